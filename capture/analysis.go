@@ -1,0 +1,78 @@
+package capture
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An Analysis is what the classifier makes of a payload. It depends on the
+// text alone, so it can be redone. Its lists are empty rather than nil.
+type Analysis struct {
+	Verdict  Verdict  `json:"verdict"`
+	Severity Severity `json:"severity"`
+	// Family is shared by payloads that are variants of one another.
+	Family     string     `json:"family"`
+	Techniques []string   `json:"techniques"`
+	Intents    []string   `json:"intents"`
+	Commands   []string   `json:"commands"`
+	Indicators []string   `json:"indicators"`
+	CVEs       []string   `json:"cves"`
+	Evidence   []Evidence `json:"evidence"`
+	// Version is the classifier's. It is zero until the payload is analysed.
+	Version int `json:"classifier_version"`
+}
+
+// Evidence is the place in a payload that shows a technique.
+type Evidence struct {
+	Technique string `json:"technique"`
+	// Start and End are byte offsets into the text; Line counts from 1.
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Line  int    `json:"line"`
+	Text  string `json:"text"` // the span, shortened if it is long
+}
+
+// A Verdict says whether a payload attacks, talks about attacks, or neither.
+type Verdict string
+
+// The verdicts.
+const (
+	Benign  Verdict = "benign"
+	Mention Verdict = "mention"
+	Exploit Verdict = "exploit"
+)
+
+// Severity ranks how much harm an exploit would have done. Larger is worse.
+type Severity int
+
+// The severities. Whatever is not an exploit has SeverityNone.
+const (
+	SeverityNone Severity = iota
+	SeverityLow
+	SeverityMedium
+	SeverityHigh
+	SeverityCritical
+)
+
+var severityNames = []string{"none", "low", "medium", "high", "critical"}
+
+func (s Severity) String() string {
+	if s < SeverityNone || s > SeverityCritical {
+		return fmt.Sprintf("severity(%d)", int(s))
+	}
+	return severityNames[s]
+}
+
+// MarshalText writes the severity's name.
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a severity's name, in any letter case.
+func (s *Severity) UnmarshalText(text []byte) error {
+	i := slices.Index(severityNames, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("unknown severity %q: use one of %s", text, strings.Join(severityNames, ", "))
+	}
+	*s = Severity(i)
+	return nil
+}

@@ -1,0 +1,8 @@
+// Package capture turns what arrives on a decoy port into events.
+//
+// A [Server] reads each connection itself, so that it keeps the exact bytes and
+// sees the requests that net/http would refuse unseen. It hands well-formed
+// requests to a [Decoy], whose handlers reach the request's [Exchange] to name
+// submitted code and to set the reply's headers. A [Recorder] then locates,
+// classifies and commits the [Event]. Only after that does the reply leave.
+package capture

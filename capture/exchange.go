@@ -1,0 +1,74 @@
+package capture
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// An Exchange is a handler's view of the event being captured. What a handler
+// notes on it counts only until the handler first flushes.
+type Exchange struct {
+	ctx      context.Context
+	recorder *Recorder
+	event    Event
+	request  *request
+
+	reason      string
+	replyHeader Header
+	// storeErr fails the whole exchange, whatever the handler goes on to write.
+	storeErr error
+}
+
+type exchangeKey struct{}
+
+// ExchangeOf returns the exchange of a request that a [Server] passed to a [Decoy].
+func ExchangeOf(r *http.Request) *Exchange {
+	return r.Context().Value(exchangeKey{}).(*Exchange)
+}
+
+// Time returns when the request arrived.
+func (x *Exchange) Time() time.Time { return x.event.Time }
+
+// Visitor names who is asking. See [Visitor].
+func (x *Exchange) Visitor() string { return Visitor(x.event.Source.Addr()) }
+
+// Header returns the request's fields as they were sent.
+func (x *Exchange) Header() Header { return x.request.header }
+
+// Body returns the request's body, without chunk framing. It is not
+// decompressed, since the real products do not do that either.
+func (x *Exchange) Body() []byte { return x.request.content }
+
+// SetEndpoint says which code-running route the request was aimed at. Call it
+// before any check that may refuse the request.
+func (x *Exchange) SetEndpoint(e Endpoint) { x.event.Endpoint = e }
+
+// Submit says that text, found in the named field, is submitted code. It
+// returns once the payload is committed, and only then may the text be parsed.
+// After an error the visitor gets the decoy's reply for [FaultInternal],
+// whatever the handler writes. Blank text is ignored.
+func (x *Exchange) Submit(field, text string) error {
+	if x.storeErr == nil {
+		x.storeErr = x.recorder.submit(x.ctx, &x.event, field, text)
+	}
+	return x.storeErr
+}
+
+// Offer notes a credential that only the persona can recognise. Those in the
+// usual headers, cookies and fields are noted anyway.
+func (x *Exchange) Offer(c Credential) { x.event.addCredential(c) }
+
+// Flag marks the request as an exploit, whether or not it carries code.
+func (x *Exchange) Flag(f Finding) {
+	if !slices.Contains(x.event.Findings, f) {
+		x.event.Findings = append(x.event.Findings, f)
+	}
+}
+
+// SetReplyHeader gives the reply's reason phrase (empty for the usual one) and
+// its fields, which are sent in this order and case. Without a Content-Length
+// among them the body is chunked. Transfer-Encoding and Connection are added
+// last where they are needed.
+func (x *Exchange) SetReplyHeader(reason string, h Header) { x.reason, x.replyHeader = reason, h }

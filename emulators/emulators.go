@@ -1,0 +1,28 @@
+// Package emulators says what a persona is given. Each product has a package
+// below this one whose New function takes an [Env] and returns a capture.Decoy.
+package emulators
+
+import "context"
+
+// Env is all that a persona knows of the sensor it runs in.
+type Env struct {
+	// Secret is random, differs between installs and outlives restarts. Names,
+	// ids and keys are derived from it.
+	Secret []byte
+	// State is this persona's own.
+	State State
+}
+
+// State keeps what visitors create, such as accounts and keys, across
+// restarts. It is bounded: past a visitor's share, or the total, the oldest
+// items go.
+type State interface {
+	// Get returns the value stored under kind and key, or nil.
+	Get(ctx context.Context, kind, key string) ([]byte, error)
+	// Put stores or replaces a value, counting it against visitor's share.
+	Put(ctx context.Context, kind, key, visitor string, value []byte) error
+	// List returns the values of this kind whose key starts with prefix, oldest first.
+	List(ctx context.Context, kind, prefix string) ([][]byte, error)
+	// Delete removes a value, if it is there.
+	Delete(ctx context.Context, kind, key string) error
+}

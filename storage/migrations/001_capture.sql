@@ -1,0 +1,188 @@
+-- +goose Up
+-- Traffic is very repetitive, so whatever repeats is stored once and events
+-- refer to it by integer. Times are microseconds since 1970. Addresses are 16
+-- bytes, IPv4 in its mapped form, so that a network is a range.
+
+CREATE TABLE meta (
+    key   TEXT PRIMARY KEY,
+    value BLOB NOT NULL
+) WITHOUT ROWID;
+
+-- Request bodies, reply heads and reply bodies.
+CREATE TABLE blobs (
+    id     INTEGER PRIMARY KEY,
+    sha256 BLOB NOT NULL UNIQUE,
+    data   BLOB NOT NULL
+);
+
+CREATE TABLE heads (
+    id         INTEGER PRIMARY KEY,
+    sha256     BLOB NOT NULL UNIQUE,
+    method     TEXT NOT NULL,
+    target     TEXT NOT NULL,
+    path       TEXT NOT NULL, -- the target without its query
+    user_agent TEXT NOT NULL,
+    data       BLOB NOT NULL
+);
+CREATE INDEX heads_by_path ON heads (path);
+
+-- Where a request arrived.
+CREATE TABLE listeners (
+    id      INTEGER PRIMARY KEY,
+    sensor  TEXT NOT NULL,
+    persona TEXT NOT NULL,
+    ip      BLOB NOT NULL,
+    port    INTEGER NOT NULL,
+    UNIQUE (sensor, persona, ip, port)
+);
+
+-- An address gets a new row when its location changes, so old events keep theirs.
+CREATE TABLE sources (
+    id        INTEGER PRIMARY KEY,
+    ip        BLOB NOT NULL,
+    country   TEXT NOT NULL,
+    city      TEXT NOT NULL,
+    latitude  REAL NOT NULL,
+    longitude REAL NOT NULL,
+    asn       INTEGER NOT NULL,
+    org       TEXT NOT NULL
+);
+CREATE INDEX sources_by_ip ON sources (ip);
+
+-- What was concluded about a request. Lists are JSON.
+CREATE TABLE outcomes (
+    id       INTEGER PRIMARY KEY,
+    verdict  TEXT NOT NULL,
+    severity INTEGER NOT NULL,
+    cves     TEXT NOT NULL,
+    endpoint TEXT NOT NULL,
+    findings TEXT NOT NULL,
+    fault    TEXT NOT NULL,
+    UNIQUE (verdict, severity, cves, endpoint, findings, fault)
+);
+
+CREATE TABLE events (
+    seq         INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, so cursors hold
+    id          BLOB NOT NULL UNIQUE,
+    time        INTEGER NOT NULL,
+    listener    INTEGER NOT NULL REFERENCES listeners,
+    source      INTEGER NOT NULL REFERENCES sources,
+    source_port INTEGER NOT NULL,
+    peer_ip     BLOB,    -- null when the peer is the source
+    peer_port   INTEGER,
+    claimed_ip  BLOB,
+    head        INTEGER NOT NULL REFERENCES heads,
+    body        INTEGER REFERENCES blobs,
+    truncated   INTEGER NOT NULL,
+    status      INTEGER NOT NULL,
+    reply_head  INTEGER REFERENCES blobs,
+    -- Where the event's own time was cut out of the reply's head, or 0. Left in,
+    -- it would make a new blob every second.
+    reply_date  INTEGER NOT NULL,
+    reply_body  INTEGER REFERENCES blobs,
+    outcome     INTEGER NOT NULL REFERENCES outcomes
+);
+CREATE INDEX events_by_time ON events (time);
+CREATE INDEX events_by_source ON events (source);
+CREATE INDEX events_by_head ON events (head);
+CREATE INDEX events_by_outcome ON events (outcome);
+
+-- The columns that change with each sighting stand apart from the large ones.
+CREATE TABLE payloads (
+    id         INTEGER PRIMARY KEY,
+    sha256     BLOB NOT NULL UNIQUE,
+    size       INTEGER NOT NULL,
+    count      INTEGER NOT NULL DEFAULT 0, -- events that carried it
+    first_seen INTEGER NOT NULL,
+    last_seen  INTEGER NOT NULL,
+    -- A payload is committed before it is parsed: version 0 means not analysed.
+    version    INTEGER NOT NULL DEFAULT 0,
+    attempts   INTEGER NOT NULL DEFAULT 0, -- later tries at a missing analysis
+    verdict    TEXT NOT NULL DEFAULT '',
+    severity   INTEGER NOT NULL DEFAULT 0,
+    family     TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX payloads_by_last_seen ON payloads (last_seen);
+CREATE INDEX payloads_by_family ON payloads (family);
+
+CREATE TABLE payload_texts (
+    payload INTEGER PRIMARY KEY REFERENCES payloads,
+    text    BLOB NOT NULL
+);
+
+CREATE TABLE payload_analyses (
+    payload  INTEGER PRIMARY KEY REFERENCES payloads,
+    analysis TEXT NOT NULL -- JSON
+);
+
+-- The text and what analysis found in it, folded to lower case and valid UTF-8
+-- without NUL, at which SQLite's string functions would stop.
+CREATE TABLE payload_search (
+    payload INTEGER PRIMARY KEY REFERENCES payloads,
+    text    TEXT NOT NULL
+);
+
+-- kind is technique, intent, cve or indicator.
+CREATE TABLE payload_labels (
+    kind    TEXT NOT NULL,
+    value   TEXT NOT NULL,
+    payload INTEGER NOT NULL REFERENCES payloads,
+    PRIMARY KEY (kind, value, payload)
+) WITHOUT ROWID;
+CREATE INDEX payload_labels_by_payload ON payload_labels (payload);
+
+-- The places in a request where payloads were found, such as body.custom_code.
+CREATE TABLE fields (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE event_payloads (
+    event    INTEGER NOT NULL REFERENCES events,
+    position INTEGER NOT NULL,
+    payload  INTEGER NOT NULL REFERENCES payloads,
+    field    INTEGER NOT NULL REFERENCES fields,
+    PRIMARY KEY (event, position)
+) WITHOUT ROWID;
+CREATE INDEX event_payloads_by_payload ON event_payloads (payload, event);
+
+CREATE TABLE credentials (
+    id       INTEGER PRIMARY KEY,
+    kind     TEXT NOT NULL,
+    username TEXT NOT NULL,
+    secret   TEXT NOT NULL,
+    UNIQUE (secret, username, kind)
+);
+
+CREATE TABLE event_credentials (
+    event      INTEGER NOT NULL REFERENCES events,
+    credential INTEGER NOT NULL REFERENCES credentials,
+    PRIMARY KEY (event, credential)
+) WITHOUT ROWID;
+CREATE INDEX event_credentials_by_credential ON event_credentials (credential);
+
+CREATE TABLE honeytokens (
+    id    INTEGER PRIMARY KEY,
+    value TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE event_honeytokens (
+    event      INTEGER NOT NULL REFERENCES events,
+    honeytoken INTEGER NOT NULL REFERENCES honeytokens,
+    used       INTEGER NOT NULL, -- 0: the reply gave it away; 1: the request brought it back
+    PRIMARY KEY (event, honeytoken, used)
+) WITHOUT ROWID;
+CREATE INDEX event_honeytokens_by_token ON event_honeytokens (honeytoken, used);
+
+-- What visitors create on a persona: accounts, keys and the like.
+CREATE TABLE persona_state (
+    id      INTEGER PRIMARY KEY,
+    persona TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    visitor TEXT NOT NULL,
+    size    INTEGER NOT NULL,
+    value   BLOB NOT NULL,
+    UNIQUE (persona, kind, key)
+);
+CREATE INDEX persona_state_by_visitor ON persona_state (visitor, id, size);
