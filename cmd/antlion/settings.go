@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"antlion/internal/config"
+)
+
+// addDataFlag gives a command --data, and --config, whose file may name the folder.
+func addDataFlag(cmd *cobra.Command) { addSettingFlags(cmd, "data") }
+
+// dataDir is the data folder of a command that has been through addDataFlag.
+func dataDir(cmd *cobra.Command) (string, error) {
+	return config.DataDir(cmd.Flags(), os.Environ())
+}
+
+// addServeFlags gives a command the flags of every setting.
+func addServeFlags(cmd *cobra.Command) { addSettingFlags(cmd, config.Keys()...) }
+
+// loadSettings combines the command's flags, the environment and the file.
+func loadSettings(cmd *cobra.Command) (config.Settings, error) {
+	return config.Load(cmd.Flags(), os.Environ())
+}
+
+func addSettingFlags(cmd *cobra.Command, keys ...string) {
+	config.AddFlags(cmd.Flags(), keys...)
+	// These steer shell completion, and fail only on a command without the flag.
+	_ = cmd.MarkFlagDirname("data")
+	_ = cmd.MarkFlagFilename("config", "toml")
+	_ = cmd.MarkFlagFilename("geoip", "mmdb")
+}

@@ -1,0 +1,136 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"antlion/internal/textfile"
+)
+
+// maxFileSize leaves room for some thousands of ignored networks.
+const maxFileSize = 256 << 10
+
+func readText(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxFileSize {
+		return "", fmt.Errorf("%s is larger than the limit of %d KiB", path, maxFileSize>>10)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+func parseFile(path, text string) (source, error) {
+	var document map[string]any
+	if err := toml.Unmarshal([]byte(text), &document); err != nil {
+		return nil, syntaxError(path, text, err)
+	}
+	lines := keyLines(text)
+	inOrder := slices.SortedFunc(maps.Keys(document), func(a, b string) int { return lines[a] - lines[b] })
+	saved := source{}
+	for _, key := range inOrder {
+		place := fmt.Sprintf("%s:%d", path, lines[key])
+		row, ok := rowFor(key)
+		if !ok {
+			name := dottedName(key, document[key])
+			return nil, fmt.Errorf("%s: unknown setting %q%s", place, name, suggestKey(name))
+		}
+		texts, err := row.textsOf(document[key])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", place, key, err)
+		}
+		// As with a variable, an empty string leaves the setting unset.
+		if document[key] != "" {
+			saved[key] = entry{origin: place + ": " + key, texts: texts}
+		}
+	}
+	return saved, nil
+}
+
+// keyLines finds the line of each top-level key. The library gives positions
+// only in errors, so this decodes strictly into a struct that has no fields.
+func keyLines(text string) map[string]int {
+	lines := map[string]int{}
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&struct{}{})
+	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, missing := range slices.Backward(strict.Errors) {
+			lines[missing.Key()[0]], _ = missing.Position()
+		}
+	}
+	return lines
+}
+
+// dottedName names the first setting under a [table], for the sake of the suggestion.
+func dottedName(key string, value any) string {
+	if table, ok := value.(map[string]any); ok && len(table) > 0 {
+		return key + "." + slices.Min(slices.Collect(maps.Keys(table)))
+	}
+	return key
+}
+
+// textsOf writes a TOML value as it would be typed after the flag.
+func (row setting) textsOf(value any) ([]string, error) {
+	switch value := value.(type) {
+	case string:
+		return textsFor(row.key, strings.TrimSpace(value)), nil
+	case int64:
+		return []string{strconv.FormatInt(value, 10)}, nil
+	case []any:
+		if !row.value.isList {
+			return nil, errors.New("want one value, not a list")
+		}
+		texts := make([]string, len(value))
+		for i, item := range value {
+			text, ok := item.(string)
+			if !ok {
+				return nil, fmt.Errorf("item %d: want a string in quotes", i+1)
+			}
+			texts[i] = strings.TrimSpace(text)
+		}
+		return texts, nil
+	default:
+		return nil, errors.New("want a string in quotes or a whole number")
+	}
+}
+
+var assignedKey = regexp.MustCompile(`^\s*([\w-]+)\s*=`)
+
+// syntaxError names the line and its key. The library's own explanation may
+// quote the value, so it is left out where that could be a secret.
+func syntaxError(path, text string, err error) error {
+	reason := strings.TrimPrefix(err.Error(), "toml: ")
+	decode, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %s", path, reason)
+	}
+	number, _ := decode.Position()
+	lines := strings.Split(text, "\n")
+	match := assignedKey.FindStringSubmatch(lines[min(number, len(lines))-1])
+	if match == nil {
+		return fmt.Errorf(`%s:%d: not valid TOML (%s); write key = "value"`, path, number, reason)
+	}
+	const hint = "text needs straight quotes around it"
+	if row, known := rowFor(match[1]); !known || row.secret {
+		return fmt.Errorf("%s:%d: %s: not valid TOML; %s", path, number, match[1], hint)
+	}
+	return fmt.Errorf("%s:%d: %s: not valid TOML (%s); %s", path, number, match[1], reason, hint)
+}

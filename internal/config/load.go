@@ -1,0 +1,158 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+const (
+	variablePrefix = "ANTLION_"
+	// Variables under testPrefix belong to the project's tests.
+	testPrefix = variablePrefix + "TEST_"
+)
+
+// A source is what the flags, the environment or the file say, by key.
+type source map[string]entry
+
+type entry struct {
+	origin string   // how an error names it: "--bind", "ANTLION_BIND" or "a.toml:3: bind"
+	texts  []string // exactly one, unless the setting is a list
+}
+
+// Load returns the settings, given parsed flags and the environment in the form
+// of [os.Environ]. An unknown or invalid setting is an error that names it.
+func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
+	s, err := load(flags, environ, Keys())
+	if err != nil {
+		return Settings{}, err
+	}
+	if s.Name == "" {
+		host, _ := os.Hostname() // a machine without a name is no reason to stop
+		s.Name = cmp.Or(host, "sensor")
+	}
+	return s, s.checkTogether()
+}
+
+// DataDir is [Load] for a command that needs only the data folder, and should
+// not fail over the value of a setting that it does not use.
+func DataDir(flags *pflag.FlagSet, environ []string) (string, error) {
+	s, err := load(flags, environ, []string{"data"})
+	return s.Data, err
+}
+
+func load(flags *pflag.FlagSet, environ, keys []string) (Settings, error) {
+	given, err := readSources(flags, environ)
+	if err != nil {
+		return Settings{}, err
+	}
+	var s Settings
+	for _, row := range s.table() {
+		if !slices.Contains(keys, row.key) {
+			continue
+		}
+		chosen, ok := given[row.key]
+		if !ok && row.fallback != "" {
+			chosen = entry{origin: row.key, texts: []string{row.fallback}}
+		}
+		if err := row.apply(chosen); err != nil {
+			return Settings{}, err
+		}
+	}
+	return s, nil
+}
+
+func (row setting) apply(e entry) error {
+	for _, text := range e.texts {
+		err := row.value.add(text)
+		if err != nil && row.secret {
+			return fmt.Errorf("%s: invalid value: %w", e.origin, err)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: invalid value %q: %w", e.origin, text, err)
+		}
+	}
+	return nil
+}
+
+// readSources returns the strongest entry for each key.
+func readSources(flags *pflag.FlagSet, environ []string) (source, error) {
+	given, err := readEnvironment(environ)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(given, readFlags(flags))
+	file, ok := given[fileKey]
+	if !ok {
+		return given, nil
+	}
+	path, err := parsePath(file.texts[0])
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.origin, err)
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.origin, err)
+	}
+	saved, err := parseFile(path, text)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(saved, given)
+	return saved, nil
+}
+
+// readEnvironment takes an empty variable as unset, since that is how Compose
+// passes on one that the operator has not set.
+func readEnvironment(environ []string) (source, error) {
+	keys := map[string]string{}
+	for _, key := range append(Keys(), fileKey) {
+		keys[variableFor(key)] = key
+	}
+	given := source{}
+	for _, pair := range environ {
+		name, text, _ := strings.Cut(pair, "=")
+		if !strings.HasPrefix(name, variablePrefix) || strings.HasPrefix(name, testPrefix) {
+			continue
+		}
+		key, ok := keys[name]
+		if !ok {
+			return nil, fmt.Errorf("unknown variable %s%s", name, suggestVariable(name))
+		}
+		if text = strings.TrimSpace(text); text != "" {
+			given[key] = entry{origin: name, texts: textsFor(key, text)}
+		}
+	}
+	return given, nil
+}
+
+func rowFor(key string) (setting, bool) {
+	for _, row := range new(Settings).table() {
+		if row.key == key {
+			return row, true
+		}
+	}
+	return setting{}, false
+}
+
+func textsFor(key, text string) []string {
+	if row, _ := rowFor(key); row.value.isList {
+		return splitList(text)
+	}
+	return []string{text}
+}
+
+func splitList(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

@@ -1,0 +1,128 @@
+// Package config gathers the settings. Each comes from its flag, else its
+// ANTLION_* variable, else the TOML file, else its default.
+//
+// Call [AddFlags] before the command line is parsed and [Load] after. A new
+// setting is a field of [Settings] and a row of the table in this file; a test
+// then asks for its lines in the manual and the example file.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"time"
+
+	"antlion/capture"
+)
+
+// Settings is everything an operator can choose.
+type Settings struct {
+	Data string
+	Bind string
+	// A port of 0 asks the system for a free one.
+	LiteLLMPort    int
+	AgentaPort     int
+	SmolagentsPort int
+	GeoIP          []string
+	TrustedProxies []netip.Prefix
+	Name           string
+	ReadTimeout    time.Duration
+	Slack          Slack
+	Alerts         Alerts
+}
+
+// Slack says where alerts go: to Webhook, or with Token to Channel.
+type Slack struct {
+	Webhook string
+	Token   string
+	Channel string
+	APIURL  string
+}
+
+// Alerts says what deserves an alert, and how often.
+type Alerts struct {
+	MinSeverity    capture.Severity
+	Ignore         []netip.Prefix
+	DigestInterval time.Duration
+}
+
+// A setting is one row of the table.
+type setting struct {
+	key string // the flag and the TOML key
+	// fallback is the default, written as an operator would write it.
+	fallback string
+	value    value
+	help     string
+	// A secret has no flag, which other users could read in the process list,
+	// and its value appears in no error.
+	secret bool
+}
+
+// table lists the settings, each bound to its field of s.
+func (s *Settings) table() []setting {
+	return []setting{
+		{key: "data", fallback: "./antlion-data", value: one("DIR", &s.Data, parsePath),
+			help: "folder for the database and GeoIP files"},
+		{key: "bind", fallback: "127.0.0.1", value: one("HOST", &s.Bind, parseHost),
+			help: "address the decoys listen on; 0.0.0.0 opens them to the network"},
+		{key: "litellm-port", fallback: "4000", value: one("PORT", &s.LiteLLMPort, parsePort),
+			help: "port of the LiteLLM decoy; 0 picks a free one"},
+		{key: "agenta-port", fallback: "8000", value: one("PORT", &s.AgentaPort, parsePort),
+			help: "port of the Agenta decoy; 0 picks a free one"},
+		{key: "smolagents-port", fallback: "7860", value: one("PORT", &s.SmolagentsPort, parsePort),
+			help: "port of the smolagents decoy; 0 picks a free one"},
+		{key: "geoip", value: list("FILE", &s.GeoIP, parsePath),
+			help: "GeoIP files to use instead of searching the data and system folders"},
+		{key: "trusted-proxy", value: list("CIDR", &s.TrustedProxies, parseNetwork),
+			help: "proxies whose X-Forwarded-For header is believed"},
+		{key: "name", value: one("SENSOR", &s.Name, parseName),
+			help: "name of this sensor in events and alerts (default: the host name)"},
+		{key: "read-timeout", fallback: "30s", value: one("DURATION", &s.ReadTimeout, parseDuration),
+			help: "time a visitor has to send a request"},
+		{key: "slack-webhook", secret: true, value: one("URL", &s.Slack.Webhook, parseURL)},
+		{key: "slack-token", secret: true, value: one("TOKEN", &s.Slack.Token, parseToken)},
+		{key: "slack-channel", value: one("CHANNEL", &s.Slack.Channel, parseName),
+			help: "channel that ANTLION_SLACK_TOKEN posts to"},
+		{key: "slack-api-url", fallback: "https://slack.com/api/", value: one("URL", &s.Slack.APIURL, parseBaseURL),
+			help: "base address of Slack's Web API"},
+		{key: "alert-min-severity", fallback: "low", value: one("SEVERITY", &s.Alerts.MinSeverity, parseSeverity),
+			help: "least severity that alerts: low, medium, high or critical"},
+		{key: "alert-ignore", value: list("CIDR", &s.Alerts.Ignore, parseNetwork),
+			help: "sources that are recorded but never alert"},
+		{key: "alert-digest-interval", fallback: "1h", value: one("DURATION", &s.Alerts.DigestInterval, parseDuration),
+			help: "time between digests of repeated exploits"},
+	}
+}
+
+// Keys lists the names of the settings.
+func Keys() []string {
+	var keys []string
+	for _, row := range new(Settings).table() {
+		keys = append(keys, row.key)
+	}
+	return keys
+}
+
+func variableFor(key string) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(key, "-", "_"))
+}
+
+// checkTogether finds settings that are valid alone but do not fit each other.
+func (s *Settings) checkTogether() error {
+	if s.Slack.Token != "" && s.Slack.Channel == "" {
+		return errors.New("slack-token needs a channel to post to: set ANTLION_SLACK_CHANNEL or slack-channel")
+	}
+	if s.Slack.Channel != "" && s.Slack.Token == "" && s.Slack.Webhook == "" {
+		return errors.New("slack-channel needs a bot token: set ANTLION_SLACK_TOKEN or slack-token")
+	}
+	keys := []string{"litellm-port", "agenta-port", "smolagents-port"}
+	taken := map[int]string{}
+	for i, port := range []int{s.LiteLLMPort, s.AgentaPort, s.SmolagentsPort} {
+		if other, ok := taken[port]; ok && port != 0 {
+			return fmt.Errorf("%s and %s are both %d: each decoy needs a port of its own", other, keys[i], port)
+		}
+		taken[port] = keys[i]
+	}
+	return nil
+}

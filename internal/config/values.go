@@ -1,0 +1,140 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"antlion/capture"
+)
+
+// maxNameLength is that of a fully qualified host name.
+const maxNameLength = 255
+
+// A value turns texts into one field of Settings.
+type value struct {
+	placeholder string // what --help shows after the flag
+	isList      bool
+	// add sets the field, or appends to it. Its error never repeats the text.
+	add func(text string) error
+}
+
+func one[T any](placeholder string, field *T, parse func(string) (T, error)) value {
+	return value{placeholder: placeholder, add: func(text string) (err error) {
+		*field, err = parse(text)
+		return err
+	}}
+}
+
+func list[T any](placeholder string, field *[]T, parse func(string) (T, error)) value {
+	return value{placeholder: placeholder + "...", isList: true, add: func(text string) error {
+		item, err := parse(text)
+		*field = append(*field, item)
+		return err
+	}}
+}
+
+// parsePath expands "~/", which no shell has done in a file or after "--data=".
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("want a path")
+	}
+	if text != "~" && !strings.HasPrefix(text, "~/") {
+		return text, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot expand ~: %w", err)
+	}
+	return filepath.Join(home, text[1:]), nil
+}
+
+var hostName = regexp.MustCompile(`^([\w-]+\.)*[A-Za-z][\w-]*\.?$`)
+
+func parseHost(text string) (string, error) {
+	if addr, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
+		return addr.String(), nil
+	}
+	if !hostName.MatchString(text) {
+		return "", errors.New("want an IP address or host name without a port, such as 0.0.0.0")
+	}
+	return text, nil
+}
+
+func parsePort(text string) (int, error) {
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0, errors.New("want a port from 0 to 65535")
+	}
+	return int(port), nil
+}
+
+// parseNetwork reads a network or a bare address. IPv4 comes out in its plain
+// form, the only one that contains the addresses of events.
+func parseNetwork(text string) (netip.Prefix, error) {
+	network, err := netip.ParsePrefix(text)
+	if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
+		network, err = addr.Prefix(addr.BitLen())
+	}
+	if err != nil {
+		return netip.Prefix{}, errors.New("want an IP address or a network, such as 192.0.2.0/24")
+	}
+	const mappedBits = 96
+	if network.Addr().Is4In6() && network.Bits() >= mappedBits {
+		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-mappedBits)
+	}
+	return network.Masked(), nil
+}
+
+func parseName(text string) (string, error) {
+	if text == "" || len(text) > maxNameLength || !utf8.ValidString(text) ||
+		strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return "", fmt.Errorf("want 1 to %d bytes of printable text", maxNameLength)
+	}
+	return text, nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return 0, errors.New("want a positive time with its unit, such as 30s, 15m or 24h")
+	}
+	return d, nil
+}
+
+func parseURL(text string) (string, error) {
+	u, err := url.Parse(text)
+	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Hostname() == "" {
+		return "", errors.New("want a URL that starts with https:// or http://")
+	}
+	return text, nil
+}
+
+// parseBaseURL ends the URL with the slash that method names are appended to.
+func parseBaseURL(text string) (string, error) {
+	return parseURL(strings.TrimRight(text, "/") + "/")
+}
+
+func parseToken(text string) (string, error) {
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }) {
+		return "", errors.New("want the token alone, without spaces or quotes")
+	}
+	return text, nil
+}
+
+func parseSeverity(text string) (capture.Severity, error) {
+	var severity capture.Severity
+	if severity.UnmarshalText([]byte(text)) != nil || severity == capture.SeverityNone {
+		return 0, errors.New("want low, medium, high or critical")
+	}
+	return severity, nil
+}
