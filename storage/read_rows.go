@@ -1,0 +1,47 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+)
+
+// eachRow calls scan on each row of a statement. scan must not query the store,
+// since the statement holds one of its few connections.
+func (s *Store) eachRow(ctx context.Context, scan func(*sql.Rows) error, statement string, args ...any) error {
+	rows, err := s.db.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// selectIDs runs a statement whose rows are one integer each.
+func (s *Store) selectIDs(ctx context.Context, statement string, args ...any) ([]int64, error) {
+	var ids []int64
+	err := s.eachRow(ctx, func(rows *sql.Rows) error {
+		var id int64
+		err := rows.Scan(&id)
+		ids = append(ids, id)
+		return err
+	}, statement, args...)
+	return ids, err
+}
+
+// idList packs any number of ids into one parameter, for json_each.
+func idList(ids []int64) string {
+	list := []byte{'['}
+	for i, id := range ids {
+		if i > 0 {
+			list = append(list, ',')
+		}
+		list = strconv.AppendInt(list, id, 10)
+	}
+	return string(append(list, ']'))
+}
