@@ -104,6 +104,7 @@ CREATE TABLE payloads (
 );
 CREATE INDEX payloads_by_last_seen ON payloads (last_seen);
 CREATE INDEX payloads_by_family ON payloads (family);
+CREATE INDEX payloads_pending ON payloads (id) WHERE version = 0;
 
 CREATE TABLE payload_texts (
     payload INTEGER PRIMARY KEY REFERENCES payloads,

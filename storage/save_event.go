@@ -1,0 +1,229 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"antlion/capture"
+	"antlion/capture/geo"
+)
+
+var (
+	sharedBlobs = shared{
+		`SELECT id FROM blobs WHERE sha256 = ?`,
+		`INSERT INTO blobs (sha256, data) VALUES (?, ?)`}
+	sharedHeads = shared{
+		`SELECT id FROM heads WHERE sha256 = ?`,
+		`INSERT INTO heads (sha256, method, target, path, user_agent, data) VALUES (?, ?, ?, ?, ?, coalesce(?, x''))`}
+	sharedListeners = shared{
+		`SELECT id FROM listeners WHERE sensor = ? AND persona = ? AND ip = coalesce(?, x'') AND port = ?`,
+		`INSERT INTO listeners (sensor, persona, ip, port) VALUES (?, ?, coalesce(?, x''), ?)`}
+	sharedSources = shared{
+		`SELECT id FROM sources WHERE ip = ? AND country = ? AND city = ? AND latitude = ? AND longitude = ? AND asn = ? AND org = ?`,
+		`INSERT INTO sources (ip, country, city, latitude, longitude, asn, org) VALUES (?, ?, ?, ?, ?, ?, ?)`}
+	sharedOutcomes = shared{
+		`SELECT id FROM outcomes WHERE verdict = ? AND severity = ? AND cves = ? AND endpoint = ? AND findings = ? AND fault = ?`,
+		`INSERT INTO outcomes (verdict, severity, cves, endpoint, findings, fault) VALUES (?, ?, ?, ?, ?, ?)`}
+	sharedFields = shared{
+		`SELECT id FROM fields WHERE name = ?`,
+		`INSERT INTO fields (name) VALUES (?)`}
+	sharedCredentials = shared{
+		`SELECT id FROM credentials WHERE kind = ? AND username = ? AND secret = ?`,
+		`INSERT INTO credentials (kind, username, secret) VALUES (?, ?, ?)`}
+	sharedHoneytokens = shared{
+		`SELECT id FROM honeytokens WHERE value = ?`,
+		`INSERT INTO honeytokens (value) VALUES (?)`}
+)
+
+// The keys under which shared rows are cached.
+type (
+	blobKey       capture.Hash
+	headKey       capture.Hash
+	credentialKey capture.Hash
+	fieldKey      string
+	honeytokenKey string
+	listenerKey   struct {
+		sensor, persona string
+		addr            netip.AddrPort
+	}
+	sourceKey struct {
+		addr netip.Addr
+		geo  geo.Location
+	}
+	outcome struct {
+		verdict                         capture.Verdict
+		severity                        capture.Severity
+		cves, endpoint, findings, fault string
+	}
+)
+
+// A blob is hashed by the caller, to keep that work off the one writer.
+type blob struct {
+	hash capture.Hash
+	data []byte
+}
+
+func newBlob(data []byte) blob { return blob{capture.HashOf(string(data)), data} }
+
+// An eventRow is an event made ready for the writer.
+type eventRow struct {
+	*capture.Event
+	head, body, replyHead, replyBody blob
+	replyDate                        int
+	outcome                          outcome
+}
+
+// SaveEvent commits e with its payloads and their analyses, and sets e.Seq.
+func (s *Store) SaveEvent(ctx context.Context, e *capture.Event) error {
+	row := eventRow{Event: e, head: newBlob(e.Head), body: newBlob(e.Body), replyBody: newBlob(e.ReplyBody)}
+	replyHead, at := cutDate(e.ReplyHead, e.Time)
+	row.replyHead, row.replyDate = newBlob(replyHead), at
+
+	var err error
+	if row.outcome, err = outcomeOf(e); err == nil {
+		err = s.write(ctx, row.save)
+	}
+	if err != nil {
+		return fmt.Errorf("save event: %w", err)
+	}
+	s.events.fire()
+	return nil
+}
+
+// SaveReplyBody replaces the reply's body, once a streamed reply has ended.
+func (s *Store) SaveReplyBody(ctx context.Context, seq int64, body []byte) error {
+	b := newBlob(body)
+	err := s.write(ctx, func(tx *writeTx) error {
+		id, err := tx.blobID(b)
+		if err == nil {
+			_, err = tx.exec(`UPDATE events SET reply_body = ? WHERE seq = ?`, id, seq)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("save streamed reply: %w", err)
+	}
+	return nil
+}
+
+func outcomeOf(e *capture.Event) (o outcome, err error) {
+	o = outcome{verdict: e.Verdict, severity: e.Severity, endpoint: string(e.Endpoint), fault: string(e.Fault)}
+	if o.cves, err = jsonList(e.CVEs); err != nil {
+		return o, err
+	}
+	o.findings, err = jsonList(e.Findings)
+	return o, err
+}
+
+func (r *eventRow) save(tx *writeTx) error {
+	listener, err := tx.intern(sharedListeners, listenerKey{r.Sensor, r.Persona, r.Local},
+		[]any{r.Sensor, r.Persona, addrBytes(r.Local.Addr()), r.Local.Port()})
+	if err != nil {
+		return err
+	}
+	source, err := tx.intern(sharedSources, sourceKey{r.Source.Addr(), r.Geo},
+		[]any{addrBytes(r.Source.Addr()), r.Geo.Country, r.Geo.City, r.Geo.Latitude, r.Geo.Longitude, r.Geo.ASN, r.Geo.Org})
+	if err != nil {
+		return err
+	}
+	path, _, _ := strings.Cut(r.Target, "?")
+	head, err := tx.intern(sharedHeads, headKey(r.head.hash), []any{r.head.hash[:]}, r.Method, r.Target, path, r.UserAgent, r.head.data)
+	if err != nil {
+		return err
+	}
+	outcome, err := tx.outcomeID(r.outcome)
+	if err != nil {
+		return err
+	}
+	var blobs [3]sql.NullInt64
+	for i, b := range []blob{r.body, r.replyHead, r.replyBody} {
+		if blobs[i], err = tx.blobID(b); err != nil {
+			return err
+		}
+	}
+	var peerIP, peerPort any
+	if r.Peer.IsValid() && r.Peer != r.Source {
+		peerIP, peerPort = addrBytes(r.Peer.Addr()), r.Peer.Port()
+	}
+	r.Seq, err = tx.insert(`
+		INSERT INTO events (id, time, listener, source, source_port, peer_ip, peer_port, claimed_ip,
+		                    head, body, truncated, status, reply_head, reply_date, reply_body, outcome)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.ID[:], r.Time.UnixMicro(), listener, source, r.Source.Port(), peerIP, peerPort, addrBytes(r.Claimed),
+		head, blobs[0], r.Truncated, r.Status, blobs[1], r.replyDate, blobs[2], outcome)
+	if err != nil {
+		return err
+	}
+	if err := r.linkPayloads(tx); err != nil {
+		return err
+	}
+	if err := r.linkCredentials(tx); err != nil {
+		return err
+	}
+	return r.linkHoneytokens(tx)
+}
+
+func (r *eventRow) linkPayloads(tx *writeTx) error {
+	for position, s := range r.Submissions {
+		payload, err := tx.analysedPayloadID(s.Payload, r.Time)
+		if err != nil {
+			return err
+		}
+		field, err := tx.intern(sharedFields, fieldKey(s.Field), []any{s.Field})
+		if err != nil {
+			return err
+		}
+		if _, err := tx.exec(`INSERT INTO event_payloads (event, position, payload, field) VALUES (?, ?, ?, ?)`,
+			r.Seq, position, payload, field); err != nil {
+			return err
+		}
+		tx.addSighting(payload, r.Time)
+	}
+	return nil
+}
+
+func (r *eventRow) linkCredentials(tx *writeTx) error {
+	for _, c := range r.Credentials {
+		// By hash, since a secret may be large and the cache is bounded by count.
+		key := credentialKey(capture.HashOf(fmt.Sprintf("%q%q%q", c.Kind, c.Username, c.Secret)))
+		id, err := tx.intern(sharedCredentials, key, []any{c.Kind, c.Username, c.Secret})
+		if err != nil {
+			return err
+		}
+		if _, err := tx.exec(`INSERT OR IGNORE INTO event_credentials (event, credential) VALUES (?, ?)`, r.Seq, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *eventRow) linkHoneytokens(tx *writeTx) error {
+	for used, tokens := range [][]string{r.TokensIssued, r.TokensUsed} {
+		for _, token := range tokens {
+			id, err := tx.intern(sharedHoneytokens, honeytokenKey(token), []any{token})
+			if err != nil {
+				return err
+			}
+			if _, err := tx.exec(`INSERT OR IGNORE INTO event_honeytokens (event, honeytoken, used) VALUES (?, ?, ?)`, r.Seq, id, used); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (tx *writeTx) outcomeID(o outcome) (int64, error) {
+	return tx.intern(sharedOutcomes, o, []any{string(o.verdict), int(o.severity), o.cves, o.endpoint, o.findings, o.fault})
+}
+
+// blobID is null for an empty blob.
+func (tx *writeTx) blobID(b blob) (sql.NullInt64, error) {
+	if len(b.data) == 0 {
+		return sql.NullInt64{}, nil
+	}
+	id, err := tx.intern(sharedBlobs, blobKey(b.hash), []any{b.hash[:]}, b.data)
+	return sql.NullInt64{Int64: id, Valid: true}, err
+}

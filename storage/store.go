@@ -1,0 +1,155 @@
+// Package storage keeps a sensor's events in SQLite. All SQL lives here.
+//
+// [Open] is for the one sensor that owns a data folder, and [OpenReadOnly] for
+// everything that reads beside it. Writes go through a single goroutine that
+// commits whatever is waiting as one transaction, so many requests share each
+// fsync. A write returns only once it is durable.
+package storage
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	_ "github.com/mattn/go-sqlite3" // the database/sql driver
+)
+
+const (
+	databaseName = "antlion.db"
+	maxReaders   = 4
+	secretSize   = 32
+
+	readerOptions = "mode=ro&_busy_timeout=5000"
+	// The driver's default of NORMAL would lose the last commits in a power cut.
+	writerOptions = "mode=rw&_busy_timeout=5000&_synchronous=FULL&_txlock=immediate&_cache_size=-8192"
+)
+
+// A Store is an open data folder. It is safe for concurrent use.
+type Store struct {
+	db     *sql.DB // readers
+	writer *writer // nil if read-only
+	lock   *os.File
+	secret []byte
+	events signal
+}
+
+// Open opens dir for a sensor, creating or upgrading its database. It fails,
+// leaving the data as it is, if another sensor has the folder or the database
+// is damaged or from a newer release.
+func Open(ctx context.Context, dir string) (_ *Store, err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create data folder: %w", err)
+	}
+	s := &Store{}
+	defer func() {
+		if err != nil {
+			_ = s.Close()
+		}
+	}()
+	if s.lock, err = lockFolder(dir); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, databaseName)
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	if err := prepare(ctx, path); err != nil {
+		return nil, explain(path, err)
+	}
+	if s.writer, err = startWriter(ctx, path); err != nil {
+		return nil, explain(path, err)
+	}
+	if s.db, err = openDatabase(path, readerOptions, maxReaders); err != nil {
+		return nil, err
+	}
+	if err := s.loadSecret(ctx); err != nil {
+		return nil, explain(path, err)
+	}
+	return s, nil
+}
+
+// OpenReadOnly opens the database in dir, whether or not a sensor is writing to it.
+func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
+	path := filepath.Join(dir, databaseName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("no database in %s: name a sensor's folder with --data, or start one with \"antlion serve\"", dir)
+	} else if err != nil {
+		return nil, err
+	}
+	db, err := openDatabase(path, readerOptions, maxReaders)
+	if err != nil {
+		return nil, err
+	}
+	if err := requireCurrentFormat(ctx, db); err != nil {
+		return nil, errors.Join(explain(path, err), db.Close())
+	}
+	return &Store{db: db}, nil
+}
+
+// Close waits for the write in progress and releases the folder.
+func (s *Store) Close() error {
+	var errs []error
+	// The writer closes last: only it can fold the write-ahead log into the database.
+	if s.db != nil {
+		errs = append(errs, s.db.Close())
+	}
+	if s.writer != nil {
+		errs = append(errs, s.writer.close())
+	}
+	if s.lock != nil {
+		_ = s.lock.Close()
+	}
+	return errors.Join(errs...)
+}
+
+// Secret returns the random bytes that this install's names and keys come
+// from. A read-only store has none.
+func (s *Store) Secret() []byte { return s.secret }
+
+// Changed returns a channel that is closed when this Store next commits an event.
+func (s *Store) Changed() <-chan struct{} { return s.events.next() }
+
+func (s *Store) loadSecret(ctx context.Context) error {
+	fresh := make([]byte, secretSize)
+	rand.Read(fresh)
+	return s.write(ctx, func(tx *writeTx) error {
+		if _, err := tx.exec(`INSERT OR IGNORE INTO meta (key, value) VALUES ('secret', ?)`, fresh); err != nil {
+			return err
+		}
+		return tx.queryRow(`SELECT value FROM meta WHERE key = 'secret'`).Scan(&s.secret)
+	})
+}
+
+// createPrivate makes the file before SQLite can, which would let others read
+// it. The write-ahead log and its index copy these permissions.
+func createPrivate(path string) error {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("create database: %w", err)
+	}
+	return f.Close()
+}
+
+func openDatabase(path, options string, connections int) (*sql.DB, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// As a URI, so that a ? or # in the folder's name is not read as an option.
+	uri := url.URL{Scheme: "file", Path: abs, RawQuery: options}
+	db, err := sql.Open("sqlite3", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db, nil
+}

@@ -1,0 +1,123 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
+
+// maxCachedIDs bounds the memory that saves look-ups of repeated rows.
+const maxCachedIDs = 8192
+
+// A writeTx is the writer's connection, inside a transaction. It prepares each
+// query once, so queries must be constants.
+type writeTx struct {
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+	// ids maps a comparable description of a row to its id. Whoever deletes or
+	// changes such rows must purge it.
+	ids *simplelru.LRU[any, int64]
+	// sightings are added to their payloads once a transaction, not once an event.
+	sightings map[int64]sightings
+}
+
+func newWriteTx(conn *sql.Conn) *writeTx {
+	ids, _ := simplelru.NewLRU[any, int64](maxCachedIDs, nil) // fails only for a size below 1
+	return &writeTx{conn: conn, statements: map[string]*sql.Stmt{}, ids: ids, sightings: map[int64]sightings{}}
+}
+
+func (tx *writeTx) begin() error {
+	_, err := tx.exec(`BEGIN IMMEDIATE`)
+	return err
+}
+
+// end commits, or rolls back if err is set or the commit fails.
+func (tx *writeTx) end(err error) error {
+	if err == nil {
+		err = tx.flushSightings()
+	}
+	if err == nil {
+		_, err = tx.exec(`COMMIT`)
+	}
+	if err != nil {
+		_, _ = tx.exec(`ROLLBACK`) // SQLite may have done so already
+		tx.ids.Purge()
+	}
+	clear(tx.sightings)
+	return err
+}
+
+func (tx *writeTx) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := tx.statements[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := tx.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		tx.statements[query] = stmt
+	}
+	return stmt, err
+}
+
+func (tx *writeTx) exec(query string, args ...any) (sql.Result, error) {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.Exec(args...)
+}
+
+func (tx *writeTx) query(query string, args ...any) (*sql.Rows, error) {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.Query(args...)
+}
+
+func (tx *writeTx) queryRow(query string, args ...any) *sql.Row {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		// Only database/sql can make a Row that carries the error.
+		return tx.conn.QueryRowContext(context.Background(), query, args...)
+	}
+	return stmt.QueryRow(args...)
+}
+
+// insert runs an INSERT and returns the new row's id.
+func (tx *writeTx) insert(query string, args ...any) (int64, error) {
+	result, err := tx.exec(query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+// A shared table holds each distinct row once. find takes the columns that
+// identify a row, and insert those and then the rest.
+type shared struct{ find, insert string }
+
+// intern returns the id of the row that key describes, adding it if it is new.
+// Each table's keys must have a type of their own.
+func (tx *writeTx) intern(table shared, key any, identity []any, rest ...any) (int64, error) {
+	id, ok := tx.ids.Get(key)
+	if ok {
+		return id, nil
+	}
+	err := tx.queryRow(table.find, identity...).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		id, err = tx.insert(table.insert, append(identity, rest...)...)
+	}
+	if err == nil {
+		tx.ids.Add(key, id)
+	}
+	return id, err
+}
+
+func (tx *writeTx) close() {
+	for _, stmt := range tx.statements {
+		_ = stmt.Close()
+	}
+	_ = tx.conn.Close()
+}
