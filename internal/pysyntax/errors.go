@@ -15,6 +15,8 @@ const (
 	SyntaxError      ErrorKind = "SyntaxError"
 	IndentationError ErrorKind = "IndentationError"
 	TabError         ErrorKind = "TabError"
+	// RecursionError is for source that nests deeper than the tree may.
+	RecursionError ErrorKind = "RecursionError"
 )
 
 // Error is a fault in the source, in CPython's words.
