@@ -72,3 +72,11 @@ func (x *Exchange) Flag(f Finding) {
 // among them the body is chunked. Transfer-Encoding and Connection are added
 // last where they are needed.
 func (x *Exchange) SetReplyHeader(reason string, h Header) { x.reason, x.replyHeader = reason, h }
+
+// commit records the event with the reply that has been set.
+func (x *Exchange) commit() error {
+	if x.storeErr == nil {
+		x.storeErr = x.recorder.record(x.ctx, &x.event, x.request)
+	}
+	return x.storeErr
+}

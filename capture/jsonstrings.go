@@ -1,0 +1,149 @@
+package capture
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// maxPathDepth bounds how many keys name a string's place.
+const maxPathDepth = 8
+
+// jsonStart leaves out Python that opens with a bracket or a quote, such as a
+// comprehension, a docstring or a Jinja expression.
+var jsonStart = regexp.MustCompile(`^\s*(?:(?:\[\s*)*\{\s*(?:"[^"\n]*"|'[^'\n]*'|\w+)\s*:|(?:\[\s*)+"(?:[^"\\]|\\.)*"\s*(?:,|\]\s*$|$)|"(?:[^"\\]|\\.)+"\s*$)`)
+
+func looksLikeJSON(text string) bool {
+	trimmed := strings.TrimLeft(text, " \t\r\n")
+	return trimmed != "" && strings.Contains(`{["`, trimmed[:1]) && jsonStart.MatchString(text)
+}
+
+// jsonStrings yields each string in text, keys included, with the dotted keys
+// that lead to it. No library reads what hand-typed requests hold: raw line
+// breaks, single quotes, unescaped inner quotes and a missing end.
+func jsonStrings(text string) iter.Seq2[string, string] {
+	return func(yield func(path, text string) bool) {
+		var keys []string // one for each open bracket; empty within an array
+		depth := 0
+		for i := 0; i < len(text); {
+			switch c := text[i]; c {
+			case '{', '[':
+				if depth++; depth <= maxPathDepth {
+					keys = append(keys, "")
+				}
+				i++
+			case '}', ']':
+				depth = max(0, depth-1)
+				keys = keys[:min(len(keys), depth)]
+				i++
+			case '"', '\'':
+				isValue := strings.HasSuffix(strings.TrimRight(text[:i], " \t\r\n"), ":")
+				raw, rest := cutString(text[i+1:], c, isValue, depth)
+				i = len(text) - len(rest)
+				s, path := unescapeJSON(raw), keys
+				if strings.HasPrefix(strings.TrimLeft(rest, " \t\r\n"), ":") && depth == len(keys) && depth > 0 {
+					keys[depth-1], path = s[:min(len(s), maxFieldName)], nil
+				}
+				if !yield(joinKeys(path), s) {
+					return
+				}
+			default:
+				i++
+			}
+		}
+	}
+}
+
+func joinKeys(keys []string) string {
+	var b strings.Builder
+	for _, key := range keys {
+		if key != "" && b.Len() > 0 {
+			b.WriteByte('.')
+		}
+		b.WriteString(key)
+	}
+	return b.String()
+}
+
+// cutString splits s at the quote that ends a string. A quote that JSON could
+// not go on from was meant as part of the text.
+func cutString(s string, quote byte, isValue bool, depth int) (raw, rest string) {
+	inner := false // between two unescaped quotes
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			i++
+		case quote:
+			if !inner && endsString(s[i+1:], isValue, depth) {
+				return s[:i], s[i+1:]
+			}
+			inner = !inner
+		}
+	}
+	return s, ""
+}
+
+func endsString(rest string, isValue bool, depth int) bool {
+	if rest = strings.TrimLeft(rest, " \t\r\n"); rest == "" {
+		return true
+	}
+	switch rest[0] {
+	case ':':
+		return !isValue
+	case ',', '}', ']':
+		return depth > 0
+	}
+	return false
+}
+
+func unescapeJSON(raw string) string {
+	if !strings.Contains(raw, `\`) {
+		return raw
+	}
+	out := make([]byte, 0, len(raw))
+	for i := 0; i < len(raw); i++ {
+		if raw[i] != '\\' || i+1 == len(raw) {
+			out = append(out, raw[i])
+		} else if at := strings.IndexByte(`"\/bfnrt'`, raw[i+1]); at >= 0 {
+			out = append(out, "\"\\/\b\f\n\r\t'"[at])
+			i++
+		} else if r, size := unescapeRune(raw[i:]); size > 0 {
+			out = appendWTF8(out, r)
+			i += size - 1
+		} else {
+			out = append(out, '\\')
+		}
+	}
+	return string(out)
+}
+
+// unescapeRune reads \uXXXX, or a surrogate pair of them.
+func unescapeRune(s string) (r rune, size int) {
+	unit := func(s string) (rune, bool) {
+		if len(s) < 6 || !strings.HasPrefix(s, `\u`) {
+			return 0, false
+		}
+		return parseHex(s[2:6])
+	}
+	first, ok := unit(s)
+	if !ok {
+		return 0, 0
+	}
+	if second, ok := unit(s[6:]); ok {
+		if pair := utf16.DecodeRune(first, second); pair != utf8.RuneError {
+			return pair, 12
+		}
+	}
+	return first, 6
+}
+
+// appendWTF8 keeps a lone surrogate as the personas' JSON decoder does, so that
+// the same string is the same payload.
+func appendWTF8(out []byte, r rune) []byte {
+	if utf16.IsSurrogate(r) {
+		return append(out, 0xed, 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f)
+	}
+	return utf8.AppendRune(out, r)
+}

@@ -1,0 +1,149 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"antlion/capture/geo"
+)
+
+const (
+	// maxSubmissions bounds the payloads of one event.
+	maxSubmissions = 32
+	// maxFieldName bounds the visitor's part in the name of a payload's place.
+	maxFieldName = 128
+	// maxCachedAnalyses bounds the memory that saves work on repeated payloads.
+	maxCachedAnalyses = 2048
+)
+
+// A Store makes things durable: each method returns only after its commit.
+type Store interface {
+	SavePayload(ctx context.Context, p *Payload, seen time.Time) error
+	SaveEvent(ctx context.Context, e *Event) error
+	SaveReplyBody(ctx context.Context, seq int64, body []byte) error
+}
+
+// RecorderConfig is what a Recorder works with. Only Store is required.
+type RecorderConfig struct {
+	Store  Store
+	Sensor string
+	Logger *slog.Logger
+
+	Locate func(netip.Addr) geo.Location
+	// LooksLikeCode picks out code that no persona submitted. It sees text that
+	// is not yet committed, so it must not parse it.
+	LooksLikeCode func(text string) bool
+	Analyze       func(text string) Analysis
+	// Attribute returns the CVEs that a payload aims at when sent to an endpoint.
+	Attribute func(Analysis, Endpoint) []string
+
+	// StoreFailed is told of each failed write. It must not block.
+	StoreFailed func(error)
+}
+
+// A Recorder completes events and commits them.
+type Recorder struct {
+	config   RecorderConfig
+	analyses *lru.Cache[Hash, Analysis]
+}
+
+// NewRecorder returns a Recorder that is safe for concurrent use.
+func NewRecorder(config RecorderConfig) *Recorder {
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	analyses, _ := lru.New[Hash, Analysis](maxCachedAnalyses) // fails only for a size below 1
+	return &Recorder{config: config, analyses: analyses}
+}
+
+// submit adds a payload to e, committing it first if it has not been seen.
+func (r *Recorder) submit(ctx context.Context, e *Event, field, text string) error {
+	if strings.TrimSpace(text) == "" || len(e.Submissions) == maxSubmissions {
+		return nil
+	}
+	p := &Payload{Hash: HashOf(text), Text: text}
+	if slices.ContainsFunc(e.Submissions, func(s Submission) bool { return s.Payload.Hash == p.Hash }) {
+		return nil
+	}
+	var known bool
+	if p.Analysis, known = r.analyses.Get(p.Hash); !known {
+		if err := r.config.Store.SavePayload(ctx, p, e.Time); err != nil {
+			return r.failed(err)
+		}
+		if r.config.Analyze != nil {
+			p.Analysis = r.config.Analyze(text)
+		}
+		r.analyses.Add(p.Hash, p.Analysis)
+	}
+	field = strings.ToValidUTF8(strings.Clone(field[:min(len(field), maxFieldName)]), "?")
+	e.Submissions = append(e.Submissions, Submission{Field: field, Payload: p})
+	return nil
+}
+
+// record looks through the whole request, sums up and commits.
+func (r *Recorder) record(ctx context.Context, e *Event, req *request) error {
+	credentials := credentialFinder{event: e}
+	for v := range req.values() {
+		credentials.consider(v)
+		if r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text) {
+			continue
+		}
+		if err := r.submit(ctx, e, v.field(), v.text); err != nil {
+			return err
+		}
+	}
+	credentials.finish()
+
+	e.Sensor = r.config.Sensor
+	if r.config.Locate != nil {
+		e.Geo = r.config.Locate(e.Source.Addr())
+	}
+	e.Conclude(r.config.Attribute)
+	return r.failed(r.config.Store.SaveEvent(ctx, e))
+}
+
+func (r *Recorder) saveStream(ctx context.Context, e *Event, rest []byte) {
+	// The request is safe and the visitor has had most of the answer: only tell the operator.
+	_ = r.failed(r.config.Store.SaveReplyBody(ctx, e.Seq, slices.Concat(e.ReplyBody, rest)))
+}
+
+func (r *Recorder) failed(err error) error {
+	if err != nil && r.config.StoreFailed != nil {
+		r.config.StoreFailed(err)
+	}
+	return err
+}
+
+// holds saves looking closely at what a persona has already submitted.
+func (e *Event) holds(text string) bool {
+	return slices.ContainsFunc(e.Submissions, func(s Submission) bool { return s.Payload.Text == text })
+}
+
+// Conclude sets the verdict, severity and CVEs from the findings and the
+// payloads' analyses. attribute may be nil.
+func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
+	e.Verdict, e.Severity, e.CVEs = Benign, SeverityNone, nil
+	for _, s := range e.Submissions {
+		a := s.Payload.Analysis
+		if a.Verdict == Exploit || a.Verdict == Mention && e.Verdict == Benign {
+			e.Verdict = a.Verdict
+		}
+		e.Severity = max(e.Severity, a.Severity)
+		if a.Verdict == Exploit && attribute != nil {
+			e.CVEs = append(e.CVEs, attribute(a, e.Endpoint)...)
+		}
+	}
+	for _, f := range e.Findings {
+		e.Verdict, e.Severity = Exploit, max(e.Severity, f.Severity)
+		if f.CVE != "" {
+			e.CVEs = append(e.CVEs, f.CVE)
+		}
+	}
+	slices.Sort(e.CVEs)
+	e.CVEs = slices.Compact(e.CVEs)
+}

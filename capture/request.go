@@ -1,0 +1,161 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// A request is what arrived, parsed as far as it goes. The rules are those of
+// h11, the parser in front of the real products: unlike net/http it takes any
+// Host and any percent sign.
+type request struct {
+	head, body []byte // as on the wire
+	content    []byte // body without chunk framing
+	fault      Fault
+	truncated  bool
+
+	method, target string
+	http10         bool
+	header         Header
+	chunked        bool
+	length         int64
+}
+
+// parseHead fills in what it can even when it returns false, since a broken
+// request still has a target and credentials worth keeping.
+func (r *request) parseHead() bool {
+	line, rest, _ := strings.Cut(string(r.head), "\n")
+	valid := r.parseRequestLine(line)
+	for line := range strings.Lines(rest) {
+		if line = trimLineEnd(line); line == "" {
+			break
+		}
+		valid = r.parseField(line) && valid
+	}
+	return r.parseFraming() && valid && r.hasOneHost()
+}
+
+func (r *request) parseRequestLine(line string) bool {
+	method, rest, _ := strings.Cut(trimLineEnd(line), " ")
+	target, version, found := strings.Cut(rest, " HTTP/")
+	if !httpguts.ValidHeaderFieldName(method) || !found && !strings.HasPrefix(target, "/") {
+		return false
+	}
+	r.method, r.target = method, target
+	major, minor, ok := http.ParseHTTPVersion("HTTP/" + version)
+	r.http10 = major < 1 || major == 1 && minor == 0
+	return ok && target != "" && !strings.ContainsFunc(target, func(c rune) bool { return c <= ' ' || c > '~' })
+}
+
+func (r *request) parseField(line string) bool {
+	if line[0] == ' ' || line[0] == '\t' {
+		if len(r.header) == 0 {
+			return false
+		}
+		r.header[len(r.header)-1].Value += " " + strings.Trim(line, " \t")
+		return true
+	}
+	name, value, found := strings.Cut(line, ":")
+	if !found || !httpguts.ValidHeaderFieldName(name) {
+		return false
+	}
+	r.header.Add(name, strings.Trim(value, " \t"))
+	return !strings.ContainsAny(value, "\x00\r\v\f")
+}
+
+func (r *request) parseFraming() bool {
+	if _, ok := r.header.Lookup("Transfer-Encoding"); ok {
+		codings := r.header.list("Transfer-Encoding")
+		r.chunked = len(codings) == 1 && strings.EqualFold(codings[0], "chunked")
+		return r.chunked
+	}
+	if _, ok := r.header.Lookup("Content-Length"); !ok {
+		return true
+	}
+	lengths := r.header.list("Content-Length")
+	for _, length := range lengths {
+		if length != lengths[0] || strings.Trim(length, "0123456789") != "" {
+			return false
+		}
+		// A number too large for 64 bits parses as the largest, which is past MaxBody too.
+		r.length, _ = strconv.ParseInt(length, 10, 64)
+	}
+	return len(lengths) > 0
+}
+
+func (r *request) hasOneHost() bool {
+	hosts := 0
+	for _, f := range r.header {
+		if strings.EqualFold(f.Name, "Host") {
+			hosts++
+		}
+	}
+	return hosts == 1 || hosts == 0 && r.http10
+}
+
+func (r *request) wantsClose() bool { return r.http10 || r.header.hasToken("Connection", "close") }
+
+func (r *request) expectsContinue() bool {
+	return !r.http10 && r.header.hasToken("Expect", "100-continue")
+}
+
+func (r *request) toHTTP(ctx context.Context, remote string) *http.Request {
+	path, query, _ := strings.Cut(r.target, "?")
+	out := &http.Request{
+		Method:        r.method,
+		URL:           &url.URL{Path: unescape(path), RawQuery: query},
+		RequestURI:    r.target,
+		Proto:         "HTTP/1.1",
+		ProtoMajor:    1,
+		ProtoMinor:    1,
+		Host:          r.header.Get("Host"),
+		Header:        make(http.Header, len(r.header)),
+		Body:          io.NopCloser(bytes.NewReader(r.content)),
+		ContentLength: int64(len(r.content)),
+		RemoteAddr:    remote,
+	}
+	if r.http10 {
+		out.Proto, out.ProtoMinor = "HTTP/1.0", 0
+	}
+	for _, f := range r.header {
+		name := textproto.CanonicalMIMEHeaderKey(f.Name)
+		out.Header[name] = append(out.Header[name], f.Value)
+	}
+	return out.WithContext(ctx)
+}
+
+func trimLineEnd(line string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+}
+
+// unescape decodes percent escapes and, as Python does, leaves broken ones as they are.
+func unescape(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
+	out := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		if s[i] == '%' && i+2 < len(s) {
+			if b, ok := parseHex(s[i+1 : i+3]); ok {
+				out = append(out, byte(b))
+				i += 2
+				continue
+			}
+		}
+		out = append(out, s[i])
+	}
+	return string(out)
+}
+
+func parseHex(digits string) (rune, bool) {
+	n, err := strconv.ParseUint(digits, 16, 16)
+	return rune(n), err == nil
+}
