@@ -1,0 +1,177 @@
+package alerts
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"antlion/capture"
+	"antlion/storage"
+)
+
+const (
+	// A flood is any alert held back, or floodRepeats repeats. It brings the
+	// digest forward: to floodPause after it stops, or floodWait after it began.
+	// Each early digest makes the next wait longer.
+	floodRepeats    = 200
+	floodPause      = 3 * time.Second
+	floodWait       = 20 * time.Second
+	maxEarlyDigests = 4 // an hour
+
+	maxListed       = 8  // subjects named in a digest
+	maxThreads      = 10 // threads that a digest replies in
+	maxEarlyThreads = 3
+	maxTallied      = 100 // sources counted by name
+	maxNamedSources = 3
+
+	digestRank = maxMaxPerHour // after every alert
+)
+
+// A tally counts what has had no message of its own since the last digest.
+type tally struct {
+	Since      time.Time        `json:"since"`
+	Latest     time.Time        `json:"latest"`
+	FloodSince time.Time        `json:"flood_since"`
+	Repeats    int              `json:"repeats"`
+	Held       int              `json:"held"`
+	HeldFrom   map[string]int   `json:"held_from"`
+	Worst      capture.Severity `json:"worst"`
+}
+
+func (t *tally) repeat(now time.Time) {
+	t.Repeats++
+	t.touch(now)
+}
+
+func (t *tally) hold(visitor string, severity capture.Severity, now time.Time) {
+	t.Held++
+	t.Worst = max(t.Worst, severity)
+	if t.HeldFrom == nil {
+		t.HeldFrom = map[string]int{}
+	}
+	if len(t.HeldFrom) < maxTallied || t.HeldFrom[visitor] > 0 {
+		t.HeldFrom[visitor]++
+	}
+	t.touch(now)
+}
+
+func (t *tally) touch(now time.Time) {
+	t.Latest = now
+	if t.Since.IsZero() {
+		t.Since = now
+	}
+	if t.FloodSince.IsZero() && (t.Held > 0 || t.Repeats >= floodRepeats) {
+		t.FloodSince = now
+	}
+}
+
+func (p *pass) digestDue() (due, early bool) {
+	t, used := p.ledger.Unreported, len(p.ledger.EarlyDigests)
+	passed := func(wait time.Duration, since time.Time) bool { return p.now.Sub(since).Abs() >= wait }
+	switch {
+	case t.Since.IsZero(), p.outboxFull():
+		return false, false
+	case passed(p.cfg.DigestInterval, t.Since):
+		return true, false
+	case t.FloodSince.IsZero(), used >= maxEarlyDigests:
+		return false, false
+	}
+	return passed(floodPause<<used, t.Latest) || passed(floodWait<<(2*used), t.FloodSince), true
+}
+
+// digest reports the tally and starts a new one. With a token, the most repeated
+// subjects are reported in their own threads, and the rest in the channel.
+func (p *pass) digest(ctx context.Context, early bool) error {
+	threads := maxThreads
+	if early {
+		threads = maxEarlyThreads
+		p.ledger.EarlyDigests = append(p.ledger.EarlyDigests, grant{Time: p.now})
+	}
+	if p.cfg.Token == "" {
+		threads = 0
+	}
+	repeated, err := p.store.RepeatedAlertSubjects(ctx, threads+maxListed)
+	if err != nil {
+		return err
+	}
+	threads = min(threads, len(repeated))
+	d := digest{tally: p.ledger.Unreported, listed: repeated[threads:]}
+	for _, s := range repeated[:threads] {
+		d.Repeats -= s.Repeats
+		reply := storage.Outgoing{Rank: digestRank + 1, Subject: s.Key, Reply: true}
+		if err := p.queue(repeatsMessage(p.cfg, s, d.Since, p.now), reply); err != nil {
+			return err
+		}
+	}
+	if d.Held+d.Repeats > 0 {
+		if err := p.queue(d.message(p.cfg, p.now), storage.Outgoing{Rank: digestRank}); err != nil {
+			return err
+		}
+	}
+	p.ledger.Unreported = tally{}
+	p.update.ClearRepeats, p.update.ForgetBefore = true, p.now.Add(-forgetAfter)
+	return p.commit(ctx)
+}
+
+// A digest is the part of a tally that is reported in the channel.
+type digest struct {
+	tally
+	listed []storage.AlertSubject
+}
+
+func (d digest) message(cfg Config, now time.Time) message {
+	m := message{command: "antlion payloads", footer: footer(cfg.Sensor, period(d.Since, now))}
+	var counts []string
+	if d.Held > 0 {
+		counts = append(counts, count(d.Held, "alert"))
+		m.addf("New exploits came faster than alerts may go out (%d an hour, half of that for one source). "+
+			"All are stored, and each can still alert when it is seen again.", cfg.MaxPerHour)
+		m.addf("Worst severity: %v", d.Worst)
+		m.addf("From: %s", d.busiestSources())
+	}
+	if d.Repeats > 0 {
+		counts = append(counts, count(d.Repeats, "repeat"))
+		m.addf("Known exploits, seen again:")
+		rest := d.Repeats
+		for _, s := range d.listed {
+			m.addf("%d × %s (%s), last from %s", s.Repeats, s.Label, s.Reference, s.LastSource)
+			rest -= s.Repeats
+		}
+		if rest > 0 {
+			m.addf("%d × others", rest)
+		}
+	}
+	m.title = "Digest: " + strings.Join(counts, " and ") + " held back"
+	return m
+}
+
+func (t tally) busiestSources() string {
+	sources := slices.SortedFunc(maps.Keys(t.HeldFrom), func(a, b string) int {
+		return cmp.Or(cmp.Compare(t.HeldFrom[b], t.HeldFrom[a]), cmp.Compare(a, b))
+	})
+	var parts []string
+	rest := t.Held
+	for _, source := range sources[:min(len(sources), maxNamedSources)] {
+		parts = append(parts, fmt.Sprintf("%s (%d)", source, t.HeldFrom[source]))
+		rest -= t.HeldFrom[source]
+	}
+	if rest > 0 {
+		parts = append(parts, fmt.Sprintf("others (%d)", rest))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// repeatsMessage names its subject, since it lands in the channel if the first
+// alert has no thread there.
+func repeatsMessage(cfg Config, s storage.AlertSubject, since, now time.Time) message {
+	return message{
+		title:   "Digest: " + count(s.Repeats, "repeat") + " held back",
+		lines:   []string{s.Label, "Last from: " + s.LastSource},
+		command: "antlion show " + s.Reference,
+		footer:  footer(cfg.Sensor, period(since, now)),
+	}
+}

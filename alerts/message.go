@@ -1,0 +1,95 @@
+package alerts
+
+import (
+	"fmt"
+	"regexp"
+	"time"
+
+	"antlion/internal/inert"
+)
+
+// Lengths in characters before defanging, which can triple them. Even so, each
+// block stays within Slack's limits.
+const (
+	maxName = 32
+	maxFact = 90
+	maxList = 180
+)
+
+const timeLayout = "2 Jan 15:04:05 UTC"
+
+// A message is what the operator is told, in any channel. Whatever goes into it
+// from outside the program passes through clean or defuse first.
+type message struct {
+	title   string
+	gist    string // follows the title in a notification
+	lines   []string
+	excerpt string
+	command string
+	footer  string
+}
+
+func (m *message) addf(format string, args ...any) {
+	m.lines = append(m.lines, fmt.Sprintf(format, args...))
+}
+
+// addFact adds a labelled line, unless there is nothing to say.
+func (m *message) addFact(label, value string) {
+	if value != "" {
+		m.addf("%s: %s", label, value)
+	}
+}
+
+// clean makes untrusted text one inert line of about n characters.
+func clean(s string, n int) string {
+	return defuse(inert.Clip(inert.Line(inert.Clip(s, n)), n))
+}
+
+var (
+	// Slack reads no markup in the blocks that we use, but people paste and
+	// forward alerts, and other chat servers take Slack's webhooks.
+	bracketMention = regexp.MustCompile(`<([!@#])`)
+	bareMention    = regexp.MustCompile(`(?i)@(channel|here|everyone)`)
+	// Defang spares whatever looks like a call, such as www.example(.
+	www = regexp.MustCompile(`(?i)\b(www)\.`)
+)
+
+// defuse breaks links and mentions. It comes after clipping, which could make a
+// host name out of something that was not one.
+func defuse(s string) string {
+	s = www.ReplaceAllString(inert.Defang(s), "$1[.]")
+	return bareMention.ReplaceAllString(bracketMention.ReplaceAllString(s, "<[$1]"), "[@]$1")
+}
+
+func footer(sensor, when string) string {
+	if sensor == "" {
+		return "Antlion · " + when
+	}
+	return "Antlion sensor " + clean(sensor, maxFact) + " · " + when
+}
+
+func moment(t time.Time) string { return t.UTC().Format(timeLayout) }
+
+func period(from, to time.Time) string { return moment(from) + " to " + moment(to) }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func testMessage(cfg Config, now time.Time) message {
+	m := message{title: "Test alert from Antlion", command: "antlion alerts test", footer: footer(cfg.Sensor, moment(now))}
+	m.addf("Exploits of %v severity or worse will be reported here, up to %d an hour.", cfg.MinSeverity, cfg.MaxPerHour)
+	return m
+}
+
+func storeFailureMessage(cfg Config, err error, now time.Time) message {
+	return message{
+		title:   "Antlion cannot write to its database",
+		lines:   []string{"Requests are not being recorded. Check the free space and permissions of the data folder."},
+		excerpt: clean(err.Error(), maxExcerpt),
+		footer:  footer(cfg.Sensor, moment(now)),
+	}
+}

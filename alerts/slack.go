@@ -1,0 +1,132 @@
+package alerts
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/slackutilsx"
+)
+
+const (
+	slackChannel = "slack" // its name in the outbox
+	postTimeout  = 10 * time.Second
+	maxAnswer    = 1 << 20
+	minSecret    = 8 // shorter parts of a URL are not worth hiding
+)
+
+// A slackPost is a message as Slack takes it and as the outbox keeps it.
+type slackPost struct {
+	Text   string       `json:"text"`
+	Blocks slack.Blocks `json:"blocks"`
+}
+
+// forSlack uses only the kinds of block in which Slack reads no markup.
+func (m message) forSlack() slackPost {
+	blocks := []slack.Block{slack.NewHeaderBlock(plainText(m.title))}
+	if len(m.lines) > 0 {
+		blocks = append(blocks, slack.NewSectionBlock(plainText(strings.Join(m.lines, "\n")), nil, nil))
+	}
+	for _, code := range []string{m.excerpt, m.command} {
+		if strings.TrimSpace(code) != "" {
+			blocks = append(blocks, slack.NewRichTextBlock("", &slack.RichTextPreformatted{
+				Type:     slack.RTEPreformatted,
+				Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(code, nil)},
+			}))
+		}
+	}
+	blocks = append(blocks, slack.NewContextBlock("", plainText(m.footer)))
+	return slackPost{
+		Text:   slackutilsx.EscapeMessage(strings.TrimSpace(m.title + " " + m.gist)),
+		Blocks: slack.Blocks{BlockSet: blocks},
+	}
+}
+
+func plainText(s string) *slack.TextBlockObject {
+	return &slack.TextBlockObject{Type: slack.PlainTextType, Text: s, Emoji: new(false)}
+}
+
+type slackClient struct {
+	cfg  Config
+	http *http.Client
+}
+
+func newSlackClient(cfg Config) *slackClient {
+	return &slackClient{cfg: cfg, http: &http.Client{Timeout: postTimeout, Transport: strictTransport{}}}
+}
+
+// post sends p, as a reply if thread is one that it returned for this channel.
+// It returns the thread that p starts, which a webhook cannot know.
+func (c *slackClient) post(ctx context.Context, p slackPost, thread string) (string, *failure) {
+	if c.cfg.Webhook != "" {
+		msg := &slack.WebhookMessage{Text: p.Text, UnfurlLinks: new(false), UnfurlMedia: new(false)}
+		if len(p.Blocks.BlockSet) > 0 {
+			msg.Blocks = &p.Blocks
+		}
+		return "", c.explain(slack.PostWebhookCustomHTTPContext(ctx, c.cfg.Webhook, c.http, msg))
+	}
+
+	options := []slack.MsgOption{
+		slack.MsgOptionText(p.Text, false),
+		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(), slack.MsgOptionDisableMarkdown(),
+	}
+	if len(p.Blocks.BlockSet) > 0 {
+		options = append(options, slack.MsgOptionBlocks(p.Blocks.BlockSet...))
+	}
+	inChannel := c.cfg.Channel + " "
+	if ts, ok := strings.CutPrefix(thread, inChannel); ok {
+		options = append(options, slack.MsgOptionTS(ts))
+	}
+	api := slack.New(c.cfg.Token, slack.OptionAPIURL(c.cfg.APIURL), slack.OptionHTTPClient(c.http))
+	_, ts, err := api.PostMessageContext(ctx, c.cfg.Channel, options...)
+	if err != nil {
+		return "", c.explain(err)
+	}
+	if ts == "" { // slack-go takes any answer without an error code for success
+		return "", &failure{kind: misconfigured, reason: "the answer did not come from Slack: check the API address"}
+	}
+	return inChannel + ts, nil
+}
+
+// redact hides the secret, and each part of a URL that might be one.
+func (c *slackClient) redact(s string) string {
+	secrets := []string{c.cfg.Webhook, c.cfg.Token}
+	if u, err := url.Parse(c.cfg.Webhook); err == nil {
+		secrets = append(secrets, u.RawQuery, u.User.String())
+		secrets = append(secrets, strings.Split(u.EscapedPath(), "/")...)
+	}
+	for _, secret := range secrets {
+		if len(secret) >= minSecret {
+			s = strings.ReplaceAll(s, secret, "[secret]")
+		}
+	}
+	return s
+}
+
+// strictTransport turns every answer but success into a *refusal. That keeps the
+// error code, which slack-go discards for webhooks, and leaves no redirect for
+// the client to follow with the secret.
+type strictTransport struct{}
+
+func (strictTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	answer, err := http.DefaultTransport.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	answer.Body = http.MaxBytesReader(nil, answer.Body, maxAnswer)
+	if answer.StatusCode >= http.StatusOK && answer.StatusCode < http.StatusMultipleChoices {
+		answer.StatusCode = http.StatusOK // the only success that slack-go knows
+		return answer, nil
+	}
+	defer answer.Body.Close()
+	body, _ := io.ReadAll(answer.Body) // the status is enough without it
+	return nil, &refusal{
+		status:     answer.StatusCode,
+		code:       strings.TrimSpace(string(body)),
+		retryAfter: answer.Header.Get("Retry-After"),
+	}
+}

@@ -1,0 +1,133 @@
+package alerts
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"antlion/storage"
+)
+
+const (
+	// eventsPerPass bounds memory, and passInterval how often the watcher asks
+	// the writer for a commit while it is keeping up.
+	eventsPerPass = 10_000
+	passInterval  = 200 * time.Millisecond
+	// idleInterval is how often a quiet sensor checks whether a digest is due.
+	idleInterval = time.Second
+
+	// With maxOutbox messages waiting, alerts are held back and digests put off.
+	maxOutbox = 200
+	// forgetAfter is how long a subject must go unseen to count as new again.
+	forgetAfter = 90 * 24 * time.Hour
+)
+
+// A watcher fills the outbox. All that it knows is in the store, so a pass that
+// fails is simply made again.
+type watcher struct {
+	cfg     Config
+	store   *storage.Store
+	courier *courier
+}
+
+// A ledger is what the watcher carries from one pass to the next.
+type ledger struct {
+	Alerts       quota `json:"alerts"`
+	EarlyDigests quota `json:"early_digests"`
+	Unreported   tally `json:"unreported"`
+}
+
+// A pass gathers changes that are then committed together.
+type pass struct {
+	*watcher
+	now    time.Time
+	ledger ledger
+	update storage.AlertUpdate
+}
+
+// run watches until stop is closed, and then catches up once more.
+func (w *watcher) run(ctx context.Context, stop <-chan struct{}) {
+	for stopped := false; ; {
+		changed := w.store.Changed()
+		rest := time.After(passInterval)
+		if err := w.catchUp(ctx, time.Now); err != nil {
+			w.courier.storeTrouble(ctx, err)
+		}
+		if stopped {
+			return
+		}
+		select {
+		case <-changed:
+		case <-time.After(idleInterval):
+		case <-stop:
+		}
+		select {
+		case <-rest:
+		case <-stop:
+			stopped = true
+		}
+	}
+}
+
+// catchUp considers every event past the cursor, and queues a digest if one is due.
+func (w *watcher) catchUp(ctx context.Context, now func() time.Time) error {
+	for more := true; more; {
+		p, err := w.begin(ctx, now())
+		if err != nil {
+			return err
+		}
+		// The digest comes first, since it reads the repeats that are committed.
+		if due, early := p.digestDue(); due {
+			err = p.digest(ctx, early)
+		} else {
+			more, err = p.scan(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *watcher) begin(ctx context.Context, now time.Time) (*pass, error) {
+	progress, err := w.store.AlertProgress(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{watcher: w, now: now, update: storage.AlertUpdate{Progress: progress}}
+	if len(progress.State) > 0 {
+		if err := json.Unmarshal(progress.State, &p.ledger); err != nil {
+			return nil, fmt.Errorf("read the state of alerts: %w", err)
+		}
+	}
+	p.ledger.Alerts.expire(now)
+	p.ledger.EarlyDigests.expire(now)
+	return p, nil
+}
+
+func (p *pass) outboxFull() bool {
+	return p.update.Progress.Waiting+len(p.update.Outgoing) >= maxOutbox
+}
+
+// queue adds a message to the outbox, once for each channel.
+func (p *pass) queue(m message, out storage.Outgoing) (err error) {
+	out.Channel = slackChannel
+	out.Body, err = json.Marshal(m.forSlack())
+	p.update.Outgoing = append(p.update.Outgoing, out)
+	return err
+}
+
+func (p *pass) commit(ctx context.Context) (err error) {
+	if p.update.Progress.State, err = json.Marshal(p.ledger); err != nil {
+		return err
+	}
+	// A write that was given up on could still commit, behind the next pass's back.
+	if err := p.store.SaveAlerts(context.WithoutCancel(ctx), p.update); err != nil {
+		return err
+	}
+	if len(p.update.Outgoing) > 0 {
+		p.courier.notify()
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// An Outgoing is a message in the outbox. [Store.SaveAlerts] puts it there.
+type Outgoing struct {
+	ID      int64  // set by the store
+	Channel string // each channel is a queue of its own
+	Rank    int    // the lowest leaves first, and among equals the oldest
+	// Subject is the key of an [AlertSubject], or empty. The message is that
+	// subject's first alert unless it is a Reply.
+	Subject string
+	Reply   bool
+	// Thread is, for a reply, where the first alert was delivered.
+	Thread string
+	Body   []byte
+}
+
+func (m Outgoing) enqueue(tx *writeTx) error {
+	_, err := tx.exec(`INSERT INTO outbox (channel, rank, subject, reply, body) VALUES (?, ?, ?, ?, ?)`,
+		m.Channel, m.Rank, m.Subject, m.Reply, m.Body)
+	return err
+}
+
+// NextOutgoing returns the message whose turn it is in a channel, or nil. It
+// stays in the outbox until [Store.FinishOutgoing].
+func (s *Store) NextOutgoing(ctx context.Context, channel string) (*Outgoing, error) {
+	m := Outgoing{Channel: channel}
+	err := s.db.QueryRowContext(ctx, `
+		SELECT id, rank, subject, reply, ifnull(thread, ''), body
+		FROM outbox LEFT JOIN alert_subjects ON key = subject AND reply
+		WHERE channel = ? ORDER BY rank, id LIMIT 1`, channel).
+		Scan(&m.ID, &m.Rank, &m.Subject, &m.Reply, &m.Thread, &m.Body)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("read the outbox: %w", err)
+	}
+	return &m, nil
+}
+
+// FinishOutgoing takes m out of the outbox. If it is a first alert and the caller
+// has set its Thread, later replies get that thread.
+func (s *Store) FinishOutgoing(ctx context.Context, m Outgoing) error {
+	err := s.write(ctx, func(tx *writeTx) error {
+		if !m.Reply && m.Thread != "" {
+			if _, err := tx.exec(`UPDATE alert_subjects SET thread = ? WHERE key = ?`, m.Thread, m.Subject); err != nil {
+				return err
+			}
+		}
+		_, err := tx.exec(`DELETE FROM outbox WHERE id = ?`, m.ID)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("update the outbox: %w", err)
+	}
+	return nil
+}
