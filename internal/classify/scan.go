@@ -1,0 +1,125 @@
+package classify
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A word is an identifier, folded as Python folds it.
+type word struct {
+	name string
+	span
+}
+
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r == '_' || 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+	}
+	return unicode.In(r, unicode.Latin, unicode.Pc, unicode.Nl) || unicode.IsLetter(r) && unicode.Is(unicode.Common, r)
+}
+
+func words(text string) iter.Seq[word] {
+	return func(yield func(word) bool) {
+		start := -1
+		for i, r := range text {
+			switch inside := isWordRune(r); {
+			case inside && start < 0:
+				start = i
+			case !inside && start >= 0:
+				if !yield(word{norm.NFKC.String(text[start:i]), span{Start: start, End: i}}) {
+					return
+				}
+				start = -1
+			}
+		}
+		if start >= 0 {
+			yield(word{norm.NFKC.String(text[start:]), span{Start: start, End: len(text)}})
+		}
+	}
+}
+
+// maxScanWindow is how far past a call the scan looks for its literal argument.
+const maxScanWindow = 1 << 10
+
+// scan finds techniques from neighbouring words alone. It cannot tell code from
+// comments, so it is kept for text too large or too deep to parse.
+func scan(text string) *findings {
+	f := newFindings()
+	var previous word
+	for w := range words(text) {
+		gap, rest := text[previous.End:w.Start], text[w.End:min(len(text), w.End+maxScanWindow)]
+		if gap == "." {
+			scanMember(f, previous, w, rest)
+		} else {
+			scanName(f, previous, w, rest)
+		}
+		if technique := internalNames[w.name]; technique != "" && (gap == "." || strings.Contains(w.name, "_")) {
+			f.flag(technique, w.span)
+		}
+		if w.name == "__import__" {
+			f.flag(directImport, w.span)
+		}
+		previous = w
+	}
+	return f
+}
+
+func scanName(f *findings, previous, w word, rest string) {
+	called := strings.HasPrefix(rest, "(")
+	switch imported := previous.name == "import" || previous.name == "from"; {
+	case previous.name == "def" && entryPoints[w.name] != "":
+		f.target = entryPoints[w.name]
+	case previous.name == "import" && (w.name == "subprocess" || w.name == "pty"):
+		f.flag(directImport, w.span)
+	case imported && hostModules[w.name]:
+		f.note(directImport, w.span)
+	case imported && nativeModules[w.name]:
+		f.flag(nativeCall, w.span)
+	case called && (w.name == "eval" || w.name == "exec"):
+		f.flag(dynamicEval, w.span)
+	case w.name == "co_names" || w.name == "co_consts" || w.name == "co_code":
+		f.flag(bytecodeRewrite, w.span)
+	case called && w.name == "open" && len(f.effects) < maxEffects && isHostPath(firstLiteral(rest)):
+		f.flag(hostFileAccess, w.span)
+		f.cause(readsFile, firstLiteral(rest))
+	case called && len(f.marks[directImport]) > 0 && runsShell("os."+w.name):
+		f.cause(runsCommand, firstLiteral(rest))
+	}
+}
+
+func scanMember(f *findings, owner, w word, rest string) {
+	path, at := owner.name+"."+w.name, span{Start: owner.Start, End: w.End}
+	switch {
+	case runsShell(path) || strings.HasPrefix(rest, "(") && (w.name == "system" || w.name == "popen") && len(f.marks) > 0:
+		f.cause(runsCommand, firstLiteral(rest))
+		if len(f.marks) == 0 {
+			f.note(directImport, at)
+		}
+	case path == "os.environ" || path == "os.getenv":
+		f.cause(readsEnvironment, "")
+	case path == "sys.modules":
+		f.flag(loaderImport, at)
+	case unsafeLoaders[path]:
+		f.flag(deserialization, at)
+	case w.name == "_os" || w.name == "_sys" || path == "core.inspect":
+		f.flag(modulePivot, at)
+	case hostModules[owner.name] && !harmlessMembers[path] && len(f.marks[directImport]) > 0:
+		f.alarms++
+	}
+}
+
+// firstLiteral returns the string that opens the argument list at the start of text.
+func firstLiteral(text string) string {
+	if !strings.HasPrefix(text, `("`) && !strings.HasPrefix(text, `('`) {
+		return ""
+	}
+	literal, rest, _ := strings.Cut(text[2:], text[1:2])
+	if !strings.HasPrefix(rest, ")") && !strings.HasPrefix(rest, ",") {
+		return ""
+	}
+	return literal
+}
