@@ -1,0 +1,90 @@
+// Package agenta is a self-hosted Agenta 0.48.0 behind Traefik, on which anyone
+// may sign up. Its lure is the route that runs a custom code evaluator.
+package agenta
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"antlion/capture"
+	"antlion/emulators"
+	"antlion/emulators/internal/fastapi"
+)
+
+const (
+	apiPrefix          = "/api"
+	traefikIdleTimeout = 180 * time.Second
+)
+
+type platform struct {
+	state emulators.State
+	keys  keyring
+	api   fastapi.App
+}
+
+var allowedOrigin = regexp.MustCompile(`^(http://(localhost|0\.0\.0\.0):300[01]|https://docs\.agenta\.ai|https://.*\.vercel\.app)$`)
+
+// New returns the decoy.
+func New(env emulators.Env) capture.Decoy {
+	p := &platform{state: env.State, keys: keyring{env.Secret}}
+	cors := fastapi.CORS{
+		Origins: allowedOrigin.MatchString,
+		Headers: "Accept, Accept-Language, Content-Language, Content-Type, anti-csrf, authorization, fdi-version, rid, st-auth-mode",
+	}
+	p.api = fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.superTokens, p.requireAccount}, Routes: p.routes()}
+	web := newWebFront(p.keys)
+
+	traefik := func(c *fastapi.Context) *fastapi.Response {
+		if !strings.HasPrefix(c.Path, apiPrefix+"/") {
+			return web.serve(c)
+		}
+		// Traefik strips the prefix, and the API's root path strips it once more.
+		c.Path = c.Path[len(apiPrefix):]
+		if strings.HasPrefix(c.Path, apiPrefix+"/") {
+			c.Path = c.Path[len(apiPrefix):]
+		}
+		return p.api.Serve(c)
+	}
+	proxy := &fastapi.Proxy{Rewrite: traefikHeader, IdleTimeout: traefikIdleTimeout}
+	return fastapi.Server{Name: "agenta", Handle: traefik, Proxy: proxy}.Decoy()
+}
+
+func (p *platform) routes() []fastapi.Route {
+	docs := fastapi.SwaggerUI{
+		Title: "FastAPI", Root: apiPrefix,
+		Assets: "https://cdn.jsdelivr.net/npm/swagger-ui-dist@5", Icon: "https://fastapi.tiangolo.com/img/favicon.png",
+	}
+	return []fastapi.Route{
+		{Methods: "HEAD, GET", Path: "/docs", Handle: docs.Handler()},
+		{Methods: "GET", Path: "/health", AnySlash: true, Handle: fastapi.Static(fastapi.TypeJSON, `{"status":"ok"}`)},
+		{Methods: "GET", Path: "/profile", AnySlash: true, Handle: p.profile},
+		{Methods: "GET", Path: "/keys", AnySlash: true, Handle: p.listKeys},
+		{Methods: "POST", Path: "/keys", AnySlash: true, Handle: p.createKey},
+		{
+			Methods: "POST", Path: "/evaluators/{evaluator_key}/run", AnySlash: true,
+			Capture: captureEvaluator, Body: evaluatorInput, Handle: runEvaluator,
+		},
+	}
+}
+
+// traefikHeader capitalises and sorts the fields. After them Traefik adds a
+// guessed type if there is none, and its own Connection.
+func traefikHeader(h capture.Header, body []byte) capture.Header {
+	for i := range h {
+		h[i].Name = http.CanonicalHeaderKey(h[i].Name)
+	}
+	rank := func(f capture.Field) string {
+		if f.Name == "Connection" {
+			return "~"
+		}
+		return f.Name
+	}
+	slices.SortStableFunc(h, func(a, b capture.Field) int { return strings.Compare(rank(a), rank(b)) })
+	if len(body) > 0 && h.Get("Content-Type") == "" {
+		h.Add("Content-Type", fastapi.TypeText)
+	}
+	return h
+}

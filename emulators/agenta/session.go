@@ -1,0 +1,119 @@
+package agenta
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/pyjson"
+)
+
+const (
+	authPrefix  = apiPrefix + "/auth"
+	refreshPath = authPrefix + "/session/refresh"
+
+	accessCookie          = "sAccessToken"
+	refreshCookie         = "sRefreshToken"
+	accessCookieLifetime  = 365 * 24 * time.Hour
+	refreshCookieLifetime = 100 * 24 * time.Hour
+)
+
+// superTokens answers the sign-in routes. They are middleware rather than rows
+// of the route table, so a wrong method gets 404 and the prefix is never doubled.
+func (p *platform) superTokens(c *fastapi.Context, next fastapi.Handler) *fastapi.Response {
+	route, ok := strings.CutPrefix(c.Request.URL.Path, authPrefix)
+	if !ok {
+		return next(c)
+	}
+	switch c.Request.Method + " " + strings.TrimSuffix(route, "/") {
+	case "POST /signup":
+		return p.signUp(c)
+	case "POST /signin":
+		return p.signIn(c)
+	case "POST /session/refresh":
+		return p.refresh(c)
+	case "POST /signout":
+		return p.signOut(c)
+	case "GET /emailpassword/email/exists", "GET /signup/email/exists":
+		return p.emailExists(c)
+	}
+	return next(c)
+}
+
+func authReply(status int, pairs ...any) *fastapi.Response {
+	body, err := pyjson.Compact(pyjson.Obj(pairs...))
+	if err != nil {
+		return fastapi.InternalError()
+	}
+	return fastapi.Content(status, "application/json; charset=utf-8", body)
+}
+
+func unauthorised() *fastapi.Response {
+	return authReply(http.StatusUnauthorized, "message", "unauthorised")
+}
+
+// sessionToken returns the bearer token or, failing that, the named cookie.
+func sessionToken(c *fastapi.Context, cookie string) (token string, inCookie bool) {
+	if token, ok := strings.CutPrefix(c.Exchange.Header().Get("Authorization"), "Bearer "); ok {
+		return strings.TrimSpace(token), false
+	}
+	return fastapi.Unquote(c.RequestCookie(cookie)), true
+}
+
+func (p *platform) refresh(c *fastapi.Context) *fastapi.Response {
+	token, inCookie := sessionToken(c, refreshCookie)
+	user, ok := p.keys.refreshUser(token)
+	if !ok {
+		return endSession(unauthorised())
+	}
+	return p.startSession(c, authReply(http.StatusOK), user, inCookie)
+}
+
+func (p *platform) signOut(c *fastapi.Context) *fastapi.Response {
+	token, _ := sessionToken(c, accessCookie)
+	if _, ok := p.keys.accessUser(token, c.Exchange.Time()); !ok {
+		return unauthorised()
+	}
+	return endSession(authReply(http.StatusOK, "status", "OK"))
+}
+
+// startSession adds new tokens to r.
+func (p *platform) startSession(c *fastapi.Context, r *fastapi.Response, user uuid.UUID, cookies bool) *fastapi.Response {
+	now := c.Exchange.Time()
+	t, err := p.keys.issue(user, "http://"+c.Host()+authPrefix, now)
+	if err != nil {
+		return fastapi.InternalError()
+	}
+	exposed := "front-token,st-access-token"
+	r.Decorate("front-token", t.front)
+	r.Decorate("st-access-token", t.access)
+	if cookies {
+		setCookie(r, accessCookie, t.access, "/", now.Add(accessCookieLifetime))
+		setCookie(r, refreshCookie, t.refresh, refreshPath, now.Add(refreshCookieLifetime))
+	} else {
+		r.Decorate("st-refresh-token", t.refresh)
+		exposed += ",st-refresh-token"
+	}
+	r.Decorate("access-control-expose-headers", exposed)
+	return r
+}
+
+// endSession makes r clear the client's tokens.
+func endSession(r *fastapi.Response) *fastapi.Response {
+	setCookie(r, accessCookie, "", "/", time.Unix(0, 0))
+	setCookie(r, refreshCookie, "", refreshPath, time.Unix(0, 0))
+	return r.Prepend(fastapi.Fields("front-token", "remove", "st-access-token", "", "st-refresh-token", "",
+		"access-control-expose-headers", "front-token,st-access-token,st-refresh-token,front-token"))
+}
+
+// setCookie quotes the value where Python's http.cookies would.
+func setCookie(r *fastapi.Response, name, value, path string, expires time.Time) {
+	value = fastapi.Quote(value, "/")
+	if value == "" || strings.Contains(value, "/") {
+		value = `"` + value + `"`
+	}
+	r.Decorate("set-cookie", name+"="+value+"; expires="+fastapi.HTTPDate(expires)+"; HttpOnly; Path="+path+"; SameSite=lax")
+}

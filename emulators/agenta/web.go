@@ -1,0 +1,73 @@
+package agenta
+
+import (
+	_ "embed"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/pyjson"
+)
+
+//go:embed shell.html
+var shellPage string
+
+var pagePath = regexp.MustCompile(`^/(apps|auth|testsets|observability|settings|workspaces/accept|` +
+	`apps/[^/]+/(overview|playground|variants|traces|deployments|endpoints))$`)
+
+// webFront is the Next.js server that gets every path outside the API.
+type webFront struct{ shell, notFound []byte }
+
+func newWebFront(keys keyring) webFront {
+	build := spell(keys.derive(21, "web build", ""))
+	page := func(title, content string) []byte {
+		return []byte(strings.NewReplacer("{title}", title, "{content}", content, "{build}", build, "\n", "").Replace(shellPage))
+	}
+	return webFront{
+		shell:    page("Agenta: The LLMOps platform.", ""),
+		notFound: page("404: This page could not be found", "<h1>404</h1><h2>This page could not be found.</h2>"),
+	}
+}
+
+func (w webFront) serve(c *fastapi.Context) *fastapi.Response {
+	r := w.route(c)
+	r.Bare = true
+	r.Header.Add("date", fastapi.HTTPDate(c.Exchange.Time()))
+	return r
+}
+
+func (w webFront) route(c *fastapi.Context) *fastapi.Response {
+	path := strings.TrimSuffix(c.Path, "/")
+	switch isPage := pagePath.MatchString(path); {
+	case c.Path == "/":
+		return permanentRedirect("/apps")
+	case c.Path == "/__env.js":
+		return environment(c)
+	case isPage && path != c.Path:
+		return permanentRedirect(fastapi.Quote(path, "/"))
+	case isPage:
+		return nextPage(http.StatusOK, w.shell)
+	}
+	return nextPage(http.StatusNotFound, w.notFound)
+}
+
+func nextPage(status int, html []byte) *fastapi.Response {
+	return fastapi.Content(status, fastapi.TypeHTML, html).Prepend(fastapi.Fields("vary", "Accept-Encoding", "x-powered-by", "Next.js"))
+}
+
+func permanentRedirect(path string) *fastapi.Response {
+	return fastapi.Content(http.StatusPermanentRedirect, "", []byte(path)).Prepend(fastapi.Fields("location", path, "refresh", "0;url="+path))
+}
+
+func environment(c *fastapi.Context) *fastapi.Response {
+	site := "http://" + c.Host()
+	env, err := pyjson.Compact(pyjson.Obj(
+		"NEXT_PUBLIC_AGENTA_LICENSE", "oss", "NEXT_PUBLIC_AGENTA_API_URL", site+apiPrefix, "NEXT_PUBLIC_AGENTA_WEB_URL", site,
+		"NEXT_PUBLIC_POSTHOG_API_KEY", "", "NEXT_PUBLIC_CRISP_WEBSITE_ID", ""))
+	if err != nil {
+		return fastapi.InternalError()
+	}
+	return fastapi.Content(http.StatusOK, "application/javascript; charset=UTF-8", fmt.Appendf(nil, "window.__env = %s;\n", env))
+}

@@ -1,0 +1,147 @@
+package fastapi
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+)
+
+// An App is a FastAPI application.
+type App struct {
+	Middleware []Middleware // outermost first
+	Routes     []Route      // the first that matches wins
+}
+
+// Middleware answers a request itself or passes it to next.
+type Middleware func(c *Context, next Handler) *Response
+
+// A Route is one row of a persona's table. A request meets its parts in this
+// order: Capture, the app's middleware, JSON decoding, Auth, Query and Body, Handle.
+type Route struct {
+	// Methods is spelled as in an allow field: "GET" or "HEAD, GET".
+	Methods string
+	// Path may hold parameters, as in "/models/{id}". Handlers read them with Param.
+	Path string
+	// AnySlash serves the path with a trailing slash too, rather than redirecting.
+	AnySlash bool
+
+	// Capture submits the route's code fields, before anything can refuse the request.
+	Capture func(*Context) error
+	Auth    Handler
+	Query   []string // required parameters
+	Body    *Model
+	Handle  Handler
+
+	// WrongMethod replaces FastAPI's 405.
+	WrongMethod Handler
+}
+
+// Serve answers a request.
+func (a *App) Serve(c *Context) *Response {
+	route, allowed := a.find(c.Request.Method, c.Path)
+	next := a.unrouted
+	switch {
+	case allowed:
+		route.match(c.Path, &c.Params)
+		if route.Capture != nil && route.Capture(c) != nil {
+			return InternalError()
+		}
+		next = route.serve
+	case route != nil:
+		next = route.refuseMethod
+	}
+	for _, middleware := range slices.Backward(a.Middleware) {
+		inner := next
+		next = func(c *Context) *Response { return middleware(c, inner) }
+	}
+	return next(c)
+}
+
+// find returns the first route for this method and path or, failing that, the
+// first for the path alone.
+func (a *App) find(method, path string) (route *Route, allowed bool) {
+	for i := range a.Routes {
+		r := &a.Routes[i]
+		if !r.match(path, nil) {
+			continue
+		}
+		if listed(r.Methods, method) {
+			return r, true
+		}
+		if route == nil {
+			route = r
+		}
+	}
+	return route, false
+}
+
+func listed(list, item string) bool {
+	for entry := range strings.SplitSeq(list, ", ") {
+		if entry == item {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *App) unrouted(c *Context) *Response {
+	other := strings.TrimRight(c.Path, "/")
+	if other == c.Path {
+		other += "/"
+	}
+	if route, _ := a.find(c.Request.Method, other); route != nil && c.Path != "/" && c.Path != "" {
+		return redirect(c, other)
+	}
+	return Detail(http.StatusNotFound, "Not Found")
+}
+
+// match reports whether path is the route's, and adds its parameters to params unless that is nil.
+func (r *Route) match(path string, params *gin.Params) bool {
+	if r.AnySlash {
+		path = strings.TrimSuffix(path, "/")
+	}
+	for pattern := r.Path; ; {
+		literal, rest, more := strings.Cut(pattern, "{")
+		tail, ok := strings.CutPrefix(path, literal)
+		if !ok || !more {
+			return ok && tail == ""
+		}
+		value, _, _ := strings.Cut(tail, "/")
+		if value == "" {
+			return false
+		}
+		name, rest, _ := strings.Cut(rest, "}")
+		if params != nil {
+			*params = append(*params, gin.Param{Key: name, Value: validText(value)})
+		}
+		pattern, path = rest, tail[len(value):]
+	}
+}
+
+func (r *Route) refuseMethod(c *Context) *Response {
+	if r.WrongMethod != nil {
+		return r.WrongMethod(c)
+	}
+	return Detail(http.StatusMethodNotAllowed, "Method Not Allowed").Prepend(Fields("allow", r.Methods))
+}
+
+func (r *Route) serve(c *Context) *Response {
+	var body any
+	if r.Body != nil {
+		var refusal *Response
+		if body, refusal = readBody(c); refusal != nil {
+			return refusal
+		}
+	}
+	if r.Auth != nil {
+		if refusal := r.Auth(c); refusal != nil {
+			return refusal
+		}
+	}
+	if faults := r.validate(c, body); len(faults) > 0 {
+		return Detail(http.StatusUnprocessableEntity, faults)
+	}
+	return r.Handle(c)
+}

@@ -1,0 +1,105 @@
+package fastapi
+
+import (
+	"cmp"
+	"encoding/hex"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"antlion/capture"
+	"antlion/internal/pyjson"
+)
+
+// A Context is Gin's, with the request read as Starlette reads it.
+type Context struct {
+	*gin.Context
+	Exchange *capture.Exchange
+	// Path is what routes are matched against. A proxy may strip a prefix from it.
+	Path string
+
+	decoder pyjson.Decoder
+	decoded bool
+	json    any
+	jsonErr error
+}
+
+// A Handler answers a request. Where it is used as a check, nil lets the request pass.
+type Handler func(*Context) *Response
+
+// DecodedBody returns the body as JSON, whatever its declared type.
+func (c *Context) DecodedBody() (any, error) {
+	if !c.decoded {
+		c.json, c.jsonErr = c.decoder.DecodeBytes(c.Exchange.Body())
+		c.decoded = true
+	}
+	return c.json, c.jsonErr
+}
+
+// Fields returns the body if it is a JSON object, or nil.
+func (c *Context) Fields() pyjson.Object {
+	body, _ := c.DecodedBody()
+	fields, _ := body.(pyjson.Object)
+	return fields
+}
+
+// RequestHeader returns the first value of a field, read as Latin-1.
+func (c *Context) RequestHeader(name string) (string, bool) {
+	raw, ok := c.Exchange.Header().Lookup(name)
+	var text strings.Builder
+	text.Grow(len(raw))
+	for i := range len(raw) {
+		text.WriteRune(rune(raw[i]))
+	}
+	return text.String(), ok
+}
+
+// MediaType returns the declared type of the body in lower case, without parameters.
+func (c *Context) MediaType() string {
+	mediaType, _, _ := strings.Cut(c.Exchange.Header().Get("Content-Type"), ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// Host returns the name by which the visitor knows the server.
+func (c *Context) Host() string {
+	host, _ := c.RequestHeader("Host")
+	return cmp.Or(host, "localhost")
+}
+
+// QueryParam returns the last value of a parameter. Unlike net/url, Starlette
+// keeps one that holds a semicolon or a bad escape.
+func (c *Context) QueryParam(name string) (value string, found bool) {
+	for pair := range strings.SplitSeq(c.Request.URL.RawQuery, "&") {
+		if k, v, _ := strings.Cut(strings.ReplaceAll(pair, "+", " "), "="); Unquote(k) == name {
+			value, found = Unquote(v), true
+		}
+	}
+	return value, found
+}
+
+// RequestCookie returns the last cookie of this name, or "".
+func (c *Context) RequestCookie(name string) (value string) {
+	for pair := range strings.SplitSeq(c.Exchange.Header().Get("Cookie"), ";") {
+		if k, v, _ := strings.Cut(pair, "="); strings.TrimSpace(k) == name {
+			value = strings.Trim(strings.TrimSpace(v), `"`)
+		}
+	}
+	return value
+}
+
+// Unquote is Python's urllib.parse.unquote.
+func Unquote(s string) string {
+	text := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		if s[i] == '%' && i+2 < len(s) {
+			if decoded, err := hex.AppendDecode(text, []byte(s[i+1:i+3])); err == nil {
+				text, i = decoded, i+2
+				continue
+			}
+		}
+		text = append(text, s[i])
+	}
+	return validText(string(text))
+}
+
+func validText(s string) string { return strings.ToValidUTF8(s, "\ufffd") }

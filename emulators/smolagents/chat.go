@@ -1,0 +1,42 @@
+package smolagents
+
+import (
+	"errors"
+	"net/http"
+
+	"antlion/capture"
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/pyjson"
+)
+
+func captureMessage(c *fastapi.Context) error {
+	c.Exchange.SetEndpoint(capture.EndpointAgentChat)
+	return c.Exchange.Submit("body.message", c.Fields().Text("message"))
+}
+
+// chat is a bare Starlette route: it validates nothing, and shows its traceback.
+func chat(c *fastapi.Context) *fastapi.Response {
+	body, err := c.DecodedBody()
+	if exception, ok := errors.AsType[*pyjson.Exception](err); ok {
+		return traceback(exception.Class+": "+exception.Msg, starletteFrames, loadsFrames)
+	}
+	if err != nil {
+		return traceback("json.decoder.JSONDecodeError: "+err.Error(), starletteFrames, loadsFrames, decoderFrames)
+	}
+	fields, ok := body.(pyjson.Object)
+	if !ok {
+		return noAttribute(body, "get")
+	}
+	if message, given := fields.Lookup("message"); given && pyjson.TypeName(message) != "str" {
+		return noAttribute(message, "strip")
+	}
+	return fastapi.OK(pyjson.Obj("reply", runAgent(fields.Text("message")).answer))
+}
+
+func noAttribute(v any, name string) *fastapi.Response {
+	return traceback("AttributeError: '"+pyjson.TypeName(v)+"' object has no attribute '"+name+"'", starletteFrames, messageFrames)
+}
+
+func postOnly(*fastapi.Context) *fastapi.Response {
+	return fastapi.Text(http.StatusMethodNotAllowed, "Method Not Allowed").Prepend(fastapi.Fields("allow", "POST"))
+}
