@@ -36,7 +36,7 @@ func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
 		host, _ := os.Hostname() // a machine without a name is no reason to stop
 		s.Name = cmp.Or(host, "sensor")
 	}
-	return s, s.checkTogether()
+	return s, s.checkPortsDiffer()
 }
 
 // DataDir is [Load] for a command that needs only the data folder, and should

@@ -7,7 +7,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -45,6 +44,7 @@ type Alerts struct {
 	MinSeverity    capture.Severity
 	Ignore         []netip.Prefix
 	DigestInterval time.Duration
+	MaxPerHour     int
 }
 
 // A setting is one row of the table.
@@ -90,8 +90,10 @@ func (s *Settings) table() []setting {
 			help: "least severity that alerts: low, medium, high or critical"},
 		{key: "alert-ignore", value: list("CIDR", &s.Alerts.Ignore, parseNetwork),
 			help: "sources that are recorded but never alert"},
-		{key: "alert-digest-interval", fallback: "1h", value: one("DURATION", &s.Alerts.DigestInterval, parseDuration),
+		{key: "alert-digest-interval", fallback: "1h", value: one("DURATION", &s.Alerts.DigestInterval, parseInterval),
 			help: "time between digests of repeated exploits"},
+		{key: "alert-max-per-hour", fallback: "30", value: one("N", &s.Alerts.MaxPerHour, parseHourlyLimit),
+			help: "most alerts for new exploits in any hour"},
 	}
 }
 
@@ -108,14 +110,7 @@ func variableFor(key string) string {
 	return variablePrefix + strings.ToUpper(strings.ReplaceAll(key, "-", "_"))
 }
 
-// checkTogether finds settings that are valid alone but do not fit each other.
-func (s *Settings) checkTogether() error {
-	if s.Slack.Token != "" && s.Slack.Channel == "" {
-		return errors.New("slack-token needs a channel to post to: set ANTLION_SLACK_CHANNEL or slack-channel")
-	}
-	if s.Slack.Channel != "" && s.Slack.Token == "" && s.Slack.Webhook == "" {
-		return errors.New("slack-channel needs a bot token: set ANTLION_SLACK_TOKEN or slack-token")
-	}
+func (s *Settings) checkPortsDiffer() error {
 	keys := []string{"litellm-port", "agenta-port", "smolagents-port"}
 	taken := map[int]string{}
 	for i, port := range []int{s.LiteLLMPort, s.AgentaPort, s.SmolagentsPort} {

@@ -17,8 +17,10 @@ import (
 	"antlion/capture"
 )
 
-// maxNameLength is that of a fully qualified host name.
-const maxNameLength = 255
+const (
+	maxNameLength  = 255  // that of a fully qualified host name
+	maxHourlyLimit = 3600 // Slack takes one message a second
+)
 
 // A value turns texts into one field of Settings.
 type value struct {
@@ -109,6 +111,22 @@ func parseDuration(text string) (time.Duration, error) {
 		return 0, errors.New("want a positive time with its unit, such as 30s, 15m or 24h")
 	}
 	return d, nil
+}
+
+func parseInterval(text string) (time.Duration, error) {
+	d, err := parseDuration(text)
+	if err == nil && d < time.Second {
+		return 0, errors.New("want at least 1s")
+	}
+	return d, err
+}
+
+func parseHourlyLimit(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > maxHourlyLimit {
+		return 0, fmt.Errorf("want a whole number from 1 to %d", maxHourlyLimit)
+	}
+	return n, nil
 }
 
 func parseURL(text string) (string, error) {

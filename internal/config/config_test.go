@@ -1,0 +1,170 @@
+package config
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/spf13/pflag"
+
+	"antlion/capture"
+)
+
+// given is what an operator supplies. Its args and env are separated by spaces.
+type given struct{ args, env, file string }
+
+func (g given) prepare(t *testing.T) (*pflag.FlagSet, []string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	env := strings.FieldsFunc(g.env, func(r rune) bool { return r == ' ' })
+	if g.file != "" {
+		if err := os.WriteFile("a.toml", []byte(g.file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		env = append(env, "ANTLION_CONFIG=a.toml")
+	}
+	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	AddFlags(flags, Keys()...)
+	if err := flags.Parse(SpreadLists(strings.Fields(g.args))); err != nil || flags.NArg() > 0 {
+		t.Fatalf("parse %q: %v, leaving %q", g.args, err, flags.Args())
+	}
+	return flags, env
+}
+
+func (g given) load(t *testing.T) Settings {
+	t.Helper()
+	s, err := Load(g.prepare(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func wantEqual[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func networks(texts ...string) (all []netip.Prefix) {
+	for _, text := range texts {
+		all = append(all, netip.MustParsePrefix(text))
+	}
+	return all
+}
+
+func TestDefaults(t *testing.T) {
+	host, _ := os.Hostname()
+	wantEqual(t, given{env: "ANTLION_TEST_PYTHON=x ANTLION_BIND= ANTLIONS=3", file: `name = ""`}.load(t), Settings{
+		Data: "./antlion-data", Bind: "127.0.0.1", LiteLLMPort: 4000, AgentaPort: 8000, SmolagentsPort: 7860,
+		Name: host, ReadTimeout: 30 * time.Second,
+		Slack:  Slack{APIURL: "https://slack.com/api/"},
+		Alerts: Alerts{MinSeverity: capture.SeverityLow, DigestInterval: time.Hour, MaxPerHour: 30},
+	})
+}
+
+func TestPrecedence(t *testing.T) {
+	s := given{
+		args: "--litellm-port 0 --geoip flag",
+		env:  "ANTLION_LITELLM_PORT=2 ANTLION_AGENTA_PORT=2\r ANTLION_GEOIP=env",
+		file: "litellm-port = 3\nagenta-port = 3\nsmolagents-port = 3\ngeoip = ['file']",
+	}.load(t)
+	wantEqual(t, []int{s.LiteLLMPort, s.AgentaPort, s.SmolagentsPort}, []int{0, 2, 3})
+	wantEqual(t, s.GeoIP, []string{"flag"})
+}
+
+func TestLists(t *testing.T) {
+	for _, g := range []given{
+		{args: "--trusted-proxy 192.0.2.1 --trusted-proxy 198.51.100.9/24,2001:db8::1"},
+		{args: "--name x --trusted-proxy ::ffff:192.0.2.1 ::ffff:198.51.100.0/120 2001:db8::1 --bind ::"},
+		{args: "--trusted-proxy=192.0.2.1 198.51.100.0/24 2001:db8::1%eth0"},
+		{env: "ANTLION_TRUSTED_PROXY=192.0.2.1,198.51.100.0/24,2001:db8::1,"},
+		{file: `trusted-proxy = ["192.0.2.1", "198.51.100.0/24", "2001:db8::1"]`},
+		{file: `trusted-proxy = "192.0.2.1, 198.51.100.0/24, 2001:db8::1"`},
+	} {
+		wantEqual(t, g.load(t).TrustedProxies, networks("192.0.2.1/32", "198.51.100.0/24", "2001:db8::1/128"))
+	}
+}
+
+func TestValuesAreNormalised(t *testing.T) {
+	t.Setenv("HOME", "/home/op")
+	s := given{args: "--data=~/pit --bind [::1] --slack-api-url http://example.com/api --alert-min-severity HIGH"}.load(t)
+	wantEqual(t, []string{s.Data, s.Bind, s.Slack.APIURL, s.Alerts.MinSeverity.String()},
+		[]string{"/home/op/pit", "::1", "http://example.com/api/", "high"})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "# sensor\nname = \"Linköping\"\nagenta-port = 81\n"
+	windows := "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n")
+	wide := func(order binary.ByteOrder) string {
+		data, _ := binary.Append(nil, order, utf16.Encode([]rune(windows)))
+		return string(data)
+	}
+	for _, file := range []string{clean, windows, wide(binary.LittleEndian), wide(binary.BigEndian)} {
+		if s := (given{file: file}).load(t); s.Name != "Linköping" || s.AgentaPort != 81 {
+			t.Errorf("%q gave %+v", file, s)
+		}
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for want, g := range map[string]given{
+		`a.toml:3: unknown setting "litelm-port"; did you mean litellm-port?`:     {file: "name = 'a'\r\n\r\nlitelm-port = 1\r\nagain = 1"},
+		`a.toml:1: unknown setting "read_timeout"; did you mean read-timeout?`:    {file: "read_timeout = '1s'"},
+		`a.toml:2: unknown setting "slack.token"; did you mean slack-token?`:      {file: "\n[slack]\ntoken = 'SECRET'"},
+		`a.toml:1: unknown setting "webhook"; did you mean slack-webhook?`:        {file: "webhook = 'SECRET'"},
+		`a.toml:1: unknown setting "colour"; the settings are data, bind,`:        {file: "colour = 1"},
+		`a.toml:2: agenta-port: invalid value "70000": want a port`:               {file: "\nagenta-port = 70000"},
+		`a.toml:1: bind: want one value, not a list`:                              {file: "bind = ['a']"},
+		`a.toml:1: name: want a string in quotes`:                                 {file: "name = true"},
+		`a.toml:1: geoip: item 2: want a string`:                                  {file: "geoip = ['a', 1]"},
+		`a.toml:1: bind: not valid TOML`:                                          {file: "bind = 0.0.0.0"},
+		`a.toml:1: slack-token: not valid TOML`:                                   {file: "slack-token = 1SECRET"},
+		`a.toml:2: not valid TOML`:                                                {file: "\nslack-token: SECRET"},
+		`a.toml:1: slack-webhook: invalid value: want a URL`:                      {file: "slack-webhook = 'SECRET'"},
+		`key name is already defined`:                                             {file: "name = 'a'\nname = 'b'"},
+		`a.toml is larger than the limit of 256 KiB`:                              {file: strings.Repeat("#", maxFileSize+1)},
+		`--config: open b.toml: no such file`:                                     {args: "--config b.toml", file: "name = 'a'"},
+		`unknown variable ANTLION_SLACK_WEBHOK; did you mean ANTLION_SLACK_WEBHO`: {env: "ANTLION_SLACK_WEBHOK=SECRET"},
+		`unknown variable ANTLION_DATA_DIR; did you mean ANTLION_DATA?`:           {env: "ANTLION_DATA_DIR=x"},
+		`ANTLION_SLACK_TOKEN: invalid value: want the token alone`:                {env: `ANTLION_SLACK_TOKEN="SECRET"`},
+		`ANTLION_READ_TIMEOUT: invalid value "30": want a positive time`:          {env: "ANTLION_READ_TIMEOUT=30"},
+		`--bind: invalid value "0.0.0.0:80": want an IP address or host name`:     {args: "--bind 0.0.0.0:80"},
+		`--bind: invalid value "192.0.2.300"`:                                     {args: "--bind 192.0.2.300"},
+		`--data: invalid value "": want a path`:                                   {args: "--data="},
+		`--name: invalid value "a\x1b"`:                                           {args: "--name a\x1b"},
+		`--alert-ignore: invalid value "192.0.2.0/33"`:                            {args: "--alert-ignore 192.0.2.0/33"},
+		`--alert-min-severity: invalid value "none"`:                              {args: "--alert-min-severity none"},
+		`--alert-digest-interval: invalid value "1ms": want at least 1s`:          {args: "--alert-digest-interval 1ms"},
+		`--alert-max-per-hour: invalid value "0"`:                                 {args: "--alert-max-per-hour 0"},
+		`litellm-port and agenta-port are both 4000`:                              {args: "--agenta-port 4000"},
+	} {
+		_, err := Load(g.prepare(t))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("got %v\nwant %s, without a secret", err, want)
+		}
+	}
+}
+
+func TestDataDirIgnoresOtherValues(t *testing.T) {
+	dir, err := DataDir(given{env: "ANTLION_AGENTA_PORT=http", file: "data = 'pit'"}.prepare(t))
+	if dir != "pit" || err != nil {
+		t.Errorf("got %q, %v", dir, err)
+	}
+	if _, err := DataDir(given{env: "ANTLION_DATE=pit"}.prepare(t)); err == nil {
+		t.Error("a mistyped variable would send the command to the wrong folder")
+	}
+}
+
+func TestSecretsHaveNoFlag(t *testing.T) {
+	flags, _ := given{}.prepare(t)
+	wantEqual(t, slices.DeleteFunc(Keys(), func(key string) bool { return flags.Lookup(key) != nil }),
+		[]string{"slack-webhook", "slack-token"})
+}
