@@ -31,6 +31,8 @@ var errFinding = errors.New("check failed")
 
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
+		newAlertsCommand(),
+		newGeoIPCommand(),
 		newVersionCommand(),
 	}
 }

@@ -1,11 +1,19 @@
 package main
 
 import (
+	"compress/gzip"
 	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/maxmind/mmdbwriter"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -23,7 +31,9 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": scriptStatus,
+			"status":         scriptStatus,
+			"dbip-mirror":    scriptMirror,
+			"slack-stand-in": scriptSlack,
 		},
 	})
 }
@@ -45,4 +55,46 @@ func scriptStatus(ts *testscript.TestScript, negated bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
 	}
+}
+
+// serveToScript runs a local server until the script ends, with its URL in a variable.
+func serveToScript(ts *testscript.TestScript, variable string, handler http.HandlerFunc) {
+	server := httptest.NewServer(handler)
+	ts.Defer(server.Close)
+	ts.Setenv(variable, server.URL)
+}
+
+// scriptMirror is "dbip-mirror": it serves empty DB-IP files under $MIRROR/free.
+func scriptMirror(ts *testscript.TestScript, _ bool, _ []string) {
+	kinds := map[string]string{"/free/dbip-city": "DBIP-City-Lite", "/free/dbip-asn": "GeoLite2-ASN"}
+	serveToScript(ts, "MIRROR", func(w http.ResponseWriter, r *http.Request) {
+		edition, _, _ := strings.Cut(r.URL.Path, "-lite-")
+		tree, err := mmdbwriter.New(mmdbwriter.Options{DatabaseType: kinds[edition]})
+		if err != nil || kinds[edition] == "" {
+			http.NotFound(w, r)
+			return
+		}
+		packed := gzip.NewWriter(w)
+		defer packed.Close()
+		_, _ = tree.WriteTo(packed) // a failure shows in the download
+	})
+}
+
+// scriptSlack is "slack-stand-in": it answers at $SLACK, and writes the path and
+// body of the latest request to slack.log.
+func scriptSlack(ts *testscript.TestScript, _ bool, _ []string) {
+	log := ts.MkAbs("slack.log")
+	serveToScript(ts, "SLACK", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a failure here or in the next line shows in the log
+		_ = os.WriteFile(log, fmt.Appendf(nil, "%s %s\n", r.URL.Path, body), 0o600)
+		switch {
+		case strings.HasPrefix(r.URL.Path, "/services/"):
+			fmt.Fprint(w, "ok")
+		case r.URL.Path == "/api/chat.postMessage":
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, `{"ok":true,"channel":"C0123","ts":"1.2"}`)
+		default:
+			http.Error(w, "no_service", http.StatusNotFound)
+		}
+	})
 }

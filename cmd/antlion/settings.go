@@ -21,7 +21,11 @@ func addServeFlags(cmd *cobra.Command) { addSettingFlags(cmd, config.Keys()...) 
 
 // loadSettings combines the command's flags, the environment and the file.
 func loadSettings(cmd *cobra.Command) (config.Settings, error) {
-	return config.Load(cmd.Flags(), os.Environ())
+	settings, err := config.Load(cmd.Flags(), os.Environ())
+	if slack := alertsConfig(settings); err == nil && slack.Enabled() {
+		err = slack.Validate()
+	}
+	return settings, err
 }
 
 func addSettingFlags(cmd *cobra.Command, keys ...string) {
