@@ -69,6 +69,7 @@ func (c *courier) run(ctx context.Context, last <-chan struct{}) {
 		select {
 		case <-wake:
 		case <-ready:
+		case <-ctx.Done():
 		case <-last:
 			last = nil
 			if ready != nil && !c.worthWaiting(ctx, wait, ready) {

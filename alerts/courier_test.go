@@ -2,8 +2,10 @@ package alerts
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -103,6 +105,45 @@ func TestStoreFailureIsReportedWithoutTheStore(t *testing.T) {
 	r.courier.storeFailed(errors.New("still full"), time.Now().Add(storeAlarmInterval))
 	r.courier.step(t.Context())
 	r.slack.WaitFor("still full")
+}
+
+// breakOutbox makes one kind of statement fail there, until mend is called.
+func (r *rig) breakOutbox(statement string) (mend func()) {
+	db, err := sql.Open("sqlite3", filepath.Join(r.dir, "antlion.db"))
+	r.must(err)
+	_, err = db.Exec(`CREATE TRIGGER broken BEFORE ` + statement + ` ON outbox BEGIN SELECT raise(ABORT, 'no room'); END`)
+	r.must(err)
+	return func() {
+		_, err := db.Exec(`DROP TRIGGER broken`)
+		r.must(errors.Join(err, db.Close()))
+	}
+}
+
+func TestFailedCommitLosesNothing(t *testing.T) {
+	r := newRig(t)
+	r.save(numbered(alice, 1))
+	mend := r.breakOutbox("INSERT")
+	if err := r.watcher.catchUp(t.Context(), time.Now); err == nil {
+		t.Error("the commit did not fail")
+	}
+	mend()
+	r.expect(0, "echo(1)")
+	r.expect(DefaultDigestInterval)
+}
+
+func TestMessageStuckInTheOutboxIsSentOnce(t *testing.T) {
+	r := newRig(t)
+	r.save(numbered(alice, 1), numbered(alice, 2))
+	r.watch(0)
+	mend := r.breakOutbox("DELETE")
+	for range 5 {
+		r.courier.step(t.Context())
+	}
+	if got := r.slack.Messages(); len(got) != 2 || !strings.Contains(got[1].Text, "no room") {
+		t.Errorf("want the first alert and then the alarm, got %+v", got)
+	}
+	mend()
+	r.expect(0, "echo(2)")
 }
 
 // run starts the alerter on the real clock. The function that it returns stops it.

@@ -8,7 +8,7 @@ import (
 	"antlion/internal/inert"
 )
 
-// Lengths in characters before defanging, which can triple them. Even so, each
+// Lengths in characters before defanging, which can double them. Even so, each
 // block stays within Slack's limits.
 const (
 	maxName = 32
