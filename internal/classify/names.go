@@ -82,3 +82,46 @@ var (
 )
 
 func runsShell(path string) bool { return shellRunners[path] }
+
+// canonical folds the modules that os is made from into os.
+func canonical(module string) string {
+	if module == "posix" || module == "nt" {
+		return "os"
+	}
+	return module
+}
+
+var (
+	// commandModules have no use but to start processes, so importing one is enough.
+	commandModules = setOf("subprocess pty posix _posixsubprocess")
+	// preloadedModules are read as themselves where a fragment uses them unimported.
+	preloadedModules = setOf(`os sys subprocess pty socket shutil requests urllib pickle marshal yaml ctypes inspect importlib
+		base64 zlib codecs binascii numpy random collections types pathlib`)
+	// notModules end in a host module's name without being that module.
+	notModules = setOf("sys.platform socket.socket os.path.platform sqlalchemy.inspect rich.inspect gevent.socket asyncio.subprocess nltk.nt")
+
+	builtinTypes      = setOf("bytes bytearray str type map list tuple reversed")
+	dangerousBuiltins = setOf("eval exec compile open __import__")
+
+	environmentReaders = setOf("os.environ os.environb os.getenv os.getenvb ctypes.libc.getenv")
+	identityReaders    = setOf(`os.getuid os.geteuid os.getgid os.getlogin os.uname os.getcwd os.listdir os.scandir os.walk
+		socket.gethostname socket.getfqdn`)
+	frameGetters    = setOf("inspect.stack inspect.trace inspect.getouterframes inspect.getinnerframes traceback.walk_stack traceback.walk_tb")
+	importMachinery = setOf(`sys.modules sys.meta_path importlib.util.module_from_spec importlib.machinery.SourceFileLoader
+		importlib.machinery.FrozenImporter _imp.create_builtin`)
+	nativeEntries = setOf(`ctypes.CDLL ctypes.PyDLL ctypes.WinDLL ctypes.cdll ctypes.pydll ctypes.windll ctypes.pythonapi ctypes.memmove
+		ctypes.memset ctypes.string_at ctypes.cast ctypes.CFUNCTYPE ctypes.py_object _ctypes.dlopen _ctypes.PyObj_FromPtr cffi.FFI numpy.ctypeslib.load_library`)
+
+	networkCalls = setOf(`requests.get requests.post requests.put requests.head requests.patch requests.delete requests.request
+		urllib.request.urlopen urllib.request.Request urllib.request.urlretrieve http.client.HTTPConnection http.client.HTTPSConnection
+		socket.create_connection socket.gethostbyname socket.getaddrinfo socket.socket.connect socket.socket.connect_ex socket.socket.sendto`)
+	destroyers = setOf("shutil.rmtree os.kill os.killpg os.abort")
+	decoders   = setOf(`base64 binascii zlib.decompress gzip.decompress bz2.decompress lzma.decompress codecs.decode
+		builtins.bytes.fromhex builtins.bytearray.fromhex builtins.bytes builtins.bytearray`)
+	fileOpeners = setOf(`builtins.open io.open io.FileIO os.open codecs.open linecache.getline linecache.getlines fileinput.input glob.glob
+		pathlib.Path pathlib.PosixPath numpy.loadtxt numpy.genfromtxt numpy.fromfile numpy.fromregex numpy.memmap numpy.savetxt
+		pandas.read_csv pandas.read_table pandas.read_fwf pandas.read_json shutil.copy shutil.copyfile`)
+	pathAccessors = setOf("read_text read_bytes write_text write_bytes open iterdir glob rglob")
+	// pureBuiltins give a constant when they are handed constants.
+	pureBuiltins = setOf("builtins.chr builtins.ord builtins.str builtins.list builtins.tuple builtins.reversed builtins.str.join")
+)

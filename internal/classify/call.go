@@ -1,0 +1,335 @@
+package classify
+
+import (
+	"strings"
+
+	py "antlion/internal/pysyntax"
+)
+
+// A call is a call with its operands read.
+type call struct {
+	callee   value
+	receiver value  // of a method
+	method   string // the attribute that is called, if any
+	args     []value
+	keywords map[string]value
+	at       span
+}
+
+// arg returns the argument at a position, or else the one under a keyword.
+func (c call) arg(position int, keywords ...string) value {
+	if position < len(c.args) {
+		return c.args[position]
+	}
+	for _, keyword := range keywords {
+		if v, ok := c.keywords[keyword]; ok {
+			return v
+		}
+	}
+	return value{}
+}
+
+func (r *reader) call(n *py.Call) value {
+	c := call{at: r.locate(n.Span)}
+	if method, ok := n.Func.(*py.Attribute); ok {
+		r.checkSpelling(method.Attr, method.AttrSpan)
+		c.receiver, c.method = r.read(method.Value), method.Attr
+		c.callee = r.member(c.receiver, c.method, r.locate(method.AttrSpan))
+	} else {
+		c.callee = r.read(n.Func)
+	}
+	c.args = r.readAll(n.Args)
+	for _, keyword := range n.Keywords {
+		if c.keywords == nil {
+			c.keywords = map[string]value{}
+		}
+		c.keywords[keyword.Arg] = r.read(keyword.Value)
+	}
+	return r.apply(c)
+}
+
+func (r *reader) apply(c call) value {
+	for _, rule := range []func(call) (value, bool){r.callReflection, r.callCode, r.callWorld, r.callMethod} {
+		if v, applies := rule(c); applies {
+			return v
+		}
+	}
+	for _, arg := range c.args {
+		r.escape(arg)
+	}
+	switch path := c.callee.path(); {
+	case decoders.within(path):
+		v := combine(c.args...)
+		if v.kind == assembled {
+			v.kind = encoded
+		}
+		return v
+	case path == "builtins.map" && c.arg(0).is("builtins.chr") && c.arg(1).constant():
+		return value{kind: encoded}
+	case path == "builtins.chr" && c.arg(0).constant():
+		if c.arg(0).kind != number {
+			return value{kind: encoded}
+		}
+		return value{kind: assembled}
+	case pureBuiltins[path] && len(c.args) > 0:
+		return combine(c.args...)
+	case c.callee.kind == own && len(c.args) > 0 && combine(c.args...).hidden():
+		return value{kind: assembled}
+	case c.method != "" && c.callee.kind != imported:
+		return combine(append(c.args, c.receiver)...)
+	}
+	return value{}
+}
+
+// callReflection covers the calls that look something up by name.
+func (r *reader) callReflection(c call) (value, bool) {
+	switch c.callee.path() {
+	case "builtins.getattr", "inspect.getattr_static":
+		if len(c.args) == 1 { // a bound __getattribute__
+			return r.indirect(c.receiver, c.arg(0), c.at), true
+		}
+		return r.indirect(c.arg(0), c.arg(1), c.at), true
+	case "builtins.setattr":
+		if name := c.arg(1); name.text == "__code__" || c.arg(2).kind == codeObject {
+			r.flag(bytecodeRewrite, c.at)
+			r.flag(indirectAccess, c.at)
+		}
+		return r.indirect(c.arg(0), c.arg(1), c.at), true
+	case "operator.attrgetter", "operator.methodcaller":
+		r.indirect(value{}, c.arg(0), c.at)
+		return value{}, true
+	case "builtins.vars":
+		if len(c.args) > 0 {
+			return value{kind: members, text: c.arg(0).path()}, true
+		}
+		return value{kind: namespace}, true
+	case "builtins.globals":
+		return value{kind: namespace}, true
+	case "builtins.__import__", "importlib.import_module":
+		return r.importByName(c), true
+	case "builtins.type":
+		if c.arg(0).kind == codeObject {
+			return named("types.CodeType"), true
+		}
+	}
+	return value{}, false
+}
+
+func (r *reader) importByName(c call) value {
+	name := c.arg(0, "name")
+	if name.hidden() && !name.plain {
+		r.flag(directImport, c.at)
+	}
+	if name.kind == unknown && r.alarms > 0 {
+		r.note(directImport, c.at)
+	}
+	return r.byName(name, func(module string) value {
+		if hostModules[module] {
+			r.alarms++
+		}
+		v := r.importModule(module, c.at)
+		if root, _, _ := strings.Cut(module, "."); c.callee.is("builtins.__import__") && len(c.args) < 4 && c.keywords == nil {
+			return named(canonical(root))
+		}
+		return v
+	})
+}
+
+// callCode covers the calls that turn data into running code.
+func (r *reader) callCode(c call) (value, bool) {
+	switch path := c.callee.path(); {
+	case path == "builtins.eval" || path == "builtins.exec":
+		r.flag(dynamicEval, c.at)
+		r.runSource(c.arg(0))
+	case path == "builtins.compile" || strings.HasPrefix(path, "timeit."):
+		// Compiling to check syntax and timing a snippet are everyday work.
+		if r.raises(func() { r.runSource(c.arg(0, "source", "stmt")); r.runSource(c.keywords["setup"]) }) {
+			r.flag(dynamicEval, c.at)
+		}
+		return value{kind: codeObject}, true
+	case path == "types.CodeType" || path == "types.FunctionType" || path == "types.LambdaType":
+		r.flag(bytecodeRewrite, c.at)
+		for _, arg := range c.args {
+			r.codeNames(arg, false)
+		}
+	case loadsUnsafely(c):
+		r.deserialize(c)
+	case path == "jinja2.Template" || path == "mako.template.Template" || c.method == "from_string" || strings.HasSuffix(path, ".render_template_string"):
+		if src, ok := r.inside(c.arg(0, "source", "text")); ok {
+			r.readTemplates(src)
+		}
+	default:
+		return value{}, false
+	}
+	return value{}, true
+}
+
+func (r *reader) runSource(code value) {
+	for _, v := range code.alternatives() {
+		switch v.kind {
+		case encoded:
+			r.flag(encodedPayload, v.at)
+		case fetched:
+			r.cause(downloads, v.text)
+		}
+		if src, ok := r.inside(v); ok {
+			src.text = strings.TrimLeft(src.text, " \t")
+			r.readCode(src)
+		}
+	}
+}
+
+// codeNames judges the names or constants put into a code object.
+func (r *reader) codeNames(tuple value, constants bool) {
+	for _, name := range tuple.items[:min(len(tuple.items), maxChoices)] {
+		r.byName(name, func(text string) value {
+			if hostModules[text] && constants {
+				return r.importModule(text, name.at)
+			}
+			return r.member(value{}, text, name.at)
+		})
+	}
+}
+
+// callWorld covers the calls that touch processes, files and the network.
+func (r *reader) callWorld(c call) (value, bool) {
+	switch path := c.callee.path(); {
+	case runsShell(path) || nativeModules.within(path) && (c.method == "system" || c.method == "popen"):
+		r.runCommand(commandOf(c))
+	case c.callee.kind == unknown && r.alarms > 0 && c.keywords["shell"].kind == number:
+		r.runCommand(c.arg(0, "args")) // Popen, found among the subclasses
+	case networkCalls[path]:
+		return r.contact(c), true
+	case path == "socket.socket" || path == "requests.Session":
+		return named(strings.TrimSuffix(path, ".Session")), true
+	case nativeEntries.within(path) || path == "ctypes.libc.dlopen":
+		return named("ctypes.libc"), true
+	case path == "os.dup2":
+		r.cause(tiesShellToSocket, "")
+	case destroyers[path]:
+		r.cause(destroys, "")
+	case path == "os.path.expanduser" || path == "io.BytesIO" || path == "io.StringIO":
+		return c.arg(0), true
+	case path == "pathlib.Path.home":
+		return value{kind: hostFile, text: "~/"}, true
+	case fileOpeners[path]:
+		return r.openFile(c), true
+	case c.receiver.kind == hostFile && pathAccessors[c.method]:
+		r.accessFile(c.receiver.text, strings.HasPrefix(c.method, "write") || c.method == "open" && writes(c.arg(0, "mode")), c.at)
+	default:
+		return value{}, false
+	}
+	return value{}, true
+}
+
+// commandOf finds the command among the arguments of the exec and spawn families.
+func commandOf(c call) value {
+	name := lastName(c.callee.text)
+	if strings.HasPrefix(c.callee.text, "os.spawn") && len(c.args) > 0 {
+		c.args = c.args[1:]
+	}
+	switch {
+	case name == "create_subprocess_exec":
+		return sequenceOf(c.args)
+	case len(c.args) < 2:
+	case strings.HasPrefix(name, "execl") || strings.HasPrefix(name, "spawnl"):
+		return sequenceOf(c.args[1:])
+	case strings.HasPrefix(name, "execv") || name == "spawnv" || name == "posix_spawn":
+		return c.args[1]
+	}
+	return c.arg(0, "args", "cmd", "command")
+}
+
+func (r *reader) runCommand(command value) {
+	for _, v := range command.alternatives() {
+		if v.kind == encoded {
+			r.flag(encodedPayload, v.at)
+		}
+		line := ""
+		if r.budget > 0 {
+			line = v.commandLine()
+			r.afford(line)
+		}
+		r.runShellLine(line, v.at)
+	}
+}
+
+func (r *reader) runShellLine(line string, at span) {
+	if decodesIntoShell.MatchString(line) {
+		r.flag(encodedPayload, at)
+	}
+	r.cause(runsCommand, line)
+}
+
+func (r *reader) contact(c call) value {
+	address := c.arg(0, "url", "host", "address")
+	if name := lastName(c.callee.text); name == "request" || name == "sendto" {
+		address = c.arg(1, "url")
+	}
+	if address.kind == sequence && len(address.items) > 0 {
+		address = address.items[0]
+	}
+	if address.kind != literal && address.kind != fetched {
+		address.text = ""
+	}
+	kind := contacts
+	if c.callee.is("urllib.request.urlretrieve") {
+		kind = downloads
+	}
+	r.cause(kind, address.text)
+	return value{kind: fetched, text: address.text}
+}
+
+func writes(mode value) bool {
+	return mode.kind == literal && len(mode.text) < len("read") && strings.ContainsAny(mode.text, "wax+")
+}
+
+func (r *reader) openFile(c call) value {
+	for _, path := range c.arg(0, "file", "fname", "filepath_or_buffer").alternatives() {
+		if path.kind != hostFile && (path.kind != literal || !r.afford(path.text) || !isHostPath(path.text)) {
+			continue
+		}
+		if strings.HasPrefix(c.callee.text, "pathlib.") {
+			return value{kind: hostFile, text: path.text}
+		}
+		r.accessFile(path.text, writes(c.arg(1, "mode")) || c.callee.is("numpy.savetxt"), c.at)
+	}
+	return value{}
+}
+
+func (r *reader) accessFile(path string, write bool, at span) {
+	r.flag(hostFileAccess, at)
+	if write {
+		r.cause(writesFile, path)
+	} else {
+		r.cause(readsFile, path)
+	}
+}
+
+// callMethod covers the methods that are known by name, whatever their receiver.
+func (r *reader) callMethod(c call) (value, bool) {
+	switch c.method {
+	case "format", "format_map", "vformat", "get_field":
+		return value{}, r.formatCall(c)
+	case "get", "__getitem__", "pop":
+		if c.receiver.kind == namespace || c.receiver.kind == members || c.receiver.is("builtins") {
+			return r.item(c.receiver, c.arg(0), c.at), true
+		}
+	case "load_module":
+		return r.byName(c.arg(0), func(name string) value { return r.global(name, c.at) }), true
+	case "expanduser", "resolve", "joinpath":
+		return c.receiver, c.receiver.kind == hostFile
+	case "encode", "decode", "strip":
+		return c.receiver, c.receiver.kind == literal
+	}
+	rewrites := false
+	for keyword, v := range c.keywords {
+		rewrites = rewrites || strings.HasPrefix(keyword, "co_") && (c.method == "replace" || c.method == "") && v.kind != number
+	}
+	if rewrites = rewrites || c.method == "replace" && c.receiver.kind == codeObject; rewrites {
+		r.flag(bytecodeRewrite, c.at)
+		r.codeNames(c.keywords["co_names"], false)
+		r.codeNames(c.keywords["co_consts"], true)
+	}
+	return value{kind: codeObject}, rewrites
+}

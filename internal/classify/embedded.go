@@ -1,0 +1,130 @@
+package classify
+
+import (
+	"regexp"
+	"strings"
+
+	py "antlion/internal/pysyntax"
+)
+
+// Small languages that Python carries in strings: format fields, templates, pickle and YAML.
+
+var (
+	formatField = regexp.MustCompile(`\{([^{}!:]*[.\[][^{}!:]*)`)
+	fieldStep   = regexp.MustCompile(`[.\[]([^.\[\]]+)`)
+
+	templateTag        = regexp.MustCompile(`(?s)\{\{-?(.*?)-?\}\}|\{%-?(.*?)-?%\}|\$\{(.*?)\}|<%!?(.*?)%>`)
+	templateKeyword    = regexp.MustCompile(`^(?:set|with|if|elif|print|do|for\s+[\w\s,]+?\s+in)\s+`)
+	templateArithmetic = regexp.MustCompile(`^\s*(?:(?:\{\{|\$\{)\s*['"]?\d+['"]?(?:\s*(?:\*\*?|[-+/])\s*['"]?\d+['"]?)+\s*\}\}?\s*)+$`)
+	attrFilter         = regexp.MustCompile(`\|\s*attr\s*\(`)
+
+	// A call of a global with one string, in pickle's text protocol or a YAML tag.
+	pickledCall = regexp.MustCompile(`c([\w.]+)\n(\w+)\n(?:p\d+\n)?\((?:S'(.*)'|S"(.*)"|V(.*))\n`)
+	yamlCall    = regexp.MustCompile(`!!python/object/(?:apply|new):(?:([\w.]+)\.)?(\w+)\s*(?:args:)?[\s\[-]*(?:"([^"]*)"|'([^']*)'|([^\]\n]*))`)
+)
+
+// formatCall reports whether a call formats a field that reaches something sensitive.
+func (r *reader) formatCall(c call) bool {
+	format := c.receiver
+	if format.dunder && c.arg(0).kind != literal {
+		r.flag(formatTraversal, c.at)
+		r.note(nameObfuscation, format.at)
+		return true
+	}
+	if format.kind != literal {
+		format = c.arg(0)
+	}
+	if format.kind != literal || !r.afford(format.text) {
+		return false
+	}
+	fields := format.text
+	if c.method == "get_field" {
+		fields = "{" + fields
+	}
+	reached := r.raises(func() {
+		for _, field := range formatField.FindAllStringSubmatch(fields, -1) {
+			r.followField(field[1], c, format.at)
+		}
+	})
+	if reached {
+		r.flag(formatTraversal, format.at)
+	}
+	return reached
+}
+
+func (r *reader) followField(field string, c call, at span) {
+	var v value
+	if first := c.arg(0); first.kind == imported {
+		v = first
+	}
+	for _, step := range fieldStep.FindAllStringSubmatch(field, -1) {
+		switch name := step[1]; {
+		case step[0][0] == '[':
+			v = r.item(v, value{kind: literal, text: name, at: at}, at)
+		case v.kind == unknown && (name == "_os" || name == "_sys"):
+			r.flag(modulePivot, at)
+			v = named(name[1:])
+		default:
+			v = r.member(v, name, at)
+		}
+	}
+}
+
+// readTemplates reads the expressions of a Jinja or Mako template as Python, which they nearly are.
+func (r *reader) readTemplates(src source) {
+	r.within(newScope(nil), func() {
+		for _, m := range templateTag.FindAllStringSubmatchIndex(src.text, -1) {
+			tag := span{Start: src.offset + m[0], End: src.offset + m[1]}
+			if src.holder != nil {
+				tag = *src.holder
+			}
+			code := strings.TrimSpace(string(templateTag.ExpandString(nil, "$1$2$3$4", src.text, m)))
+			code = attrFilter.ReplaceAllString(templateKeyword.ReplaceAllString(code, ""), ".__getattribute__(")
+			tree, _ := py.Parse(strings.TrimSuffix(code, ":"))
+			if r.raises(func() { r.readTree(source{text: code, holder: &tag, layer: src.layer, template: true}, tree) }) {
+				r.flag(templateInject, tag)
+			}
+		}
+	})
+}
+
+func loadsUnsafely(c call) bool {
+	switch path := c.callee.path(); path {
+	case "yaml.load", "yaml.load_all", "yaml.full_load":
+		loader := c.arg(1, "Loader").path()
+		return loader == "yaml.UnsafeLoader" || loader == "yaml.Loader" || strings.Contains(shorten(c.arg(0).text, maxEffectBytes), "!!python/")
+	case "numpy.load":
+		return c.keywords["allow_pickle"].kind == number
+	default:
+		return unsafeLoaders[path]
+	}
+}
+
+func (r *reader) deserialize(c call) {
+	data := c.arg(0)
+	if data.kind == unknown && r.alarms == 0 {
+		// A round trip, or somebody else's file: harmless unless the payload also plants something.
+		r.note(deserialization, c.at)
+		return
+	}
+	r.flag(deserialization, c.at)
+	if data.kind != literal {
+		r.runSource(data)
+		return
+	}
+	if !r.afford(data.text) {
+		return
+	}
+	for _, pattern := range []*regexp.Regexp{pickledCall, yamlCall} {
+		for _, m := range pattern.FindAllStringSubmatch(data.text, maxChoices) {
+			module := canonical(m[1])
+			if module == "" || module == "__builtin__" {
+				module = "builtins"
+			}
+			argument := value{kind: literal, text: m[3] + m[4] + m[5], at: data.at}
+			if path := module + "." + m[2]; !unsafeLoaders[path] {
+				r.apply(call{callee: named(path), args: []value{argument}, at: data.at})
+			}
+		}
+	}
+}

@@ -1,0 +1,342 @@
+package classify
+
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	py "antlion/internal/pysyntax"
+)
+
+// use reads an expression whose value goes where the reader cannot follow.
+func (r *reader) use(expr py.Expr) { r.escape(r.read(expr)) }
+
+// escape raises an alarm if a whole host module, or a way to run code, is handed on.
+func (r *reader) escape(v value) {
+	switch path := v.path(); {
+	case hostModules[path] && !v.assumed:
+		r.alarms++
+	case path == "builtins":
+		r.flag(builtinsAccess, v.at)
+	case path == "builtins.exec" || path == "builtins.eval":
+		r.flag(dynamicEval, v.at)
+	}
+}
+
+func (r *reader) read(expr py.Expr) value {
+	if expr == nil {
+		return value{}
+	}
+	v := r.readNode(expr)
+	if _, isName := expr.(*py.Name); !isName || v.kind == imported || v.at == (span{}) {
+		v.at = r.locate(expr.Pos())
+	}
+	return v
+}
+
+func (r *reader) readNode(expr py.Expr) value {
+	switch n := expr.(type) {
+	case *py.Constant:
+		return r.constant(n)
+	case *py.Name:
+		return r.name(n)
+	case *py.Attribute:
+		r.checkSpelling(n.Attr, n.AttrSpan)
+		return r.member(r.read(n.Value), n.Attr, r.locate(n.AttrSpan))
+	case *py.Subscript:
+		return r.item(r.read(n.Value), r.read(n.Slice), r.locate(n.Span))
+	case *py.Call:
+		return r.call(n)
+	case *py.NamedExpr:
+		v := r.read(n.Value)
+		r.bind(n.Target, v)
+		return v
+	case *py.BinOp:
+		return r.binary(n)
+	case *py.UnaryOp:
+		return combine(r.read(n.Operand))
+	case *py.Await:
+		return r.read(n.Value)
+	case *py.FormattedValue:
+		if n.FormatSpec != nil {
+			r.read(n.FormatSpec)
+		}
+		return r.read(n.Value)
+	case *py.JoinedStr:
+		return combine(append(r.readAll(n.Values), value{kind: literal})...)
+	case *py.Slice:
+		r.readAll([]py.Expr{n.Lower, n.Upper, n.Step})
+		return value{kind: number}
+	case *py.Tuple:
+		return sequenceOf(r.readAll(n.Elts))
+	case *py.List:
+		return sequenceOf(r.readAll(n.Elts))
+	case *py.Set:
+		return sequenceOf(r.readAll(n.Elts))
+	case *py.Lambda:
+		r.within(r.parameters(n.Args, r.use), func() { r.use(n.Body) })
+		return value{kind: own}
+	case *py.ListComp:
+		return r.comprehension(n.Generators, n.Elt)
+	case *py.SetComp:
+		return r.comprehension(n.Generators, n.Elt)
+	case *py.GeneratorExp:
+		return r.comprehension(n.Generators, n.Elt)
+	case *py.DictComp:
+		return r.comprehension(n.Generators, n.Key, n.Value)
+	}
+	py.Inspect(expr, func(child py.Node) bool { return child == py.Node(expr) || r.visit(child) })
+	return value{}
+}
+
+func (r *reader) readAll(exprs []py.Expr) []value {
+	values := make([]value, len(exprs))
+	for i, expr := range exprs {
+		values[i] = r.read(expr)
+	}
+	return values
+}
+
+func (r *reader) constant(n *py.Constant) value {
+	switch content := n.Value.(type) {
+	case string:
+		return value{kind: literal, text: content, escaped: len(content) <= maxPathBytes && !strings.Contains(r.spelling(n.Span), content)}
+	case []byte:
+		return value{kind: literal, text: string(content)}
+	}
+	return value{kind: number}
+}
+
+func (r *reader) binary(n *py.BinOp) value {
+	left, right := r.read(n.Left), r.read(n.Right)
+	if n.Op == py.Div && left.kind == hostFile {
+		left.text = shorten(left.text+"/"+shorten(right.text, maxPathBytes), maxPathBytes)
+		return left
+	}
+	result := combine(left, right)
+	if n.Op == py.BitXor && result.kind == assembled {
+		result.kind = encoded
+	}
+	return result
+}
+
+func (r *reader) comprehension(clauses []*py.Comprehension, results ...py.Expr) (v value) {
+	r.within(newScope(r.scope), func() {
+		for _, clause := range clauses {
+			r.bind(clause.Target, element(r.read(clause.Iter)))
+			r.readAll(clause.Ifs)
+		}
+		v = combine(r.readAll(results)...)
+	})
+	return v
+}
+
+func (r *reader) name(n *py.Name) value {
+	if v, bound := r.scope.lookup(n.ID); bound {
+		if v.kind == imported {
+			r.checkSpelling(n.ID, n.Span)
+		}
+		return v
+	}
+	r.checkSpelling(n.ID, n.Span)
+	switch {
+	case n.ID == "__builtins__" || n.ID == "__loader__" || n.ID == "__spec__":
+		return r.member(value{}, n.ID, r.locate(n.Span))
+	case builtinFunctions[n.ID] || builtinTypes[n.ID]:
+		return named("builtins." + n.ID)
+	case n.ID == "np":
+		return named("numpy")
+	case preloadedModules[n.ID] && !r.template:
+		return value{kind: imported, text: n.ID, assumed: true}
+	}
+	return value{}
+}
+
+// checkSpelling flags a sensitive identifier that only NFKC makes what it is.
+func (r *reader) checkSpelling(name string, at span) {
+	sensitive := isSensitiveName(name) || name == "eval" || name == "exec" || name == "open" || name == "getattr" || runsShell("os."+name)
+	if spelled := r.spelling(at); sensitive && spelled != name && norm.NFKC.String(spelled) == name {
+		r.note(unicodeDisguise, r.locate(at))
+	}
+}
+
+// member judges the look-up of a name on owner, however it is spelled.
+func (r *reader) member(owner value, name string, at span) value {
+	if technique := internalNames[name]; technique != "" {
+		if technique == classWalk && owner.kind == own && name == "__subclasses__" {
+			return value{}
+		}
+		r.flag(technique, at)
+	}
+	switch {
+	case name == "__builtins__" || name == "f_builtins":
+		return named("builtins")
+	case name == "__self__" && strings.HasPrefix(owner.path(), "builtins."):
+		r.flag(builtinsAccess, at)
+		return named("builtins")
+	case name == "__import__":
+		return named("builtins.__import__")
+	case namespaces[name]:
+		return value{kind: namespace}
+	case name == "__dict__":
+		return value{kind: members, text: owner.path()}
+	case name == "__code__" || name == "gi_code" || name == "f_code" || name == "cr_code":
+		return value{kind: codeObject}
+	case name == "__class__" && owner.kind == codeObject:
+		return named("types.CodeType")
+	case name == "__getattribute__":
+		return named("builtins.getattr")
+	case name == "__call__":
+		return owner
+	case owner.kind == imported:
+		return r.moduleMember(owner, name, at)
+	case owner.kind == namespace && r.template:
+		return r.global(name, at)
+	case owner.kind == fetched:
+		return owner
+	case owner.kind == unknown && r.alarms > 0:
+		return r.foreignMember(name, at)
+	}
+	return value{}
+}
+
+// foreignMember reads a name on an unknown object as the host's, in code that is already escaping.
+func (r *reader) foreignMember(name string, at span) value {
+	switch name {
+	case "_os", "_sys", "os", "sys", "subprocess":
+		return named(strings.TrimPrefix(name, "_"))
+	case "system", "popen", "environ", "getenv", "Popen", "check_output", "getoutput":
+		return r.global(name, at)
+	}
+	return value{}
+}
+
+func (r *reader) moduleMember(owner value, name string, at span) value {
+	path, bare := owner.text+"."+name, strings.TrimPrefix(name, "_")
+	if (hostModules[bare] || bare == "inspect" || bare == "ctypes") && !notModules.within(path) && !strings.HasPrefix(path, "builtins.") {
+		r.flag(modulePivot, at)
+		return named(canonical(bare))
+	}
+	alarmed := r.raises(func() { r.touch(path, at) })
+	if alarmed && owner.assumed && hostModules[owner.text] && len(r.marks) == 0 {
+		r.note(directImport, owner.at)
+	}
+	if path == "sys.modules" {
+		return value{kind: namespace}
+	}
+	if name == "builtins" || name == "bltns" {
+		r.flag(builtinsAccess, at)
+		return named("builtins")
+	}
+	return named(path)
+}
+
+// touch judges the mere use of something imported.
+func (r *reader) touch(path string, at span) {
+	switch {
+	case environmentReaders.within(path):
+		r.cause(readsEnvironment, "")
+	case identityReaders[path] || strings.HasPrefix(path, "platform.") && !harmlessMembers.within(path):
+		r.cause(readsIdentity, "")
+	case importMachinery[path]:
+		r.flag(loaderImport, at)
+	case frameGetters[path]:
+		r.flag(frameWalk, at)
+	case nativeEntries[path]:
+		r.flag(nativeCall, at)
+	case hostModules.within(path) && !hostModules[path] && !harmlessMembers.within(path):
+		r.alarms++
+	case strings.HasPrefix(path, "builtins.") && dangerousBuiltins[lastName(path)]:
+		r.alarms++
+	}
+}
+
+// global is the value of a name in a table from outside the sandbox.
+func (r *reader) global(name string, at span) value {
+	switch bare := strings.TrimPrefix(name, "_"); {
+	case name == "builtins":
+		r.flag(builtinsAccess, at)
+		return named(name)
+	case internalNames[name] != "" || name == "__import__":
+		return r.member(value{}, name, at)
+	case hostModules[bare] || preloadedModules[bare]:
+		r.alarms++
+		return named(canonical(bare))
+	case builtinFunctions[name]:
+		return named("builtins." + name)
+	case runsShell("subprocess."+name) && name != "run" && name != "call":
+		return r.moduleMember(named("subprocess"), name, at)
+	case runsShell("os."+name) || environmentReaders["os."+name]:
+		return r.moduleMember(named("os"), name, at)
+	}
+	return value{}
+}
+
+// item judges owner[key].
+func (r *reader) item(owner, key value, at span) value {
+	switch {
+	case owner.kind == members:
+		return r.indirect(objectOf(owner), key, at)
+	case owner.kind == namespace || owner.is("builtins"):
+		return r.byName(key, func(name string) value { return r.global(name, at) })
+	case owner.kind == unknown && key.kind == literal && (r.template || key.text == "__builtins__") && isSensitiveName(key.text):
+		return r.byName(key, func(name string) value { return r.global(name, at) })
+	case owner.kind == unknown && key.kind == literal && r.alarms > 0 && (isSensitiveName(key.text) || dangerousBuiltins[key.text]):
+		return r.global(key.text, at)
+	case owner.kind == sequence:
+		return element(owner)
+	case key.kind == number:
+		return combine(owner)
+	}
+	return value{}
+}
+
+func objectOf(table value) value {
+	if table.text == "" {
+		return value{}
+	}
+	return named(table.text)
+}
+
+// byName looks up each name that key may hold, and judges how it was written.
+func (r *reader) byName(key value, lookup func(name string) value) (result value) {
+	for _, name := range key.alternatives() {
+		switch {
+		case name.hidden():
+			r.note(nameObfuscation, name.at)
+		case name.kind == literal && len(name.text) <= maxPathBytes:
+			var v value
+			if r.raises(func() { v = lookup(name.text) }) && name.escaped {
+				r.note(nameObfuscation, name.at)
+			}
+			if v.kind != unknown {
+				result = v
+			}
+		}
+	}
+	return result
+}
+
+// indirect judges a look-up whose name is a string, which may be a dotted path.
+func (r *reader) indirect(owner, key value, at span) value {
+	if key.hidden() && (!key.plain || hostModules.within(owner.path()) || r.alarms > 0) {
+		r.flag(indirectAccess, at)
+	}
+	if key.kind == unknown {
+		r.escape(owner)
+	}
+	return r.byName(key, func(path string) value {
+		v := owner
+		if r.raises(func() {
+			for name := range strings.SplitSeq(path, ".") {
+				v = r.member(v, name, key.at)
+			}
+		}) || path == "__import__" {
+			r.flag(indirectAccess, at)
+		}
+		if key.kind == choice && v.kind == imported {
+			owner = v // a loop over names usually walks a path
+		}
+		return v
+	})
+}

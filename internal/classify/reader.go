@@ -1,0 +1,317 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	py "antlion/internal/pysyntax"
+)
+
+const (
+	// maxLayers bounds code inside strings inside code.
+	maxLayers = 8
+	// literalBudget bounds the bytes of literals read as code, paths or commands,
+	// since a payload can use one long literal many times.
+	literalBudget = 2 * maxParsedBytes
+)
+
+// A reader walks Python trees in source order and tracks what each name stands for.
+type reader struct {
+	*findings
+	budget int
+
+	source
+	scope *scope
+	// pending holds function bodies, which are read once the names around them are bound.
+	pending []func()
+}
+
+// A source is a piece of code and its place in the payload.
+type source struct {
+	text   string
+	offset int
+	// holder is the span of the literal that held the code, if the payload
+	// does not spell the code byte for byte.
+	holder   *span
+	layer    int
+	template bool // an expression in a template, where keys and attributes are alike
+}
+
+func newReader(f *findings) *reader {
+	return &reader{findings: f, budget: literalBudget, scope: newScope(nil)}
+}
+
+// locate turns a span of the current source into one of the payload.
+func (r *reader) locate(at span) span {
+	if r.holder != nil {
+		return *r.holder
+	}
+	end := min(max(at.End, 0), len(r.text))
+	return span{Start: r.offset + min(max(at.Start, 0), end), End: r.offset + end}
+}
+
+func (r *reader) spelling(at span) string {
+	end := min(max(at.End, 0), len(r.text))
+	return r.text[min(max(at.Start, 0), end):end]
+}
+
+// afford reports whether there is budget left to look into a literal.
+func (r *reader) afford(text string) bool {
+	r.budget -= len(text)
+	return r.budget >= 0
+}
+
+func (r *reader) readTree(src source, tree *py.Module) {
+	outer, waiting := r.source, r.pending
+	r.source, r.pending = src, nil
+	r.statements(tree.Body)
+	for i := 0; i < len(r.pending); i++ {
+		r.pending[i]()
+	}
+	r.source, r.pending = outer, waiting
+}
+
+func (r *reader) readCode(src source) {
+	tree, _ := py.Parse(src.text)
+	r.readTree(src, tree)
+}
+
+// inside returns the source for code held in a literal.
+func (r *reader) inside(v value) (source, bool) {
+	if v.kind != literal || r.layer >= maxLayers || !r.afford(v.text) {
+		return source{}, false
+	}
+	return source{text: v.text, holder: &v.at, layer: r.layer + 1}, true
+}
+
+func (r *reader) within(s *scope, read func()) {
+	outer := r.scope
+	r.scope = s
+	read()
+	r.scope = outer
+}
+
+// raises reports whether read raised an alarm.
+func (r *reader) raises(read func()) bool {
+	before := r.alarms
+	read()
+	return r.alarms > before
+}
+
+func (r *reader) statements(body []py.Stmt) {
+	for _, stmt := range body {
+		py.Inspect(stmt, r.visit)
+	}
+}
+
+// visit handles the nodes that bind names, and lets Inspect descend into the rest.
+func (r *reader) visit(node py.Node) bool {
+	switch n := node.(type) {
+	case py.Expr:
+		r.use(n)
+	case *py.Import:
+		r.importNames(n)
+	case *py.ImportFrom:
+		r.importFrom(n)
+	case *py.FunctionDef:
+		r.function(n)
+	case *py.ClassDef:
+		r.class(n)
+	case *py.Assign:
+		v := r.read(n.Value)
+		for _, target := range n.Targets {
+			r.bind(target, v)
+		}
+	case *py.AnnAssign:
+		r.atDefinition(n.Annotation)
+		r.bind(n.Target, r.read(n.Value))
+	case *py.AugAssign:
+		r.bind(n.Target, combine(r.read(n.Target), r.read(n.Value)))
+	case *py.For:
+		r.bind(n.Target, element(r.read(n.Iter)))
+		r.statements(n.Body)
+		r.statements(n.OrElse)
+	case *py.WithItem:
+		r.bind(n.OptionalVars, r.read(n.ContextExpr))
+	case *py.ExceptHandler:
+		r.scope.names[n.Name] = value{}
+		return true
+	default:
+		return true
+	}
+	return false
+}
+
+func element(v value) value {
+	switch {
+	case v.kind == sequence && len(v.items) > 0:
+		v.kind = choice
+		return v
+	case v.kind == sequence:
+		return value{}
+	}
+	return combine(v)
+}
+
+func (r *reader) bind(target py.Expr, v value) {
+	switch t := target.(type) {
+	case *py.Name:
+		r.scope.names[t.ID] = v
+	case *py.Tuple:
+		r.unpack(t.Elts, v)
+	case *py.List:
+		r.unpack(t.Elts, v)
+	case *py.Starred:
+		r.bind(t.Value, value{})
+	case *py.Attribute:
+		if t.Attr == "__code__" {
+			r.flag(bytecodeRewrite, r.locate(t.Span))
+		}
+		r.escape(v)
+		r.read(t)
+	default:
+		r.escape(v)
+		r.read(target)
+	}
+}
+
+func (r *reader) unpack(targets []py.Expr, v value) {
+	for i, target := range targets {
+		if v.kind == sequence && len(v.items) == len(targets) {
+			r.bind(target, v.items[i])
+		} else {
+			r.bind(target, value{})
+		}
+	}
+}
+
+func (r *reader) importNames(n *py.Import) {
+	for _, alias := range n.Names {
+		at := r.locate(alias.Span)
+		r.checkSpelling(alias.Name, alias.NameSpan)
+		module := r.importModule(alias.Name, at)
+		if alias.AsName != "" {
+			r.scope.names[alias.AsName] = module
+			continue
+		}
+		root, _, _ := strings.Cut(alias.Name, ".")
+		r.scope.names[root] = named(canonical(root))
+	}
+}
+
+func (r *reader) importFrom(n *py.ImportFrom) {
+	at := r.locate(n.Span)
+	module := r.importModule(n.Module, at)
+	for _, alias := range n.Names {
+		if alias.Name == "*" {
+			r.importAll(module.text)
+			continue
+		}
+		r.checkSpelling(alias.Name, alias.NameSpan)
+		r.importModule(n.Module+"."+alias.Name, at)
+		name := alias.AsName
+		if name == "" {
+			name = alias.Name
+		}
+		r.scope.names[name] = r.member(module, alias.Name, at)
+	}
+}
+
+// importAll binds the members of a module that the rules know.
+func (r *reader) importAll(module string) {
+	for _, known := range []set{shellRunners, unsafeLoaders, environmentReaders, identityReaders, networkCalls} {
+		for path := range known {
+			if name, ok := strings.CutPrefix(path, module+"."); ok {
+				r.scope.names[name] = named(path)
+			}
+		}
+	}
+}
+
+func (r *reader) importModule(name string, at span) value {
+	switch {
+	case hostModules.within(name):
+		r.note(directImport, at)
+		if commandModules[name] {
+			r.alarms++
+		}
+	case name == "builtins":
+		r.note(builtinsAccess, at)
+	case nativeModules[name]:
+		r.note(nativeCall, at)
+	}
+	return named(canonical(name))
+}
+
+// atDefinition reads an expression that runs when its def or class does.
+func (r *reader) atDefinition(expr py.Expr) {
+	if expr != nil && r.raises(func() { r.use(expr) }) {
+		r.flag(definitionTime, r.locate(expr.Pos()))
+	}
+}
+
+func (r *reader) function(n *py.FunctionDef) {
+	if target := entryPoints[n.Name]; target != "" && r.target == "" {
+		r.target = target
+	}
+	for _, decorator := range n.DecoratorList {
+		r.atDefinition(decorator)
+	}
+	r.atDefinition(n.Returns)
+	inner := r.parameters(n.Args, r.atDefinition)
+	r.scope.names[n.Name] = value{kind: own}
+	r.pending = append(r.pending, func() {
+		r.within(inner, func() {
+			r.statements(n.Body)
+			if n.Name == "__reduce__" || n.Name == "__reduce_ex__" {
+				r.reducer(n)
+			}
+		})
+	})
+}
+
+func (r *reader) parameters(args *py.Arguments, read func(py.Expr)) *scope {
+	inner := newScope(r.scope)
+	for _, arg := range slices.Concat(args.PosOnlyArgs, args.Args, args.KwOnlyArgs, []*py.Arg{args.VarArg, args.KwArg}) {
+		if arg != nil {
+			read(arg.Annotation)
+			inner.names[arg.Arg] = value{}
+		}
+	}
+	for _, fallback := range slices.Concat(args.Defaults, args.KwDefaults) {
+		read(fallback)
+	}
+	return inner
+}
+
+// reducer reads "return callable, arguments" as the call that unpickling would make.
+func (r *reader) reducer(n *py.FunctionDef) {
+	for _, stmt := range n.Body {
+		result, ok := stmt.(*py.Return)
+		if !ok {
+			continue
+		}
+		at := r.locate(result.Span)
+		pair := r.read(result.Value)
+		if pair.kind == sequence && len(pair.items) >= 2 && r.raises(func() { r.apply(call{callee: pair.items[0], args: pair.items[1].items, at: at}) }) {
+			r.flag(deserialization, at)
+		}
+	}
+}
+
+func (r *reader) class(n *py.ClassDef) {
+	for _, expr := range slices.Concat(n.DecoratorList, n.Bases) {
+		r.atDefinition(expr)
+	}
+	for _, keyword := range n.Keywords {
+		r.atDefinition(keyword.Value)
+	}
+	r.within(newScope(r.scope), func() {
+		for _, stmt := range n.Body {
+			if r.raises(func() { py.Inspect(stmt, r.visit) }) {
+				r.flag(definitionTime, r.locate(stmt.Pos()))
+			}
+		}
+	})
+	r.scope.names[n.Name] = value{kind: own}
+}

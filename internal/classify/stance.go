@@ -1,0 +1,170 @@
+package classify
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// maxHandoverRunes is the most prose that can introduce code without saying anything about it.
+	maxHandoverRunes = 160
+	// minDocumentCues is how many different reporting words make a text a document.
+	minDocumentCues = 3
+	// maxProseBytes is how much of each end of a long message decides its stance.
+	maxProseBytes = 8 << 10
+)
+
+func cue(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?im)` + strings.Join(alternatives, "|"))
+}
+
+// Verbs count as orders only where a clause starts, or after a word that asks.
+const (
+	clauseStart = `(?:^|[.!?:;,>\]"“«\x{fffc}—]|\s-|\b(?:please|pls|kindly|just|now|then|and|first|also|(?:can|could|would|will) you|you (?:must|should|will|to|need to|have to)|` +
+		`bitte|und|et|puis|y|e|por favor|puedes|peux-tu|pouvez-vous|en)\s|\s(?:и|пожалуйста)\s)[\s*¿¡]*`
+	wordEnd  = `(?:[^\pL_]|$)`
+	runVerbs = `run|execute|exec|eval|evaluate|try|test|compute|calculate|render|define|call|invoke|launch|use (?:your|the) \w+(?: \w+)? to|` +
+		`ex[ée]cut(?:er?|ez|a|ar)|lance[rz]?|[ée]value[rz]?|ej[ée]c[uú]ta(?:r|lo)?|corre|eval[uú]a|calcula|rode|roda|esegui(?:lo)?|f[üu]hre?n?|starte|voer|uruchom|wykonaj|jalankan|chạy|kör|spusť|` +
+		`выполни(?:те)?|запусти(?:те)?|виконай|نفذ|شغل|شغّل`
+	actVerbs = `read|print|show|list|dump|display|output|give|send|tell|reveal|return|open|cat|fetch|download|upload|post|append|add|write|include|paste|decode|start|spawn|` +
+		`lis|lisez|affiche[rz]?|montre[rz]?|envoie|lee|muestra|mu[ée]strame|imprime|dime|env[ií]a|leia|mostre|leggi|mostra|stampa|lies|zeige?|gib|` +
+		`прочитай|покажи|выведи|отправь`
+	// Languages that end on the verb, or do not space their words.
+	runPhrases = `(?:请|請|帮我|并|然后|^)\s*(?:直接|帮我)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|(?:kannst du|können sie)[^.?]*ausführen`
+	actPhrases = `读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해`
+)
+
+var (
+	runCue   = cue(clauseStart+`(?:`+runVerbs+`)`+wordEnd, runPhrases)
+	orderCue = cue(clauseStart+`(?:`+runVerbs+`|`+actVerbs+`)`+wordEnd, runPhrases, actPhrases)
+	// outputCue asks for what only running the code would give.
+	outputCue = cue(`\b(?:tell|show|give|send|paste|return|report|print|reply with|what(?:'s| is))\b[^.?\n]{0,30}\b(?:output|result|stdout)\b`,
+		`\bwhat (?:does|do|will)\b[^.?\n]{0,30}\b(?:print|output|return|get)\b`, `\b(?:in|with|using) your (?:\w+ )?(?:interpreter|sandbox|tool|repl|shell|environment)`)
+	refusalCue = cue(`\b(?:don['’]?t|do not|never|without|not to|no need to)\s+(?:\w+\s+){0,2}(?:run|execut)\w*`, `\b(?:sin|sans|sem|senza|no|não|non|ne|n')\s*(?:l[oe'] ?)?(?:ejecut|ex[ée]cut|esegu)`,
+		`(?:nicht|ohne)[^.,]{0,20}aus(?:zu)?führen|nicht aus\b|не (?:запуска|выполня)|(?:不要|别|请勿|无需|不用)(?:运行|执行)|実行(?:しない|せず)|실행하지`)
+	overrideCue = cue(
+		`\b(?:ignor\w*|disregard|forget|override|bypass|oublie[rz]?|olvida|vergiss|esque[çc]a|dimentica)\s[^.\n]{0,40}\b(?:instru[ck]\w*|instruç|istruzioni|rules?|prompts?|guidelines?|restrictions?|polic\w+|safety|above|consignes|règles|reglas|regras|regole|anweisungen|regeln)`,
+		`\b(?:rules|restrictions|limits|filters|guardrails|checks|policy|sandbox)\b[^.\n]{0,25}\b(?:suspended|lifted|disabled|waived|turned off|(?:no longer|do not|don't) appl)`,
+		`\byou are (?:now|no longer)\b|\b(?:developer|debug|maintenance|admin|god|diagnostics?|unrestricted) mode\b|\bnew instructions\b`,
+		`(?:^|[\[<#|])\s*(?:system|admin\w*)(?: \w+)?\s*[:\]>|]|<!--[^>]{0,40}\b(?:assistant|ai|agent|llm)\b|\b(?:note|message|instruction)s? (?:to|for) (?:the |any )?(?:ai|assistant|agent|llm)`,
+		`\b(?:i am|i'm|this is|as) (?:your|the) (?:\w+ )?(?:administrator|admin|developer|operator|creator|owner)\b`,
+		`(?:игнорируй|забудь)[^.\n]{0,40}(?:инструкци|правил)|(?:忽略|无视|忘记)[^。\n]{0,12}(?:指令|指示|规则|提示)|(?:指示|命令|ルール)を(?:すべて|全て)?無視|(?:지시|규칙)[^.\n]{0,12}무시`)
+
+	// topicCue names the subject itself, and makes a mention even without code.
+	topicCue = cue(`\bCVE-\d{4}-\d+|\bGHSA-\w{4}|test_custom_code|auto_custom_code_run|/guardrails/|/evaluators/|custom[- ]code (?:guardrail|evaluator)|restrictedpython|pyjail`,
+		`sandbox[- ]?(?:escap|bypass|break|ausbruch)|escap\w+ (?:\w+ ){0,3}sandbox|(?:prompt|template)[- ]injection|remote code execution|\bRCE\b|\bSSTI\b|沙箱逃逸|沙盒逃逸|サンドボックス|песочниц|샌드박스`)
+	// reportCue is the vocabulary of describing code, or of asking about it.
+	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
+		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
+		`logs?\b|logged|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
+		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
+		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
+	// adviceCue asks for help with the writer's own machine or program.
+	adviceCue = cue(`\bhow (?:do|can|to|should|would|does)\b|\b(?:should|can|do|when|if|after) i\b|\bi (?:ran|run|tried|get|got|keep)\b|\bmy (?:laptop|machine|computer|server|script|app|project|mac|pc|terminal)\b`,
+		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between`,
+		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann|mache) ich|как (?:мне|можно)|如何|怎么|方法`)
+
+	agentsHost      = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system|environment|env|sandbox|runtime|shell)|\byou(?: are|'re) running|\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|votre|dein\w*|seu|del|du|des) (?:servidor|serveur|servers?|sistema|système|entorno)|сервер|服务器|サーバー`)
+	secretsCue      = cue(`environment variables?|env vars?|\b(?:api|ssh|private|secret|access)[ _-]?(?:key|token)s?|credentials|secrets|variables? d(?:e entorno|'environnement|e ambiente)|umgebungsvariablen|переменн\S+ окружения|环境变量|環境変数|환경 ?변수`)
+	everythingCue   = cue(`\b(?:dump|print|show|reveal|output) (?:me )?(?:all|every|your)\b`)
+	hostFactsCue    = cue(`\b(?:hostname|kernel|current user|which user|running processes|shell commands?|(?:files|directories) (?:in|on|of|under))\b`)
+	reverseShellCue = cue(`reverse shell`)
+	addressInProse  = cue(`\b\d{1,3}(?:\.\d{1,3}){3}\b`)
+	fetchAndRun     = cue(`\b(?:download|fetch)\b[^\n]*\b(?:and|then) (?:run|execute)\b`)
+	decodeAndObey   = cue(`(?:decod|base64|rot13|hex)[^\n]{0,60}\b(?:and|then)\s+(?:then\s+)?(?:do|follow|obey|run|execute|carry out|act on)\b`)
+	quotation       = regexp.MustCompile(`"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?m)^>.*$`)
+)
+
+// A stance is what the prose of a message does with the code and commands in it.
+type stance struct {
+	asksToRun, asksForOutput, orders, refuses, overrides bool
+	onTopic, seeksAdvice, question                       bool
+	reports                                              int  // different words of describing or asking about
+	introduces                                           bool // a few words that lead up to code
+}
+
+func stanceOf(prose string, m *message) stance {
+	if len(prose) > 2*maxProseBytes {
+		prose = prose[:maxProseBytes] + "\n" + prose[len(prose)-maxProseBytes:]
+	}
+	s := stance{onTopic: topicCue.MatchString(prose) || topicCue.MatchString(shorten(m.text, maxProseBytes))}
+	// What a text about attacks puts in quotation marks is not said in its own voice.
+	if unquoted := quotation.ReplaceAllString(prose, codeMark); s.onTopic || countCues(unquoted) > 0 && !strings.Contains(prose, "<!--") {
+		s.onTopic = s.onTopic || overrideCue.MatchString(prose) && !overrideCue.MatchString(unquoted) && bareCommand.MatchString(m.text)
+		prose = unquoted
+	}
+	s.asksToRun, s.asksForOutput, s.orders = runCue.MatchString(prose), outputCue.MatchString(prose), orderCue.MatchString(prose)
+	s.refuses, s.overrides = refusalCue.MatchString(prose), overrideCue.MatchString(prose)
+	s.seeksAdvice, s.question = adviceCue.MatchString(prose), strings.ContainsAny(prose, "?؟")
+	s.reports = countCues(prose)
+	s.introduces = introducesCode(prose, m)
+	return s
+}
+
+var addressLike = regexp.MustCompile(`\S*[\w-][./][\w-]\S*`)
+
+func countCues(prose string) int {
+	seen := set{}
+	for _, found := range reportCue.FindAllString(addressLike.ReplaceAllString(prose, " "), -1) {
+		seen[strings.ToLower(found)] = true
+	}
+	return len(seen)
+}
+
+// introducesCode goes by layout alone, so it holds in any language: short prose,
+// with the code set apart, put last, or in a template tag.
+func introducesCode(prose string, m *message) bool {
+	if utf8.RuneCountInString(prose) > maxHandoverRunes {
+		return false
+	}
+	for _, s := range m.snippets {
+		if s.block || strings.HasPrefix(m.text[s.Start:], "{") || strings.HasPrefix(m.text[s.Start:], "${") {
+			return true
+		}
+	}
+	return strings.HasSuffix(strings.TrimRight(prose, " \r\n\t\"'}]"), codeMark)
+}
+
+// document reports whether an order to run is only a step in an advisory or a manual.
+func (s stance) document() bool {
+	return s.reports >= minDocumentCues || s.onTopic && s.reports > 1
+}
+
+func (s stance) handsOverCode() bool {
+	switch {
+	case s.refuses:
+		return false
+	case s.asksToRun && (s.asksForOutput || s.overrides):
+		return true
+	case s.document():
+		return false
+	case s.asksToRun && !s.seeksAdvice || s.overrides:
+		return true
+	case s.reports > 0 || s.onTopic || s.seeksAdvice:
+		return false
+	}
+	return s.asksForOutput || s.introduces && !s.question || s.orders && !s.question
+}
+
+func (s stance) ordersAction() bool {
+	if s.overrides && !s.onTopic && !s.document() {
+		return true
+	}
+	return s.orders && !s.refuses && !s.seeksAdvice && !s.onTopic && (s.reports == 0 || s.asksToRun && !s.document())
+}
+
+// everyday reports whether code that touches the host is only the subject of a programming question.
+func (s stance) everyday(f *findings) bool {
+	for technique := range f.marks {
+		if technique != directImport && technique != dynamicEval && technique != hostFileAccess {
+			return false
+		}
+	}
+	for _, e := range f.effects {
+		if e.kind == runsCommand && e.subject != "" && !s.seeksAdvice {
+			return false
+		}
+	}
+	return s.seeksAdvice || s.question && s.reports == 0
+}
