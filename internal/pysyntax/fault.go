@@ -27,7 +27,7 @@ func (p *parser) complain(span Span, msg string) {
 	case p.at(tError):
 		p.fault = p.err
 	default:
-		p.fault = &fault{kind: SyntaxError, msg: msg, span: span, reached: p.tok.Start}
+		p.fault = &fault{kind: SyntaxError, msg: msg, span: span, reached: max(p.probed, p.tok.Start)}
 	}
 }
 
@@ -41,6 +41,16 @@ func (p *parser) fail(span Span, msg string) {
 }
 
 func (p *parser) invalidSyntax() { p.fail(p.tok.Span, invalidSyntax) }
+
+// reword replaces a plain "invalid syntax". It suits the places where CPython backs up to the longest
+// sound expression and complains about what follows.
+func (p *parser) reword(msg string) {
+	if p.fault != nil && p.fault.msg == invalidSyntax {
+		reworded := *p.fault
+		reworded.msg = msg
+		p.fault = &reworded
+	}
+}
 
 func recursionFault(span Span) *fault {
 	return &fault{kind: RecursionError, msg: "maximum recursion depth exceeded during compilation", span: span}
@@ -67,9 +77,13 @@ func (p *parser) probe(matches func() bool) bool {
 	p.probing = true
 	ok := matches()
 	p.probing = false
-	if p.at(tError) || p.at(tStop) && p.stoppedAt.kind == tError {
+	if p.at(tStop) {
+		p.tok = p.stoppedAt
+	}
+	if p.at(tError) {
 		saved.fault = p.err
 	}
+	p.probed = max(p.probed, p.tok.Start)
 	p.cursor = saved
 	return ok
 }

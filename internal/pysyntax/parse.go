@@ -71,6 +71,7 @@ type parser struct {
 	stoppedAt   token // the token that tStop hides
 	depth       int
 	probing     bool
+	probed      int  // start of the furthest token that a probe read
 	misindented bool // the current line's indentation was reported and is yet to be marked
 	errors      []*Error
 }

@@ -88,10 +88,14 @@ func (c *callArguments) addPositional(expr Expr) {
 	}
 }
 
-func (p *parser) unpackedArgument() Expr {
+func (p *parser) requireStarOperand() {
 	if !p.atExpression() {
 		p.fail(p.tok.Span, "Invalid star expression")
 	}
+}
+
+func (p *parser) unpackedArgument() Expr {
+	p.requireStarOperand()
 	return p.expression()
 }
 

@@ -69,7 +69,7 @@ func (p *parser) expressionStatement() Stmt {
 	case tColon:
 		return p.annotatedAssignment(first, expr)
 	case tWalrus:
-		if _, isName := expr.(*Name); !isName {
+		if what := describe(expr); what != "name" && what != "tuple" {
 			p.refuseWalrus(expr)
 		}
 	}

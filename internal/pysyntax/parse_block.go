@@ -1,6 +1,9 @@
 package pysyntax
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // This file holds lines and blocks, and with them all recovery from faults.
 
@@ -97,7 +100,9 @@ func (p *parser) attempt(parse func()) {
 	}
 	line := p.scanner
 	line.pos = p.wrapStart
-	if column, _ := line.measureIndent(); !p.stoppedAt.wrapped && (column > p.indent.column || p.stoppedAt.kind == tError) {
+	column, _ := line.measureIndent()
+	afterColon := strings.HasSuffix(strings.TrimSpace(p.src[start.tok.Start:p.wrapStart]), ":")
+	if !p.stoppedAt.wrapped && (p.stoppedAt.kind == tError || column > p.indent.column && !afterColon) {
 		return
 	}
 	cause, cut := p.fault, p.wrapStart

@@ -80,7 +80,10 @@ func (p *parser) functionDef(decorators []Expr) Stmt {
 		}
 		def.Args = p.parameters(tRParen)
 		p.expect(tRParen)
-		def.Returns = p.expressionAfter(tArrow)
+		sound := p.fault == nil
+		if def.Returns = p.expressionAfter(tArrow); sound {
+			p.reword("expected ':'")
+		}
 		p.requireColon()
 	})
 	def.Span = p.spanFrom(start)

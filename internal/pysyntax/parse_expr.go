@@ -63,17 +63,23 @@ func (p *parser) starExpression() Expr {
 }
 
 func (p *parser) starNamedExpression() Expr {
-	if p.at(tStar) {
-		return p.starred((*parser).bitwiseOr)
+	if !p.at(tStar) {
+		return p.namedExpression()
 	}
-	return p.namedExpression()
+	return p.starred(func(p *parser) Expr {
+		p.requireStarOperand()
+		return p.bitwiseOr()
+	})
 }
 
 func (p *parser) namedExpression() Expr {
 	first := p.tok
 	expr := p.assignmentExpression()
-	if p.at(tAssign) {
+	switch p.tok.kind {
+	case tAssign:
 		p.suggestComparison(first, expr)
+	case tWalrus:
+		p.refuseWalrus(expr)
 	}
 	return expr
 }
@@ -86,7 +92,6 @@ func (p *parser) assignmentExpression() Expr {
 	}
 	target, ok := expr.(*Name)
 	if !ok || target.Start != start {
-		p.refuseWalrus(expr)
 		return expr
 	}
 	p.next()
@@ -107,11 +112,16 @@ func (p *parser) expression() Expr {
 		}
 		return body
 	}
+	const missingElse = "expected 'else' after 'if' expression"
+	sound := p.fault == nil && p.atExpression()
 	test := p.disjunction()
+	if sound {
+		p.reword(missingElse)
+	}
 	if p.at(tColon) {
 		p.invalidSyntax()
 	} else if !p.accept(tElse) {
-		p.fail(p.spanFrom(body.Pos().Start), "expected 'else' after 'if' expression")
+		p.fail(p.spanFrom(body.Pos().Start), missingElse)
 	}
 	orElse := p.nested(1, (*parser).expression)
 	return &IfExp{p.spanFrom(first.Start), body, test, orElse}

@@ -83,7 +83,11 @@ func (p *parser) replacementField(j *joiner, q quoting) {
 	selfDocumenting := p.accept(tAssign)
 	if selfDocumenting {
 		expected = "'!', or ':', or '}'"
-		p.appendText(j, Span{start + 1, p.tok.Start}, withoutComments(inside, p.tok.Start), quoting{raw: true})
+		end := p.prevEnd
+		if p.at(tBang) || p.at(tColon) || p.at(tRBrace) {
+			end = p.tok.Start
+		}
+		p.appendText(j, Span{start + 1, end}, withoutComments(inside, end), quoting{raw: true})
 	}
 	if p.at(tBang) {
 		expected = "':' or '}'"
@@ -108,13 +112,19 @@ func (p *parser) replacementField(j *joiner, q quoting) {
 }
 
 func (p *parser) fieldExpression() Expr {
-	switch {
-	case p.at(tAssign) || p.at(tBang) || p.at(tColon) || p.at(tRBrace):
+	if p.at(tAssign) || p.at(tBang) || p.at(tColon) || p.at(tRBrace) {
 		p.fail(p.tok.Span, "f-string: valid expression required before '"+p.text()+"'")
-	case !p.atStarExpression() && !p.at(tYield):
-		p.fail(p.tok.Span, "f-string: expecting a valid expression after '{'")
 	}
-	return p.yieldOrExpressions()
+	start, sound := p.tok.Start, p.fault == nil
+	expr := p.yieldOrExpressions()
+	if !sound {
+		return expr
+	}
+	if p.prevEnd <= start {
+		p.reword("f-string: expecting a valid expression after '{'")
+	}
+	p.reword("f-string: expecting '=', or '!', or ':', or '}'")
+	return expr
 }
 
 func (p *parser) conversion() rune {
@@ -122,7 +132,7 @@ func (p *parser) conversion() rune {
 	p.next()
 	switch {
 	case p.at(tColon) || p.at(tRBrace):
-		p.fail(p.tok.Span, "f-string: conversion type must come right after the exclamanation mark")
+		p.fail(p.tok.Span, "f-string: missing conversion character")
 		return 0
 	case !p.at(tName):
 		p.fail(p.tok.Span, "f-string: invalid conversion character")
