@@ -118,13 +118,17 @@ var assignedKey = regexp.MustCompile(`^\s*([\w-]+)\s*=`)
 // quote the value, so it is left out where that could be a secret.
 func syntaxError(path, text string, err error) error {
 	reason := strings.TrimPrefix(err.Error(), "toml: ")
+	lines := strings.Split(text, "\n")
 	decode, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
-		return fmt.Errorf("%s: %s", path, reason)
+		return fmt.Errorf("%s: %s", placeOfRepeat(path, lines), reason)
 	}
 	number, _ := decode.Position()
-	lines := strings.Split(text, "\n")
-	match := assignedKey.FindStringSubmatch(lines[min(number, len(lines))-1])
+	line := lines[min(number, len(lines))-1]
+	if strings.ContainsRune(line, '\u00a0') {
+		return fmt.Errorf("%s:%d: not valid TOML; replace the line's no-break spaces with plain ones", path, number)
+	}
+	match := assignedKey.FindStringSubmatch(line)
 	if match == nil {
 		return fmt.Errorf(`%s:%d: not valid TOML (%s); write key = "value"`, path, number, reason)
 	}
@@ -133,4 +137,18 @@ func syntaxError(path, text string, err error) error {
 		return fmt.Errorf("%s:%d: %s: not valid TOML; %s", path, number, match[1], hint)
 	}
 	return fmt.Errorf("%s:%d: %s: not valid TOML (%s); %s", path, number, match[1], reason, hint)
+}
+
+// placeOfRepeat finds a key set twice, which the library reports without a line.
+func placeOfRepeat(path string, lines []string) string {
+	seen := map[string]bool{}
+	for i, line := range lines {
+		if match := assignedKey.FindStringSubmatch(line); match != nil {
+			if seen[match[1]] {
+				return fmt.Sprintf("%s:%d", path, i+1)
+			}
+			seen[match[1]] = true
+		}
+	}
+	return path
 }
