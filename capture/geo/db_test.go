@@ -126,7 +126,7 @@ func TestDamageIsRefusedOrHarmless(t *testing.T) {
 		if err != nil {
 			return
 		}
-		defer f.close() //nolint:errcheck // only lookups are under test
+		defer func() { must(t, f.close()) }()
 		if place, _ := f.place(visitor); !(math.Abs(place.Latitude) <= 90 && math.Abs(place.Longitude) <= 180) {
 			rt.Fatalf("a damaged file gave %+v", place)
 		}

@@ -121,19 +121,19 @@ func (d Downloader) receive(ctx context.Context, w io.Writer, source *url.URL, l
 	watchdog := time.AfterFunc(stall, func() { cancel(fmt.Errorf("nothing arrived for %v", stall)) })
 	defer watchdog.Stop()
 
-	resp, err := get(ctx, source)
+	packed, total, err := get(ctx, source)
 	if err != nil {
 		return 0, err
 	}
-	defer resp.Body.Close()
+	defer packed.Close()
 	tooLarge := fmt.Errorf("larger than the limit of %d MiB", limit>>20)
-	if resp.ContentLength > limit {
+	if total > limit {
 		return 0, tooLarge
 	}
-	body := &meter{r: io.LimitReader(resp.Body, limit+1), report: func(received int64) {
+	body := &meter{r: io.LimitReader(packed, limit+1), report: func(received int64) {
 		watchdog.Reset(stall)
 		if d.Progress != nil {
-			d.Progress(received, resp.ContentLength)
+			d.Progress(received, total)
 		}
 	}}
 	size, err := unpack(w, body, limit+1)
@@ -143,26 +143,30 @@ func (d Downloader) receive(ctx context.Context, w io.Writer, source *url.URL, l
 	return size, err
 }
 
-func get(ctx context.Context, source *url.URL) (*http.Response, error) {
+// get returns the body at source and its length, or -1.
+func get(ctx context.Context, source *url.URL) (io.ReadCloser, int64, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	// Otherwise net/http would unpack a file that a mirror labels as gzip-encoded.
 	req.Header.Set("Accept-Encoding", "identity")
 	resp, err := http.DefaultClient.Do(req)
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return nil, urlErr.Err // the caller names the URL
+		return nil, 0, urlErr.Err // the caller names the URL
 	}
-	if err != nil || resp.StatusCode == http.StatusOK {
-		return resp, err
+	if err != nil {
+		return nil, 0, err
+	}
+	if resp.StatusCode == http.StatusOK {
+		return resp.Body, resp.ContentLength, nil
 	}
 	resp.Body.Close()
 	// Object stores answer 403 for a file that is not there.
 	if resp.StatusCode == http.StatusNotFound || resp.StatusCode == http.StatusForbidden {
-		return nil, fmt.Errorf("%w (%s)", errNotPublished, resp.Status)
+		return nil, 0, fmt.Errorf("%w (%s)", errNotPublished, resp.Status)
 	}
-	return nil, fmt.Errorf("the server answered %s", resp.Status)
+	return nil, 0, fmt.Errorf("the server answered %s", resp.Status)
 }
 
 func unpack(w io.Writer, packed io.Reader, limit int64) (int64, error) {
