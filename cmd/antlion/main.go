@@ -33,6 +33,10 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		newAlertsCommand(),
 		newGeoIPCommand(),
+		newEventsCommand(),
+		newPayloadsCommand(),
+		newShowCommand(),
+		newClassifyCommand(),
 		newVersionCommand(),
 	}
 }

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"antlion/capture"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+const followInterval = 200 * time.Millisecond
+
+func newEventsCommand() *cobra.Command {
+	var s search
+	var follow bool
+	cmd := &cobra.Command{
+		Use:   "events [QUERY]",
+		Short: "List the requests that the decoys received",
+		Long:  "List the requests that the decoys received, newest first.\n\n" + queryHelp(),
+		Example: `  antlion events since:1h
+  antlion events ip:203.0.113.0/24 NOT persona:agenta
+  antlion events 'status:404 (path:.env OR agent:nuclei)'
+  antlion events --follow --json is:exploit`,
+		Args: s.parse,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
+				out := chooseRows(s.asJSON, screen, view.NewEvent, view.NewEventTable)
+				if !follow {
+					return printList(cmd, &s, out, store.Events)
+				}
+				if screen.Terminal {
+					cmd.PrintErrln("Following new events; Ctrl-C stops.")
+				}
+				err := followEvents(cmd.Context(), store, &s, out, screen)
+				if cmd.Context().Err() != nil {
+					return out.Flush()
+				}
+				return err
+			})
+		},
+	}
+	s.addFlags(cmd)
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "list oldest first, then wait for new events")
+	return cmd
+}
+
+// followEvents goes by sequence number rather than by time, so it misses
+// nothing: a slow request is stored after quicker ones that began later.
+func followEvents(ctx context.Context, store *storage.Store, s *search, out rowWriter[*capture.Event], screen *view.Screen) error {
+	last, err := store.LastSeq(ctx)
+	var after int64
+	if err == nil && s.limit > 0 {
+		after, err = store.SeqBefore(ctx, s.query, last, s.limit)
+	}
+	for err == nil && !screen.Abandoned() {
+		for e, err := range store.EventsBetween(ctx, s.query, after, last) {
+			if err == nil {
+				err = out.Add(&e)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if err := out.Flush(); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(followInterval):
+		}
+		after = max(after, last)
+		last, err = store.LastSeq(ctx)
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"antlion/internal/classify"
+	"antlion/internal/inert"
+	"antlion/internal/query"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+const defaultLimit = 50
+
+func queryLanguage() query.Language {
+	l := query.Language{
+		Now:      time.Now(),
+		Personas: []string{"agenta", "litellm", "smolagents"},
+		Intents: []string{
+			"probe", "host-recon", "credential-theft", "download", "callback",
+			"reverse-shell", "persistence", "mining", "denial-of-service",
+		},
+	}
+	for _, t := range classify.Techniques() {
+		l.Techniques = append(l.Techniques, t.ID)
+	}
+	return l
+}
+
+func queryHelp() string {
+	var b strings.Builder
+	b.WriteString(`A query is made of words, "phrases" and field:value terms, which must all match.
+Combine them with OR, NOT (or a leading minus) and parentheses. The fields:
+`)
+	for _, f := range query.Fields() {
+		fmt.Fprintf(&b, "\n  %-13s %s", f.Field+":", f.Help)
+	}
+	return b.String()
+}
+
+func completeQuery(_ *cobra.Command, _ []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	directive := cobra.ShellCompDirectiveNoFileComp
+	if !strings.Contains(word, ":") {
+		directive |= cobra.ShellCompDirectiveNoSpace
+	}
+	var words []cobra.Completion
+	for _, c := range queryLanguage().Complete(word) {
+		words = append(words, cobra.CompletionWithDesc(c.Word, c.Help))
+	}
+	return words, directive
+}
+
+// A search is what events and payloads have in common.
+type search struct {
+	asJSON bool
+	limit  int
+	text   string
+	query  query.Node
+}
+
+func (s *search) addFlags(cmd *cobra.Command) {
+	addDataFlag(cmd)
+	cmd.Flags().BoolVar(&s.asJSON, "json", false, "print one JSON object a line")
+	cmd.Flags().IntVarP(&s.limit, "limit", "n", defaultLimit, "list at most `N`; 0 lists all")
+	cmd.ValidArgsFunction = completeQuery
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
+			err = fmt.Errorf("%w; to negate a term, write NOT before it, or put -- before the query", err)
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
+}
+
+// parse checks the arguments before anything is opened.
+func (s *search) parse(_ *cobra.Command, args []string) (err error) {
+	if s.limit < 0 {
+		return fmt.Errorf("--limit is %d: give a positive number, or 0 for all", s.limit)
+	}
+	language := queryLanguage()
+	s.text = language.Join(args)
+	s.query, err = language.Parse(s.text)
+	return err
+}
+
+// printList prints up to the limit of what find yields, and says on stderr if
+// there was nothing, or more.
+func printList[T any](cmd *cobra.Command, s *search, out rowWriter[*T], find func(context.Context, query.Node, int) iter.Seq2[T, error]) error {
+	listed, more := 0, false
+	wanted := s.limit
+	if wanted > 0 {
+		wanted = max(wanted, wanted+1) // one more tells whether the limit hid any
+	}
+	for item, err := range find(cmd.Context(), s.query, wanted) {
+		if err != nil {
+			return errors.Join(err, out.Flush())
+		}
+		if more = listed == s.limit && s.limit > 0; more {
+			break
+		}
+		if err := out.Add(&item); err != nil {
+			return err
+		}
+		listed++
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	switch {
+	case more && !cmd.Flags().Changed("limit"):
+		cmd.PrintErrf("These are the latest %d %s; --limit 0 lists all.\n", listed, cmd.Name())
+	case listed == 0 && s.query == nil:
+		cmd.PrintErrf("No %s yet. 'antlion serve' prints a curl line that makes one.\n", cmd.Name())
+	case listed == 0:
+		cmd.PrintErrf("No %s match: %s\nTry fewer terms, or see 'antlion %[1]s --help'.\n", cmd.Name(), inert.Line(s.text))
+	}
+	return nil
+}
+
+// A rowWriter is a table or a stream of JSON lines.
+type rowWriter[T any] interface {
+	Add(T) error
+	Flush() error
+}
+
+type jsonRows[T, Shape any] struct {
+	*view.Screen
+	shape func(T) Shape
+}
+
+func (j jsonRows[T, Shape]) Add(item T) error { return view.WriteJSON(j, j.shape(item)) }
+
+func chooseRows[T, Shape any](asJSON bool, screen *view.Screen, shape func(T) Shape, table func(*view.Screen) *view.Table[T]) rowWriter[T] {
+	if asJSON {
+		return jsonRows[T, Shape]{screen, shape}
+	}
+	return table(screen)
+}
+
+// readStore runs read on the command's data folder and flushes what it printed.
+// A reader that stops early, as head does, is no error.
+func readStore(cmd *cobra.Command, read func(*storage.Store, *view.Screen) error) error {
+	dir, err := dataDir(cmd)
+	if err != nil {
+		return err
+	}
+	store, err := storage.OpenReadOnly(cmd.Context(), dir)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	signal.Ignore(syscall.SIGPIPE)
+	screen := view.NewScreen(cmd.OutOrStdout())
+	if err = read(store, screen); err == nil {
+		err = screen.Flush()
+	}
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		return nil
+	case err != nil && cmd.Context().Err() != nil:
+		return errors.New("interrupted")
+	}
+	return err
+}

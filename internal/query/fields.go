@@ -1,0 +1,152 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"antlion/capture"
+)
+
+// A Field is what a [Term] tests.
+type Field string
+
+// The fields. Words and phrases on their own test Text.
+const (
+	Text       Field = "text"
+	Technique  Field = "technique"
+	Intent     Field = "intent"
+	CVE        Field = "cve"
+	Verdict    Field = "verdict"
+	Severity   Field = "severity"
+	Family     Field = "family"
+	Indicator  Field = "indicator"
+	Hash       Field = "hash"
+	Persona    Field = "persona"
+	Sensor     Field = "sensor"
+	Country    Field = "country"
+	City       Field = "city"
+	ASN        Field = "asn"
+	Org        Field = "org"
+	IP         Field = "ip"
+	Port       Field = "port"
+	SourcePort Field = "source_port"
+	Method     Field = "method"
+	Path       Field = "path"
+	Status     Field = "status"
+	Agent      Field = "agent"
+	Credential Field = "credential"
+	Honeytoken Field = "honeytoken"
+	Fault      Field = "fault"
+	Since      Field = "since"
+	Until      Field = "until"
+	Is         Field = "is"
+	Has        Field = "has"
+)
+
+// A shape says what a field's values look like.
+type shape int
+
+const (
+	token  shape = iota // one of few; a comma separates alternatives
+	number              // a token that can follow >, >=, < or <=
+	word                // may hold a comma, but hardly a space
+	prose               // may hold both
+)
+
+type fieldSpec struct {
+	field Field
+	shape shape
+	parse func(value string) (Term, error)
+	// choices are the only values allowed if parse is nil, and hints otherwise.
+	choices func(Language) []string
+	help    string
+}
+
+var (
+	verdicts   = []string{string(capture.Exploit), string(capture.Mention), string(capture.Benign)}
+	severities = []string{"none", "low", "medium", "high", "critical"}
+	states     = slices.Concat(verdicts, []string{"truncated", "proxied", "unanalysed"})
+	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "fault", "location"}
+	faults     = []string{
+		string(capture.FaultMalformed), string(capture.FaultHeadTooLarge), string(capture.FaultBodyTooLarge),
+		string(capture.FaultIncomplete), string(capture.FaultTimeout), string(capture.FaultInternal),
+	}
+	ages = []string{"1h", "24h", "7d", "30d"}
+)
+
+func fixed(values ...string) func(Language) []string {
+	return func(Language) []string { return values }
+}
+
+// fields is the language. Each row has a counterpart in storage.
+func (l Language) fields() []fieldSpec {
+	return []fieldSpec{
+		{Technique, token, nil, func(l Language) []string { return l.Techniques }, "escape technique"},
+		{Intent, token, nil, func(l Language) []string { return l.Intents }, "what the payload is after"},
+		{CVE, token, parseCVE, nil, "CVE id"},
+		{Verdict, token, nil, fixed(verdicts...), "exploit, mention or benign"},
+		{Severity, number, parseSeverity, fixed(severities...), "none to critical, as in severity:>=high"},
+		{Family, token, parseName, nil, "start of a family's name"},
+		{Indicator, word, parsePart, nil, "part of a URL, domain or address in a payload"},
+		{Hash, token, parseHash, nil, "start of a payload's SHA-256"},
+		{Text, prose, parseText, nil, "same as a word or phrase alone"},
+		{Persona, token, nil, func(l Language) []string { return l.Personas }, "decoy"},
+		{Sensor, token, parseName, nil, "sensor's name"},
+		{IP, token, parseNetwork, nil, "source address or CIDR network"},
+		{Country, token, parseCountry, nil, "two-letter country code"},
+		{City, prose, parsePart, nil, "part of the city's name"},
+		{ASN, number, parseASN, nil, "autonomous system number"},
+		{Org, prose, parsePart, nil, "part of the network owner's name"},
+		{Port, number, parsePort, nil, "port that the request came to"},
+		{SourcePort, number, parsePort, nil, "port that the request came from"},
+		{Method, token, parseName, fixed("GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS"), "HTTP method"},
+		{Path, word, parsePart, nil, "part of the path"},
+		{Status, number, parseStatus, fixed("2xx", "4xx", "5xx"), "reply's status, as in 401 or 4xx"},
+		{Agent, prose, parsePart, nil, "part of the User-Agent"},
+		{Credential, prose, parsePart, nil, "part of a user name, key or password"},
+		{Honeytoken, word, parsePart, nil, "part of a honeytoken given or used"},
+		{Fault, token, nil, fixed(faults...), "why the request was not served"},
+		{Since, token, l.parseSince, fixed(ages...), "24h, 7d, a date or an RFC 3339 time"},
+		{Until, token, l.parseUntil, fixed(ages...), "likewise; a date includes that day"},
+		{Is, token, nil, fixed(states...), "a verdict, truncated, proxied or unanalysed"},
+		{Has, token, nil, fixed(parts...), "payload, cve, credential and others"},
+	}
+}
+
+func (l Language) field(name string) (fieldSpec, bool) {
+	for _, spec := range l.fields() {
+		if strings.EqualFold(name, string(spec.field)) {
+			return spec, true
+		}
+	}
+	return fieldSpec{}, false
+}
+
+// term parses one value of a field.
+func (l Language) term(spec fieldSpec, value string) (Term, error) {
+	parse := spec.parse
+	if parse == nil {
+		parse = func(value string) (Term, error) { return parseChoice(spec.field, value, spec.choices(l)) }
+	}
+	t, err := parse(value)
+	t.Field = spec.field
+	if t.Field == Is && slices.Contains(verdicts, t.Text) {
+		t.Field = Verdict
+	}
+	return t, err
+}
+
+// A FieldHelp describes a field in a few words.
+type FieldHelp struct {
+	Field Field
+	Help  string
+}
+
+// Fields lists the fields.
+func Fields() []FieldHelp {
+	var list []FieldHelp
+	for _, spec := range (Language{}).fields() {
+		list = append(list, FieldHelp{spec.field, spec.help})
+	}
+	return list
+}

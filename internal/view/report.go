@@ -1,0 +1,157 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"antlion/capture"
+	"antlion/internal/inert"
+	"antlion/storage"
+)
+
+// maxQuoted is how much of a head or body a report shows, in bytes.
+const maxQuoted = 16 << 10
+
+// Event prints a report on an event: who sent it, its payloads, the request and the reply.
+func (s *Screen) Event(e *capture.Event) {
+	s.field("Event", e.ID.String())
+	s.field("Time", e.Time.UTC().Format(time.RFC3339Nano))
+	s.origin(e)
+	s.field("Decoy", fmt.Sprintf("%s at %s on sensor %s", e.Persona, e.Local, e.Sensor))
+	s.field("Verdict", verdict(e.Verdict, e.Severity))
+	s.field("CVEs", strings.Join(e.CVEs, ", "))
+	for _, f := range e.Findings {
+		s.field("Finding", joinFilled(", ", f.Name, f.CVE, f.Severity.String()))
+	}
+	s.field("Fault", string(e.Fault))
+	if e.Truncated {
+		s.field("Truncated", "yes: this is only what arrived")
+	}
+	for _, c := range e.Credentials {
+		s.field("Credential", c.Kind+" "+joinFilled(":", c.Username, c.Secret))
+	}
+	s.field("Token used", e.TokensUsed...)
+	s.field("Token given", e.TokensIssued...)
+	for _, submission := range e.Submissions {
+		fmt.Fprintln(s)
+		s.field("Payload", submission.Payload.Hash.String())
+		s.field("Found in", submission.Field)
+		s.analysis(submission.Payload.Analysis)
+		fmt.Fprintln(s)
+		s.source(submission.Payload.Text, submission.Payload.Analysis.Evidence, false)
+	}
+	s.message("Request", e.Head, capture.Content(e.Head, e.Body))
+	s.message("Reply", e.ReplyHead, e.ReplyBody)
+}
+
+func (s *Screen) origin(e *capture.Event) {
+	if e.Peer == e.Source {
+		s.field("Source", e.Source.String())
+	} else {
+		s.field("Source", fmt.Sprintf("%s through the proxy %s", e.Source.Addr(), e.Peer))
+	}
+	if e.Claimed.IsValid() && e.Claimed != e.Source.Addr() {
+		s.field("Claimed", e.Claimed.String()+" in X-Forwarded-For, not believed")
+	}
+	s.field("Location", place(e.Geo))
+}
+
+// Payload prints a report on a payload, given some of its total senders.
+func (s *Screen) Payload(p *storage.PayloadRecord, senders []storage.Sender, total int) error {
+	s.field("Payload", p.Hash.String())
+	s.field("Size", Count(len(p.Text), "byte"))
+	s.field("Seen", fmt.Sprintf("%s, from %s to %s UTC", Count(int(p.Count), "time"), timestamp(p.FirstSeen), timestamp(p.LastSeen)))
+	s.analysis(p.Analysis)
+	fmt.Fprintln(s)
+	s.source(p.Text, p.Analysis.Evidence, false)
+	fmt.Fprintf(s, "\nSent by %s\n", Count(total, "source"))
+	table := newSenderTable(s)
+	for _, sender := range senders {
+		if err := table.Add(sender); err != nil {
+			return err
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	if total > len(senders) {
+		fmt.Fprintf(s, "and %d more: antlion events hash:%s\n", total-len(senders), p.Hash.String()[:shortHash])
+	}
+	return nil
+}
+
+// Classified prints the verdict on a named text, and the lines that led to it.
+func (s *Screen) Classified(name string, p *capture.Payload) {
+	a := p.Analysis
+	fmt.Fprintf(s, "%s: %s\n", inert.Line(name), verdict(a.Verdict, a.Severity))
+	if a.Verdict == capture.Exploit {
+		s.labels(a)
+		s.source(p.Text, a.Evidence, true)
+		fmt.Fprintln(s)
+	}
+}
+
+func (s *Screen) analysis(a capture.Analysis) {
+	s.field("Verdict", verdict(a.Verdict, a.Severity))
+	s.labels(a)
+	s.field("Family", a.Family)
+}
+
+func (s *Screen) labels(a capture.Analysis) {
+	s.field("Techniques", strings.Join(a.Techniques, ", "))
+	s.field("Intents", strings.Join(a.Intents, ", "))
+	s.field("CVEs", strings.Join(a.CVEs, ", "))
+	s.field("Command", a.Commands...)
+	for _, indicator := range a.Indicators {
+		s.field("Indicator", inert.Defang(indicator))
+	}
+}
+
+func verdict(v capture.Verdict, severity capture.Severity) string {
+	switch v {
+	case "":
+		return "not analysed yet"
+	case capture.Exploit:
+		return fmt.Sprintf("%s (%s)", v, severity)
+	}
+	return string(v)
+}
+
+// field prints a line for each value that is not empty.
+func (s *Screen) field(name string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			fmt.Fprintf(s, "%-12s %s\n", name, inert.Line(value))
+		}
+	}
+}
+
+func (s *Screen) message(title string, head, body []byte) {
+	if len(head)+len(body) == 0 {
+		fmt.Fprintf(s, "\n%s: none\n", title)
+		return
+	}
+	fmt.Fprintf(s, "\n%s\n", title)
+	s.quote(head)
+	s.quote(body)
+}
+
+// quote sets visitors' lines behind a bar, so that they cannot pass for the report's own.
+func (s *Screen) quote(data []byte) {
+	shown := data[:min(len(data), maxQuoted)]
+	for line := range strings.Lines(strings.ReplaceAll(string(shown), "\r\n", "\n")) {
+		fmt.Fprintln(s, strings.TrimRight("  | "+displayed(line), " "))
+	}
+	if left := len(data) - len(shown); left > 0 {
+		fmt.Fprintf(s, "  and %s more, which --json shows\n", Count(left, "byte"))
+	}
+}
+
+// Count writes a number and its regular noun: "1 event", "2 events".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

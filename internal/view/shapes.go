@@ -1,0 +1,191 @@
+package view
+
+import (
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"antlion/capture"
+	"antlion/capture/geo"
+	"antlion/storage"
+)
+
+// Event is an event in JSON. In all the shapes, a field whose name ends in
+// _base64 is present only if its twin is not valid UTF-8, and holds the exact bytes.
+type Event struct {
+	ID                uuid.UUID         `json:"id"`
+	Seq               int64             `json:"seq"`
+	Time              time.Time         `json:"time"`
+	Sensor            string            `json:"sensor"`
+	Persona           string            `json:"persona"`
+	SourceIP          netip.Addr        `json:"source_ip"`
+	SourcePort        uint16            `json:"source_port"`
+	PeerIP            netip.Addr        `json:"peer_ip"`
+	PeerPort          uint16            `json:"peer_port"`
+	ClaimedIP         netip.Addr        `json:"claimed_ip"`
+	DestinationIP     netip.Addr        `json:"destination_ip"`
+	DestinationPort   uint16            `json:"destination_port"`
+	Geo               geo.Location      `json:"geo"`
+	Method            string            `json:"method"`
+	MethodBase64      []byte            `json:"method_base64,omitempty"`
+	Target            string            `json:"target"`
+	TargetBase64      []byte            `json:"target_base64,omitempty"`
+	UserAgent         string            `json:"user_agent"`
+	UserAgentBase64   []byte            `json:"user_agent_base64,omitempty"`
+	Status            int               `json:"status"`
+	Truncated         bool              `json:"truncated"`
+	Fault             capture.Fault     `json:"fault"`
+	Endpoint          capture.Endpoint  `json:"endpoint"`
+	Verdict           capture.Verdict   `json:"verdict"`
+	Severity          capture.Severity  `json:"severity"`
+	CVEs              []string          `json:"cves"`
+	Techniques        []string          `json:"techniques"`
+	Findings          []capture.Finding `json:"findings"`
+	Payloads          []capture.Hash    `json:"payloads"`
+	Credentials       []Credential      `json:"credentials"`
+	Honeytokens       []string          `json:"honeytokens"`
+	HoneytokensIssued []string          `json:"honeytokens_issued"`
+}
+
+// Credential is a credential in JSON.
+type Credential struct {
+	Kind           string `json:"kind"`
+	Username       string `json:"username"`
+	UsernameBase64 []byte `json:"username_base64,omitempty"`
+	Secret         string `json:"secret"`
+	SecretBase64   []byte `json:"secret_base64,omitempty"`
+}
+
+// NewEvent returns the JSON shape of e.
+func NewEvent(e *capture.Event) Event {
+	shape := Event{
+		ID: e.ID, Seq: e.Seq, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
+		SourceIP: e.Source.Addr(), SourcePort: e.Source.Port(),
+		PeerIP: e.Peer.Addr(), PeerPort: e.Peer.Port(), ClaimedIP: e.Claimed,
+		DestinationIP: e.Local.Addr(), DestinationPort: e.Local.Port(), Geo: e.Geo,
+		Method: e.Method, MethodBase64: exact(e.Method),
+		Target: e.Target, TargetBase64: exact(e.Target),
+		UserAgent: e.UserAgent, UserAgentBase64: exact(e.UserAgent),
+		Status: e.Status, Truncated: e.Truncated, Fault: e.Fault, Endpoint: e.Endpoint,
+		Verdict: e.Verdict, Severity: e.Severity, CVEs: list(e.CVEs),
+		Techniques: list(techniques(e)), Findings: list(e.Findings),
+		Payloads: []capture.Hash{}, Credentials: []Credential{},
+		Honeytokens: list(e.TokensUsed), HoneytokensIssued: list(e.TokensIssued),
+	}
+	for _, s := range e.Submissions {
+		if !slices.Contains(shape.Payloads, s.Payload.Hash) {
+			shape.Payloads = append(shape.Payloads, s.Payload.Hash)
+		}
+	}
+	for _, c := range e.Credentials {
+		shape.Credentials = append(shape.Credentials, Credential{c.Kind, c.Username, exact(c.Username), c.Secret, exact(c.Secret)})
+	}
+	return shape
+}
+
+// techniques gathers those of all the event's payloads.
+func techniques(e *capture.Event) []string {
+	var all []string
+	for _, s := range e.Submissions {
+		all = append(all, s.Payload.Analysis.Techniques...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// EventDetail is an event with its bytes and its payloads in full.
+type EventDetail struct {
+	Event
+	Request     Message      `json:"request"`
+	Reply       Message      `json:"reply"`
+	Submissions []Submission `json:"submissions"`
+}
+
+// Message is a request or a reply in JSON.
+type Message struct {
+	Head       string `json:"head"`
+	HeadBase64 []byte `json:"head_base64,omitempty"`
+	Body       string `json:"body"`
+	BodyBase64 []byte `json:"body_base64,omitempty"`
+}
+
+func newMessage(head, body string) Message { return Message{head, exact(head), body, exact(body)} }
+
+// Submission is a payload and the place in the request that held it.
+type Submission struct {
+	Field string `json:"field"`
+	Analysed
+}
+
+// NewEventDetail returns the full JSON shape of e.
+func NewEventDetail(e *capture.Event) EventDetail {
+	detail := EventDetail{
+		Event:       NewEvent(e),
+		Request:     newMessage(string(e.Head), string(e.Body)),
+		Reply:       newMessage(string(e.ReplyHead), string(e.ReplyBody)),
+		Submissions: []Submission{},
+	}
+	for _, s := range e.Submissions {
+		detail.Submissions = append(detail.Submissions, Submission{s.Field, NewAnalysed(s.Payload)})
+	}
+	return detail
+}
+
+// Analysed is a text and its analysis in JSON.
+type Analysed struct {
+	SHA256     capture.Hash `json:"sha256"`
+	Text       string       `json:"text"`
+	TextBase64 []byte       `json:"text_base64,omitempty"`
+	Size       int          `json:"size"`
+	capture.Analysis
+}
+
+// NewAnalysed returns the JSON shape of p.
+func NewAnalysed(p *capture.Payload) Analysed {
+	a := p.Analysis
+	a.Techniques, a.Intents, a.Commands = list(a.Techniques), list(a.Intents), list(a.Commands)
+	a.Indicators, a.CVEs, a.Evidence = list(a.Indicators), list(a.CVEs), list(a.Evidence)
+	return Analysed{p.Hash, p.Text, exact(p.Text), len(p.Text), a}
+}
+
+// Payload is a stored payload in JSON.
+type Payload struct {
+	Analysed
+	Count     int64     `json:"count"`
+	FirstSeen time.Time `json:"first_seen"`
+	LastSeen  time.Time `json:"last_seen"`
+}
+
+// NewPayload returns the JSON shape of p.
+func NewPayload(p *storage.PayloadRecord) Payload {
+	return Payload{NewAnalysed(&p.Payload), p.Count, p.FirstSeen, p.LastSeen}
+}
+
+// PayloadDetail is a payload with its most recent senders.
+type PayloadDetail struct {
+	Payload
+	SenderCount int      `json:"sender_count"`
+	Senders     []Sender `json:"senders"`
+}
+
+// Sender is an address that submitted a payload, in JSON.
+type Sender struct {
+	IP        netip.Addr   `json:"source_ip"`
+	Geo       geo.Location `json:"geo"`
+	Personas  []string     `json:"personas"`
+	Count     int64        `json:"count"`
+	FirstSeen time.Time    `json:"first_seen"`
+	LastSeen  time.Time    `json:"last_seen"`
+	LastEvent string       `json:"last_event"`
+}
+
+// NewPayloadDetail returns the full JSON shape of p, given some of its total senders.
+func NewPayloadDetail(p *storage.PayloadRecord, senders []storage.Sender, total int) PayloadDetail {
+	detail := PayloadDetail{NewPayload(p), total, []Sender{}}
+	for _, s := range senders {
+		detail.Senders = append(detail.Senders, Sender(s))
+	}
+	return detail
+}

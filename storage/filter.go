@@ -1,0 +1,174 @@
+package storage
+
+import (
+	"fmt"
+	"strings"
+
+	"antlion/internal/query"
+)
+
+// A clause is a piece of SQL and the values of its parameters. Its text is made
+// of this package's constants alone; whatever a user typed is a parameter.
+type clause struct {
+	text string
+	args []any
+}
+
+var (
+	always = clause{text: "1"}
+	never  = clause{text: "0"}
+)
+
+func bind(text string, args ...any) clause { return clause{text, args} }
+
+// compose puts clauses in the places of format's %s verbs.
+func compose(format string, parts ...clause) clause {
+	var c clause
+	texts := make([]any, len(parts))
+	for i, part := range parts {
+		texts[i] = part.text
+		c.args = append(c.args, part.args...)
+	}
+	c.text = fmt.Sprintf(format, texts...)
+	return c
+}
+
+func joined(operator string, parts []clause) clause {
+	return compose("(%s"+strings.Repeat(" "+operator+" %s", len(parts)-1)+")", parts...)
+}
+
+func allOf(parts ...clause) clause { return joined("AND", append([]clause{always}, parts...)) }
+
+func anyOf(parts ...clause) clause {
+	if len(parts) == 0 {
+		return never
+	}
+	return joined("OR", parts)
+}
+
+// translate turns a query into a condition, given how to turn its terms. No
+// term may be NULL, or NOT would go wrong.
+func translate(node query.Node, term func(query.Term) clause) clause {
+	each := func(nodes []query.Node) []clause {
+		parts := make([]clause, len(nodes))
+		for i, n := range nodes {
+			parts[i] = translate(n, term)
+		}
+		return parts
+	}
+	switch n := node.(type) {
+	case query.And:
+		return allOf(each(n)...)
+	case query.Or:
+		return anyOf(each(n)...)
+	case query.Not:
+		return compose("NOT %s", translate(n.Node, term))
+	case query.Term:
+		return compose("(%s)", term(n))
+	}
+	return always
+}
+
+// A lookup says how a condition on event e reaches the rows that e refers to.
+type lookup bool
+
+const (
+	// Finding all the matching rows first is best for a search of many events.
+	rowsFirst lookup = false
+	// Testing the rows of each event is best for few events.
+	eventsFirst lookup = true
+)
+
+// refers tests whether column holds the key of a row of table that meets cond.
+func (l lookup) refers(column, table, key string, cond clause) clause {
+	if l == eventsFirst {
+		return compose("EXISTS (SELECT 1 FROM "+table+" WHERE "+key+" = "+column+" AND %s)", cond)
+	}
+	return compose(column+" IN (SELECT "+key+" FROM "+table+" WHERE %s)", cond)
+}
+
+// eventFilter is the condition under which event e matches a query. A term
+// about payloads holds if it does for any payload of the event.
+func eventFilter(node query.Node, l lookup) clause {
+	return translate(node, func(t query.Term) clause {
+		f := filterFor(t)
+		var ways []clause
+		if f.event != nil {
+			ways = append(ways, f.event(l, t))
+		}
+		if f.payload != nil && !f.summed {
+			ways = append(ways, compose("EXISTS (SELECT 1 FROM event_payloads ep WHERE ep.event = e.seq AND %s)",
+				l.refers("+ep.payload", "payloads p", "p.id", f.payload(t))))
+		}
+		return anyOf(ways...)
+	})
+}
+
+// payloadFilter is the condition under which payload p matches a query. All
+// the terms about events must hold, or fail if negated, on one and the same event.
+func payloadFilter(node query.Node) clause {
+	var own []clause
+	var shared query.And
+	for _, part := range conjuncts(node) {
+		if mentionsEvents(part) {
+			shared = append(shared, part)
+			own = append(own, seenWithin(part))
+		} else {
+			own = append(own, translate(part, unseenTerm))
+		}
+	}
+	if len(shared) == 0 {
+		return allOf(own...)
+	}
+	// A payload is stored before its event, and so can be left without one.
+	return allOf(append(own, compose(`CASE WHEN EXISTS (SELECT 1 FROM event_payloads WHERE payload = p.id)
+		THEN EXISTS (SELECT 1 FROM event_payloads ep CROSS JOIN events e ON e.seq = ep.event WHERE ep.payload = p.id AND %s)
+		ELSE %s END`, translate(shared, sightingTerm), translate(shared, unseenTerm)))...)
+}
+
+// sightingTerm tests payload p as carried by event e.
+func sightingTerm(t query.Term) clause {
+	f := filterFor(t)
+	if f.payload != nil {
+		return f.payload(t)
+	}
+	return f.event(rowsFirst, t)
+}
+
+// unseenTerm tests payload p without an event.
+func unseenTerm(t query.Term) clause {
+	if f := filterFor(t); f.payload != nil {
+		return f.payload(t)
+	}
+	if isTime(t) {
+		return between("p.last_seen", t)
+	}
+	return never
+}
+
+// seenWithin rules out, without a look at their events, the payloads that a
+// bound on time cannot match.
+func seenWithin(node query.Node) clause {
+	if t, ok := node.(query.Term); ok && isTime(t) {
+		return bind("p.last_seen >= ? AND p.first_seen <= ?", t.Min, t.Max)
+	}
+	return always
+}
+
+func isTime(t query.Term) bool { return t.Field == query.Since || t.Field == query.Until }
+
+func conjuncts(node query.Node) []query.Node {
+	if all, ok := node.(query.And); ok {
+		return all
+	}
+	return []query.Node{node}
+}
+
+func mentionsEvents(node query.Node) bool {
+	found := false
+	translate(node, func(t query.Term) clause {
+		found = found || filterFor(t).payload == nil
+		return always
+	})
+	return found
+}

@@ -1,0 +1,210 @@
+package storage
+
+import (
+	"net/netip"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go4.org/netipx"
+
+	"antlion/internal/query"
+)
+
+type (
+	eventTest   func(lookup, query.Term) clause // a condition on events e
+	payloadTest func(query.Term) clause         // a condition on payloads p
+)
+
+// A fieldFilter says how a field tests an event, a payload, or both.
+type fieldFilter struct {
+	event   eventTest
+	payload payloadTest
+	// summed says that an event's own value already covers its payloads.
+	summed bool
+}
+
+// fieldFilters has a row for each field, and for each value of is: and has:.
+var fieldFilters = map[query.Field]fieldFilter{
+	query.Text:      {event: requestContains, payload: payloadContains},
+	query.Technique: {payload: label("technique", equal)},
+	query.Intent:    {payload: label("intent", equal)},
+	query.Indicator: {payload: label("indicator", matches)},
+	query.Family:    {payload: onPayload("p.family", startsWith)},
+	query.Hash:      {payload: onPayload("p.sha256", startsWithHex)},
+
+	query.CVE:      {event: via("outcome", "cves", lists), payload: label("cve", equal), summed: true},
+	query.Verdict:  {event: via("outcome", "verdict", equal), payload: onPayload("p.verdict", equal), summed: true},
+	query.Severity: {event: via("outcome", "severity", between), payload: onPayload("p.severity", between), summed: true},
+
+	query.Persona:    {event: via("listener", "persona", equal)},
+	query.Sensor:     {event: via("listener", "sensor", matchesName)},
+	query.Port:       {event: via("listener", "port", between)},
+	query.IP:         {event: via("source", "ip", within)},
+	query.Country:    {event: via("source", "country", equal)},
+	query.City:       {event: via("source", "city", matchesName)},
+	query.ASN:        {event: via("source", "asn", between)},
+	query.Org:        {event: via("source", "org", matchesName)},
+	query.Method:     {event: via("head", "method", matches)},
+	query.Path:       {event: via("head", "path", matches)},
+	query.Agent:      {event: via("head", "user_agent", matches)},
+	query.Fault:      {event: via("outcome", "fault", equal)},
+	query.SourcePort: {event: onEvent("e.source_port", between)},
+	query.Status:     {event: onEvent("e.status", between)},
+	query.Since:      {event: onEvent("e.time", between)},
+	query.Until:      {event: onEvent("e.time", between)},
+	query.Credential: {event: linked("credential", "username", "secret")},
+	query.Honeytoken: {event: linked("honeytoken", "value")},
+
+	"is:truncated":   {event: eventIs("e.truncated")},
+	"is:proxied":     {event: eventIs("e.peer_ip IS NOT NULL")},
+	"is:unanalysed":  {payload: payloadIs("p.version = 0")},
+	"has:payload":    {payload: payloadIs("1")},
+	"has:cve":        {event: via("outcome", "cves", listsAny), payload: label("cve", filled), summed: true},
+	"has:indicator":  {payload: label("indicator", filled)},
+	"has:fault":      {event: via("outcome", "fault", filled)},
+	"has:location":   {event: via("source", "country", filled)},
+	"has:credential": {event: eventIs("e.seq IN (SELECT event FROM event_credentials)")},
+	"has:honeytoken": {event: eventIs("e.seq IN (SELECT event FROM event_honeytokens WHERE used)")},
+}
+
+func filterFor(t query.Term) fieldFilter {
+	if t.Field == query.Is || t.Field == query.Has {
+		return fieldFilters[t.Field+":"+query.Field(t.Text)]
+	}
+	return fieldFilters[t.Field]
+}
+
+func eventIs(cond string) eventTest {
+	return func(lookup, query.Term) clause { return bind(cond) }
+}
+
+func payloadIs(cond string) payloadTest {
+	return func(query.Term) clause { return bind(cond) }
+}
+
+func onEvent(column string, test comparison) eventTest {
+	return func(_ lookup, t query.Term) clause { return test(column, t) }
+}
+
+func onPayload(column string, test comparison) payloadTest {
+	return func(t query.Term) clause { return test(column, t) }
+}
+
+// via tests a column of the row that an event refers to: e.source leads to sources.
+func via(reference, column string, test comparison) eventTest {
+	return func(l lookup, t query.Term) clause {
+		return l.refers("e."+reference, reference+"s r", "r.id", test("r."+column, t))
+	}
+}
+
+// linked tests the rows that a table such as event_credentials ties to an event.
+func linked(kind string, columns ...string) eventTest {
+	return func(l lookup, t query.Term) clause {
+		var ways []clause
+		for _, column := range columns {
+			ways = append(ways, matches("r."+column, t))
+		}
+		return compose("EXISTS (SELECT 1 FROM event_"+kind+"s link WHERE link.event = e.seq AND %s)",
+			l.refers("+link."+kind, kind+"s r", "r.id", anyOf(ways...)))
+	}
+}
+
+func label(kind string, test comparison) payloadTest {
+	return func(t query.Term) clause {
+		return compose("p.id IN (SELECT payload FROM payload_labels WHERE %s AND %s)", bind("kind = ?", kind), test("value", t))
+	}
+}
+
+func requestContains(l lookup, t query.Term) clause {
+	return anyOf(
+		l.refers("e.head", "heads r", "r.id", matches("r.data", t)),
+		compose("e.body IS NOT NULL AND %s", l.refers("e.body", "blobs r", "r.id", matches("r.data", t))))
+}
+
+func payloadContains(t query.Term) clause {
+	// The search table holds neither NUL nor invalid UTF-8.
+	if !utf8.ValidString(t.Text) || strings.ContainsAny(t.Text, "\x00\ufffd") {
+		return compose("EXISTS (SELECT 1 FROM payload_texts WHERE payload = p.id AND %s)", matches("text", t))
+	}
+	return bind("EXISTS (SELECT 1 FROM payload_search WHERE payload = p.id AND instr(text, ?))", searchText(t.Text))
+}
+
+// A comparison holds a column against a term.
+type comparison func(column string, t query.Term) clause
+
+func equal(column string, t query.Term) clause { return bind(column+" = ?", t.Text) }
+
+func filled(column string, _ query.Term) clause { return bind(column + " != ''") }
+
+func between(column string, t query.Term) clause {
+	return bind(column+" BETWEEN ? AND ?", t.Min, t.Max)
+}
+
+func lists(column string, t query.Term) clause {
+	return bind("? IN (SELECT value FROM json_each("+column+") WHERE type = 'text')", t.Text)
+}
+
+func listsAny(column string, _ query.Term) clause {
+	return bind("json_array_length(" + column + ") > 0")
+}
+
+func startsWith(column string, t query.Term) clause {
+	return bind(column+" >= ? AND "+column+" < ?", t.Text, t.Text+"\xff")
+}
+
+func startsWithHex(column string, t query.Term) clause {
+	low, high, _ := hexRange(t.Text)
+	return bind(column+" BETWEEN ? AND ?", low, high)
+}
+
+// within keeps IPv4 addresses out of IPv6 networks such as ::/0, which span
+// their mapped form.
+func within(column string, t query.Term) clause {
+	inside := func(network netip.Prefix) clause {
+		return bind(column+" BETWEEN ? AND ?", addrBytes(network.Addr()), addrBytes(netipx.PrefixLastIP(network)))
+	}
+	if t.Network.Addr().Is4() {
+		return inside(t.Network)
+	}
+	return compose("%s AND NOT %s", inside(t.Network), inside(netip.PrefixFrom(netip.IPv4Unspecified(), 0)))
+}
+
+// matches compares any bytes, ignoring the case of ASCII letters. Unlike LIKE,
+// it has no wildcards and does not stop at NUL.
+func matches(column string, t query.Term) clause {
+	needle := []byte(t.Text)
+	for i, b := range needle {
+		if 'A' <= b && b <= 'Z' {
+			needle[i] += 'a' - 'A'
+		}
+	}
+	lowered := "CAST(lower(" + column + ") AS BLOB)"
+	if t.Exact {
+		return bind(lowered+" = CAST(? AS BLOB)", string(needle))
+	}
+	return bind("instr("+lowered+", ?) > 0", needle)
+}
+
+// matchesName compares names that do not come from visitors, ignoring case in
+// any alphabet. SQLite folds ASCII only, so each letter becomes a class: [Öö].
+func matchesName(column string, t query.Term) clause {
+	if strings.Contains(t.Text, "\x00") {
+		return never
+	}
+	var pattern strings.Builder
+	for _, r := range t.Text {
+		forms := string(r)
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			forms += string(other)
+		}
+		if forms != string(r) || strings.ContainsRune("*?[", r) {
+			forms = "[" + forms + "]"
+		}
+		pattern.WriteString(forms)
+	}
+	if t.Exact {
+		return bind(column+" GLOB ?", pattern.String())
+	}
+	return bind(column+" GLOB ?", "*"+pattern.String()+"*")
+}

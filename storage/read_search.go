@@ -1,0 +1,133 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"antlion/capture"
+	"antlion/internal/query"
+)
+
+// Lists are read in pieces, and no statement stays open while the caller works:
+// a list left in a pager would otherwise keep the write-ahead log growing.
+const (
+	searchPage  = 50_000 // matches found by one statement
+	eventPage   = 256    // events loaded at a time
+	payloadPage = 16     // payloads loaded at a time, each of up to a whole body
+)
+
+// Events yields the events that match q, newest first: limit of them, or all if
+// it is zero. They lack raw bytes, and their payloads lack text.
+func (s *Store) Events(ctx context.Context, q query.Node, limit int) iter.Seq2[capture.Event, error] {
+	return func(yield func(capture.Event, error) bool) {
+		filter, older := eventFilter(q, rowsFirst), always
+		for left := orAll(limit); left > 0; left -= searchPage {
+			var seqs []int64
+			var seq, micros int64
+			c := compose("SELECT e.seq, e.time FROM events e WHERE %s AND %s ORDER BY e.time DESC, e.seq DESC %s",
+				older, filter, bind("LIMIT ?", min(left, searchPage)))
+			err := s.eachRow(ctx, func(rows *sql.Rows) error {
+				err := rows.Scan(&seq, &micros)
+				seqs = append(seqs, seq)
+				return err
+			}, c.text, c.args...)
+			if err != nil {
+				yield(capture.Event{}, fmt.Errorf("search events: %w", err))
+				return
+			}
+			if !s.yieldEvents(ctx, seqs, yield) || len(seqs) < searchPage {
+				return
+			}
+			older = bind("e.time <= ? AND (e.time < ? OR e.seq < ?)", micros, micros, seq)
+		}
+	}
+}
+
+// EventsBetween is like [Store.Events] for the sequence numbers above after and
+// up to last, in the order in which the events were stored.
+func (s *Store) EventsBetween(ctx context.Context, q query.Node, after, last int64) iter.Seq2[capture.Event, error] {
+	return func(yield func(capture.Event, error) bool) {
+		for after := after; after < last; {
+			filter := eventFilter(q, lookup(last-after <= eventPage))
+			c := compose("SELECT e.seq FROM events e NOT INDEXED WHERE %s AND %s ORDER BY e.seq %s",
+				bind("e.seq > ? AND e.seq <= ?", after, last), filter, bind("LIMIT ?", searchPage))
+			seqs, err := s.selectIDs(ctx, c.text, c.args...)
+			if err != nil {
+				yield(capture.Event{}, fmt.Errorf("search events: %w", err))
+				return
+			}
+			if !s.yieldEvents(ctx, seqs, yield) || len(seqs) < searchPage {
+				return
+			}
+			after = seqs[len(seqs)-1]
+		}
+	}
+}
+
+// SeqBefore returns where to start [Store.EventsBetween] so that it yields the
+// last n matches up to last.
+func (s *Store) SeqBefore(ctx context.Context, q query.Node, last int64, n int) (int64, error) {
+	c := compose("SELECT e.seq FROM events e WHERE %s AND %s ORDER BY e.seq DESC %s",
+		bind("e.seq <= ?", last), eventFilter(q, rowsFirst), bind("LIMIT 1 OFFSET ?", n))
+	seqs, err := s.selectIDs(ctx, c.text, c.args...)
+	if err != nil {
+		return 0, fmt.Errorf("search events: %w", err)
+	}
+	if len(seqs) == 0 {
+		return 0, nil
+	}
+	return seqs[0], nil
+}
+
+// Payloads yields the payloads that match q, the most recently seen first:
+// limit of them, or all if it is zero.
+func (s *Store) Payloads(ctx context.Context, q query.Node, limit int) iter.Seq2[PayloadRecord, error] {
+	return func(yield func(PayloadRecord, error) bool) {
+		// A new sighting moves a payload in this order, so one statement settles it.
+		c := compose("SELECT p.id FROM payloads p WHERE %s ORDER BY p.last_seen DESC, p.id DESC %s",
+			payloadFilter(q), bind("LIMIT ?", orAll(limit)))
+		ids, err := s.selectIDs(ctx, c.text, c.args...)
+		if err != nil {
+			yield(PayloadRecord{}, fmt.Errorf("search payloads: %w", err))
+			return
+		}
+		yieldPages(ids, payloadPage, yield, func(page []int64) ([]PayloadRecord, error) {
+			return s.loadPayloads(ctx, page, withText)
+		})
+	}
+}
+
+func (s *Store) yieldEvents(ctx context.Context, seqs []int64, yield func(capture.Event, error) bool) bool {
+	return yieldPages(seqs, eventPage, yield, func(page []int64) ([]capture.Event, error) {
+		return s.loadEvents(ctx, page, withoutText)
+	})
+}
+
+// yieldPages loads and yields rows a page at a time, and reports whether to go on.
+func yieldPages[T any](ids []int64, size int, yield func(T, error) bool, load func([]int64) ([]T, error)) bool {
+	for page := range slices.Chunk(ids, size) {
+		rows, err := load(page)
+		if err != nil {
+			var none T
+			yield(none, err)
+			return false
+		}
+		for _, row := range rows {
+			if !yield(row, nil) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func orAll(limit int) int {
+	if limit == 0 {
+		return math.MaxInt
+	}
+	return limit
+}
