@@ -44,7 +44,9 @@ type RecorderConfig struct {
 	// Attribute returns the CVEs that a payload aims at when sent to an endpoint.
 	Attribute func(Analysis, Endpoint) []string
 
-	// StoreFailed is told of each failed write. It must not block.
+	// Recorded is told of each committed event, and StoreFailed of each failed
+	// write. The reply waits for them, so they must not block.
+	Recorded    func(*Event)
 	StoreFailed func(error)
 }
 
@@ -104,7 +106,13 @@ func (r *Recorder) record(ctx context.Context, e *Event, req *request) error {
 		e.Geo = r.config.Locate(e.Source.Addr())
 	}
 	e.Conclude(r.config.Attribute)
-	return r.failed(r.config.Store.SaveEvent(ctx, e))
+	if err := r.config.Store.SaveEvent(ctx, e); err != nil {
+		return r.failed(err)
+	}
+	if r.config.Recorded != nil {
+		r.config.Recorded(e)
+	}
+	return nil
 }
 
 func (r *Recorder) saveStream(ctx context.Context, e *Event, rest []byte) {

@@ -1,0 +1,235 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"antlion/capture"
+)
+
+func mustOpen(t *testing.T, dir string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func countRows(t *testing.T, s *Store, from string) (n int) {
+	t.Helper()
+	if err := s.db.QueryRow(`SELECT count(*) FROM ` + from).Scan(&n); err != nil {
+		t.Fatal(err)
+	}
+	return n
+}
+
+func repeatedEvent(at time.Time) *capture.Event {
+	return &capture.Event{
+		ID: uuid.Must(uuid.NewV7()), Time: at, Source: netip.MustParseAddrPort("203.0.113.7:1"),
+		Head: []byte("head"), Body: []byte("body"), ReplyBody: []byte("reply"),
+		ReplyHead:   []byte("HTTP/1.1 200 OK\r\ndate: " + at.UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT") + "\r\n\r\n"),
+		Credentials: []capture.Credential{{Kind: "bearer", Secret: "k"}},
+		TokensUsed:  []string{"token"},
+		Submissions: []capture.Submission{{Field: "body", Payload: &capture.Payload{
+			Hash: capture.HashOf("a\x00\xff"), Text: "a\x00\xff", Analysis: capture.Analysis{Version: 1, Techniques: []string{"t"}},
+		}}},
+	}
+}
+
+func TestOpenRefusesAndChangesNothing(t *testing.T) {
+	run := func(sql string) func(*testing.T, string) {
+		return func(t *testing.T, path string) {
+			db, err := openDatabase(path, writerOptions, 1)
+			if err == nil {
+				_, err = db.Exec(sql)
+			}
+			if err := errors.Join(err, db.Close()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	edit := func(change func([]byte) []byte) func(*testing.T, string) {
+		return func(t *testing.T, path string) {
+			data, _ := os.ReadFile(path)
+			if err := os.WriteFile(path, change(data), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	for name, c := range map[string]struct {
+		spoil func(t *testing.T, path string)
+		want  string
+	}{
+		"in use":          {func(t *testing.T, path string) { mustOpen(t, filepath.Dir(path)) }, "another running sensor"},
+		"newer":           {run(`PRAGMA user_version = 999`), "newer version"},
+		"newer, unmarked": {run(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`), "newer version"},
+		"foreign":         {run(`PRAGMA application_id = 0`), "another program"},
+		"not SQLite":      {edit(func([]byte) []byte { return []byte(strings.Repeat("text ", 999)) }), "is corrupt"},
+		"cut short":       {edit(func(b []byte) []byte { return b[:len(b)/2] }), "is corrupt"},
+		"damaged page": {edit(func(b []byte) []byte {
+			copy(b[len(b)/2&^4095:], bytes.Repeat([]byte{0xff}, 4096))
+			return b
+		}), "is corrupt"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			if err := mustOpen(t, dir).Close(); err != nil {
+				t.Fatal(err)
+			}
+			c.spoil(t, filepath.Join(dir, databaseName))
+			before := snapshot(t, dir)
+			if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), dir) {
+				t.Errorf("got %v, want %q and the path", err, c.want)
+			}
+			if after := snapshot(t, dir); after != before {
+				t.Errorf("the folder was\n%s\nand is now\n%s", before, after)
+			}
+		})
+	}
+}
+
+func snapshot(t *testing.T, dir string) string {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var list strings.Builder
+	for _, entry := range entries {
+		data, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+		fmt.Fprintln(&list, entry.Name(), capture.HashOf(string(data)))
+	}
+	return list.String()
+}
+
+func TestFilesArePrivateAndCommitsDurable(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "odd ?#% name")
+	s := mustOpen(t, dir)
+	for _, name := range []string{".", databaseName, databaseName + "-wal", databaseName + "-shm"} {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s: %v, %v", name, info, err)
+		}
+	}
+	var synchronous, vacuum int
+	err := s.write(t.Context(), func(tx *writeTx) error {
+		return tx.queryRow(`SELECT * FROM pragma_synchronous, pragma_auto_vacuum`).Scan(&synchronous, &vacuum)
+	})
+	if err != nil || synchronous != 2 || vacuum != 2 {
+		t.Errorf("synchronous %d, auto_vacuum %d, %v", synchronous, vacuum, err)
+	}
+}
+
+func TestSecretLastsAndDiffers(t *testing.T) {
+	dir := t.TempDir()
+	first := mustOpen(t, dir)
+	_ = first.Close()
+	if again := mustOpen(t, dir).Secret(); len(again) != secretSize || !bytes.Equal(again, first.Secret()) {
+		t.Error("the secret changed")
+	}
+	if bytes.Equal(mustOpen(t, t.TempDir()).Secret(), first.Secret()) {
+		t.Error("two installs share a secret")
+	}
+}
+
+func TestRepeatsAreStoredOnceAndABadWriteFailsAlone(t *testing.T) {
+	s := mustOpen(t, t.TempDir())
+	const events = 200
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	errBad := errors.New("bad write")
+	var writers sync.WaitGroup
+	for i := range events {
+		writers.Go(func() {
+			if err := s.SaveEvent(t.Context(), repeatedEvent(start.Add(time.Duration(i)*time.Minute))); err != nil {
+				t.Error(err)
+			}
+		})
+		if i%20 == 0 {
+			writers.Go(func() {
+				err := s.write(t.Context(), func(tx *writeTx) error {
+					_, _ = tx.blobID(newBlob([]byte("rolled back")))
+					return errBad
+				})
+				if !errors.Is(err, errBad) {
+					t.Errorf("got %v", err)
+				}
+			})
+		}
+	}
+	writers.Wait()
+	seen := fmt.Sprintf("payloads WHERE count = %d AND first_seen = %d AND last_seen = %d",
+		events, start.UnixMicro(), start.Add((events-1)*time.Minute).UnixMicro())
+	for from, want := range map[string]int{
+		"events": events, "event_honeytokens": events, "heads": 1, "blobs": 3, "sources": 1, "credentials": 1, seen: 1,
+		"payload_texts WHERE text = x'6100ff'": 1, "pragma_foreign_key_check": 0,
+	} {
+		if got := countRows(t, s, from); got != want {
+			t.Errorf("%s: %d rows, want %d", from, got, want)
+		}
+	}
+}
+
+func TestAPayloadThatKillsIsNotTriedForEver(t *testing.T) {
+	s := mustOpen(t, t.TempDir())
+	for _, text := range []string{"deadly", "fine"} {
+		if err := s.SavePayload(t.Context(), &capture.Payload{Hash: capture.HashOf(text), Text: text}, time.Now()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	deaths := 0
+	for range maxAnalysisAttempts + 2 {
+		func() {
+			defer func() { _ = recover() }()
+			_ = s.AnalysePending(context.Background(), func(text string) capture.Analysis {
+				if text == "deadly" {
+					deaths++
+					panic("killed")
+				}
+				return capture.Analysis{Version: 1}
+			})
+		}()
+	}
+	if analysed := countRows(t, s, "payloads WHERE version = 1"); deaths != maxAnalysisAttempts || analysed != 1 {
+		t.Errorf("%d deaths, %d analysed", deaths, analysed)
+	}
+}
+
+func TestStateIsBoundedPerVisitor(t *testing.T) {
+	ctx, s := t.Context(), mustOpen(t, t.TempDir())
+	state := s.State("agenta")
+	put := func(key, visitor string) {
+		if err := state.Put(ctx, "key", key, visitor, []byte(key)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	put("quiet", "192.0.2.1")
+	for i := range maxStateItemsPerVisitor + 1 {
+		put(fmt.Sprint("flood/", i), "192.0.2.2")
+	}
+	if list, err := state.List(ctx, "key", "flood/"); err != nil || len(list) != maxStateItemsPerVisitor || string(list[0]) != "flood/1" {
+		t.Errorf("kept %d items, %v", len(list), err)
+	}
+	if value, _ := state.Get(ctx, "key", "quiet"); string(value) != "quiet" {
+		t.Error("a flood pushed out another visitor's item")
+	}
+	if value, _ := s.State("litellm").Get(ctx, "key", "quiet"); value != nil {
+		t.Error("another persona can read the item")
+	}
+	if err := state.Delete(ctx, "key", "quiet"); err != nil {
+		t.Fatal(err)
+	}
+	if value, err := state.Get(ctx, "key", "quiet"); value != nil || err != nil {
+		t.Errorf("after Delete: %q, %v", value, err)
+	}
+}
