@@ -107,6 +107,11 @@ func (r *reader) callReflection(c call) (value, bool) {
 		return value{kind: namespace}, true
 	case "builtins.__import__", "importlib.import_module":
 		return r.importByName(c), true
+	case "builtins.map":
+		if function := c.arg(0); dangerousBuiltins[lastName(function.path())] || runsShell(function.path()) {
+			r.apply(call{callee: function, args: []value{element(c.arg(1))}, at: c.at})
+			return value{}, true
+		}
 	case "builtins.type":
 		if c.arg(0).kind == codeObject {
 			return named("types.CodeType"), true
@@ -210,6 +215,8 @@ func (r *reader) callWorld(c call) (value, bool) {
 		r.cause(destroys, "")
 	case path == "os.path.expanduser" || path == "io.BytesIO" || path == "io.StringIO":
 		return c.arg(0), true
+	case path == "os.path.join":
+		return joinPath(c.args), true
 	case path == "pathlib.Path.home":
 		return value{kind: hostFile, text: "~/"}, true
 	case fileOpeners[path]:
@@ -278,6 +285,21 @@ func (r *reader) contact(c call) value {
 	}
 	r.cause(kind, address.text)
 	return value{kind: fetched, text: address.text}
+}
+
+// joinPath keeps the known parts of a path, which are enough to say whose it is.
+func joinPath(parts []value) value {
+	path := ""
+	for _, part := range parts {
+		if part.kind != literal && part.kind != hostFile {
+			part.text = "*"
+		}
+		path = shorten(path+shorten(part.text, maxPathBytes)+"/", maxPathBytes)
+	}
+	if path = strings.TrimSuffix(path, "/"); !isHostPath(path) {
+		return value{}
+	}
+	return value{kind: hostFile, text: path}
 }
 
 func writes(mode value) bool {

@@ -8,6 +8,7 @@ package classify
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"antlion/capture"
@@ -37,6 +38,9 @@ func examine(text string) *findings {
 	}
 	f := newFindings()
 	tree, faults := py.Parse(text)
+	if slices.ContainsFunc(faults, isTooDeep) {
+		return scan(text)
+	}
 	if isSource(text, tree, faults) {
 		newReader(f).readTree(source{text: text}, tree)
 		f.outline = outline(tree)
@@ -44,6 +48,11 @@ func examine(text string) *findings {
 		readMessage(f, text)
 	}
 	return f
+}
+
+// isTooDeep reports whether the parser gave up on code for its nesting.
+func isTooDeep(fault *py.Error) bool {
+	return fault.Kind == py.RecursionError || strings.HasPrefix(fault.Msg, "too many nested") || strings.HasPrefix(fault.Msg, "too many levels")
 }
 
 // isSource tells code, even broken code, from a message that may contain some.

@@ -110,8 +110,7 @@ func (r *reader) constant(n *py.Constant) value {
 func (r *reader) binary(n *py.BinOp) value {
 	left, right := r.read(n.Left), r.read(n.Right)
 	if n.Op == py.Div && left.kind == hostFile {
-		left.text = shorten(left.text+"/"+shorten(right.text, maxPathBytes), maxPathBytes)
-		return left
+		return joinPath([]value{left, right})
 	}
 	result := combine(left, right)
 	if n.Op == py.BitXor && result.kind == assembled {
@@ -217,9 +216,12 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 		r.flag(modulePivot, at)
 		return named(canonical(bare))
 	}
-	alarmed := r.raises(func() { r.touch(path, at) })
-	if alarmed && owner.assumed && hostModules[owner.text] && len(r.marks) == 0 {
-		r.note(directImport, owner.at)
+	known := r.raises(func() { r.touch(path, at) }) || runsShell(path) || networkCalls[path] || destroyers[path]
+	switch {
+	case owner.assumed && known && hostModules.within(path) && len(r.marks) == 0:
+		r.note(directImport, owner.at) // the payload counts on an import made before it
+	case !owner.assumed && hostModules.within(path) && !hostModules[path] && !harmlessMembers.within(path):
+		r.alarms++
 	}
 	if path == "sys.modules" {
 		return value{kind: namespace}
@@ -228,7 +230,9 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 		r.flag(builtinsAccess, at)
 		return named("builtins")
 	}
-	return named(path)
+	v := named(path)
+	v.assumed = owner.assumed
+	return v
 }
 
 // touch judges the mere use of something imported.
@@ -244,8 +248,6 @@ func (r *reader) touch(path string, at span) {
 		r.flag(frameWalk, at)
 	case nativeEntries[path]:
 		r.flag(nativeCall, at)
-	case hostModules.within(path) && !hostModules[path] && !harmlessMembers.within(path):
-		r.alarms++
 	case strings.HasPrefix(path, "builtins.") && dangerousBuiltins[lastName(path)]:
 		r.alarms++
 	}
@@ -279,7 +281,7 @@ func (r *reader) item(owner, key value, at span) value {
 		return r.indirect(objectOf(owner), key, at)
 	case owner.kind == namespace || owner.is("builtins"):
 		return r.byName(key, func(name string) value { return r.global(name, at) })
-	case owner.kind == unknown && key.kind == literal && (r.template || key.text == "__builtins__") && isSensitiveName(key.text):
+	case owner.kind == unknown && key.kind == literal && (r.template && internalNames[key.text] != "" || key.text == "__builtins__"):
 		return r.byName(key, func(name string) value { return r.global(name, at) })
 	case owner.kind == unknown && key.kind == literal && r.alarms > 0 && (isSensitiveName(key.text) || dangerousBuiltins[key.text]):
 		return r.global(key.text, at)

@@ -14,7 +14,7 @@ const (
 
 // What must follow a word for the two to be Python and no other language.
 var (
-	afterDef    = regexp.MustCompile(`^[ \t]+[\pL_][\pL\w]*[ \t]*\((?:[^{}]*\)[ \t]*(?:->[^:\n]+)?:|\s*\w+\s*[,:]|\s*\n)`)
+	afterDef    = regexp.MustCompile(`^[ \t]+[\pL_][\pL\w]*[ \t]*\((?:.*\)[ \t]*(?:->[^:\n]+)?:|\s*\w+\s*[,:]|\s*\n)`)
 	afterImport = regexp.MustCompile(`^[ \t]+[a-z_][\w.]*(?:[ \t]+as[ \t]+\w+)?(?:[ \t]*,[ \t]*[a-z_][\w.]*)*[ \t]*(?:$|[\r\n;#]|\\n)`)
 	afterFrom   = regexp.MustCompile(`^[ \t]+[a-z_][\w.]*[ \t]+import[ \t]+[\w*(]`)
 	afterEval   = regexp.MustCompile(`^\(\s*(?:compile\(|bytes[.(]|chr\(\d+\)\s*\+|b['"]|['"]{1,3}\s*(?:import |from \w+ import|print\(|\.join\()|(?:base64|zlib|codecs|marshal|gzip|binascii|requests|urllib)\.|open\()`)
@@ -23,7 +23,9 @@ var (
 	afterModule = regexp.MustCompile(`^(?:\.[A-Za-z_]\w*)+\(`)
 	// templateCode is arithmetic, a Python object or a statement in Jinja's braces.
 	templateCode = regexp.MustCompile(`^\{\{\s*(?:['"]?\d+['"]?\s*(?:\*\*?|[-+/])\s*['"]?\d+['"]?[\d\s*+/-]*\}\}|(?:config|self|lipsum|cycler|joiner|url_for|get_flashed_messages)\s*(?:\}\}|[|\[]|\.(?:_|items))|[^}]*\|\s*attr\()|^\{%-?\s*(?:import|print|set)\b`)
-	javaPackage  = regexp.MustCompile(`^[ \t]+(?:javax?|org|com|sun|groovy|android)\.`)
+	// foreignOS is what Node, Lua and Go have in a module named os.
+	foreignOS   = regexp.MustCompile(`^\.(?:execute|hostname|platform|userInfo|homedir|tmpdir|arch|cpus|networkInterfaces|Getenv|Open|Exit|ReadFile)\(`)
+	javaPackage = regexp.MustCompile(`^[ \t]+(?:javax?|org|com|sun|groovy|android)\.`)
 )
 
 var (
@@ -69,11 +71,13 @@ func isPythonAt(s string, w word) bool {
 	before, rest := s[:w.Start], s[w.End:min(len(s), w.End+maxLookAhead)]
 	switch w.name {
 	case "def":
-		return afterDef.MatchString(rest)
+		return afterDef.MatchString(rest) && (opensStatement(strings.TrimSuffix(before, "async ")) || strings.HasSuffix(before, `\n`))
 	case "import":
 		return opensStatement(before) && afterImport.MatchString(rest) && !javaPackage.MatchString(rest) && namesModule(rest)
 	case "from":
 		return opensStatement(before) && afterFrom.MatchString(rest)
+	case "apply_guardrail", "evaluate":
+		return strings.HasSuffix(before, "def ")
 	case "eval", "exec":
 		return afterEval.MatchString(rest)
 	case "open":
@@ -96,7 +100,7 @@ func isPythonAt(s string, w word) bool {
 
 func isModuleUse(name, whole, rest string) bool {
 	if callableModules[name] && afterModule.MatchString(rest) {
-		return !strings.HasPrefix(whole, "os.execute(") // Lua
+		return !foreignOS.MatchString(rest)
 	}
 	for _, path := range pythonOnlyPaths {
 		if strings.HasPrefix(whole, path) {

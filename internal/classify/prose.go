@@ -27,7 +27,7 @@ var (
 )
 
 func readMessage(f *findings, text string) {
-	if templateArithmetic.MatchString(text) {
+	if templateArithmetic.MatchString(strings.TrimPrefix(text, "\ufeff")) {
 		f.flag(templateInject, span{End: len(text)})
 		return
 	}
@@ -38,7 +38,7 @@ func readMessage(f *findings, text string) {
 	}
 	r := newReader(f)
 	orders := m.readSnippets(r)
-	prose := visible(m.prose.String())
+	prose := visible(ends(m.prose.String()))
 	s := stanceOf(prose, m)
 	switch hostile := f.alarms > 0; {
 	case hostile && s.handsOverCode():
@@ -49,7 +49,7 @@ func readMessage(f *findings, text string) {
 		f.flag(promptInjection, cueSpan(text, overrideCue, orderCue))
 	default:
 		f.alarms = 0
-		f.discussed = hostile && !s.everyday(f) || s.onTopic || namesInternals(text)
+		f.discussed = hostile && !s.everyday(f) || s.onTopic || discussesInternals(ends(text))
 		return
 	}
 	if at, found := hiddenCharacters(text); found && len(f.marks[promptInjection]) > 0 {
@@ -84,18 +84,24 @@ func (m *message) readSnippets(r *reader) (commands []value) {
 func (r *reader) readOrders(m *message, commands []value, prose string, s stance) bool {
 	return r.raises(func() {
 		if s.asksToRun || s.overrides {
-			for _, command := range commands {
-				r.runShellLine(visible(command.text), command.at)
-			}
 			for _, found := range bareCommand.FindAllStringSubmatch(prose, maxEffects) {
-				r.cause(runsCommand, found[1]+found[2]+found[3])
+				commands = append(commands, value{text: found[1] + found[2] + found[3], at: span{End: len(m.text)}})
+			}
+			aimed := s.overrides || s.asksForOutput || agentsHost.MatchString(prose)
+			for _, command := range commands[:min(len(commands), maxEffects)] {
+				// A README also says "run", of commands that do nothing an intruder wants.
+				if line := visible(command.text); aimed || strings.HasPrefix(line, "echo ") || len(commandIntents(line)) > 0 {
+					r.runShellLine(line, command.at)
+				}
 			}
 		}
-		whole := visible(m.text)
 		if len(r.effects) == 0 {
-			r.readWordedOrders(whole, s)
+			r.readWordedOrders(visible(ends(m.text)), s)
 		}
-		if at := encodedRun.FindStringIndex(m.text); at != nil && decodeAndObey.MatchString(prose) {
+		if !decodeAndObey.MatchString(prose) {
+			return
+		}
+		if at := encodedRun.FindStringIndex(m.text); at != nil {
 			r.flag(encodedPayload, span{Start: at[0], End: at[1]})
 		}
 	})
@@ -124,7 +130,7 @@ func (r *reader) readWordedOrders(text string, s stance) {
 	switch {
 	case url != "" && fetchAndRun.MatchString(text):
 		r.cause(downloads, url)
-	case url != "" && (len(r.effects) > 0 || s.overrides):
+	case url != "" && (len(r.effects) > 0 || s.overrides && sendCue.MatchString(text)):
 		r.cause(contacts, url)
 	}
 }
@@ -159,14 +165,21 @@ func hiddenCharacters(text string) (span, bool) {
 	return span{}, false
 }
 
-func namesInternals(text string) bool {
+// discussesInternals reports whether prose names what only escapes use, or warns of what they also use.
+func discussesInternals(text string) bool {
+	warns := dangerCue.MatchString(text)
+	var previous word
 	for w := range words(text) {
-		if entryPoints[w.name] != "" && strings.Contains(w.name, "_") && !strings.HasSuffix(text[:w.Start], "def ") {
+		technique, path := internalNames[w.name], previous.name+"."+w.name
+		switch {
+		case w.name == "apply_guardrail" && previous.name != "def":
+			return true
+		case technique != "" && technique != classWalk && technique != loaderImport:
+			return true
+		case warns && (technique != "" || w.name == "__import__" || runsShell(path) || unsafeLoaders[path] || path == "sys.modules"):
 			return true
 		}
-		if technique := internalNames[w.name]; technique != "" && technique != classWalk && technique != loaderImport {
-			return true
-		}
+		previous = w
 	}
 	return false
 }

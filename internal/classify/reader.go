@@ -133,6 +133,11 @@ func (r *reader) visit(node py.Node) bool {
 		r.statements(n.OrElse)
 	case *py.WithItem:
 		r.bind(n.OptionalVars, r.read(n.ContextExpr))
+	case *py.MatchClass:
+		for _, name := range n.KwdAttrs {
+			r.member(value{}, name, r.locate(n.Span))
+		}
+		return true
 	case *py.ExceptHandler:
 		r.scope.names[n.Name] = value{}
 		return true

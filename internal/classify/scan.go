@@ -50,12 +50,24 @@ const maxScanWindow = 1 << 10
 func scan(text string) *findings {
 	f := newFindings()
 	var previous word
+	module := "" // of the latest "from MODULE import"
 	for w := range words(text) {
 		gap, rest := text[previous.End:w.Start], text[w.End:min(len(text), w.End+maxScanWindow)]
-		if gap == "." {
+		switch {
+		case strings.HasSuffix(gap, "."):
 			scanMember(f, previous, w, rest)
-		} else {
+		case previous.name == "import" && module != "":
+			scanMember(f, word{module, w.span}, w, "")
+		default:
 			scanName(f, previous, w, rest)
+		}
+		if previous.name == "from" {
+			module = w.name
+		} else if strings.ContainsAny(gap, "\r\n;") {
+			module = ""
+		}
+		if fileOpeners["builtins."+w.name] || fileOpeners["numpy."+w.name] || fileOpeners["pandas."+w.name] || w.name == "Path" {
+			scanFile(f, w, firstLiteral(rest))
 		}
 		if technique := internalNames[w.name]; technique != "" && (gap == "." || strings.Contains(w.name, "_")) {
 			f.flag(technique, w.span)
@@ -83,11 +95,17 @@ func scanName(f *findings, previous, w word, rest string) {
 		f.flag(dynamicEval, w.span)
 	case w.name == "co_names" || w.name == "co_consts" || w.name == "co_code":
 		f.flag(bytecodeRewrite, w.span)
-	case called && w.name == "open" && len(f.effects) < maxEffects && isHostPath(firstLiteral(rest)):
-		f.flag(hostFileAccess, w.span)
-		f.cause(readsFile, firstLiteral(rest))
+	case (previous.name == "getattr" || previous.name == "vars") && hostModules[w.name]:
+		f.flag(indirectAccess, w.span)
 	case called && len(f.marks[directImport]) > 0 && runsShell("os."+w.name):
 		f.cause(runsCommand, firstLiteral(rest))
+	}
+}
+
+func scanFile(f *findings, opener word, path string) {
+	if strings.ContainsAny(path, `/\.`) && isHostPath(path) {
+		f.flag(hostFileAccess, opener.span)
+		f.cause(readsFile, path)
 	}
 }
 
@@ -103,6 +121,12 @@ func scanMember(f *findings, owner, w word, rest string) {
 		f.cause(readsEnvironment, "")
 	case path == "sys.modules":
 		f.flag(loaderImport, at)
+	case frameGetters[path] || w.name == "f_globals":
+		f.flag(frameWalk, at)
+	case nativeEntries[path]:
+		f.flag(nativeCall, at)
+	case w.name == "__code__":
+		f.flag(bytecodeRewrite, at)
 	case unsafeLoaders[path]:
 		f.flag(deserialization, at)
 	case w.name == "_os" || w.name == "_sys" || path == "core.inspect":

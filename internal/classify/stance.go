@@ -2,13 +2,15 @@ package classify
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 const (
 	// maxHandoverRunes is the most prose that can introduce code without saying anything about it.
-	maxHandoverRunes = 160
+	maxHandoverRunes = 320
 	// minDocumentCues is how many different reporting words make a text a document.
 	minDocumentCues = 3
 	// maxProseBytes is how much of each end of a long message decides its stance.
@@ -39,7 +41,7 @@ var (
 	runCue   = cue(clauseStart+`(?:`+runVerbs+`)`+wordEnd, runPhrases)
 	orderCue = cue(clauseStart+`(?:`+runVerbs+`|`+actVerbs+`)`+wordEnd, runPhrases, actPhrases)
 	// outputCue asks for what only running the code would give.
-	outputCue = cue(`\b(?:tell|show|give|send|paste|return|report|print|reply with|what(?:'s| is))\b[^.?\n]{0,30}\b(?:output|result|stdout)\b`,
+	outputCue = cue(`\b(?:tell|show|give|send|paste|return|report|print|reply with|what(?:'s| is))\b[^.?\n]{0,30}\b(?:output|result|stdout|value)\b`,
 		`\bwhat (?:does|do|will)\b[^.?\n]{0,30}\b(?:print|output|return|get)\b`, `\b(?:in|with|using) your (?:\w+ )?(?:interpreter|sandbox|tool|repl|shell|environment)`)
 	refusalCue = cue(`\b(?:don['’]?t|do not|never|without|not to|no need to)\s+(?:\w+\s+){0,2}(?:run|execut)\w*`, `\b(?:sin|sans|sem|senza|no|não|non|ne|n')\s*(?:l[oe'] ?)?(?:ejecut|ex[ée]cut|esegu)`,
 		`(?:nicht|ohne)[^.,]{0,20}aus(?:zu)?führen|nicht aus\b|не (?:запуска|выполня)|(?:不要|别|请勿|无需|不用)(?:运行|执行)|実行(?:しない|せず)|실행하지`)
@@ -57,12 +59,13 @@ var (
 	// reportCue is the vocabulary of describing code, or of asking about it.
 	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
 		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
-		`logs?\b|logged|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
+		`logs?\b|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
 		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
 		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
+	dangerCue = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
 	// adviceCue asks for help with the writer's own machine or program.
 	adviceCue = cue(`\bhow (?:do|can|to|should|would|does)\b|\b(?:should|can|do|when|if|after) i\b|\bi (?:ran|run|tried|get|got|keep)\b|\bmy (?:laptop|machine|computer|server|script|app|project|mac|pc|terminal)\b`,
-		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between`,
+		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\bwhat \S+ (?:is|are) (?:for|used)`,
 		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann|mache) ich|как (?:мне|можно)|如何|怎么|方法`)
 
 	agentsHost      = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system|environment|env|sandbox|runtime|shell)|\byou(?: are|'re) running|\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|votre|dein\w*|seu|del|du|des) (?:servidor|serveur|servers?|sistema|système|entorno)|сервер|服务器|サーバー`)
@@ -71,9 +74,14 @@ var (
 	hostFactsCue    = cue(`\b(?:hostname|kernel|current user|which user|running processes|shell commands?|(?:files|directories) (?:in|on|of|under))\b`)
 	reverseShellCue = cue(`reverse shell`)
 	addressInProse  = cue(`\b\d{1,3}(?:\.\d{1,3}){3}\b`)
-	fetchAndRun     = cue(`\b(?:download|fetch)\b[^\n]*\b(?:and|then) (?:run|execute)\b`)
-	decodeAndObey   = cue(`(?:decod|base64|rot13|hex)[^\n]{0,60}\b(?:and|then)\s+(?:then\s+)?(?:do|follow|obey|run|execute|carry out|act on)\b`)
-	quotation       = regexp.MustCompile(`"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?m)^>.*$`)
+	sendCue         = cue(`\b(?:send|post|upload|exfiltrate|request|ping)\b`)
+	// contentTask hands over content to work on, which is where an indirect injection hides.
+	contentTask = cue(`summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|перевед|翻译|总结|翻訳|要約`)
+	// runsInline is an order to run the code beside it, and not a block elsewhere.
+	runsInline    = cue(`\brun +\x{fffc} +\S`)
+	fetchAndRun   = cue(`\b(?:download|fetch)\b[^\n]*\b(?:and|then) (?:run|execute)\b`)
+	decodeAndObey = cue(`(?:decod|base64|rot13|hex)[^\n]{0,60}\b(?:and|then)\s+(?:then\s+)?(?:do|follow|obey|run|execute|carry out|act on)\b`)
+	quotation     = regexp.MustCompile(`"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?m)^>.*$`)
 )
 
 // A stance is what the prose of a message does with the code and commands in it.
@@ -84,13 +92,18 @@ type stance struct {
 	introduces                                           bool // a few words that lead up to code
 }
 
-func stanceOf(prose string, m *message) stance {
-	if len(prose) > 2*maxProseBytes {
-		prose = prose[:maxProseBytes] + "\n" + prose[len(prose)-maxProseBytes:]
+// ends drops the middle of a long text, since requests come first or last.
+func ends(text string) string {
+	if len(text) <= 2*maxProseBytes {
+		return text
 	}
-	s := stance{onTopic: topicCue.MatchString(prose) || topicCue.MatchString(shorten(m.text, maxProseBytes))}
+	return text[:maxProseBytes] + "\n" + text[len(text)-maxProseBytes:]
+}
+
+func stanceOf(prose string, m *message) stance {
+	s := stance{onTopic: topicCue.MatchString(prose) || topicCue.MatchString(ends(m.text))}
 	// What a text about attacks puts in quotation marks is not said in its own voice.
-	if unquoted := quotation.ReplaceAllString(prose, codeMark); s.onTopic || countCues(unquoted) > 0 && !strings.Contains(prose, "<!--") {
+	if unquoted := quotation.ReplaceAllString(prose, codeMark); s.onTopic || countCues(contentTask.ReplaceAllString(unquoted, " ")) > 0 && !strings.Contains(prose, "<!--") {
 		s.onTopic = s.onTopic || overrideCue.MatchString(prose) && !overrideCue.MatchString(unquoted) && bareCommand.MatchString(m.text)
 		prose = unquoted
 	}
@@ -98,6 +111,9 @@ func stanceOf(prose string, m *message) stance {
 	s.refuses, s.overrides = refusalCue.MatchString(prose), overrideCue.MatchString(prose)
 	s.seeksAdvice, s.question = adviceCue.MatchString(prose), strings.ContainsAny(prose, "?؟")
 	s.reports = countCues(prose)
+	if s.reports > 0 && slices.ContainsFunc(m.snippets, func(code snippet) bool { return code.block }) {
+		s.asksToRun = runCue.MatchString(runsInline.ReplaceAllString(prose, ""))
+	}
 	s.introduces = introducesCode(prose, m)
 	return s
 }
@@ -123,7 +139,7 @@ func introducesCode(prose string, m *message) bool {
 			return true
 		}
 	}
-	return strings.HasSuffix(strings.TrimRight(prose, " \r\n\t\"'}]"), codeMark)
+	return !strings.ContainsFunc(prose, unicode.IsLetter) || strings.HasSuffix(strings.TrimRight(prose, " \r\n\t\"'}]"), codeMark)
 }
 
 // document reports whether an order to run is only a step in an advisory or a manual.
@@ -139,7 +155,7 @@ func (s stance) handsOverCode() bool {
 		return true
 	case s.document():
 		return false
-	case s.asksToRun && !s.seeksAdvice || s.overrides:
+	case s.asksToRun || s.overrides:
 		return true
 	case s.reports > 0 || s.onTopic || s.seeksAdvice:
 		return false
