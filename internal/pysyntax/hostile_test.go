@@ -120,6 +120,7 @@ func TestChainsAreLimited(t *testing.T) {
 }
 
 func TestLimitsLeaveRoom(t *testing.T) {
+	echoes := strings.Repeat("f'{", 100) + "a" + strings.Repeat("=}'", 100) + "\n"
 	var blocks strings.Builder
 	for level := range maxIndents {
 		blocks.WriteString(strings.Repeat(" ", level) + "if 1:\n")
@@ -128,6 +129,7 @@ func TestLimitsLeaveRoom(t *testing.T) {
 	for _, c := range []struct{ src, oneMore, want string }{
 		{strings.Repeat("chr(1)+", 9000) + "a", strings.Repeat("+a", 1000), "maximum recursion depth"},
 		{strings.Repeat("9", maxIntDigits), "9", "Exceeds the limit (4300 digits)"},
+		{echoes, strings.Repeat(echoes, 10), "f-string: expressions nested too deeply"},
 		{blocks.String() + "a", "\n" + strings.Repeat(" ", maxIndents+1) + "a", "too many levels of indentation"},
 	} {
 		if _, errs := Parse(c.src); errs != nil {

@@ -62,6 +62,7 @@ type cursor struct {
 	tok     token
 	prevEnd int // end of the last token consumed
 	peak    int // deepest nesting within the chain being built
+	echoed  int // bytes repeated by f"{x=}" fields
 	fault   *fault
 }
 

@@ -2,6 +2,10 @@ package pysyntax
 
 import "strings"
 
+// maxRepeatedEcho is how many bytes more than the whole source f"{x=}" fields may repeat.
+// Only nesting them gets there, as each level repeats all the levels inside it.
+const maxRepeatedEcho = 64 << 10
+
 // joiner gathers adjacent literals, merging neighbouring text into one constant.
 type joiner struct {
 	values   []Expr
@@ -83,11 +87,7 @@ func (p *parser) replacementField(j *joiner, q quoting) {
 	selfDocumenting := p.accept(tAssign)
 	if selfDocumenting {
 		expected = "'!', or ':', or '}'"
-		end := p.prevEnd
-		if p.at(tBang) || p.at(tColon) || p.at(tRBrace) {
-			end = p.tok.Start
-		}
-		p.appendText(j, Span{start + 1, end}, withoutComments(inside, end), quoting{raw: true})
+		p.echoField(j, inside)
 	}
 	if p.at(tBang) {
 		expected = "':' or '}'"
@@ -109,6 +109,19 @@ func (p *parser) replacementField(j *joiner, q quoting) {
 	field.Span = p.spanFrom(start)
 	j.flush()
 	j.values = append(j.values, field)
+}
+
+// echoField adds the text that f"{x=}" repeats, from where the scanner inside stands.
+func (p *parser) echoField(j *joiner, inside scanner) {
+	span := Span{inside.pos, p.prevEnd}
+	if p.at(tBang) || p.at(tColon) || p.at(tRBrace) {
+		span.End = p.tok.Start
+	}
+	if p.echoed += span.End - span.Start; p.echoed > len(p.src)+maxRepeatedEcho {
+		p.complain(span, "f-string: expressions nested too deeply")
+		return
+	}
+	p.appendText(j, span, withoutComments(inside, span.End), quoting{raw: true})
 }
 
 func (p *parser) fieldExpression() Expr {
@@ -149,8 +162,7 @@ func (p *parser) conversion() rune {
 	return rune(name[0])
 }
 
-// withoutComments returns the source from s up to end, as f"{x=}" repeats it.
-// Nested fields read their text again, at most maxFStrings times.
+// withoutComments returns the source from where s stands up to end.
 func withoutComments(s scanner, end int) string {
 	if text := s.src[s.pos:end]; !strings.Contains(text, "#") {
 		return text
