@@ -15,7 +15,7 @@ import (
 // Lists are read in pieces, and no statement stays open while the caller works:
 // a list left in a pager would otherwise keep the write-ahead log growing.
 const (
-	searchPage  = 50_000 // matches found by one statement
+	searchPage  = 20_000 // matches found by one statement
 	eventPage   = 256    // events loaded at a time
 	payloadPage = 16     // payloads loaded at a time, each of up to a whole body
 )

@@ -1,0 +1,59 @@
+package storage
+
+import (
+	"testing"
+
+	"antlion/capture"
+)
+
+// BenchmarkSearch reads the first 50 matches among a million events, half of
+// which carry one of 100,000 payloads of 600 bytes.
+func BenchmarkSearch(b *testing.B) {
+	s, err := Open(b.Context(), b.TempDir())
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer s.Close()
+	err = s.write(b.Context(), func(tx *writeTx) error {
+		for _, statement := range []string{
+			`CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) SELECT i FROM n`,
+			`INSERT INTO listeners VALUES (1, 'north', 'litellm', x'', 4000)`,
+			`INSERT INTO outcomes VALUES (1, 'benign', 0, '[]', '', '[]', '')`,
+			`INSERT INTO fields VALUES (1, 'body')`,
+			`INSERT INTO sources SELECT i, randomblob(16), iif(i % 100, 'US', 'SE'), '', 0, 0, i, '' FROM n LIMIT 10000`,
+			`INSERT INTO heads SELECT i, randomblob(32), 'GET', '/' || i, '/' || i, '', hex(randomblob(100)) FROM n LIMIT 10000`,
+			`INSERT INTO blobs SELECT i, randomblob(32), hex(randomblob(300)) FROM n LIMIT 100000`,
+			`INSERT INTO payloads (id, sha256, size, first_seen, last_seen) SELECT id, sha256, 600, 0, id FROM blobs`,
+			`INSERT INTO payload_texts SELECT id, data FROM blobs`,
+			`INSERT INTO payload_search SELECT id, lower(data) FROM blobs`,
+			`INSERT INTO payload_labels SELECT 'technique', 'frame-walk', id FROM payloads WHERE id % 10 = 0`,
+			`INSERT INTO events (id, time, listener, source, source_port, head, body, truncated, status, reply_date, outcome)
+			 SELECT unhex(format('%032x', i)), i, 1, i % 10000 + 1, 1, i % 10000 + 1, iif(i % 2, i / 2 % 100000 + 1, NULL), 0, 200, 0, 1 FROM n`,
+			`INSERT INTO event_payloads SELECT seq, 0, body, 1 FROM events WHERE body IS NOT NULL`,
+		} {
+			if _, err := tx.exec(statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, text := range []string{"", "country:SE", "is:benign", "technique:frame-walk", "hash:ffff", "abc", "absent"} {
+		q, err := searchLanguage.Parse(text)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run("events "+text, func(b *testing.B) {
+			for b.Loop() {
+				collect(b, s.Events(b.Context(), q, 50), seqOf)
+			}
+		})
+		b.Run("payloads "+text, func(b *testing.B) {
+			for b.Loop() {
+				collect(b, s.Payloads(b.Context(), q, 50), func(p PayloadRecord) capture.Hash { return p.Hash })
+			}
+		})
+	}
+}
