@@ -13,11 +13,7 @@ import (
 	"antlion/internal/pyjson"
 )
 
-const (
-	heartbeatInterval = 15 * time.Second
-	// maxHeartbeats ends a stream that has nothing to say, after ten minutes.
-	maxHeartbeats = 40
-)
+const heartbeatInterval = 15 * time.Second
 
 var predictBody = &fastapi.Model{Name: "PredictBody", Fields: []fastapi.Field{
 	{Name: "session_hash", Type: fastapi.String, Nullable: true},
@@ -97,7 +93,7 @@ func (g *gradio) data(c *fastapi.Context) *fastapi.Response {
 	hash, _ := c.QueryParam("session_hash")
 	key := keyOf(c.Exchange.Visitor(), hash)
 	return fastapi.EventStream(func(stream *fastapi.Stream) {
-		for range maxHeartbeats {
+		for {
 			events, arrived, known := g.sessions.take(key)
 			if !known {
 				stream.Send([]byte(`{"msg":"unexpected_error","event_id":null,"message":"404: Session not found.","success":false}`))
@@ -122,7 +118,7 @@ func (g *gradio) data(c *fastapi.Context) *fastapi.Response {
 // heartbeat is held open by clients for as long as their session lasts.
 func heartbeat(*fastapi.Context) *fastapi.Response {
 	return fastapi.EventStream(func(stream *fastapi.Stream) {
-		for range maxHeartbeats {
+		for {
 			stream.Send([]byte("ALIVE"))
 			select {
 			case <-time.After(heartbeatInterval):

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -85,7 +84,7 @@ func (r *Route) validate(c *Context, body any) (faults []any) {
 	if r.Body == nil {
 		return faults
 	}
-	return slices.Concat(faults, r.Body.validate(body))
+	return append(faults, r.Body.validate(body)...)
 }
 
 func (m *Model) validate(body any) (faults []any) {

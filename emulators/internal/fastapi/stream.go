@@ -26,7 +26,7 @@ func (s *Stream) Send(data ...[]byte) {
 // Flush sends the head, if no event has yet.
 func (s *Stream) Flush() { s.gin.Writer.Flush() }
 
-// Done is closed when the visitor hangs up or the sensor stops.
+// Done is closed when the visitor hangs up, the stream has run too long or the sensor stops.
 func (s *Stream) Done() <-chan struct{} { return s.gin.Request.Context().Done() }
 
 // Abort hangs up without the last chunk, as uvicorn does when a generator raises.

@@ -6,6 +6,9 @@ import "antlion/internal/pysyntax"
 // Compile returns the tree, or the error that Python's compile would raise.
 func Compile(src string) (*pysyntax.Module, *pysyntax.Error) {
 	module, errs := pysyntax.Parse(src)
+	if len(errs) == 0 {
+		errs = pysyntax.Check(module, src)
+	}
 	if len(errs) > 0 {
 		return nil, errs[0]
 	}
