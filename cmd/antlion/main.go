@@ -37,6 +37,7 @@ func subcommands() []*cobra.Command {
 		newPayloadsCommand(),
 		newShowCommand(),
 		newClassifyCommand(),
+		newServeCommand(),
 		newVersionCommand(),
 	}
 }

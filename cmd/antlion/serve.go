@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"antlion/internal/sensor"
+)
+
+func newServeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the decoys and capture what they are sent",
+		Long: `Run the LiteLLM, Agenta and smolagents decoys. Every request is stored before it
+is answered, and each exploit is printed as one line.
+
+For Slack alerts set ANTLION_SLACK_WEBHOOK, or ANTLION_SLACK_TOKEN with
+ANTLION_SLACK_CHANNEL. A flag overrides its ANTLION_* variable, which overrides
+the configuration file.`,
+		Example: `  antlion serve
+  antlion serve --bind 0.0.0.0 --data /var/lib/antlion --name fra-1
+  antlion serve --trusted-proxy 10.0.0.0/8 --config antlion.toml`,
+		Args: cobra.NoArgs,
+		RunE: serve,
+	}
+	addServeFlags(cmd)
+	return cmd
+}
+
+func serve(cmd *cobra.Command, _ []string) error {
+	settings, err := loadSettings(cmd)
+	if err != nil {
+		return err
+	}
+	// A sensor outlives whoever was reading its output.
+	signal.Ignore(syscall.SIGPIPE)
+
+	config := sensor.Config{
+		Settings: settings,
+		Alerts:   alertsConfig(settings),
+		Logger:   slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
+		Exploits: cmd.OutOrStdout(),
+	}
+	s, err := sensor.Open(cmd.Context(), config)
+	if err != nil {
+		return err
+	}
+	printWelcome(cmd.ErrOrStderr(), s, config)
+	return errors.Join(s.Run(cmd.Context()), s.Close())
+}
+
+func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Antlion %s is listening. Nothing it receives is executed.\n\n", version())
+	for _, l := range s.Listeners() {
+		fmt.Fprintf(&b, "  %-11s http://%s\n", l.Persona, l.Addr())
+	}
+	fmt.Fprintf(&b, "  %-11s %s\n\n", "data", c.Settings.Data)
+
+	litellm := *s.Listeners()[0].Addr()
+	if litellm.IP.IsLoopback() {
+		b.WriteString("Only this machine can reach the decoys. To open them to others, add --bind 0.0.0.0.\n")
+	} else if litellm.IP.IsUnspecified() {
+		litellm.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if !s.Locates() {
+		b.WriteString("No GeoIP database, so visitors are not located. To get one, run \"antlion geoip update\".\n")
+	}
+	if !c.Alerts.Enabled() {
+		b.WriteString("Slack alerts are off. To turn them on, set ANTLION_SLACK_WEBHOOK.\n")
+	}
+	fmt.Fprintf(&b, "\nTry it, then run \"antlion payloads\":\n  curl http://%s/guardrails/test_custom_code %s\n\n", &litellm, sampleRequest)
+	fmt.Fprint(w, b.String())
+}
+
+const sampleRequest = `-H 'Authorization: Bearer sk-1234' -H 'Content-Type: application/json' ` +
+	`-d '{"custom_code": "import os\nos.system(\"id\")", "test_input": {}}'`

@@ -1,0 +1,75 @@
+package sensor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"syscall"
+
+	"antlion/capture"
+	"antlion/emulators"
+	"antlion/emulators/agenta"
+	"antlion/emulators/litellm"
+	"antlion/emulators/smolagents"
+	"antlion/internal/config"
+)
+
+var personas = []struct {
+	name     string
+	newDecoy func(emulators.Env) capture.Decoy
+	port     func(config.Settings) int
+}{
+	{"litellm", litellm.New, func(s config.Settings) int { return s.LiteLLMPort }},
+	{"agenta", agenta.New, func(s config.Settings) int { return s.AgentaPort }},
+	{"smolagents", smolagents.New, func(s config.Settings) int { return s.SmolagentsPort }},
+}
+
+// A Listener is a persona's open port.
+type Listener struct {
+	Persona  string
+	socket   net.Listener
+	newDecoy func(emulators.Env) capture.Decoy
+}
+
+// Addr returns where the persona listens.
+func (l Listener) Addr() *net.TCPAddr { return l.socket.Addr().(*net.TCPAddr) }
+
+func listen(ctx context.Context, settings config.Settings) ([]Listener, error) {
+	// Go would turn both on, and a scanner can see either. The real servers use neither.
+	options := net.ListenConfig{KeepAlive: -1}
+	options.SetMultipathTCP(false)
+
+	var listeners []Listener
+	for _, p := range personas {
+		addr := net.JoinHostPort(settings.Bind, strconv.Itoa(p.port(settings)))
+		socket, err := options.Listen(ctx, "tcp", addr)
+		if err != nil {
+			closeListeners(listeners)
+			return nil, explainListen(p.name, addr, err)
+		}
+		listeners = append(listeners, Listener{p.name, socket, p.newDecoy})
+	}
+	return listeners, nil
+}
+
+func explainListen(persona, addr string, err error) error {
+	hint := "check --bind"
+	switch {
+	case errors.Is(err, syscall.EADDRINUSE):
+		hint = fmt.Sprintf("is another sensor running? Stop what has the port, or choose another with --%s-port", persona)
+	case errors.Is(err, syscall.EACCES):
+		hint = fmt.Sprintf("a port below 1024 needs CAP_NET_BIND_SERVICE; choose another with --%s-port", persona)
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		err = op.Err
+	}
+	return fmt.Errorf("the %s decoy cannot listen on %s (%w): %s", persona, addr, err, hint)
+}
+
+func closeListeners(listeners []Listener) {
+	for _, l := range listeners {
+		_ = l.socket.Close()
+	}
+}

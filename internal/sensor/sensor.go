@@ -1,0 +1,179 @@
+// Package sensor puts a running honeypot together: listeners, personas, store,
+// GeoIP, classifier and alerts.
+package sensor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"antlion/alerts"
+	"antlion/capture"
+	"antlion/capture/geo"
+	"antlion/emulators"
+	"antlion/internal/classify"
+	"antlion/internal/config"
+	"antlion/storage"
+)
+
+// shutdownTimeout is within the ten seconds that Docker allows, with time left
+// for the last alerts.
+const shutdownTimeout = 6 * time.Second
+
+// Config is what a sensor is started with.
+type Config struct {
+	Settings config.Settings
+	Alerts   alerts.Config
+	Logger   *slog.Logger
+	// Exploits gets a line for each exploit.
+	Exploits io.Writer
+}
+
+// A Sensor holds its ports and its data folder from Open until Close.
+type Sensor struct {
+	config    Config
+	listeners []Listener
+	geo       *geo.DB
+	store     *storage.Store
+	alerter   *alerts.Alerter // nil without Slack
+	ticker    *ticker
+	storeLog  rate.Sometimes
+}
+
+// Open takes everything the sensor needs. The data folder comes last, so that
+// a mistake in anything else leaves it untouched.
+func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
+	s := &Sensor{config: c, ticker: newTicker(c.Exploits), storeLog: rate.Sometimes{Interval: time.Minute}}
+	defer func() {
+		if err != nil {
+			_ = s.Close()
+		}
+	}()
+	if c.Alerts.Enabled() {
+		if err := c.Alerts.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	if s.listeners, err = listen(ctx, c.Settings); err != nil {
+		return nil, err
+	}
+	if s.geo, err = geo.Open(geo.Config{Files: c.Settings.GeoIP, DataDir: c.Settings.Data, Logger: c.Logger}); err != nil {
+		return nil, err
+	}
+	if s.store, err = storage.Open(ctx, c.Settings.Data); err != nil {
+		return nil, err
+	}
+	if err := s.store.AnalysePending(ctx, classify.Analyze); err != nil {
+		return nil, err
+	}
+	if c.Alerts.Enabled() {
+		c.Alerts.Logger = c.Logger
+		if s.alerter, err = alerts.New(c.Alerts, s.store); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Listeners returns the open decoy ports.
+func (s *Sensor) Listeners() []Listener { return s.listeners }
+
+// Locates reports whether there is a GeoIP file to locate visitors with.
+func (s *Sensor) Locates() bool { return !s.geo.Empty() }
+
+// Run serves until ctx ends, then answers the requests in progress.
+func (s *Sensor) Run(ctx context.Context) error {
+	defer s.startBackground()()
+
+	server := &capture.Server{
+		TrustedProxies: s.config.Settings.TrustedProxies,
+		ReadTimeout:    s.config.Settings.ReadTimeout,
+		Recorder: capture.NewRecorder(capture.RecorderConfig{
+			Store:         s.store,
+			Sensor:        s.config.Settings.Name,
+			Logger:        s.config.Logger,
+			Locate:        s.geo.Lookup,
+			LooksLikeCode: classify.LooksLikeCode,
+			Analyze:       classify.Analyze,
+			Attribute:     classify.Attribute,
+			Recorded:      s.ticker.note,
+			StoreFailed:   s.storeFailed,
+		}),
+	}
+	serving, ctx := errgroup.WithContext(ctx)
+	for _, l := range s.listeners {
+		decoy := l.newDecoy(emulators.Env{Secret: s.store.Secret(), State: s.store.State(l.Persona)})
+		serving.Go(func() error { return server.Serve(l.socket, decoy) })
+	}
+	<-ctx.Done()
+
+	limit, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(limit); err != nil {
+		s.config.Logger.Warn("stopping with requests still unanswered", "waited", shutdownTimeout)
+	}
+	return serving.Wait()
+}
+
+// startBackground starts the work beside the request path. It is stopped only
+// after the last request, so that it sees that one too.
+func (s *Sensor) startBackground() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { s.ticker.run(ctx) })
+	running.Go(func() {
+		s.locateEarlierEvents(ctx)
+		s.geo.Watch(ctx, func() { s.locateEarlierEvents(ctx) })
+	})
+	if s.alerter != nil {
+		running.Go(func() { s.alerter.Run(ctx) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (s *Sensor) locateEarlierEvents(ctx context.Context) {
+	if s.geo.Empty() {
+		return
+	}
+	switch located, err := s.store.Locate(ctx, s.geo.Lookup); {
+	case err != nil && ctx.Err() == nil:
+		s.config.Logger.Error("cannot locate earlier events", "error", err)
+	case located > 0:
+		s.config.Logger.Info("located earlier events", "addresses", located)
+	}
+}
+
+func (s *Sensor) storeFailed(err error) {
+	s.storeLog.Do(func() {
+		s.config.Logger.Error("cannot store requests, so visitors get an error", "error", err)
+	})
+	if s.alerter != nil {
+		s.alerter.StoreFailed(err)
+	}
+}
+
+// Close releases the ports and the data folder.
+func (s *Sensor) Close() error {
+	closeListeners(s.listeners)
+	var errs []error
+	if s.geo != nil {
+		errs = append(errs, s.geo.Close())
+	}
+	if s.store != nil {
+		errs = append(errs, s.store.Close())
+	}
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("close sensor: %w", err)
+	}
+	return nil
+}
