@@ -106,7 +106,7 @@ func (s *sensor) open(request string) (head reply, readBody func(reply) reply) {
 
 	var raw strings.Builder
 	method, _, _ := strings.Cut(request, " ")
-	response, err := http.ReadResponse(bufio.NewReader(io.TeeReader(conn, &raw)), &http.Request{Method: method})
+	response, err := http.ReadResponse(bufio.NewReader(io.TeeReader(conn, &raw)), &http.Request{Method: method}) //nolint:bodyclose // readBody or the clean-up closes it
 	must(s.t, err)
 	head = reply{status: response.StatusCode, reason: response.Status[4:]}
 	lines, _, _ := strings.Cut(raw.String(), "\r\n\r\n")
