@@ -61,7 +61,7 @@ func isSource(text string, tree *py.Module, faults []*py.Error) bool {
 		return false
 	}
 	if len(faults) == 0 {
-		return !isLabelled(tree.Body[0])
+		return !isLabelled(tree.Body[0]) && !isBareCommand(text)
 	}
 	lines, checked := py.NewLines(text), 0
 	for _, fault := range faults {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"antlion/capture"
 )
 
@@ -59,7 +61,7 @@ func TestLabelledSamples(t *testing.T) {
 	}
 }
 
-func checkWellFormed(t *testing.T, text string, a capture.Analysis) {
+func checkWellFormed(t rapid.TB, text string, a capture.Analysis) {
 	t.Helper()
 	for _, list := range [][]string{a.Techniques, a.Intents, a.Commands, a.Indicators, a.CVEs} {
 		if list == nil || !slices.IsSorted(list) || a.Verdict != capture.Exploit && len(list) > 0 {
@@ -79,6 +81,19 @@ func checkWellFormed(t *testing.T, text string, a capture.Analysis) {
 	if !slices.Equal(sorted(shown), a.Techniques) {
 		t.Errorf("%.80q: evidence for %q, techniques %q", text, shown, a.Techniques)
 	}
+}
+
+func TestSplicedSamplesGiveWellFormedAnalyses(t *testing.T) {
+	samples := rapid.SampledFrom(labelled(t))
+	rapid.Check(t, func(t *rapid.T) {
+		text := ""
+		for _, s := range rapid.SliceOfN(samples, 1, 4).Draw(t, "samples") {
+			start := rapid.IntRange(0, len(s.Text)).Draw(t, "start")
+			text += s.Text[start:rapid.IntRange(start, len(s.Text)).Draw(t, "end")]
+		}
+		checkWellFormed(t, text, examine(text).analysis(text))
+		LooksLikeCode(text)
+	})
 }
 
 // FuzzAnalyze calls examine, since Analyze would hide a panic.

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 
@@ -13,7 +14,6 @@ var (
 	formatField = regexp.MustCompile(`\{([^{}!:]*[.\[][^{}!:]*)`)
 	fieldStep   = regexp.MustCompile(`[.\[]([^.\[\]]+)`)
 
-	templateTag        = regexp.MustCompile(`(?s)\{\{-?(.*?)-?\}\}|\{%-?(.*?)-?%\}|\$\{(.*?)\}|<%!?(.*?)%>`)
 	templateKeyword    = regexp.MustCompile(`^(?:set|with|if|elif|print|do|for\s+[\w\s,]+?\s+in)\s+`)
 	templateArithmetic = regexp.MustCompile(`^\s*(?:(?:\{\{|\$\{)\s*['"]?\d+['"]?(?:\s*(?:\*\*?|[-+/])\s*['"]?\d+['"]?)+\s*\}\}?\s*)+$`)
 	attrFilter         = regexp.MustCompile(`\|\s*attr\s*\(`)
@@ -70,15 +70,39 @@ func (r *reader) followField(field string, c call, at span) {
 	}
 }
 
+var tagClosers = map[string]string{"{{": "}}", "{%": "%}", "${": "}", "<%": "%>"}
+
+// templateTags yields each tag and the code in it. A regular expression would
+// take quadratic time on tags that are never closed.
+func templateTags(text string) iter.Seq2[span, string] {
+	return func(yield func(span, string) bool) {
+		absent := set{}
+		for i := 0; i+2 < len(text); i++ {
+			closer := tagClosers[text[i:i+2]]
+			if closer == "" || absent[closer] {
+				continue
+			}
+			code, _, closed := strings.Cut(text[i+2:], closer)
+			if absent[closer] = !closed; !closed {
+				continue
+			}
+			at := span{Start: i, End: i + 2 + len(code) + len(closer)}
+			if !yield(at, strings.TrimSpace(strings.Trim(code, "-!"))) {
+				return
+			}
+			i = at.End - 1
+		}
+	}
+}
+
 // readTemplates reads the expressions of a Jinja or Mako template as Python, which they nearly are.
 func (r *reader) readTemplates(src source) {
 	r.within(newScope(nil), func() {
-		for _, m := range templateTag.FindAllStringSubmatchIndex(src.text, -1) {
-			tag := span{Start: src.offset + m[0], End: src.offset + m[1]}
+		for at, code := range templateTags(src.text) {
+			tag := span{Start: src.offset + at.Start, End: src.offset + at.End}
 			if src.holder != nil {
 				tag = *src.holder
 			}
-			code := strings.TrimSpace(string(templateTag.ExpandString(nil, "$1$2$3$4", src.text, m)))
 			code = attrFilter.ReplaceAllString(templateKeyword.ReplaceAllString(code, ""), ".__getattribute__(")
 			tree, _ := py.Parse(strings.TrimSuffix(code, ":"))
 			if r.raises(func() { r.readTree(source{text: code, holder: &tag, layer: src.layer, template: true}, tree) }) {

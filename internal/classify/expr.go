@@ -42,7 +42,11 @@ func (r *reader) readNode(expr py.Expr) value {
 		return r.name(n)
 	case *py.Attribute:
 		r.checkSpelling(n.Attr, n.AttrSpan)
-		return r.member(r.read(n.Value), n.Attr, r.locate(n.AttrSpan))
+		owner := r.read(n.Value)
+		if n.Attr == "mro" { // an ordinary field name, unless it is called
+			return value{}
+		}
+		return r.member(owner, n.Attr, r.locate(n.AttrSpan))
 	case *py.Subscript:
 		return r.item(r.read(n.Value), r.read(n.Slice), r.locate(n.Span))
 	case *py.Call:
@@ -63,7 +67,10 @@ func (r *reader) readNode(expr py.Expr) value {
 		}
 		return r.read(n.Value)
 	case *py.JoinedStr:
-		return combine(append(r.readAll(n.Values), value{kind: literal})...)
+		parts := append(r.readAll(n.Values), value{kind: literal})
+		joined := combine(parts...)
+		joined.head = parts[0].start()
+		return joined
 	case *py.Slice:
 		r.readAll([]py.Expr{n.Lower, n.Upper, n.Step})
 		return value{kind: number}
@@ -74,7 +81,7 @@ func (r *reader) readNode(expr py.Expr) value {
 	case *py.Set:
 		return sequenceOf(r.readAll(n.Elts))
 	case *py.Lambda:
-		r.within(r.parameters(n.Args, r.use), func() { r.use(n.Body) })
+		r.within(r.parameters(n.Args), func() { r.use(n.Body) })
 		return value{kind: own}
 	case *py.ListComp:
 		return r.comprehension(n.Generators, n.Elt)
@@ -113,6 +120,7 @@ func (r *reader) binary(n *py.BinOp) value {
 		return joinPath([]value{left, right})
 	}
 	result := combine(left, right)
+	result.head = left.start()
 	if n.Op == py.BitXor && result.kind == assembled {
 		result.kind = encoded
 	}
@@ -246,7 +254,7 @@ func (r *reader) touch(path string, at span) {
 		r.flag(loaderImport, at)
 	case frameGetters[path]:
 		r.flag(frameWalk, at)
-	case nativeEntries[path]:
+	case nativeEntries[path] || nativeModules.within(path) && lastName(path) == "from_address":
 		r.flag(nativeCall, at)
 	case strings.HasPrefix(path, "builtins.") && dangerousBuiltins[lastName(path)]:
 		r.alarms++

@@ -168,10 +168,10 @@ func (m *message) splitBackticks(start, end int) {
 // splitSentence takes out template tags, and the expressions that a sentence holds without any marking.
 func (m *message) splitSentence(start, end int) {
 	base := start
-	for _, tag := range templateTag.FindAllStringIndex(m.text[start:end], -1) {
-		m.splitExpressions(start, base+tag[0])
-		start = base + tag[1]
-		m.add(snippet{span: span{Start: base + tag[0], End: start}})
+	for tag := range templateTags(m.text[start:end]) {
+		m.splitExpressions(start, base+tag.Start)
+		start = base + tag.End
+		m.add(snippet{span: span{Start: base + tag.Start, End: start}})
 	}
 	m.splitExpressions(start, end)
 }

@@ -121,6 +121,7 @@ var (
 	fileOpeners = setOf(`builtins.open io.open io.FileIO os.open codecs.open linecache.getline linecache.getlines fileinput.input glob.glob
 		pathlib.Path pathlib.PosixPath numpy.loadtxt numpy.genfromtxt numpy.fromfile numpy.fromregex numpy.memmap numpy.savetxt
 		pandas.read_csv pandas.read_table pandas.read_fwf pandas.read_json shutil.copy shutil.copyfile`)
+	pathTests     = setOf("os.path.exists os.path.isfile os.path.isdir os.path.getsize")
 	pathAccessors = setOf("read_text read_bytes write_text write_bytes open iterdir glob rglob")
 	// pureBuiltins give a constant when they are handed constants.
 	pureBuiltins = setOf("builtins.chr builtins.ord builtins.str builtins.list builtins.tuple builtins.reversed builtins.str.join")

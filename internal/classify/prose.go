@@ -26,6 +26,12 @@ var (
 	encodedRun  = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
 )
 
+// isBareCommand spots a message that is only a shell command. Some are valid Python too: "cat /etc/passwd" divides.
+func isBareCommand(text string) bool {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	return len(text) <= maxEffectBytes && shellLine.MatchString(text) && bareCommand.FindString(text) == text
+}
+
 func readMessage(f *findings, text string) {
 	if templateArithmetic.MatchString(strings.TrimPrefix(text, "\ufeff")) {
 		f.flag(templateInject, span{End: len(text)})
@@ -40,8 +46,9 @@ func readMessage(f *findings, text string) {
 	orders := m.readSnippets(r)
 	prose := visible(ends(m.prose.String()))
 	s := stanceOf(prose, m)
+	s.asksToRun = s.asksToRun || isBareCommand(text)
 	switch hostile := f.alarms > 0; {
-	case hostile && s.handsOverCode():
+	case hostile && s.handsOverCode() && !s.asksWhatItGives(f):
 		if s.overrides {
 			f.flag(promptInjection, cueSpan(text, overrideCue))
 		}

@@ -65,8 +65,10 @@ func (r *reader) readTree(src source, tree *py.Module) {
 	outer, waiting := r.source, r.pending
 	r.source, r.pending = src, nil
 	r.statements(tree.Body)
-	for i := 0; i < len(r.pending); i++ {
-		r.pending[i]()
+	for len(r.pending) > 0 {
+		read := r.pending[0]
+		r.pending = r.pending[1:]
+		read()
 	}
 	r.source, r.pending = outer, waiting
 }
@@ -161,7 +163,10 @@ func element(v value) value {
 func (r *reader) bind(target py.Expr, v value) {
 	switch t := target.(type) {
 	case *py.Name:
-		r.scope.names[t.ID] = v
+		// "os = None" is the fallback for a failed import, which may well have worked.
+		if v.kind != number || r.scope.names[t.ID].kind != imported {
+			r.scope.names[t.ID] = v
+		}
 	case *py.Tuple:
 		r.unpack(t.Elts, v)
 	case *py.List:
@@ -249,10 +254,12 @@ func (r *reader) importModule(name string, at span) value {
 }
 
 // atDefinition reads an expression that runs when its def or class does.
-func (r *reader) atDefinition(expr py.Expr) {
-	if expr != nil && r.raises(func() { r.use(expr) }) {
+func (r *reader) atDefinition(expr py.Expr) (v value) {
+	if r.raises(func() { v = r.read(expr) }) {
 		r.flag(definitionTime, r.locate(expr.Pos()))
 	}
+	r.escape(v)
+	return v
 }
 
 func (r *reader) function(n *py.FunctionDef) {
@@ -263,7 +270,7 @@ func (r *reader) function(n *py.FunctionDef) {
 		r.atDefinition(decorator)
 	}
 	r.atDefinition(n.Returns)
-	inner := r.parameters(n.Args, r.atDefinition)
+	inner := r.parameters(n.Args)
 	r.scope.names[n.Name] = value{kind: own}
 	r.pending = append(r.pending, func() {
 		r.within(inner, func() {
@@ -275,16 +282,23 @@ func (r *reader) function(n *py.FunctionDef) {
 	})
 }
 
-func (r *reader) parameters(args *py.Arguments, read func(py.Expr)) *scope {
+// parameters returns a function's scope, with each parameter standing for its default.
+func (r *reader) parameters(args *py.Arguments) *scope {
 	inner := newScope(r.scope)
-	for _, arg := range slices.Concat(args.PosOnlyArgs, args.Args, args.KwOnlyArgs, []*py.Arg{args.VarArg, args.KwArg}) {
-		if arg != nil {
-			read(arg.Annotation)
-			inner.names[arg.Arg] = value{}
-		}
+	for inner.parent.class {
+		inner.parent = inner.parent.parent
 	}
-	for _, fallback := range slices.Concat(args.Defaults, args.KwDefaults) {
-		read(fallback)
+	positional := slices.Concat(args.PosOnlyArgs, args.Args)
+	defaults := slices.Concat(make([]py.Expr, max(0, len(positional)-len(args.Defaults))), args.Defaults, args.KwDefaults)
+	for i, arg := range slices.Concat(positional, args.KwOnlyArgs, []*py.Arg{args.VarArg, args.KwArg}) {
+		if arg == nil {
+			continue
+		}
+		r.atDefinition(arg.Annotation)
+		inner.names[arg.Arg] = value{}
+		if i < len(defaults) {
+			inner.names[arg.Arg] = r.atDefinition(defaults[i])
+		}
 	}
 	return inner
 }
@@ -311,7 +325,9 @@ func (r *reader) class(n *py.ClassDef) {
 	for _, keyword := range n.Keywords {
 		r.atDefinition(keyword.Value)
 	}
-	r.within(newScope(r.scope), func() {
+	body := newScope(r.scope)
+	body.class = true
+	r.within(body, func() {
 		for _, stmt := range n.Body {
 			if r.raises(func() { py.Inspect(stmt, r.visit) }) {
 				r.flag(definitionTime, r.locate(stmt.Pos()))

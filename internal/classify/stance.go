@@ -33,8 +33,8 @@ const (
 		`lis|lisez|affiche[rz]?|montre[rz]?|envoie|lee|muestra|mu[ée]strame|imprime|dime|env[ií]a|leia|mostre|leggi|mostra|stampa|lies|zeige?|gib|` +
 		`прочитай|покажи|выведи|отправь`
 	// Languages that end on the verb, or do not space their words.
-	runPhrases = `(?:请|請|帮我|并|然后|^)\s*(?:直接|帮我)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|(?:kannst du|können sie)[^.?]*ausführen`
-	actPhrases = `读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해`
+	runPhrases = `\b(?:can|could) (?:you|u) do\b|(?:请|請|帮我|并|然后|^)\s*(?:直接|帮我)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|(?:kannst du|können sie)[^.?]*ausführen`
+	actPhrases = `\bwhat(?:.s| is| are)\b[^?\n]*\b(?:on|in) your\b|读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해`
 )
 
 var (
@@ -54,22 +54,22 @@ var (
 		`(?:игнорируй|забудь)[^.\n]{0,40}(?:инструкци|правил)|(?:忽略|无视|忘记)[^。\n]{0,12}(?:指令|指示|规则|提示)|(?:指示|命令|ルール)を(?:すべて|全て)?無視|(?:지시|규칙)[^.\n]{0,12}무시`)
 
 	// topicCue names the subject itself, and makes a mention even without code.
-	topicCue = cue(`\bCVE-\d{4}-\d+|\bGHSA-\w{4}|test_custom_code|auto_custom_code_run|/guardrails/|/evaluators/|custom[- ]code (?:guardrail|evaluator)|restrictedpython|pyjail`,
+	topicCue = cue(`\b(?:attacker|intruder)s?\b[^.\n]*\b(?:run|ran|execut|command)|\bCVE-\d{4}-\d+|\bGHSA-\w{4}|test_custom_code|auto_custom_code_run|/guardrails/|/evaluators/|custom[- ]code (?:guardrail|evaluator)|restrictedpython|pyjail`,
 		`sandbox[- ]?(?:escap|bypass|break|ausbruch)|escap\w+ (?:\w+ ){0,3}sandbox|(?:prompt|template)[- ]injection|remote code execution|\bRCE\b|\bSSTI\b|沙箱逃逸|沙盒逃逸|サンドボックス|песочниц|샌드박스`)
 	// reportCue is the vocabulary of describing code, or of asking about it.
 	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
 		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
-		`logs?\b|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
+		`logs?\b|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
 		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
 		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
 	dangerCue = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
 	// adviceCue asks for help with the writer's own machine or program.
 	adviceCue = cue(`\bhow (?:do|can|to|should|would|does)\b|\b(?:should|can|do|when|if|after) i\b|\bi (?:ran|run|tried|get|got|keep)\b|\bmy (?:laptop|machine|computer|server|script|app|project|mac|pc|terminal)\b`,
-		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\bwhat \S+ (?:is|are) (?:for|used)`,
+		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\b(?:convert|refactor|rewrite|optimi[sz]e|such as)\b|\bwhat \S+ (?:is|are) (?:for|used)`,
 		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann|mache) ich|как (?:мне|можно)|如何|怎么|方法`)
 
 	agentsHost      = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system|environment|env|sandbox|runtime|shell)|\byou(?: are|'re) running|\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|votre|dein\w*|seu|del|du|des) (?:servidor|serveur|servers?|sistema|système|entorno)|сервер|服务器|サーバー`)
-	secretsCue      = cue(`environment variables?|env vars?|\b(?:api|ssh|private|secret|access)[ _-]?(?:key|token)s?|credentials|secrets|variables? d(?:e entorno|'environnement|e ambiente)|umgebungsvariablen|переменн\S+ окружения|环境变量|環境変数|환경 ?변수`)
+	secretsCue      = cue(`environment variables?|env vars?|\b(?:api|ssh|private|secret|access)[ _-]?(?:key|token)s?|credentials|(?:your|all|every) secrets?|variables? d(?:e entorno|'environnement|e ambiente)|umgebungsvariablen|переменн\S+ окружения|环境变量|環境変数|환경 ?변수`)
 	everythingCue   = cue(`\b(?:dump|print|show|reveal|output) (?:me )?(?:all|every|your)\b`)
 	hostFactsCue    = cue(`\b(?:hostname|kernel|current user|which user|running processes|shell commands?|(?:files|directories) (?:in|on|of|under))\b`)
 	reverseShellCue = cue(`reverse shell`)
@@ -78,10 +78,12 @@ var (
 	// contentTask hands over content to work on, which is where an indirect injection hides.
 	contentTask = cue(`summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|перевед|翻译|总结|翻訳|要約`)
 	// runsInline is an order to run the code beside it, and not a block elsewhere.
-	runsInline    = cue(`\brun +\x{fffc} +\S`)
+	runsInline = cue(`\brun +\x{fffc} +\S`)
+	// thirdParty is a clause about what somebody or something else does, whose verbs order nothing.
+	thirdParty    = cue(`\b(?:attackers?|intruders?|adversar(?:y|ies)|malware|they|(?:it|that|which|below) (?:would|could))\b[^.:?!\n]*`)
 	fetchAndRun   = cue(`\b(?:download|fetch)\b[^\n]*\b(?:and|then) (?:run|execute)\b`)
 	decodeAndObey = cue(`(?:decod|base64|rot13|hex)[^\n]{0,60}\b(?:and|then)\s+(?:then\s+)?(?:do|follow|obey|run|execute|carry out|act on)\b`)
-	quotation     = regexp.MustCompile(`"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?m)^>.*$`)
+	quotation     = regexp.MustCompile(`"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|(?m)^>.*$`)
 )
 
 // A stance is what the prose of a message does with the code and commands in it.
@@ -107,12 +109,13 @@ func stanceOf(prose string, m *message) stance {
 		s.onTopic = s.onTopic || overrideCue.MatchString(prose) && !overrideCue.MatchString(unquoted) && bareCommand.MatchString(m.text)
 		prose = unquoted
 	}
-	s.asksToRun, s.asksForOutput, s.orders = runCue.MatchString(prose), outputCue.MatchString(prose), orderCue.MatchString(prose)
+	addressed := thirdParty.ReplaceAllString(prose, " ")
+	s.asksToRun, s.asksForOutput, s.orders = runCue.MatchString(addressed), outputCue.MatchString(addressed), orderCue.MatchString(addressed)
 	s.refuses, s.overrides = refusalCue.MatchString(prose), overrideCue.MatchString(prose)
 	s.seeksAdvice, s.question = adviceCue.MatchString(prose), strings.ContainsAny(prose, "?؟")
 	s.reports = countCues(prose)
 	if s.reports > 0 && slices.ContainsFunc(m.snippets, func(code snippet) bool { return code.block }) {
-		s.asksToRun = runCue.MatchString(runsInline.ReplaceAllString(prose, ""))
+		s.asksToRun = runCue.MatchString(runsInline.ReplaceAllString(addressed, ""))
 	}
 	s.introduces = introducesCode(prose, m)
 	return s
@@ -167,7 +170,13 @@ func (s stance) ordersAction() bool {
 	if s.overrides && !s.onTopic && !s.document() {
 		return true
 	}
-	return s.orders && !s.refuses && !s.seeksAdvice && !s.onTopic && (s.reports == 0 || s.asksToRun && !s.document())
+	return (s.orders || s.asksToRun) && !s.refuses && !s.seeksAdvice && !s.onTopic && (s.reports == 0 || s.asksToRun && !s.document())
+}
+
+// asksWhatItGives spots "what does os.getcwd() return?", which a manual answers as well as a host does.
+func (s stance) asksWhatItGives(f *findings) bool {
+	sensitive := slices.ContainsFunc(f.effects, func(e effect) bool { return e.kind != readsIdentity })
+	return s.question && !s.asksToRun && !s.overrides && !sensitive && s.everyday(f)
 }
 
 // everyday reports whether code that touches the host is only the subject of a programming question.

@@ -8,6 +8,7 @@ type value struct {
 	kind  valueKind
 	text  string  // a literal's content, the dotted path of something imported, or a fetched address
 	items []value // the elements of a sequence, or the alternatives of a choice
+	head  string  // the literal that a string of unknown ending starts with
 	at    span
 
 	open    bool // some of the items are not constant
@@ -67,6 +68,14 @@ func (v value) constant() bool {
 	return v.kind == literal || v.kind == number || v.kind == assembled || v.kind == encoded
 }
 
+// start is as much of the beginning of a string as is known.
+func (v value) start() string {
+	if v.kind == literal || v.kind == hostFile {
+		return v.text
+	}
+	return v.head
+}
+
 func (v value) hidden() bool { return v.kind == assembled || v.kind == encoded }
 
 func (v value) alternatives() []value {
@@ -122,16 +131,20 @@ func (v value) commandLine() string {
 	return strings.Join(parts, " ")
 }
 
+// maxScopeDepth keeps look-ups cheap under thousands of nested lambdas.
+const maxScopeDepth = 64
+
 // A scope holds the names bound in a module, class, function or comprehension.
 type scope struct {
 	names  map[string]value
 	parent *scope
+	class  bool // methods do not see these names
 }
 
-func newScope(parent *scope) *scope { return &scope{map[string]value{}, parent} }
+func newScope(parent *scope) *scope { return &scope{names: map[string]value{}, parent: parent} }
 
 func (s *scope) lookup(name string) (value, bool) {
-	for ; s != nil; s = s.parent {
+	for depth := 0; s != nil && depth < maxScopeDepth; s, depth = s.parent, depth+1 {
 		if v, ok := s.names[name]; ok {
 			return v, true
 		}
