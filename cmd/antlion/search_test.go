@@ -77,13 +77,14 @@ func saveSampleEvents(ctx context.Context, dir string) error {
 	return nil
 }
 
+// TestFollow is not parallel: a fork elsewhere would briefly inherit the lock
+// of the folder that it closes and opens again.
 func TestFollow(t *testing.T) {
 	for name, stop := range map[string]func(*exec.Cmd, io.Closer) error{
 		"signal":      func(cmd *exec.Cmd, _ io.Closer) error { return cmd.Process.Signal(syscall.SIGTERM) },
 		"closed pipe": func(_ *exec.Cmd, stdout io.Closer) error { return stdout.Close() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			must := func(err error) {
 				t.Helper()
 				if err != nil {
