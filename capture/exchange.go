@@ -56,6 +56,10 @@ func (x *Exchange) Submit(field, text string) error {
 	return x.storeErr
 }
 
+// Echoes names a field in which clients send the conversation so far back, such
+// as "body.data.content". It is not searched for code.
+func (x *Exchange) Echoes(field string) { x.request.echoed = field }
+
 // Offer notes a credential that only the persona can recognise. Those in the
 // usual headers, cookies and fields are noted anyway.
 func (x *Exchange) Offer(c Credential) { x.event.addCredential(c) }

@@ -95,8 +95,10 @@ func (r *Recorder) record(ctx context.Context, e *Event, req *request) error {
 		if r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text) {
 			continue
 		}
-		if err := r.submit(ctx, e, v.field(), v.text); err != nil {
-			return err
+		if field := v.field(); field != req.echoed {
+			if err := r.submit(ctx, e, field, v.text); err != nil {
+				return err
+			}
 		}
 	}
 	credentials.finish()

@@ -27,6 +27,8 @@ type request struct {
 	header         Header
 	chunked        bool
 	length         int64
+
+	echoed string // see Exchange.Echoes
 }
 
 // parseHead fills in what it can even when it returns false, since a broken

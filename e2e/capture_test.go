@@ -174,3 +174,22 @@ func TestEarlierEventsAreLocatedWhenAFileAppears(t *testing.T) {
 	writeGeoIP(t, s.data)
 	eventually(t, "the location", func() bool { return len(s.events("country:SE", "asn:64500")) == 1 })
 }
+
+func TestAGradioPromptCountsOnce(t *testing.T) {
+	t.Parallel()
+	s := startSensor(t, t.TempDir(), nil)
+	v := s.visitor("203.0.113.7")
+	// A browser sends the history back with the second event.
+	history := `[{"role": "user", "content": ` + quote(classWalk) + `}]`
+	var stream reply
+	for i, data := range []string{`[` + quote(classWalk) + `, null]`, `[null, ` + history + `, null]`} {
+		v.send("POST", "smolagents", "/gradio_api/queue/join", fmt.Sprintf(`{"data": %s, "fn_index": %d, "session_hash": "s"}`, data, i))
+		stream = v.send("GET", "smolagents", "/gradio_api/queue/data?session_hash=s", "")
+	}
+	if !strings.Contains(stream.body, "Final answer") || !strings.Contains(stream.body, "close_stream") {
+		t.Errorf("the stream was %s", stream.body)
+	}
+	if p := s.payloads(); len(p) != 1 || p[0].Count != 1 || p[0].Verdict != "exploit" {
+		t.Errorf("payloads: %+v", p)
+	}
+}
