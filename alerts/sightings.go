@@ -30,7 +30,8 @@ func (c Config) subjectsOf(s storage.Sighting) []subject {
 		}
 	}
 	for _, p := range s.Payloads {
-		key := "family:" + p.Family
+		// A probe must not silence the second stage that follows it.
+		key := "family:" + p.Family + ":" + p.Severity.String()
 		if p.Family == "" {
 			key = "payload:" + p.Hash.String()
 		}

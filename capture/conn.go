@@ -2,13 +2,13 @@ package capture
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"net"
 	"net/http"
 	"net/netip"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -42,14 +42,14 @@ func (c *conn) serve() {
 	defer context.AfterFunc(c.stopping, c.drain)()
 	defer func() {
 		if p := recover(); p != nil {
-			c.logPanic(p)
+			c.server.Recorder.logPanic(c.decoy.Name, p)
 		}
 	}()
 	readTimeout := cmp.Or(c.server.ReadTimeout, DefaultReadTimeout)
 	for wait := readTimeout; c.awaitRequest(wait); wait = c.decoy.IdleTimeout {
 		c.setReadTimeout(readTimeout)
-		if !c.answer(c.readRequest()) {
-			c.linger()
+		if r := c.readRequest(); !c.answer(r) {
+			c.linger(r)
 			return
 		}
 	}
@@ -69,8 +69,7 @@ func (c *conn) awaitRequest(timeout time.Duration) bool {
 
 // answer records and replies to one request, and says whether another may follow.
 func (c *conn) answer(r *request) bool {
-	// Recording outlives a shutdown: only the handler is told to stop.
-	x := &Exchange{ctx: context.Background(), recorder: c.server.Recorder, request: r, event: c.newEvent(r)}
+	x := c.newExchange(r)
 	if r.fault != "" {
 		c.refuse(x, r.fault)
 		return false
@@ -85,18 +84,14 @@ func (c *conn) answer(r *request) bool {
 func (c *conn) runHandler(w http.ResponseWriter, r *http.Request) (completed bool) {
 	defer func() {
 		if p := recover(); p != nil && p != any(http.ErrAbortHandler) {
-			c.logPanic(p)
+			c.server.Recorder.logPanic(c.decoy.Name, p)
 		}
 	}()
 	c.decoy.Handler.ServeHTTP(w, r)
 	return true
 }
 
-func (c *conn) logPanic(p any) {
-	c.server.Recorder.config.Logger.Error("panic while serving a request", "persona", c.decoy.Name, "panic", p, "stack", string(debug.Stack()))
-}
-
-func (c *conn) newEvent(r *request) Event {
+func (c *conn) newExchange(r *request) *Exchange {
 	e := Event{
 		ID:        uuid.Must(uuid.NewV7()),
 		Time:      time.Now().UTC().Truncate(time.Microsecond),
@@ -111,7 +106,8 @@ func (c *conn) newEvent(r *request) Event {
 		Truncated: r.truncated,
 	}
 	e.Source, e.Claimed = forwardedSource(e.Peer, r.header, c.server.TrustedProxies)
-	return e
+	// Recording outlives a shutdown: only the handler is told to stop.
+	return &Exchange{ctx: context.Background(), recorder: c.server.Recorder, request: r, event: e}
 }
 
 // refuse records a request that is not served as usual and gives the product's
@@ -149,11 +145,24 @@ func (c *conn) send(parts ...[]byte) error {
 	return err
 }
 
-func (c *conn) linger() {
-	if half, ok := c.socket.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
-		c.setReadTimeout(lingerTimeout)
-		_, _ = io.Copy(io.Discard, c.socket)
+// linger ends the connection after its last reply. What still follows a whole
+// request, such as a body sent without a length, is recorded unanswered.
+func (c *conn) linger(last *request) {
+	if half, ok := c.socket.(interface{ CloseWrite() error }); ok {
+		_ = half.CloseWrite()
 	}
+	c.setReadTimeout(lingerTimeout)
+	for deadline := time.Now().Add(lingerTimeout); last.fault == "" && time.Now().Before(deadline); {
+		if _, err := c.in.Peek(1); err != nil {
+			return
+		}
+		if last = c.readRequest(); len(bytes.TrimSpace(last.head))+len(last.body) > 0 {
+			x := c.newExchange(last)
+			x.event.Fault = FaultAfterClose
+			_ = x.commit()
+		}
+	}
+	_, _ = io.Copy(io.Discard, c.socket)
 }
 
 func (c *conn) setIdle(idle bool) {

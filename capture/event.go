@@ -63,6 +63,7 @@ const (
 	FaultBodyTooLarge Fault = "body-too-large" // past MaxBody
 	FaultIncomplete   Fault = "incomplete"     // the visitor hung up part-way
 	FaultTimeout      Fault = "timeout"        // the visitor stalled
+	FaultAfterClose   Fault = "after-close"    // it followed the connection's last reply
 	FaultInternal     Fault = "internal"       // the handler or the store failed
 )
 

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 	"unicode/utf16"
@@ -13,58 +12,45 @@ const maxPathDepth = 8
 
 // jsonStart leaves out Python that opens with a bracket or a quote, such as a
 // comprehension, a docstring or a Jinja expression.
-var jsonStart = regexp.MustCompile(`^\s*(?:(?:\[\s*)*\{\s*(?:"[^"\n]*"|'[^'\n]*'|\w+)\s*:|(?:\[\s*)+"(?:[^"\\]|\\.)*"\s*(?:,|\]\s*$|$)|"(?:[^"\\]|\\.)+"\s*$)`)
+var jsonStart = regexp.MustCompile(`^\s*(?:(?:[\[,]\s*|\{\s*\}\s*|\]\s*)*\{\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\w+)\s*:|(?:\[\s*)+"(?:[^"\\]|\\.)*"\s*(?:,|\]\s*$|$)|"(?:[^"\\]|\\.)+"\s*$)`)
 
 func looksLikeJSON(text string) bool {
 	trimmed := strings.TrimLeft(text, " \t\r\n")
 	return trimmed != "" && strings.Contains(`{["`, trimmed[:1]) && jsonStart.MatchString(text)
 }
 
-// jsonStrings yields each string in text, keys included, with the dotted keys
-// that lead to it. No library reads what hand-typed requests hold: raw line
-// breaks, single quotes, unescaped inner quotes and a missing end.
-func jsonStrings(text string) iter.Seq2[string, string] {
-	return func(yield func(path, text string) bool) {
-		var keys []string // one for each open bracket; empty within an array
-		depth := 0
-		for i := 0; i < len(text); {
-			switch c := text[i]; c {
-			case '{', '[':
-				if depth++; depth <= maxPathDepth {
-					keys = append(keys, "")
-				}
-				i++
-			case '}', ']':
-				depth = max(0, depth-1)
-				keys = keys[:min(len(keys), depth)]
-				i++
-			case '"', '\'':
-				isValue := strings.HasSuffix(strings.TrimRight(text[:i], " \t\r\n"), ":")
-				raw, rest := cutString(text[i+1:], c, isValue, depth)
-				i = len(text) - len(rest)
-				s, path := unescapeJSON(raw), keys
-				if strings.HasPrefix(strings.TrimLeft(rest, " \t\r\n"), ":") && depth == len(keys) && depth > 0 {
-					keys[depth-1], path = s[:min(len(s), maxFieldName)], nil
-				}
-				if !yield(joinKeys(path), s) {
-					return
-				}
-			default:
-				i++
+// walkJSON visits each string in text, keys included, with the dotted keys that
+// lead to it from root. No library reads what hand-typed requests hold: raw line
+// breaks, single quotes, unescaped inner quotes and a missing end. It returns
+// false at a call outside any string, which makes text a Python dict or list.
+func walkJSON(text, root string, visit func(path, text string) bool) (isJSON bool) {
+	paths := []string{root} // root, and the current path within each open bracket
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; c {
+		case '(':
+			return false
+		case '{', '[':
+			if depth++; depth <= maxPathDepth {
+				paths = append(paths, paths[len(paths)-1])
+			}
+		case '}', ']':
+			depth = max(0, depth-1)
+			paths = paths[:min(len(paths), depth+1)]
+		case '"', '\'':
+			isValue := strings.HasSuffix(strings.TrimRight(text[:i], " \t\r\n"), ":")
+			raw, rest := cutString(text[i+1:], c, isValue, depth)
+			i = len(text) - len(rest) - 1
+			s, path := unescapeJSON(raw), paths[len(paths)-1]
+			if depth > 0 && depth <= maxPathDepth && strings.HasPrefix(strings.TrimLeft(rest, " \t\r\n"), ":") {
+				paths[depth], path = clipName(strings.TrimPrefix(paths[depth-1]+"."+clipName(s), ".")), root
+			}
+			if !visit(path, s) {
+				return true
 			}
 		}
 	}
-}
-
-func joinKeys(keys []string) string {
-	var b strings.Builder
-	for _, key := range keys {
-		if key != "" && b.Len() > 0 {
-			b.WriteByte('.')
-		}
-		b.WriteString(key)
-	}
-	return b.String()
+	return true
 }
 
 // cutString splits s at the quote that ends a string. A quote that JSON could

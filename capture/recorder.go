@@ -3,8 +3,10 @@ package capture
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/netip"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +21,9 @@ const (
 	maxSubmissions = 32
 	// maxFieldName bounds the visitor's part in the name of a payload's place.
 	maxFieldName = 128
-	// maxCachedAnalyses bounds the memory that saves work on repeated payloads.
-	maxCachedAnalyses = 2048
+	// The memory that saves work on repeated payloads is at most the product of these.
+	maxCachedAnalyses = 1024
+	maxCachedAnalysis = 16 << 10
 )
 
 // A Store makes things durable: each method returns only after its commit.
@@ -53,13 +56,13 @@ type RecorderConfig struct {
 // A Recorder completes events and commits them.
 type Recorder struct {
 	config   RecorderConfig
-	analyses *lru.Cache[Hash, Analysis]
+	analyses *lru.Cache[Hash, *Analysis]
 }
 
 // NewRecorder returns a Recorder that is safe for concurrent use.
 func NewRecorder(config RecorderConfig) *Recorder {
 	config.Logger = cmp.Or(config.Logger, slog.Default())
-	analyses, _ := lru.New[Hash, Analysis](maxCachedAnalyses) // fails only for a size below 1
+	analyses, _ := lru.New[Hash, *Analysis](maxCachedAnalyses) // fails only for a size below 1
 	return &Recorder{config: config, analyses: analyses}
 }
 
@@ -72,40 +75,36 @@ func (r *Recorder) submit(ctx context.Context, e *Event, field, text string) err
 	if slices.ContainsFunc(e.Submissions, func(s Submission) bool { return s.Payload.Hash == p.Hash }) {
 		return nil
 	}
-	var known bool
-	if p.Analysis, known = r.analyses.Get(p.Hash); !known {
+	if known, ok := r.analyses.Get(p.Hash); ok {
+		p.Analysis = *known
+	} else {
 		if err := r.config.Store.SavePayload(ctx, p, e.Time); err != nil {
 			return r.failed(err)
 		}
 		if r.config.Analyze != nil {
 			p.Analysis = r.config.Analyze(text)
 		}
-		r.analyses.Add(p.Hash, p.Analysis)
+		r.remember(p)
 	}
-	field = strings.ToValidUTF8(strings.Clone(field[:min(len(field), maxFieldName)]), "?")
+	field = strings.ToValidUTF8(strings.Clone(clipName(field)), "?")
 	e.Submissions = append(e.Submissions, Submission{Field: field, Payload: p})
 	return nil
 }
 
+// remember caches a copy made through JSON, which measures the analysis and cuts
+// every tie to the request: a slice of a 4 MiB body would keep all of it alive.
+func (r *Recorder) remember(p *Payload) {
+	var kept Analysis
+	if encoded, err := json.Marshal(p.Analysis); err == nil && len(encoded) <= maxCachedAnalysis && json.Unmarshal(encoded, &kept) == nil {
+		r.analyses.Add(p.Hash, &kept)
+	}
+}
+
 // record looks through the whole request, sums up and commits.
 func (r *Recorder) record(ctx context.Context, e *Event, req *request) error {
-	credentials := credentialFinder{event: e}
-	for v := range req.values() {
-		credentials.consider(v)
-		if r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text) {
-			continue
-		}
-		if field := v.field(); field != req.echoed {
-			if err := r.submit(ctx, e, field, v.text); err != nil {
-				return err
-			}
-		}
-	}
-	credentials.finish()
-
 	e.Sensor = r.config.Sensor
-	if r.config.Locate != nil {
-		e.Geo = r.config.Locate(e.Source.Addr())
+	if err := r.enrich(ctx, e, req); err != nil {
+		return err
 	}
 	e.Conclude(r.config.Attribute)
 	if err := r.config.Store.SaveEvent(ctx, e); err != nil {
@@ -115,6 +114,41 @@ func (r *Recorder) record(ctx context.Context, e *Event, req *request) error {
 		r.config.Recorded(e)
 	}
 	return nil
+}
+
+// enrich adds the location, credentials and stray code. A bug here must not cost the event.
+func (r *Recorder) enrich(ctx context.Context, e *Event, req *request) error {
+	defer func() {
+		if p := recover(); p != nil {
+			r.logPanic(e.Persona, p)
+		}
+	}()
+	if r.config.Locate != nil {
+		e.Geo = r.config.Locate(e.Source.Addr())
+	}
+	credentials := credentialFinder{event: e}
+	// What does not fit is judged as one text, so that harmless code cannot crowd out the rest.
+	var overflow strings.Builder
+	content := req.decodedContent()
+	e.Truncated = e.Truncated || len(content) == maxDecoded && len(req.content) != len(content)
+	for v := range req.values(content) {
+		credentials.consider(v)
+		switch {
+		case r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text) || v.field() == req.echoed:
+		case len(e.Submissions) >= maxSubmissions-1:
+			overflow.WriteString(v.text + "\n")
+		default:
+			if err := r.submit(ctx, e, v.field(), v.text); err != nil {
+				return err
+			}
+		}
+	}
+	credentials.finish()
+	return r.submit(ctx, e, "overflow", overflow.String())
+}
+
+func (r *Recorder) logPanic(persona string, p any) {
+	r.config.Logger.Error("panic while serving a request", "persona", persona, "panic", p, "stack", string(debug.Stack()))
 }
 
 func (r *Recorder) saveStream(ctx context.Context, e *Event, rest []byte) {

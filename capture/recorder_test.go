@@ -7,6 +7,7 @@ import (
 	"compress/zlib"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/url"
 	"slices"
@@ -68,6 +69,14 @@ func TestCodeIsFoundWhereverItArrives(t *testing.T) {
 		{"header, encoded", post("Referer: print%281%29\r\n", ""), "header.Referer", "print(1)"},
 		{"cookie", post("Cookie: a=1; b=x; print(1); c=2\r\n", ""), "cookie.b", "x; print(1)"},
 		{"malformed request", post("no colon\r\n", document), "body.code", "print(1)"},
+		{"line that is no header", post("X Code: print(1)\r\n", ""), "raw", "X Code: print(1)\r\n"},
+		{"folded header", post("X: a;\r\n\t print(1)\r\n", ""), "header.X", "a; print(1)"},
+		{"Python dict", post("", `{"c": "{'a': print('b')}"}`), "body.c", "{'a': print('b')}"},
+		{"long name", post(form, strings.Repeat("n", 999)+"=print(1)"), "body." + strings.Repeat("n", 123), "print(1)"},
+		{"second JSON document", post("", "{}\n"+document), "body.code", "print(1)"},
+		{"JSON key", post("", `{"a\nprint(\"b\")": 1}`), "body", "a\nprint(\"b\")"},
+		{"query encoded twice", get("/?q=print%25281%2529"), "query.q", "print(1)"},
+		{"Basic password", post("Authorization: Basic YTpwcmludCgxKQ==\r\n", ""), "basic", "print(1)"},
 		{"not HTTP", "import this\nprint(1)\n", "raw", "import this\nprint(1)\n"},
 	} {
 		s.exchange(c.wire)
@@ -84,7 +93,7 @@ func TestWellFormedValuesAreFoundExactly(t *testing.T) {
 	s := startSensor(t, options{})
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{`"`, `\`, `":`, `",`, "'", "&", "=", "+", "%41", "}"}))
 	rapid.Check(t, func(t *rapid.T) {
-		text := "print(" + strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
+		text := "print( " + strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		document, _ := json.Marshal([]map[string]any{{"before": []any{"a", 1}, "code": text, "later": "b"}})
 		for _, body := range []string{string(document), url.Values{"a": {"1"}, "code": {text}}.Encode()} {
 			s.exchange(post("", body))
@@ -99,6 +108,10 @@ func TestDecompressionIsCapped(t *testing.T) {
 	bomb := compressed(gzip.NewWriter, strings.Repeat("a", 2*capture.MaxBody))
 	if got := capture.Content([]byte(post("Content-Encoding: gzip\r\n", "")), []byte(bomb)); len(got) != capture.MaxBody {
 		t.Errorf("decoded %d bytes", len(got))
+	}
+	s := startSensor(t, options{})
+	if s.exchange(post("Content-Encoding: gzip\r\n", bomb)); !s.nextEvent().Truncated {
+		t.Error("the event does not say that part of it went unread")
 	}
 }
 
@@ -159,5 +172,39 @@ func TestConclude(t *testing.T) {
 	e.Findings = []capture.Finding{{CVE: "CVE-1", Severity: capture.SeverityMedium}}
 	if e.Conclude(attribute); e.Verdict != capture.Exploit || e.Severity != capture.SeverityHigh || !slices.Equal(e.CVEs, []string{"CVE-1", "CVE-2"}) {
 		t.Errorf("exploits gave %s %s %v", e.Verdict, e.Severity, e.CVEs)
+	}
+}
+
+func TestHarmlessCodeCannotCrowdOutTheRest(t *testing.T) {
+	s := startSensor(t, options{})
+	var body string
+	for i := range 50 {
+		body += fmt.Sprintf("a=print(%d)&", i)
+	}
+	s.exchange(post("X: print('last')\r\n", body))
+	found := s.nextEvent().Submissions
+	if last := found[len(found)-1].Payload.Text; len(found) != 32 || !strings.HasSuffix(last, "print(49)\nprint('last')\n") {
+		t.Errorf("%d payloads, the last %q", len(found), last)
+	}
+}
+
+func TestABugInEnrichmentKeepsTheEvent(t *testing.T) {
+	s := startSensor(t, options{recorder: func(c *capture.RecorderConfig) {
+		c.LooksLikeCode = func(string) bool { panic("bug") }
+	}})
+	if s.exchange(post("", "kept")); string(s.nextEvent().Body) != "kept" {
+		t.Error("the body was lost")
+	}
+}
+
+func TestWhatFollowsTheLastReplyIsKept(t *testing.T) {
+	s := startSensor(t, options{})
+	s.exchange("POST / HTTP/1.0\r\n\r\nprint(1)\n")
+	if err := s.server.Shutdown(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	s.nextEvent()
+	if e := s.nextEvent(); e.Fault != capture.FaultAfterClose || e.Status != 0 || len(e.Submissions) != 1 {
+		t.Errorf("got %+v", e)
 	}
 }

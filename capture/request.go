@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/textproto"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,7 @@ type request struct {
 	method, target string
 	http10         bool
 	header         Header
+	strayLines     []byte // those in the head that are not fields
 	chunked        bool
 	length         int64
 
@@ -36,11 +38,16 @@ type request struct {
 func (r *request) parseHead() bool {
 	line, rest, _ := strings.Cut(string(r.head), "\n")
 	valid := r.parseRequestLine(line)
-	for line := range strings.Lines(rest) {
-		if line = trimLineEnd(line); line == "" {
+	for len(rest) > 0 {
+		end := fieldEnd(rest)
+		field := trimLineEnd(rest[:end])
+		if field == "" {
 			break
 		}
-		valid = r.parseField(line) && valid
+		if !r.parseField(field) {
+			valid, r.strayLines = false, append(r.strayLines, rest[:end]...)
+		}
+		rest = rest[end:]
 	}
 	return r.parseFraming() && valid && r.hasOneHost()
 }
@@ -57,20 +64,29 @@ func (r *request) parseRequestLine(line string) bool {
 	return ok && target != "" && !strings.ContainsFunc(target, func(c rune) bool { return c <= ' ' || c > '~' })
 }
 
-func (r *request) parseField(line string) bool {
-	if line[0] == ' ' || line[0] == '\t' {
-		if len(r.header) == 0 {
-			return false
+// fieldEnd returns the length of the first line and of any that are folded onto it.
+func fieldEnd(lines string) (end int) {
+	for line := range strings.Lines(lines) {
+		if end > 0 && line[0] != ' ' && line[0] != '\t' {
+			break
 		}
-		r.header[len(r.header)-1].Value += " " + strings.Trim(line, " \t")
-		return true
+		end += len(line)
 	}
-	name, value, found := strings.Cut(line, ":")
-	if !found || !httpguts.ValidHeaderFieldName(name) {
+	return end
+}
+
+var folding = regexp.MustCompile(`\r?\n[ \t]+`)
+
+func (r *request) parseField(field string) bool {
+	name, value, found := strings.Cut(field, ":")
+	if strings.Contains(value, "\n") {
+		value = folding.ReplaceAllString(value, " ")
+	}
+	if !found || !httpguts.ValidHeaderFieldName(name) || strings.ContainsAny(value, "\x00\r\v\f") {
 		return false
 	}
 	r.header.Add(name, strings.Trim(value, " \t"))
-	return !strings.ContainsAny(value, "\x00\r\v\f")
+	return true
 }
 
 func (r *request) parseFraming() bool {

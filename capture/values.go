@@ -17,7 +17,7 @@ const maxNesting = 2
 
 // A value is a piece of text that a visitor put somewhere in a request.
 type value struct {
-	place string // path, query, header, cookie, body or raw
+	place string // path, query, header, cookie, basic, body or raw
 	name  string // within the place; for JSON, the dotted keys
 	text  string
 }
@@ -31,7 +31,7 @@ func (v value) field() string {
 
 // values yields every piece of text in the request, decoded as its sender
 // meant it. Nothing has to be well-formed: code sent to a honeypot often is not.
-func (r *request) values() iter.Seq[value] {
+func (r *request) values(content []byte) iter.Seq[value] {
 	return func(yield func(value) bool) {
 		s := splitter{yield: yield}
 		if r.method == "" {
@@ -39,13 +39,20 @@ func (r *request) values() iter.Seq[value] {
 			return
 		}
 		// The body comes first, so that noise in the head cannot use up the event's payloads.
-		s.body(r.header.Get("Content-Type"), r.decodedContent())
+		s.body(r.header.Get("Content-Type"), content)
 		path, query, _ := strings.Cut(r.target, "?")
 		s.emit("path", "", strings.TrimPrefix(unescape(path), "/"))
 		s.form("query", query)
 		for _, f := range r.header {
 			s.header(f)
+			if strings.EqualFold(f.Name, "Authorization") {
+				if c := parseAuthorization(f.Value); c.Username != "" {
+					s.emit("basic", "", c.Username)
+					s.emit("basic", "", c.Secret)
+				}
+			}
 		}
+		s.document("raw", "", string(r.strayLines), maxNesting)
 	}
 }
 
@@ -83,9 +90,9 @@ func (s *splitter) header(f Field) {
 	}
 }
 
-// percentEncoded tells an encoded header from code that uses Python's % operator.
+// percentEncoded tells encoded text from code that uses Python's % operator.
 func percentEncoded(text string) bool {
-	return strings.Contains(text, "%") && !strings.ContainsAny(text, " \"")
+	return strings.Contains(text, "%") && !strings.ContainsAny(text, " \"") && !strings.Contains(text, "('")
 }
 
 func (s *splitter) body(contentType string, content []byte) {
@@ -137,7 +144,10 @@ func (s *splitter) form(place, form string) {
 		if !strings.ContainsAny(text, " \"") {
 			text = strings.ReplaceAll(text, "+", " ")
 		}
-		s.document(place, unescape(name), unescape(text), maxNesting)
+		if text = unescape(text); percentEncoded(text) {
+			text = unescape(text) // encoded twice, to get past a filter
+		}
+		s.document(place, unescape(name), text, maxNesting)
 	}
 }
 
@@ -166,14 +176,18 @@ func (s *splitter) multipart(content []byte, boundary string) (found bool) {
 
 // document emits the strings in text if it is JSON, and otherwise text itself.
 func (s *splitter) document(place, name, text string, nesting int) {
+	name = clipName(name)
 	if nesting == 0 || !looksLikeJSON(text) {
 		s.emit(place, name, text)
 		return
 	}
-	for path, inner := range jsonStrings(text) {
-		if s.stopped {
-			return
-		}
-		s.document(place, strings.Trim(name+"."+path, "."), inner, nesting-1)
+	isJSON := walkJSON(text, name, func(path, inner string) bool {
+		s.document(place, path, inner, nesting-1)
+		return !s.stopped
+	})
+	if !isJSON {
+		s.emit(place, name, text)
 	}
 }
+
+func clipName(name string) string { return name[:min(len(name), maxFieldName)] }

@@ -59,13 +59,21 @@ func (s *State) List(ctx context.Context, kind, prefix string) ([][]byte, error)
 // Put stores or replaces a value, counting it against visitor's share.
 func (s *State) Put(ctx context.Context, kind, key, visitor string, value []byte) error {
 	err := s.store.write(ctx, func(tx *writeTx) error {
-		if _, err := tx.exec(`
+		var id int64
+		if err := tx.queryRow(`
 			INSERT INTO persona_state (persona, kind, key, visitor, size, value) VALUES (?, ?, ?, ?, ?, coalesce(?, x''))
-			ON CONFLICT DO UPDATE SET visitor = excluded.visitor, size = excluded.size, value = excluded.value`,
-			s.persona, kind, key, visitor, len(key)+len(value), value); err != nil {
+			ON CONFLICT DO UPDATE SET visitor = excluded.visitor, size = excluded.size, value = excluded.value
+			RETURNING id`, s.persona, kind, key, visitor, len(key)+len(value), value).Scan(&id); err != nil {
 			return err
 		}
-		return tx.trimState(visitor)
+		if err := tx.trimVisitorState(visitor, id); err != nil {
+			return err
+		}
+		// Adding everything up takes milliseconds, too long to do for each small item.
+		if id%64 != 0 && len(key)+len(value) < 16<<10 {
+			return nil
+		}
+		return tx.trimAllState(id)
 	})
 	if err != nil {
 		return fmt.Errorf("save %s %s: %w", s.persona, kind, err)
@@ -81,22 +89,24 @@ func (s *State) Delete(ctx context.Context, kind, key string) error {
 	})
 }
 
-func (tx *writeTx) trimState(visitor string) error {
-	if _, err := tx.exec(`
-		DELETE FROM persona_state WHERE id IN (
+func (tx *writeTx) trimVisitorState(visitor string, keep int64) error {
+	_, err := tx.exec(`
+		DELETE FROM persona_state WHERE id != ?1 AND id IN (
 			SELECT id FROM (
 				SELECT id, row_number() OVER newest AS items, sum(size) OVER newest AS bytes
-				FROM persona_state WHERE visitor = ? WINDOW newest AS (ORDER BY id DESC))
-			WHERE items > ? OR bytes > ?)`, visitor, maxStateItemsPerVisitor, maxStateBytesPerVisitor); err != nil {
-		return err
-	}
+				FROM persona_state WHERE visitor = ?2 WINDOW newest AS (ORDER BY id = ?1 DESC, id DESC))
+			WHERE items > ?3 OR bytes > ?4)`, keep, visitor, maxStateItemsPerVisitor, maxStateBytesPerVisitor)
+	return err
+}
+
+func (tx *writeTx) trimAllState(keep int64) error {
 	var items, bytes int64
 	if err := tx.queryRow(`SELECT count(*), coalesce(sum(size), 0) FROM persona_state`).Scan(&items, &bytes); err != nil {
 		return err
 	}
 	for ; items > maxStateItems || bytes > maxStateBytes; items-- {
 		var size int64
-		if err := tx.queryRow(`DELETE FROM persona_state WHERE id = (SELECT min(id) FROM persona_state) RETURNING size`).Scan(&size); err != nil {
+		if err := tx.queryRow(`DELETE FROM persona_state WHERE id = (SELECT min(id) FROM persona_state WHERE id != ?) RETURNING size`, keep).Scan(&size); err != nil {
 			return err
 		}
 		bytes -= size

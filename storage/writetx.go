@@ -68,14 +68,6 @@ func (tx *writeTx) exec(query string, args ...any) (sql.Result, error) {
 	return stmt.Exec(args...)
 }
 
-func (tx *writeTx) query(query string, args ...any) (*sql.Rows, error) {
-	stmt, err := tx.prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.Query(args...)
-}
-
 func (tx *writeTx) queryRow(query string, args ...any) *sql.Row {
 	stmt, err := tx.prepare(query)
 	if err != nil {

@@ -74,7 +74,9 @@ func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
 	if !s.Locates() {
 		b.WriteString("No GeoIP database, so visitors are not located. To get one, run \"antlion geoip update\".\n")
 	}
-	if !c.Alerts.Enabled() {
+	if c.Alerts.Enabled() {
+		b.WriteString("Slack alerts are on. To check them, run \"antlion alerts test\".\n")
+	} else {
 		b.WriteString("Slack alerts are off. To turn them on, set ANTLION_SLACK_WEBHOOK.\n")
 	}
 	fmt.Fprintf(&b, "\nTry it, then run \"antlion payloads\":\n  curl http://%s/guardrails/test_custom_code %s\n\n", &litellm, sampleRequest)

@@ -109,7 +109,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	}
 	serving, ctx := errgroup.WithContext(ctx)
 	for _, l := range s.listeners {
-		decoy := l.newDecoy(emulators.Env{Secret: s.store.Secret(), State: s.store.State(l.Persona)})
+		decoy := l.newDecoy(emulators.Env{Secret: s.store.Secret(), State: reportingState{s.store.State(l.Persona), s.storeFailed}})
 		serving.Go(func() error { return server.Serve(l.socket, decoy) })
 	}
 	<-ctx.Done()

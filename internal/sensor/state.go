@@ -1,0 +1,39 @@
+package sensor
+
+import (
+	"context"
+
+	"antlion/storage"
+)
+
+// reportingState is a persona's state whose failures reach the operator. It
+// ignores cancellation, so that a request being drained still gets its answer.
+type reportingState struct {
+	state  *storage.State
+	failed func(error)
+}
+
+func (s reportingState) Get(ctx context.Context, kind, key string) ([]byte, error) {
+	value, err := s.state.Get(context.WithoutCancel(ctx), kind, key)
+	return value, s.report(err)
+}
+
+func (s reportingState) List(ctx context.Context, kind, prefix string) ([][]byte, error) {
+	values, err := s.state.List(context.WithoutCancel(ctx), kind, prefix)
+	return values, s.report(err)
+}
+
+func (s reportingState) Put(ctx context.Context, kind, key, visitor string, value []byte) error {
+	return s.report(s.state.Put(context.WithoutCancel(ctx), kind, key, visitor, value))
+}
+
+func (s reportingState) Delete(ctx context.Context, kind, key string) error {
+	return s.report(s.state.Delete(context.WithoutCancel(ctx), kind, key))
+}
+
+func (s reportingState) report(err error) error {
+	if err != nil {
+		s.failed(err)
+	}
+	return err
+}
