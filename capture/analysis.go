@@ -19,6 +19,14 @@ type Analysis struct {
 	Indicators []string   `json:"indicators"`
 	CVEs       []string   `json:"cves"`
 	Evidence   []Evidence `json:"evidence"`
+	// Layers are the texts that were hidden in the payload, outermost first.
+	Layers []Layer `json:"layers"`
+	// Effects are what it would have done, in order.
+	Effects []Effect `json:"effects"`
+	// Novel says that it reaches a command, file or socket by no catalogued technique.
+	Novel bool `json:"novel"`
+	// Partial says that a limit cut the analysis short, so there may be more to find.
+	Partial bool `json:"partial"`
 	// Version is the classifier's. It is zero until the payload is analysed.
 	Version int `json:"classifier_version"`
 }
@@ -26,11 +34,32 @@ type Analysis struct {
 // Evidence is the place in a payload that shows a technique.
 type Evidence struct {
 	Technique string `json:"technique"`
-	// Start and End are byte offsets into the text; Line counts from 1.
+	// Start and End are byte offsets into the payload; Line counts from 1. For
+	// a technique in a hidden layer they mark the code that unpacks it.
 	Start int    `json:"start"`
 	End   int    `json:"end"`
 	Line  int    `json:"line"`
 	Text  string `json:"text"` // the span, shortened if it is long
+	// Layer is where the technique was seen: 0 for the payload, 1 for Layers[0].
+	Layer int `json:"layer"`
+}
+
+// A Layer is code, a command or data that a payload unpacks and uses.
+type Layer struct {
+	Kind string `json:"kind"` // python, shell, template, pickle, marshal, yaml or text
+	// Via lists the steps that led to it, such as base64, zlib, exec.
+	Via    []string `json:"via"`
+	Parent int      `json:"parent"` // numbered as Evidence.Layer is
+	Text   string   `json:"text"`   // shortened if it is long
+}
+
+// An Effect is something that a payload would have done to the world.
+type Effect struct {
+	Kind    string `json:"kind"`    // such as command, read-file or connect
+	Subject string `json:"subject"` // the command, path or address
+	Detail  string `json:"detail,omitempty"`
+	Line    int    `json:"line"` // in the payload
+	Layer   int    `json:"layer"`
 }
 
 // A Verdict says whether a payload attacks, talks about attacks, or neither.

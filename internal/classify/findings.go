@@ -60,7 +60,7 @@ func (f *findings) cause(kind effectKind, subject string) {
 
 func (f *findings) analysis(text string) capture.Analysis {
 	a := capture.Analysis{
-		Verdict: capture.Benign, Version: Version, Evidence: []capture.Evidence{},
+		Verdict: capture.Benign, Version: Version, Evidence: []capture.Evidence{}, Layers: []capture.Layer{}, Effects: []capture.Effect{},
 		Techniques: []string{}, Intents: []string{}, Commands: []string{}, Indicators: []string{}, CVEs: []string{},
 	}
 	if f.alarms == 0 {
