@@ -1,0 +1,72 @@
+package command
+
+import (
+	"path"
+	"strings"
+)
+
+// Each entry is looked for in a cleaned path that has a slash at both ends.
+var (
+	secretPaths = strings.Fields(`/environ/ /etc/shadow /etc/gshadow /.ssh/ /id_rsa/ /id_dsa/ /id_ecdsa/ /id_ed25519/
+		.env/ /.env. /.env* /.envrc/ /.aws/ /.azure/ /.kube/ /.gnupg/ /.netrc/ /.git-credentials/ /.docker/ /.npmrc/ /.pypirc/
+		/.pgpass/ /.my.cnf/ /.s3cfg/ /.boto/ /.htpasswd/ /.vault-token/ /.config/gcloud/ /.config/gh/ /secret/ /secrets/ /secrets.
+		/.secrets /token/ /stored_tokens/ /credentials/ credentials.json/ /service-account.json/ /service_account.json/
+		.pem/ .key/ .p12/ .pfx/ _key/ .tfstate/ /wallet.dat/ _history/ /etc/ssl/private/ /etc/environment/
+		/etc/kubernetes/ /app/config.yaml/ /app/config.yml/ /litellm_config. /proxy_config. /litellm/config.`)
+	publicPaths  = strings.Fields(`.pub/ /authorized_keys /known_hosts/ /.env.example/ /etc/ssl/certs/ /cacert.pem/`)
+	startupPaths = strings.Fields(`/authorized_keys /etc/cron /spool/cron/ /etc/anacrontab/ /.bashrc/ /.zshrc/ /.zshenv/ /.zprofile/
+		/.profile/ /.bash_profile/ /.bash_login/ /.bash_logout/ /.bash_aliases/ /bash.bashrc/ /etc/bashrc/ /etc/profile /config.fish/
+		/systemd/ /rc.local/ /etc/rc.d/ /etc/init.d/ /etc/init/ /ld.so.preload/ /sitecustomize.py/ /usercustomize.py/
+		/autostart/ /etc/sudoers /etc/passwd/ /etc/shadow/ /etc/pam.d/ /sshd_config /.ssh/rc/ /update-motd.d/ /udev/rules.d/
+		/apt.conf.d/ /.git/hooks/ /LaunchAgents/ /LaunchDaemons/`)
+	systemRoots = strings.Fields(`/etc/ /proc/ /sys/ /root/ /home/ /var/ /usr/ /boot/ /run/ /opt/ /app/ /bin/ /sbin/ /lib/
+		/srv/ /Users/ /.dockerenv/ /~ /$HOME/ /${HOME}/ /C:/Windows/ /C:/Users/`)
+)
+
+// IsSecretPath reports whether reading name gives an environment, keys or tokens.
+func IsSecretPath(name string) bool {
+	p := slashed(name)
+	return containsAny(p, secretPaths...) && !containsAny(p, publicPaths...)
+}
+
+// IsStartupPath reports whether what is written to name runs or grants access later.
+func IsStartupPath(name string) bool {
+	p := slashed(name)
+	return containsAny(p, startupPaths...) || strings.HasSuffix(p, ".pth/") && strings.Contains(p, "-packages/")
+}
+
+// IsHostPath reports whether name is a system, home, secrets or start-up path.
+func IsHostPath(name string) bool {
+	return isSystemPath(name) || IsSecretPath(name) || IsStartupPath(name)
+}
+
+func isSystemPath(name string) bool {
+	if name == "" || !strings.ContainsAny(name[:1], "/~$") && !hasAnyPrefix(name, "..", "file://", "C:") {
+		return false
+	}
+	p := slashed(name)
+	return name == "/" || hasAnyPrefix(p, systemRoots...)
+}
+
+func slashed(name string) string {
+	name = strings.ReplaceAll(strings.TrimPrefix(name, "file://"), `\`, "/")
+	return path.Clean("/"+name) + "/"
+}
+
+func containsAny(s string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return false
+}
