@@ -4,6 +4,14 @@
 // is run, opened or resolved.
 package command
 
+import (
+	"slices"
+	"strings"
+
+	"antlion/internal/indicator"
+	"antlion/internal/shsyntax"
+)
+
 // The intents of a command. Probe is left to the caller, as the absence of these.
 const (
 	HostRecon       = "host-recon"
@@ -34,5 +42,130 @@ type Layer struct {
 // Read says what line would do. A part of line written ‹like.this› stands for
 // text that the caller could not compute, and is never part of an indicator.
 func Read(line string) Reading {
-	return Reading{Intents: Telltales(line), Partial: true}
+	r := &reader{
+		intents: set{}, indicators: set{}, searched: set{},
+		variables: map[string]text{}, files: map[string]text{}, functions: map[string]function{},
+		steps: maxSteps, bytes: maxBytes, tokens: 2 * shsyntax.MaxTokens, scans: maxScans,
+	}
+	if len(line) > maxLine {
+		line, r.Partial = line[:maxLine/2]+"\n"+line[len(line)-maxLine/2:], true
+	}
+	r.script(text{s: line}, text{})
+	for _, c := range r.contacts {
+		if c.intent != Callback || !c.socket || !r.intents[ReverseShell] {
+			r.intents[c.intent] = true
+		}
+	}
+	r.Intents, r.Indicators = r.intents.sorted(), r.indicators.sorted()
+	return r.Reading
+}
+
+const (
+	maxLine     = 512 << 10 // of a longer line, the two ends are read
+	maxSteps    = 20_000    // statements and word parts followed on the tree
+	maxScans    = 64_000    // distinct commands read by the linear scan
+	maxBytes    = 2 << 20   // all text computed, parsed or passed to a program
+	maxDecoded  = 256 << 10 // what one decompression or format may give
+	maxDepth    = 16        // shells, functions and wrappers inside one another
+	maxLayers   = 64
+	maxUnknowns = 4096
+	maxLoop     = 16 // items of a for loop that are followed
+)
+
+// A reader is the make-believe shell. One set of variables serves all its
+// subshells, and it takes every branch.
+type reader struct {
+	Reading
+	intents, indicators set
+	searched            set
+	contacts            []*contact
+	unknowns            []unknown
+
+	variables map[string]text
+	files     map[string]text // by cleaned name; "&3" is a descriptor
+	functions map[string]function
+	arguments []string // $0, $1, ...
+	directory string
+	source    string // what the tree being followed was parsed from
+
+	steps, bytes, tokens, scans, depth int
+}
+
+// spend takes n from a budget, and reports whether there was enough.
+func (r *reader) spend(budget *int, n int) bool {
+	if *budget < n {
+		r.Partial = true
+		return false
+	}
+	*budget -= n
+	return true
+}
+
+// nested calls f one level deeper, unless that is too deep.
+func (r *reader) nested(f func() text) text {
+	if r.depth == maxDepth {
+		r.Partial = true
+		return text{}
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+	return f()
+}
+
+// script follows shell source and returns what it would print.
+func (r *reader) script(source, stdin text) text {
+	if source.s == "" || !r.spend(&r.bytes, len(source.s)) {
+		return text{}
+	}
+	r.search(source.s)
+	lines := strings.ReplaceAll(source.s, "\r\n", "\n")
+	return r.nested(func() text {
+		if r.spend(&r.tokens, shsyntax.Tokens(lines)) {
+			if file, err := shsyntax.Parse(lines); err == nil {
+				outer := r.source
+				r.source = lines
+				out := r.statements(file.Stmts, stdin)
+				r.source = outer
+				if r.steps > 0 {
+					return out
+				}
+			}
+		}
+		r.scan(lines)
+		return text{}
+	})
+}
+
+// search notes what a text shows wherever in it that stands.
+func (r *reader) search(s string) {
+	if r.searched[s] {
+		return
+	}
+	r.searched[s] = true
+	for _, intent := range Telltales(s) {
+		r.intents[intent] = true
+	}
+	for _, value := range indicator.FindCredentials(s) {
+		r.indicate(value)
+	}
+}
+
+func (r *reader) indicate(value string) {
+	if len(r.indicators) < indicator.MaxFound {
+		r.indicators[value] = true
+	} else if !r.indicators[value] {
+		r.Partial = true
+	}
+}
+
+func (r *reader) addLayer(layers *[]Layer, source text) {
+	if strings.TrimSpace(withoutUnknowns(source.s)) == "" {
+		return
+	}
+	shown := strings.TrimRight(r.show(source.s), "\r\n")
+	if len(*layers) == maxLayers {
+		r.Partial = true
+	} else if !slices.ContainsFunc(*layers, func(l Layer) bool { return l.Text == shown }) {
+		*layers = append(*layers, Layer{shown, source.steps})
+	}
 }
