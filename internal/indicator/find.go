@@ -16,7 +16,7 @@ var fileEndings = strings.Fields(`py sh pl rs md so zip mov ps pm cc mk tf am ac
 	format final global group help link list save select show support systems active build`)
 
 // Find returns the indicators in free text, each once, in order. A bare name
-// counts only under a real or reserved top-level domain that is not a common
+// counts only in ASCII, under a real or reserved top-level domain that is not a common
 // file ending, and a bare IPv4 address only in its usual spelling.
 func Find(text string) []string { return find(text, true) }
 
@@ -74,7 +74,7 @@ func (f *finder) bareHost(word string) {
 		f.add(host, IPv6)
 	case dots == 3 && isDigit(rune(host[len(host)-1])):
 		f.add(host, IPv4)
-	case dots > 0 && isDomain(host) && hasKnownSuffix(host):
+	case dots > 0 && only(host, isASCII) && isDomain(host) && hasKnownSuffix(host):
 		if !slices.Contains(fileEndings, host[strings.LastIndexByte(host, '.')+1:]) || CallbackService(host) != "" {
 			f.add(host, Domain)
 		}

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
@@ -140,12 +141,17 @@ func labelCount(s string) (count int) {
 }
 
 func asciiName(name string) string {
-	if !only(name, func(r rune) bool { return r < 0x80 }) {
+	if !only(name, isASCII) && only(name, isNameRune) {
 		if ascii, err := idna.Lookup.ToASCII(name); err == nil {
 			name = ascii
 		}
 	}
 	return strings.ToLower(strings.TrimSuffix(name, "."))
+}
+
+// isNameRune leaves out the symbols and punctuation that IDNA mapping would let through.
+func isNameRune(r rune) bool {
+	return isASCII(r) || r == '。' || unicode.In(r, unicode.L, unicode.M, unicode.N)
 }
 
 // hasKnownSuffix reports whether a domain ends in a delegated or reserved top-level name.
@@ -187,6 +193,7 @@ func only(s string, allowed func(rune) bool) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return !allowed(r) })
 }
 
+func isASCII(r rune) bool      { return r < 0x80 }
 func isLetter(r rune) bool     { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
 func isDigit(r rune) bool      { return '0' <= r && r <= '9' }
 func isAlnum(r rune) bool      { return isLetter(r) || isDigit(r) }

@@ -45,7 +45,7 @@ func TestKindHostAndKey(t *testing.T) {
 
 func TestNotIndicators(t *testing.T) {
 	for _, value := range []string{
-		"", "4444", "192.0.2.256", "localhost", "a..example", "file:///etc/passwd", "http://", "ssh-rsa AAAA",
+		"", "4444", "192.0.2.256", "localhost", "a..example", "a.example‹x", "file:///etc/passwd", "http://", "ssh-rsa AAAA",
 		monero[:94] + "B", legacy[:33] + "b", segwit[:41] + "5", ethereum[:41] + "D",
 	} {
 		if kind := Kind(value); kind != None {

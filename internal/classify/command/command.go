@@ -42,16 +42,38 @@ type Layer struct {
 // Read says what line would do. A part of line written ‹like.this› stands for
 // text that the caller could not compute, and is never part of an indicator.
 func Read(line string) Reading {
-	r := &reader{
-		intents: set{}, indicators: set{}, searched: set{},
-		variables: map[string]text{}, files: map[string]text{}, functions: map[string]function{},
-		steps: maxSteps, bytes: maxBytes, tokens: 2 * shsyntax.MaxTokens, scans: maxScans,
-	}
+	r := newReader()
 	if len(line) > maxLine {
 		line, r.Partial = line[:maxLine/2]+"\n"+line[len(line)-maxLine/2:], true
 	}
 	r.script(text{s: line}, text{})
+	return r.reading()
+}
+
+// ReadArgs is Read for an argument list that no shell splits or expands.
+func ReadArgs(args []string) Reading {
+	r := newReader()
+	for i, arg := range args {
+		if i == maxWords || !r.spend(&r.bytes, 4*len(arg)) {
+			return Read(strings.Join(args, " "))
+		}
+	}
+	r.search(strings.Join(args, " "))
+	r.run(call{}.with(args))
+	return r.reading()
+}
+
+func newReader() *reader {
+	return &reader{
+		intents: set{}, indicators: set{}, searched: set{},
+		variables: map[string]text{}, files: map[string]text{}, functions: map[string]function{},
+		steps: maxSteps, bytes: maxBytes, tokens: 2 * shsyntax.MaxTokens, scans: maxScans,
+	}
+}
+
+func (r *reader) reading() Reading {
 	for _, c := range r.contacts {
+		// A reverse shell's own connection is not a callback as well.
 		if c.intent != Callback || !c.socket || !r.intents[ReverseShell] {
 			r.intents[c.intent] = true
 		}
@@ -67,6 +89,7 @@ const (
 	maxBytes    = 2 << 20   // all text computed, parsed or passed to a program
 	maxDecoded  = 256 << 10 // what one decompression or format may give
 	maxDepth    = 16        // shells, functions and wrappers inside one another
+	maxWords    = 1024      // arguments of one scanned command
 	maxLayers   = 64
 	maxUnknowns = 4096
 	maxLoop     = 16 // items of a for loop that are followed
@@ -89,12 +112,13 @@ type reader struct {
 	source    string // what the tree being followed was parsed from
 
 	steps, bytes, tokens, scans, depth int
+	exhausted                          bool // a budget ran out, so part of the tree was skipped
 }
 
 // spend takes n from a budget, and reports whether there was enough.
 func (r *reader) spend(budget *int, n int) bool {
 	if *budget < n {
-		r.Partial = true
+		r.Partial, r.exhausted = true, true
 		return false
 	}
 	*budget -= n
@@ -126,7 +150,7 @@ func (r *reader) script(source, stdin text) text {
 				r.source = lines
 				out := r.statements(file.Stmts, stdin)
 				r.source = outer
-				if r.steps > 0 {
+				if !r.exhausted || r.depth > 1 {
 					return out
 				}
 			}

@@ -50,6 +50,9 @@ func (r *reader) address(address string) {
 // host is affected, the domain after the last.
 func Address(address string) string {
 	address = strings.TrimSpace(address)
+	if scheme, after, ok := strings.Cut(address, markerClose+"://"); ok && !strings.Contains(scheme, "/") {
+		address = after
+	}
 	host := indicator.Hostname(address)
 	known, _, _ := strings.Cut(address, markerOpen)
 	if at := strings.LastIndex(host, markerClose); at >= 0 {
@@ -67,7 +70,7 @@ func Address(address string) string {
 	if indicator.Kind(known) == indicator.URL && indicator.Hostname(known) == host {
 		return known
 	}
-	switch indicator.Kind(host) {
+	switch host, _, _ = strings.Cut(host, markerOpen); indicator.Kind(host) {
 	case indicator.Domain, indicator.IPv4, indicator.IPv6:
 		return strings.TrimSuffix(host, ".")
 	}

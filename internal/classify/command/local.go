@@ -29,6 +29,8 @@ func (r *reader) local(c call) text {
 		return r.notes(HostRecon)
 	case wreckers[name]:
 		return r.notes(DenialOfService)
+	case name == "tar" && r.origin(c.stdin.s).from != nil:
+		r.writeFile("archive", c.stdin, false)
 	case readers[name]:
 		return r.derived(r.input(o.operands, text{}).s + c.stdin.s)
 	case searchers[name]:
@@ -44,6 +46,10 @@ func (r *reader) searchFiles(c call) {
 	files := o.operands
 	if !o.has("e", "f") {
 		files = rest(files)
+	}
+	if _, after, ok := strings.Cut(first(o.operands), `system("`); ok {
+		command, _, _ := strings.Cut(after, `")`)
+		r.shell(c.text(command), text{})
 	}
 	switch {
 	case c.name == "sed" && o.has("i", "in-place"):
@@ -91,7 +97,7 @@ func (r *reader) administer(c call, o options) {
 			r.intents[DenialOfService] = true
 		}
 	default:
-		r.minerOptions(c)
+		r.unfamiliar(c)
 	}
 }
 

@@ -249,6 +249,16 @@ func (r *reader) install(c call) bool {
 	return true
 }
 
+// unfamiliar takes a program that is given a web address to contact it.
+func (r *reader) unfamiliar(c call) {
+	r.minerOptions(c)
+	for _, arg := range c.args {
+		if hasAnyPrefix(arg, "http://", "https://") && !r.intents[Mining] {
+			r.contact(arg, false)
+		}
+	}
+}
+
 // minerOptions finds the pool of a miner, whose file may have any name.
 func (r *reader) minerOptions(c call) {
 	if !slices.ContainsFunc(c.args, func(arg string) bool { return hasAnyPrefix(arg, "-o", "--url", "--pool", "stratum") }) {

@@ -11,7 +11,7 @@ var (
 		.env/ /.env. /.env* /.envrc/ /.aws/ /.azure/ /.kube/ /.gnupg/ /.netrc/ /.git-credentials/ /.docker/ /.npmrc/ /.pypirc/
 		/.pgpass/ /.my.cnf/ /.s3cfg/ /.boto/ /.htpasswd/ /.vault-token/ /.config/gcloud/ /.config/gh/ /secret/ /secrets/ /secrets.
 		/.secrets /token/ /stored_tokens/ /credentials/ credentials.json/ /service-account.json/ /service_account.json/
-		.pem/ .key/ .p12/ .pfx/ _key/ .tfstate/ /wallet.dat/ _history/ /etc/ssl/private/ /etc/environment/
+		/keys. _keys. /apikey .pem/ .key/ .p12/ .pfx/ _key/ .tfstate/ /wallet.dat/ _history/ /etc/ssl/private/ /etc/environment/
 		/etc/kubernetes/ /app/config.yaml/ /app/config.yml/ /litellm_config. /proxy_config. /litellm/config.`)
 	publicPaths  = strings.Fields(`.pub/ /authorized_keys /known_hosts/ /.env.example/ /etc/ssl/certs/ /cacert.pem/`)
 	startupPaths = strings.Fields(`/authorized_keys /etc/cron /spool/cron/ /etc/anacrontab/ /.bashrc/ /.zshrc/ /.zshenv/ /.zprofile/

@@ -150,6 +150,8 @@ func (r *reader) interpret(c call) (text, bool) {
 		return r.foreign(c), true
 	case c.name == "eval":
 		return r.shell(c.text(strings.Join(c.args, " ")), c.stdin), true
+	case strings.TrimSuffix(c.name, ".exe") == "cmd" || c.name == "pwsh" || strings.HasPrefix(c.name, "powershell"):
+		return r.shell(c.text(strings.Join(rest(c.args), " ")), c.stdin), true
 	case c.name == "trap":
 		return r.shell(c.text(first(c.args)), c.stdin), true
 	case c.name == "source" || c.name == ".":

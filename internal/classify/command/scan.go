@@ -63,7 +63,7 @@ func (r *reader) scanCommand(command string, stdin text) text {
 		case len(words) == 0 && (keywords[word] || strings.Contains(word, "=")):
 		case len(words) == 1 && word == "-c" && shells[words[0][strings.LastIndexByte(words[0], '/')+1:]]:
 			words = nil
-		default:
+		case len(words) < maxWords:
 			words = append(words, word)
 		}
 		previous = word
