@@ -1,0 +1,120 @@
+// Package budget bounds the work that one payload can cause. Python and the
+// shell draw on the same Budget, so neither escapes it by calling the other.
+//
+// Running out panics with an [Exceeded], which unwinds any depth of evaluation
+// at once. Whoever starts the work recovers it.
+package budget
+
+import "time"
+
+// Limits are what a Budget starts with.
+type Limits struct {
+	// Steps are units of about 50 ns. They run out before Time does, so that the
+	// same payload stops at the same place on every machine.
+	Steps int
+	// Bytes counts all that is allocated, as if nothing were ever freed.
+	Bytes int
+	// Depth bounds nesting, and so the Go stack.
+	Depth int
+	// Time is the backstop for work that costs more than it is charged. Zero is no limit.
+	Time time.Duration
+}
+
+// Exceeded names the resource that ran out.
+type Exceeded string
+
+// The resources.
+const (
+	Steps  Exceeded = "steps"
+	Memory Exceeded = "memory"
+	Depth  Exceeded = "depth"
+	Time   Exceeded = "time"
+)
+
+const (
+	// bytesPerStep is how much a step pays to copy, compare or search.
+	bytesPerStep = 32
+	// clockInterval is the number of steps between looks at the clock.
+	clockInterval = 4096
+)
+
+// A Budget is used by one goroutine at a time.
+type Budget struct {
+	steps, bytes    int // left
+	depth, maxDepth int
+	deadline        time.Time
+	untilClock      int
+	late            bool
+}
+
+// New starts a budget and its clock.
+func New(l Limits) *Budget {
+	b := &Budget{steps: l.Steps, bytes: l.Bytes, maxDepth: l.Depth}
+	if l.Time > 0 {
+		b.deadline = time.Now().Add(l.Time)
+	}
+	return b
+}
+
+// Step pays for n steps, before they are taken. A negative n is an overflow.
+func (b *Budget) Step(n int) {
+	if n < 0 || n > b.steps {
+		panic(Steps)
+	}
+	b.steps -= n
+	if b.untilClock -= n; b.untilClock < 0 {
+		if b.late = !b.deadline.IsZero() && time.Now().After(b.deadline); b.late {
+			panic(Time)
+		}
+		b.untilClock = clockInterval
+	}
+}
+
+// Scan pays for passing over n bytes at the speed of a copy.
+func (b *Budget) Scan(n int) { b.Step(n / bytesPerStep) }
+
+// Alloc pays for n bytes, before they are allocated. A refusal costs nothing.
+func (b *Budget) Alloc(n int) {
+	if n < 0 || n > b.bytes {
+		panic(Memory)
+	}
+	b.Scan(n)
+	b.bytes -= n
+}
+
+// AllocEach is Alloc for count items, safe from overflow.
+func (b *Budget) AllocEach(count, size int) {
+	if count < 0 || size > 0 && count > b.bytes/size {
+		panic(Memory)
+	}
+	b.Alloc(count * size)
+}
+
+// Room returns the bytes left, as a cap for output whose size is not known ahead.
+func (b *Budget) Room() int { return b.bytes }
+
+// Spent reports whether nothing more can be done.
+func (b *Budget) Spent() bool { return b.late || b.steps == 0 }
+
+// Enter goes one level deeper and returns the level to give to Leave.
+func (b *Budget) Enter() (level int) {
+	if b.depth >= b.maxDepth {
+		panic(Depth)
+	}
+	b.depth++
+	return b.depth - 1
+}
+
+// Level returns the present depth, for Leave to restore after a panic.
+func (b *Budget) Level() int { return b.depth }
+
+// Leave returns to a level.
+func (b *Budget) Leave(level int) { b.depth = level }
+
+// Reserve sets a quarter of what is left aside until release is called, so that
+// one endless loop leaves something for the code after it.
+func (b *Budget) Reserve() (release func()) {
+	steps, bytes := b.steps/4, b.bytes/4
+	b.steps, b.bytes = b.steps-steps, b.bytes-bytes
+	return func() { b.steps, b.bytes = b.steps+steps, b.bytes+bytes }
+}

@@ -1,0 +1,158 @@
+package python
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"antlion/internal/pysyntax"
+	"antlion/internal/sim/budget"
+)
+
+// Config says how an interpreter behaves.
+type Config struct {
+	Budget *budget.Budget
+	// Library returns the named module, such as "os.path", or nil if it is not installed.
+	Library func(in *Interp, name string) *Module
+	// Minor is the version of Python 3 to be. Zero means 13.
+	Minor int
+	// Explore makes the interpreter find out all that code might do, rather
+	// than what it does. See the package comment.
+	Explore bool
+	// Observe, if set, is told what the code does. It must not evaluate anything.
+	Observe func(Observation)
+}
+
+// An Interp is one Python process. It is not safe for concurrent use, and must be closed.
+type Interp struct {
+	Config
+	// Modules is sys.modules.
+	Modules *Dict
+	// Builtins is the builtins module, and Main the one that code runs in.
+	Builtins, Main *Module
+	// Stdout is what has been printed.
+	Stdout strings.Builder
+
+	// Layers are the hidden texts that the code has unpacked. A Site numbers them from 1.
+	Layers []Layer
+	// Gaps are the names that the code needed and the model lacks.
+	Gaps []string
+	// Guessed says that a decision rested on an opaque value.
+	Guessed bool
+	// Exceeded is the first limit that cut something short, or empty.
+	Exceeded budget.Exceeded
+	// Bug is the first fault of the evaluator itself, or nil.
+	Bug *Bug
+
+	dynamic
+	abandoned  *Opaque // set while Known's panic is on its way to the native call
+	generators []*Generator
+	classes    []*Type // those the code has made
+	ids        map[Value]int64
+	showing    []Value // containers whose repr is being made
+	survey
+}
+
+// dynamic is the state that belongs to a place on the call stack.
+type dynamic struct {
+	frame    *Frame
+	taint    Origin
+	handling *Exception
+	// catchers counts the enclosing places that would catch an exception.
+	catchers int
+	// defining says that a decorator, default, annotation or class body is running.
+	defining bool
+	level    int
+}
+
+func (in *Interp) save() dynamic {
+	in.level = in.Budget.Level()
+	return in.dynamic
+}
+
+func (in *Interp) restore(d dynamic) {
+	in.dynamic = d
+	in.Budget.Leave(d.level)
+}
+
+// builtins is the content of the builtins module. Files add to it in init.
+var builtins = map[string]Value{"None": None, "NotImplemented": NotImplemented, "Ellipsis": Ellipsis, "True": Bool(true), "False": Bool(false)}
+
+func defineBuiltins(functions Natives) {
+	for name, fn := range functions {
+		builtins[name] = &Builtin{Name: name, Module: "builtins", Fn: fn}
+	}
+}
+
+// builtinsDict is copied for each interpreter, which is faster than filling one.
+var builtinsDict = sync.OnceValue(func() *Dict {
+	d := &Dict{}
+	d.SetName("__name__", Const("builtins"))
+	for _, name := range slices.Sorted(maps.Keys(builtins)) {
+		d.SetName(name, builtins[name])
+	}
+	return d
+})
+
+// New returns an interpreter with an empty main module.
+func New(config Config) *Interp {
+	config.Minor = cmp.Or(config.Minor, 13)
+	in := &Interp{Config: config, Modules: &Dict{}, ids: map[Value]int64{}}
+	in.noted, in.done = map[pysyntax.Node]bool{}, map[pysyntax.Node]bool{}
+	all := builtinsDict()
+	in.Builtins = &Module{Name: "builtins", Complete: true}
+	in.Builtins.Dict = &Dict{entries: slices.Clone(all.entries), size: all.size, byText: maps.Clone(all.byText)}
+	in.Main = NewModule("__main__")
+	in.Main.Complete = true
+	in.Main.Set("__builtins__", in.Builtins)
+	in.Modules.SetName("builtins", in.Builtins)
+	in.Modules.SetName("__main__", in.Main)
+	return in
+}
+
+// Do runs fn, which may use the interpreter, and returns the exception that it
+// raised. finished is false if a limit, a bug or an opaque value stopped it.
+func (in *Interp) Do(fn func()) (e *Exception, finished bool) {
+	thrown := in.protect(fn)
+	in.noteFailure(thrown)
+	e, _ = thrown.(*Exception)
+	return e, thrown == nil || e != nil
+}
+
+func (in *Interp) noteFailure(thrown any) {
+	switch thrown := thrown.(type) {
+	case budget.Exceeded:
+		in.Exceeded = cmp.Or(in.Exceeded, thrown)
+	case *Bug:
+		in.Bug = cmp.Or(in.Bug, thrown)
+	case *Opaque:
+		in.Guessed = true
+	}
+}
+
+// Close ends the generators that are still suspended, each of which holds a goroutine.
+func (in *Interp) Close() {
+	for _, g := range in.generators {
+		g.stop()
+	}
+	in.generators = nil
+}
+
+// Print adds to the standard output.
+func (in *Interp) Print(text string) {
+	in.Budget.Alloc(2 * len(text))
+	in.Stdout.WriteString(text)
+}
+
+// ID returns id(v): an address that is the same on every run.
+func (in *Interp) ID(v Value) int64 {
+	id, ok := in.ids[v]
+	if !ok {
+		in.Budget.Alloc(entrySize)
+		id = 0x7f3a5c1e4b50 + int64(len(in.ids))*0x140
+		in.ids[v] = id
+	}
+	return id
+}
