@@ -26,7 +26,7 @@ const (
 	maxThreads      = 10 // threads that a digest replies in
 	maxEarlyThreads = 3
 	maxTallied      = 100 // sources counted by name
-	maxNamedSources = 3
+	maxNamed        = 3   // sources or personas in a line
 
 	digestRank = maxMaxPerHour // after every alert
 )
@@ -38,6 +38,7 @@ type tally struct {
 	FloodSince time.Time        `json:"flood_since"`
 	Repeats    int              `json:"repeats"`
 	Held       int              `json:"held"`
+	HeldNovel  int              `json:"held_novel"`
 	HeldFrom   map[string]int   `json:"held_from"`
 	Worst      capture.Severity `json:"worst"`
 }
@@ -47,9 +48,12 @@ func (t *tally) repeat(now time.Time) {
 	t.touch(now)
 }
 
-func (t *tally) hold(visitor string, severity capture.Severity, now time.Time) {
+func (t *tally) hold(visitor string, s subject, now time.Time) {
 	t.Held++
-	t.Worst = max(t.Worst, severity)
+	if s.novel() {
+		t.HeldNovel++
+	}
+	t.Worst = max(t.Worst, s.severity)
 	if t.HeldFrom == nil {
 		t.HeldFrom = map[string]int{}
 	}
@@ -131,14 +135,17 @@ func (d digest) message(cfg Config, now time.Time) message {
 		m.addf("New exploits came faster than alerts may go out (%d an hour, half of that for one source). "+
 			"All are stored, and each can still alert when it is seen again.", cfg.MaxPerHour)
 		m.addf("Worst severity: %v", d.Worst)
-		m.addf("From: %s", d.busiestSources())
+		if d.HeldNovel > 0 {
+			m.addf("Novel code among them: %d (antlion payloads is:novel)", d.HeldNovel)
+		}
+		m.addf("From: %s", busiest(d.HeldFrom, d.Held))
 	}
 	if d.Repeats > 0 {
 		counts = append(counts, count(d.Repeats, "repeat"))
 		m.addf("Known exploits, seen again:")
 		rest := d.Repeats
 		for _, s := range d.listed {
-			m.addf("%d × %s (%s), last from %s", s.Repeats, s.Label, s.Reference, s.LastSource)
+			m.addf("%d × %v: %s (%s) on %s, last from %s", s.Repeats, s.Severity, s.Label, s.Reference, personasOf(s), s.LastSource)
 			rest -= s.Repeats
 		}
 		if rest > 0 {
@@ -149,15 +156,18 @@ func (d digest) message(cfg Config, now time.Time) message {
 	return m
 }
 
-func (t tally) busiestSources() string {
-	sources := slices.SortedFunc(maps.Keys(t.HeldFrom), func(a, b string) int {
-		return cmp.Or(cmp.Compare(t.HeldFrom[b], t.HeldFrom[a]), cmp.Compare(a, b))
+func personasOf(s storage.AlertSubject) string { return busiest(s.Personas, s.Repeats) }
+
+// busiest names the largest of counts, and sums up the rest of total.
+func busiest(counts map[string]int, total int) string {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})
 	var parts []string
-	rest := t.Held
-	for _, source := range sources[:min(len(sources), maxNamedSources)] {
-		parts = append(parts, fmt.Sprintf("%s (%d)", source, t.HeldFrom[source]))
-		rest -= t.HeldFrom[source]
+	rest := total
+	for _, name := range names[:min(len(names), maxNamed)] {
+		parts = append(parts, fmt.Sprintf("%s (%d)", name, counts[name]))
+		rest -= counts[name]
 	}
 	if rest > 0 {
 		parts = append(parts, fmt.Sprintf("others (%d)", rest))
@@ -170,7 +180,7 @@ func (t tally) busiestSources() string {
 func repeatsMessage(cfg Config, s storage.AlertSubject, since, now time.Time) message {
 	return message{
 		title:   "Digest: " + count(s.Repeats, "repeat") + " held back",
-		lines:   []string{s.Label, "Last from: " + s.LastSource},
+		lines:   []string{s.Severity.String() + ": " + s.Label, "On: " + personasOf(s), "Last from: " + s.LastSource},
 		command: "antlion show " + s.Reference,
 		footer:  footer(cfg.Sensor, period(since, now)),
 	}

@@ -105,7 +105,7 @@ func (c *slackClient) explain(err error) *failure {
 func (r *refusal) failure() *failure {
 	answer := r.Error()
 	if errorCode.MatchString(r.code) {
-		answer = r.code
+		answer += " with " + r.code
 	}
 	d := r.diagnose()
 	return &failure{

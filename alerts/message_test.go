@@ -33,7 +33,9 @@ func TestHostileTextInEveryField(t *testing.T) {
 			if i < len(hostile) {
 				text = func() string { return strings.Repeat(hostile[i], 2000) }
 			}
-			r.save(hostileEvent(i, text), hostileEvent(i, text))
+			first, again := hostileEvent(i, text), hostileEvent(i, text)
+			again.Submissions, again.Findings = first.Submissions, first.Findings
+			r.save(first, again)
 		}
 		r.StoreFailed(errors.New(mixed()))
 		if got := len(r.deliver(0)); got != events+1 {
@@ -52,6 +54,7 @@ func hostileEvent(i int, text func() string) *capture.Event {
 	p.Text = text() + p.Text
 	p.Hash = capture.HashOf(p.Text)
 	p.Analysis.Techniques, p.Analysis.Intents, p.Analysis.Indicators = []string{text()}, []string{text()}, []string{text()}
+	p.Analysis.Commands, p.Analysis.Novel = []string{text(), text()}, i%2 == 0
 	p.Analysis.Evidence = []capture.Evidence{{Start: i*7 - 20}}
 	return e
 }

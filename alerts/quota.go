@@ -3,6 +3,8 @@ package alerts
 import (
 	"slices"
 	"time"
+
+	"antlion/storage"
 )
 
 const quotaWindow = time.Hour
@@ -34,4 +36,30 @@ func (q *quota) take(visitor string, limit int, now time.Time) (had int, ok bool
 	}
 	*q = append(*q, grant{Time: now, Visitor: visitor})
 	return had, true
+}
+
+// admit finds an alert its place in the outbox, if there is one to be had.
+// Ranking by what the visitor had lets a newcomer overtake a flooding source.
+func (p *pass) admit(visitor string, rare bool) (place storage.Outgoing, ok bool) {
+	if rare && p.reservedRoomFor(visitor) {
+		if had, ok := p.ledger.Reserved.take(visitor, reservedPerHour, p.now); ok {
+			return storage.Outgoing{Rank: had - reservedPerHour, ReservedFor: visitor}, true
+		}
+	}
+	if !p.outboxFull() {
+		place.Rank, ok = p.ledger.Alerts.take(visitor, p.cfg.MaxPerHour, p.now)
+	}
+	return place, ok
+}
+
+// reservedRoomFor shares the room out as take shares a quota, since an outage
+// can outlast many hours' quotas.
+func (p *pass) reservedRoomFor(visitor string) bool {
+	waiting, had := p.update.Progress.Reserved, 0
+	for _, v := range waiting {
+		if v == visitor {
+			had++
+		}
+	}
+	return had < reservedOutbox-len(waiting)
 }

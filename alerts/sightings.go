@@ -1,113 +1,167 @@
 package alerts
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"antlion/capture"
 	"antlion/storage"
 )
 
-// A subject is something that alerts once and is then counted as repeats.
-type subject struct {
-	key      string
-	severity capture.Severity
-	payload  *capture.Hash // nil for a finding
-	finding  string
-}
-
-// subjectsOf returns what is worth an alert in an event, the worst first.
-func (c Config) subjectsOf(s storage.Sighting) []subject {
-	if c.ignores(s.Source) {
-		return nil
-	}
-	var subjects []subject
-	add := func(next subject) {
-		i := slices.IndexFunc(subjects, func(s subject) bool { return s.key == next.key })
-		if i < 0 && next.severity >= c.MinSeverity {
-			subjects = append(subjects, next)
-		}
-	}
-	for _, p := range s.Payloads {
-		// A probe must not silence the second stage that follows it.
-		key := "family:" + p.Family + ":" + p.Severity.String()
-		if p.Family == "" {
-			key = "payload:" + p.Hash.String()
-		}
-		add(subject{key: key, severity: p.Severity, payload: &p.Hash})
-	}
-	if len(subjects) == 0 {
-		for _, f := range s.Findings {
-			add(subject{key: "finding:" + f.Name, severity: f.Severity, finding: f.Name})
-		}
-	}
-	slices.SortStableFunc(subjects, func(a, b subject) int { return cmp.Compare(b.severity, a.severity) })
-	return subjects
-}
-
 // scan considers the next events, and reports whether more are waiting.
 func (p *pass) scan(ctx context.Context) (more bool, err error) {
 	cursor := p.update.Progress.Cursor
 	sightings, through, err := p.store.Sightings(ctx, cursor, eventsPerPass)
-	if err != nil || through == cursor {
-		return false, err
-	}
-	subjects := make([][]subject, len(sightings))
-	var keys []string
-	for i, s := range sightings {
-		subjects[i] = p.cfg.subjectsOf(s)
-		for _, subject := range subjects[i] {
-			keys = append(keys, subject.key)
-		}
-	}
-	slices.Sort(keys)
-	known, err := p.store.AlertSubjects(ctx, slices.Compact(keys))
 	if err != nil {
 		return false, err
 	}
-	for i, s := range sightings {
-		for _, subject := range subjects[i] {
-			if err := p.consider(ctx, s, subject, known); err != nil {
-				return false, err
-			}
+	reanalysed, err := p.store.Reanalysed(ctx, eventsPerPass)
+	if err != nil || through == cursor && len(reanalysed) == 0 {
+		return false, err
+	}
+	if more = len(reanalysed) == eventsPerPass; more {
+		sightings, through = nil, cursor // they wait until every family is known
+	}
+	if p.known, err = p.store.AlertSubjects(ctx, p.keysOf(sightings, reanalysed)); err != nil {
+		return false, err
+	}
+	p.update.Covered = map[capture.Hash]string{}
+	for _, payload := range reanalysed {
+		p.adopt(payload)
+	}
+	for _, s := range sightings {
+		if err := p.consider(ctx, s); err != nil {
+			return false, err
 		}
 	}
-	for _, s := range known {
-		p.update.Subjects = append(p.update.Subjects, s)
-	}
+	p.update.Subjects = slices.Collect(maps.Values(p.known))
 	p.update.Progress.Cursor = through
-	return through-cursor >= eventsPerPass, p.commit(ctx)
+	return more || through-cursor >= eventsPerPass, p.commit(ctx)
 }
 
-// consider counts a repeat, holds an alert back or queues it. What is held back
-// does not become known, so a later sighting can still alert.
-func (p *pass) consider(ctx context.Context, s storage.Sighting, sub subject, known map[string]storage.AlertSubject) error {
-	if record, ok := known[sub.key]; ok {
-		record.Repeats++
-		record.LastSeen, record.LastSource = p.now, s.Source.String()
-		known[sub.key] = record
-		p.ledger.Unreported.repeat(p.now)
-		return nil
+func (p *pass) keysOf(sightings []storage.Sighting, reanalysed []*storage.SightedPayload) []string {
+	var subjects []subject
+	for _, s := range sightings {
+		payloads, findings := p.cfg.subjectsOf(s)
+		subjects = append(append(subjects, payloads...), findings...)
 	}
+	for _, payload := range reanalysed {
+		subjects = append(subjects, payloadSubject(payload))
+	}
+	keys := map[string]bool{}
+	for _, sub := range subjects {
+		keys[sub.key] = true
+		if sub.payload != nil && sub.payload.CoveredBy != "" {
+			keys[sub.payload.CoveredBy] = true
+		}
+	}
+	return slices.Collect(maps.Keys(keys))
+}
+
+// adopt makes known, with no alert, the family that a new classifier has given
+// to a payload which the operator has heard of.
+func (p *pass) adopt(payload *storage.SightedPayload) {
+	sub := payloadSubject(payload)
+	record, known := p.known[sub.key]
+	if !known {
+		former := p.known[payload.CoveredBy]
+		record = storage.AlertSubject{Label: sub.label(), Reference: sub.reference(nil), LastSeen: former.LastSeen, LastSource: former.LastSource}
+	}
+	sub.addTo(&record)
+	p.known[sub.key], p.update.Covered[payload.Hash] = record, sub.key
+}
+
+// consider queues or holds back what is new in an event, and counts the rest as
+// repeats, once for each subject.
+func (p *pass) consider(ctx context.Context, s storage.Sighting) error {
+	payloads, findings := p.cfg.subjectsOf(s)
+	var counted []string
+	for _, sub := range append(payloads, findings...) {
+		key, covered := p.cover(sub)
+		switch {
+		case !covered:
+			told, err := p.alert(ctx, s, sub, findings)
+			if err != nil {
+				return err
+			}
+			counted = append(counted, told...)
+		case sub.payload == nil && len(payloads) > 0: // the payload stands for the event
+			p.touch(key, s)
+		case !slices.Contains(counted, key):
+			counted = append(counted, key)
+			p.repeat(key, s)
+		}
+	}
+	return nil
+}
+
+// cover finds the known subject whose alerts have told all there is to tell of
+// sub, and notes it for sub's payload.
+func (p *pass) cover(sub subject) (key string, covered bool) {
+	if sub.payload != nil {
+		if key, ok := p.update.Covered[sub.payload.Hash]; ok {
+			return key, true
+		}
+		if _, ok := p.known[sub.payload.CoveredBy]; ok {
+			return sub.payload.CoveredBy, true
+		}
+	}
+	record, known := p.known[sub.key]
+	if covered = known && len(sub.news(record)) == 0; covered && sub.payload != nil {
+		p.update.Covered[sub.payload.Hash] = sub.key
+	}
+	return sub.key, covered
+}
+
+func (p *pass) touch(key string, s storage.Sighting) {
+	record := p.known[key]
+	record.LastSeen, record.LastSource = p.now, s.Source.String()
+	p.known[key] = record
+}
+
+func (p *pass) repeat(key string, s storage.Sighting) {
+	record := p.known[key]
+	if record.Personas == nil {
+		record.Personas = map[string]int{}
+	}
+	record.Repeats++
+	record.Personas[clean(s.Persona, maxName)]++
+	p.known[key] = record
+	p.touch(key, s)
+	p.ledger.Unreported.repeat(p.now)
+}
+
+// alert queues a message, which also names the event's findings, and returns the
+// keys of what it tells of. What is held back instead does not become known, so a
+// later sighting can still alert.
+func (p *pass) alert(ctx context.Context, s storage.Sighting, sub subject, findings []subject) (told []string, err error) {
 	visitor := capture.Visitor(s.Source)
-	had, allowed := 0, false
-	if !p.outboxFull() {
-		had, allowed = p.ledger.Alerts.take(visitor, p.cfg.MaxPerHour, p.now)
-	}
-	if !allowed {
-		p.ledger.Unreported.hold(visitor, sub.severity, p.now)
-		return nil
+	record, known := p.known[sub.key]
+	place, admitted := p.admit(visitor, sub.novel() && !slices.Contains(record.Traits, novelTrait))
+	if !admitted {
+		p.ledger.Unreported.hold(visitor, sub, p.now)
+		return nil, nil
 	}
 	events, err := p.store.EventsAfter(ctx, s.Seq-1, 1)
 	if err != nil || len(events) == 0 || events[0].Seq != s.Seq { // deleted meanwhile
-		return err
+		return nil, err
 	}
 	found := newExploit(&events[0], sub)
-	known[sub.key] = storage.AlertSubject{
-		Key: sub.key, Label: found.label(), Reference: found.reference(),
-		LastSeen: p.now, LastSource: s.Source.String(),
+	if known {
+		found.news = sub.news(record)
 	}
-	// Ranking by had lets a newcomer's alert overtake a flooding source's.
-	return p.queue(found.message(), storage.Outgoing{Rank: had, Subject: sub.key})
+	for _, sub := range append([]subject{sub}, findings...) {
+		record := p.known[sub.key]
+		record.Label, record.Reference = sub.label(), sub.reference(found.event)
+		sub.addTo(&record)
+		p.known[sub.key] = record
+		p.touch(sub.key, s)
+		told = append(told, sub.key)
+	}
+	if sub.payload != nil {
+		p.update.Covered[sub.payload.Hash] = sub.key
+	}
+	place.Subject = sub.key
+	return told, p.queue(found.message(), place)
 }

@@ -12,13 +12,16 @@ import (
 const (
 	// eventsPerPass bounds memory, and passInterval how often the watcher asks
 	// the writer for a commit while it is keeping up.
-	eventsPerPass = 10_000
+	eventsPerPass = 2000
 	passInterval  = 200 * time.Millisecond
 	// idleInterval is how often a quiet sensor checks whether a digest is due.
 	idleInterval = time.Second
 
 	// With maxOutbox messages waiting, alerts are held back and digests put off.
 	maxOutbox = 200
+	// The rarest finds have a quota and room in the outbox that nothing else can use.
+	reservedPerHour = 10
+	reservedOutbox  = 50
 	// forgetAfter is how long a subject must go unseen to count as new again.
 	forgetAfter = 90 * 24 * time.Hour
 )
@@ -34,6 +37,7 @@ type watcher struct {
 // A ledger is what the watcher carries from one pass to the next.
 type ledger struct {
 	Alerts       quota `json:"alerts"`
+	Reserved     quota `json:"reserved"`
 	EarlyDigests quota `json:"early_digests"`
 	Unreported   tally `json:"unreported"`
 }
@@ -44,6 +48,7 @@ type pass struct {
 	now    time.Time
 	ledger ledger
 	update storage.AlertUpdate
+	known  map[string]storage.AlertSubject // those that the pass's events concern
 }
 
 // run watches until stop is closed, and then catches up once more.
@@ -102,12 +107,13 @@ func (w *watcher) begin(ctx context.Context, now time.Time) (*pass, error) {
 		}
 	}
 	p.ledger.Alerts.expire(now)
+	p.ledger.Reserved.expire(now)
 	p.ledger.EarlyDigests.expire(now)
 	return p, nil
 }
 
 func (p *pass) outboxFull() bool {
-	return p.update.Progress.Waiting+len(p.update.Outgoing) >= maxOutbox
+	return p.update.Progress.Waiting >= maxOutbox
 }
 
 // queue adds a message to the outbox, once for each channel.
@@ -115,6 +121,11 @@ func (p *pass) queue(m message, out storage.Outgoing) (err error) {
 	out.Channel = slackChannel
 	out.Body, err = json.Marshal(m.forSlack())
 	p.update.Outgoing = append(p.update.Outgoing, out)
+	if waiting := &p.update.Progress; out.ReservedFor == "" {
+		waiting.Waiting++
+	} else {
+		waiting.Reserved = append(waiting.Reserved, out.ReservedFor)
+	}
 	return err
 }
 

@@ -26,7 +26,7 @@ func TestFirstSightingAlertsAndRepeatsAreDigested(t *testing.T) {
 	r.save(attack(bob, "f", code))
 	r.expect(DefaultDigestInterval - time.Second)
 	digest := r.expect(time.Second, "Digest: 2 repeats held back")[0]
-	wantText(t, digest.Text, "2 × litellm: frame-walk ("+short+"), last from "+bob)
+	wantText(t, digest.Text, "2 × high: frame-walk ("+short+") on litellm (2), last from "+bob)
 	r.expect(2 * DefaultDigestInterval)
 }
 

@@ -4,24 +4,32 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
+
+	"antlion/capture"
 )
 
 // AlertProgress is how far alerting has come.
 type AlertProgress struct {
 	Cursor int64  // the last event considered
 	State  []byte // the caller's own; empty at first
-	// Waiting counts the messages in the outbox. It is ignored on saving.
-	Waiting int
+	// Waiting counts the ordinary messages in the outbox, and Reserved has the
+	// visitor of each of the others. Both are ignored on saving.
+	Waiting  int
+	Reserved []string
 }
 
 // An AlertSubject is something that has had its alert.
 type AlertSubject struct {
 	Key string
-	// Label and Reference describe it, and stay as they were first saved.
+	// Label and Reference describe its latest alert.
 	Label, Reference string
-	Repeats          int // sightings since the last digest
+	Severity         capture.Severity // the worst
+	Traits           []string         // what its alerts have told, in the caller's own terms
+	Repeats          int              // sightings since the last digest
+	Personas         map[string]int   // those sightings by persona
 	LastSeen         time.Time
 	LastSource       string
 }
@@ -30,6 +38,8 @@ type AlertSubject struct {
 type AlertUpdate struct {
 	Progress AlertProgress
 	Subjects []AlertSubject
+	// Covered gives payloads the key of the subject whose alerts cover them.
+	Covered  map[capture.Hash]string
 	Outgoing []Outgoing
 	// ClearRepeats sets every subject's Repeats to zero.
 	ClearRepeats bool
@@ -52,8 +62,14 @@ func (s *Store) StartAlerts(ctx context.Context) error {
 // AlertProgress returns what was last saved. [Store.StartAlerts] must come first.
 func (s *Store) AlertProgress(ctx context.Context) (AlertProgress, error) {
 	var p AlertProgress
-	err := s.db.QueryRowContext(ctx, `SELECT cursor, state, (SELECT count(*) FROM outbox) FROM alert_progress`).
-		Scan(&p.Cursor, &p.State, &p.Waiting)
+	var reserved []byte
+	err := s.db.QueryRowContext(ctx, `
+		SELECT cursor, state, (SELECT count(*) FROM outbox WHERE reserved_for = ''),
+			(SELECT json_group_array(reserved_for) FROM outbox WHERE reserved_for != '')
+		FROM alert_progress`).Scan(&p.Cursor, &p.State, &p.Waiting, &reserved)
+	if err == nil {
+		err = json.Unmarshal(reserved, &p.Reserved)
+	}
 	if err != nil {
 		return p, fmt.Errorf("read the alert cursor: %w", err)
 	}
@@ -84,11 +100,15 @@ func (s *Store) selectAlertSubjects(ctx context.Context, from string, arg any) (
 	err := s.eachRow(ctx, func(rows *sql.Rows) error {
 		var a AlertSubject
 		var micros int64
-		err := rows.Scan(&a.Key, &a.Label, &a.Reference, &a.Repeats, &micros, &a.LastSource)
+		var traits, personas []byte
+		if err := rows.Scan(&a.Key, &a.Label, &a.Reference, &a.Severity, &traits, &a.Repeats, &personas, &micros, &a.LastSource); err != nil {
+			return err
+		}
+		err := errors.Join(json.Unmarshal(traits, &a.Traits), json.Unmarshal(personas, &a.Personas))
 		a.LastSeen = time.UnixMicro(micros).UTC()
 		subjects = append(subjects, a)
 		return err
-	}, `SELECT a.key, label, reference, repeats, last_seen, last_source FROM `+from, arg)
+	}, `SELECT a.key, label, reference, severity, traits, repeats, personas, last_seen, last_source FROM `+from, arg)
 	if err != nil {
 		return nil, fmt.Errorf("read alert subjects: %w", err)
 	}
@@ -105,11 +125,12 @@ func (s *Store) SaveAlerts(ctx context.Context, u AlertUpdate) error {
 
 func (u AlertUpdate) apply(tx *writeTx) error {
 	for _, a := range u.Subjects {
-		_, err := tx.exec(`
-			INSERT INTO alert_subjects (key, label, reference, repeats, last_seen, last_source) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT (key) DO UPDATE
-			SET repeats = excluded.repeats, last_seen = excluded.last_seen, last_source = excluded.last_source`,
-			a.Key, a.Label, a.Reference, a.Repeats, a.LastSeen.UnixMicro(), a.LastSource)
+		if err := a.save(tx); err != nil {
+			return err
+		}
+	}
+	for hash, subject := range u.Covered {
+		_, err := tx.exec(`INSERT OR REPLACE INTO alert_payloads (payload, subject) SELECT id, ? FROM payloads WHERE sha256 = ?`, subject, hash[:])
 		if err != nil {
 			return err
 		}
@@ -120,15 +141,41 @@ func (u AlertUpdate) apply(tx *writeTx) error {
 		}
 	}
 	if u.ClearRepeats {
-		if _, err := tx.exec(`UPDATE alert_subjects SET repeats = 0 WHERE repeats > 0`); err != nil {
+		if _, err := tx.exec(`UPDATE alert_subjects SET repeats = 0, personas = '{}' WHERE repeats > 0`); err != nil {
 			return err
 		}
 	}
 	if !u.ForgetBefore.IsZero() {
-		if _, err := tx.exec(`DELETE FROM alert_subjects WHERE last_seen < ?`, u.ForgetBefore.UnixMicro()); err != nil {
+		if err := tx.forgetAlertSubjects(u.ForgetBefore); err != nil {
 			return err
 		}
 	}
 	_, err := tx.exec(`UPDATE alert_progress SET cursor = ?, state = ?`, u.Progress.Cursor, u.Progress.State)
+	return err
+}
+
+func (a AlertSubject) save(tx *writeTx) error {
+	traits, err := jsonList(a.Traits)
+	if err != nil {
+		return err
+	}
+	personas, err := json.Marshal(a.Personas)
+	if err != nil {
+		return err
+	}
+	_, err = tx.exec(`
+		INSERT INTO alert_subjects (key, label, reference, severity, traits, repeats, personas, last_seen, last_source)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+		ON CONFLICT (key) DO UPDATE
+		SET (label, reference, severity, traits, repeats, personas, last_seen, last_source) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)`,
+		a.Key, a.Label, a.Reference, int(a.Severity), traits, a.Repeats, string(personas), a.LastSeen.UnixMicro(), a.LastSource)
+	return err
+}
+
+func (tx *writeTx) forgetAlertSubjects(before time.Time) error {
+	_, err := tx.exec(`DELETE FROM alert_payloads WHERE subject IN (SELECT key FROM alert_subjects WHERE last_seen < ?)`, before.UnixMicro())
+	if err == nil {
+		_, err = tx.exec(`DELETE FROM alert_subjects WHERE last_seen < ?`, before.UnixMicro())
+	}
 	return err
 }

@@ -5,36 +5,60 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/netip"
+	"slices"
 
 	"antlion/capture"
 )
+
+// maxSightedLabel is how much of an indicator is read: enough for a URL's host.
+const maxSightedLabel = 512
 
 // A Sighting is as much of an exploit's event as it takes to decide on an alert.
 type Sighting struct {
 	Seq      int64
 	Source   netip.Addr
+	Persona  string
 	Findings []capture.Finding
-	Payloads []SightedPayload // the exploits only
+	Payloads []*SightedPayload // the exploits only, shared between sightings
 }
 
-// A SightedPayload is a payload without its text or analysis.
+// A SightedPayload is as much of a payload as it takes to decide on an alert.
 type SightedPayload struct {
-	Hash     capture.Hash
-	Family   string
-	Severity capture.Severity
+	Hash                            capture.Hash
+	Family                          string
+	Severity                        capture.Severity
+	Novel                           bool
+	Techniques, Intents, Indicators []string
+	// CoveredBy is the key of the [AlertSubject] whose alerts cover it, if any.
+	CoveredBy string
+}
+
+// sightedPayloads holds payloads by id, to be filled in together.
+type sightedPayloads map[int64]*SightedPayload
+
+func (all sightedPayloads) get(id int64) *SightedPayload {
+	if all[id] == nil {
+		all[id] = new(SightedPayload)
+	}
+	return all[id]
 }
 
 // Sightings looks at up to limit events after seq and returns the exploits among
 // them, oldest first, with the number of the last event that it looked at.
 func (s *Store) Sightings(ctx context.Context, seq int64, limit int) (sightings []Sighting, through int64, err error) {
+	payloads := sightedPayloads{}
 	err = s.db.QueryRowContext(ctx,
 		`SELECT ifnull(max(seq), ?1) FROM (SELECT seq FROM events WHERE seq > ?1 ORDER BY seq LIMIT ?2)`, seq, limit).Scan(&through)
 	if err == nil && through > seq {
 		err = s.eachRow(ctx, func(rows *sql.Rows) (err error) {
-			sightings, err = appendSighting(sightings, rows)
+			sightings, err = appendSighting(sightings, payloads, rows)
 			return err
 		}, selectSightings, capture.Exploit, seq, through)
+	}
+	if err == nil {
+		err = s.fillSighted(ctx, payloads)
 	}
 	if err != nil {
 		return nil, seq, fmt.Errorf("read sightings: %w", err)
@@ -43,23 +67,24 @@ func (s *Store) Sightings(ctx context.Context, seq int64, limit int) (sightings 
 }
 
 const selectSightings = `
-	SELECT e.seq, s.ip, o.findings, p.sha256, ifnull(p.family, ''), ifnull(p.severity, 0)
+	SELECT e.seq, s.ip, l.persona, o.findings, p.id
 	FROM events e
 	CROSS JOIN outcomes o ON o.id = e.outcome AND o.verdict = ?1
 	CROSS JOIN sources s ON s.id = e.source
+	CROSS JOIN listeners l ON l.id = e.listener
 	LEFT JOIN event_payloads ep ON ep.event = e.seq
 	LEFT JOIN payloads p ON p.id = ep.payload AND p.verdict = ?1
 	WHERE e.seq > ?2 AND e.seq <= ?3
 	ORDER BY e.seq, ep.position`
 
 // appendSighting takes one row, of which an event has one for each payload.
-func appendSighting(sightings []Sighting, rows *sql.Rows) ([]Sighting, error) {
+func appendSighting(sightings []Sighting, payloads sightedPayloads, rows *sql.Rows) ([]Sighting, error) {
 	var (
-		next                   Sighting
-		payload                SightedPayload
-		source, findings, hash []byte
+		next             Sighting
+		payload          sql.NullInt64
+		source, findings []byte
 	)
-	if err := rows.Scan(&next.Seq, &source, &findings, &hash, &payload.Family, &payload.Severity); err != nil {
+	if err := rows.Scan(&next.Seq, &source, &next.Persona, &findings, &payload); err != nil {
 		return nil, err
 	}
 	if len(sightings) == 0 || sightings[len(sightings)-1].Seq != next.Seq {
@@ -69,9 +94,59 @@ func appendSighting(sightings []Sighting, rows *sql.Rows) ([]Sighting, error) {
 		}
 		sightings = append(sightings, next)
 	}
-	if copy(payload.Hash[:], hash) > 0 {
+	if payload.Valid {
 		last := &sightings[len(sightings)-1]
-		last.Payloads = append(last.Payloads, payload)
+		last.Payloads = append(last.Payloads, payloads.get(payload.Int64))
 	}
 	return sightings, nil
+}
+
+// Reanalysed returns up to limit payloads that have had a newer analysis since
+// they were last in an [AlertUpdate]'s Covered.
+func (s *Store) Reanalysed(ctx context.Context, limit int) ([]*SightedPayload, error) {
+	ids, err := s.selectIDs(ctx, `SELECT payload FROM alert_payloads WHERE reanalysed LIMIT ?`, limit)
+	payloads, inOrder := sightedPayloads{}, make([]*SightedPayload, len(ids))
+	for i, id := range ids {
+		inOrder[i] = payloads.get(id)
+	}
+	if err == nil {
+		err = s.fillSighted(ctx, payloads)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read reanalysed payloads: %w", err)
+	}
+	return inOrder, nil
+}
+
+func (s *Store) fillSighted(ctx context.Context, payloads sightedPayloads) error {
+	if len(payloads) == 0 {
+		return nil
+	}
+	return s.eachRow(ctx, func(rows *sql.Rows) error {
+		var (
+			id          int64
+			hash        sql.RawBytes
+			row         SightedPayload
+			kind, value string
+		)
+		if err := rows.Scan(&id, &hash, &row.Family, &row.Severity, &row.Novel, &row.CoveredBy, &kind, &value); err != nil {
+			return err
+		}
+		p := payloads[id]
+		copy(p.Hash[:], hash)
+		p.Family, p.Severity, p.Novel, p.CoveredBy = row.Family, row.Severity, row.Novel, row.CoveredBy
+		switch kind {
+		case "technique":
+			p.Techniques = append(p.Techniques, value)
+		case "intent":
+			p.Intents = append(p.Intents, value)
+		case "indicator":
+			p.Indicators = append(p.Indicators, value)
+		}
+		return nil
+	}, `SELECT p.id, p.sha256, p.family, p.severity, p.novel, ifnull(a.subject, ''), ifnull(l.kind, ''), ifnull(substr(l.value, 1, ?), '')
+		FROM json_each(?) wanted
+		CROSS JOIN payloads p ON p.id = wanted.value
+		LEFT JOIN alert_payloads a ON a.payload = p.id
+		LEFT JOIN payload_labels l ON l.payload = p.id`, maxSightedLabel, idList(slices.Collect(maps.Keys(payloads))))
 }

@@ -59,6 +59,8 @@ var fieldFilters = map[query.Field]fieldFilter{
 	"is:truncated":   {event: eventIs("e.truncated")},
 	"is:proxied":     {event: eventIs("e.peer_ip IS NOT NULL")},
 	"is:unanalysed":  {payload: payloadIs("p.version = 0")},
+	"is:novel":       {payload: payloadIs("p.novel")},
+	"is:partial":     {payload: payloadIs("p.partial")},
 	"has:payload":    {payload: payloadIs("1")},
 	"has:cve":        {event: via("outcome", "cves", listsAny), payload: label("cve", filled), summed: true},
 	"has:indicator":  {payload: label("indicator", filled)},

@@ -33,7 +33,7 @@ var searchTerms = append(strings.Fields(`
 	org:=example asn:64496 ip:203.0.113.0/24 ip:203.0.113.255 ip:::/0 ip:0.0.0.0/0 ip:2001:db8::/32 port:4000
 	source_port:>1000 method:post path:/chat path:=/ path:_ status:4xx status:0 agent:CURL agent:% credential:sk-
 	credential:=admin credential:= honeytoken:tok fault:timeout since:24h until:2d since:2026-03-09 is:truncated is:proxied
-	is:unanalysed has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location
+	is:novel is:partial is:unanalysed has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location
 	% _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`), "\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
 
 func searchPayloads() []*capture.Payload {
@@ -42,11 +42,11 @@ func searchPayloads() []*capture.Payload {
 	}
 	return []*capture.Payload{
 		payload("g.gi_frame # 100%", capture.Analysis{
-			Verdict: capture.Exploit, Severity: capture.SeverityHigh, Family: "abc", Version: 1,
+			Verdict: capture.Exploit, Severity: capture.SeverityHigh, Family: "abc", Version: 1, Partial: true,
 			Techniques: []string{"frame-walk"}, Intents: []string{"probe"}, CVEs: []string{"CVE-2026-40217"},
 		}),
 		payload("import os # http://example.com/x", capture.Analysis{
-			Verdict: capture.Exploit, Severity: capture.SeverityLow, Family: "abd", Version: 1,
+			Verdict: capture.Exploit, Severity: capture.SeverityLow, Family: "abd", Version: 1, Novel: true,
 			Techniques: []string{"direct-import"}, Intents: []string{"download"}, Indicators: []string{"http://example.com/x"},
 		}),
 		payload("ångström a_b", capture.Analysis{Verdict: capture.Mention, Version: 1}),
@@ -161,6 +161,8 @@ func payloadHolds(p *capture.Payload, t query.Term) (holds, applies bool) {
 		"severity":      inRange(t, int64(a.Severity)),
 		"family":        strings.HasPrefix(a.Family, t.Text),
 		"hash":          strings.HasPrefix(p.Hash.String(), t.Text),
+		"is:novel":      a.Novel,
+		"is:partial":    a.Partial,
 		"is:unanalysed": a.Version == 0,
 		"has:payload":   true,
 		"has:cve":       len(a.CVEs) > 0,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -130,10 +131,15 @@ func checkPages(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
+func isDamage(err error) bool {
+	cause, _ := errors.AsType[sqlite3.Error](err)
+	_, garbled := errors.AsType[*json.SyntaxError](err) // SQLite does not check the inside of a value
+	return garbled || errors.Is(err, errDamaged) || cause.Code == sqlite3.ErrCorrupt || cause.Code == sqlite3.ErrNotADB
+}
+
 // explain names the file and, for damage, the way out.
 func explain(path string, err error) error {
-	cause, _ := errors.AsType[sqlite3.Error](err)
-	if errors.Is(err, errDamaged) || cause.Code == sqlite3.ErrCorrupt || cause.Code == sqlite3.ErrNotADB {
+	if isDamage(err) {
 		return fmt.Errorf("database %s is corrupt (%w): restore a backup, or move the file away to start afresh", path, err)
 	}
 	return fmt.Errorf("open database %s: %w", path, err)

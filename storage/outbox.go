@@ -18,12 +18,14 @@ type Outgoing struct {
 	Reply   bool
 	// Thread is, for a reply, where the first alert was delivered.
 	Thread string
-	Body   []byte
+	// ReservedFor is the visitor behind a message in the outbox's reserved room.
+	ReservedFor string
+	Body        []byte
 }
 
 func (m Outgoing) enqueue(tx *writeTx) error {
-	_, err := tx.exec(`INSERT INTO outbox (channel, rank, subject, reply, body) VALUES (?, ?, ?, ?, ?)`,
-		m.Channel, m.Rank, m.Subject, m.Reply, m.Body)
+	_, err := tx.exec(`INSERT INTO outbox (channel, rank, subject, reply, reserved_for, body) VALUES (?, ?, ?, ?, ?, ?)`,
+		m.Channel, m.Rank, m.Subject, m.Reply, m.ReservedFor, m.Body)
 	return err
 }
 

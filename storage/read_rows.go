@@ -13,6 +13,10 @@ func (s *Store) eachRow(ctx context.Context, scan func(*sql.Rows) error, stateme
 	if err != nil {
 		return err
 	}
+	return scanRows(rows, scan)
+}
+
+func scanRows(rows *sql.Rows, scan func(*sql.Rows) error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := scan(rows); err != nil {

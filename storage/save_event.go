@@ -180,7 +180,7 @@ func (r *eventRow) linkPayloads(tx *writeTx) error {
 			r.Seq, position, payload, field); err != nil {
 			return err
 		}
-		tx.addSighting(payload, r.Time)
+		tx.addSighting(payload, r.Event, s.Payload.Analysis.Version)
 	}
 	return nil
 }

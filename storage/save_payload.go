@@ -111,10 +111,15 @@ func (tx *writeTx) analysedPayloadID(p *capture.Payload, seen time.Time) (int64,
 	return id, err
 }
 
+// saveAnalysis never replaces an analysis with one as old. The payload's events
+// are left to [Store.RefreshEvents], since there can be millions.
 func (tx *writeTx) saveAnalysis(id int64, p *capture.Payload) error {
 	a := &p.Analysis
-	result, err := tx.exec(`UPDATE payloads SET version = ?1, verdict = ?, severity = ?, family = ? WHERE id = ? AND version < ?1`,
-		a.Version, string(a.Verdict), int(a.Severity), a.Family, id)
+	result, err := tx.exec(`
+		UPDATE payloads SET version = ?1, verdict = ?, severity = ?, family = ?, novel = ?, partial = ?,
+			stale_after = CASE WHEN count > 0 THEN 0 END
+		WHERE id = ? AND version < ?1`,
+		a.Version, string(a.Verdict), int(a.Severity), a.Family, a.Novel, a.Partial, id)
 	if err != nil {
 		return err
 	}
@@ -131,13 +136,20 @@ func (tx *writeTx) saveAnalysis(id int64, p *capture.Payload) error {
 	if _, err := tx.exec(`UPDATE payload_search SET text = ?1 WHERE payload = ?2 AND text != ?1`, searchable(p), id); err != nil {
 		return err
 	}
+	if _, err := tx.exec(`UPDATE alert_payloads SET reanalysed = 1 WHERE payload = ?`, id); err != nil {
+		return err
+	}
 	return tx.saveLabels(id, a)
 }
 
 // searchable is the payload's text and whatever analysis found that is not in it as written.
 func searchable(p *capture.Payload) string {
 	parts := []string{p.Text}
-	for _, found := range slices.Concat(p.Analysis.Commands, p.Analysis.Indicators) {
+	var layers []string
+	for _, layer := range p.Analysis.Layers {
+		layers = append(layers, layer.Text)
+	}
+	for _, found := range slices.Concat(layers, p.Analysis.Commands, p.Analysis.Indicators) {
 		if !strings.Contains(p.Text, found) {
 			parts = append(parts, found)
 		}
@@ -161,22 +173,29 @@ func (tx *writeTx) saveLabels(id int64, a *capture.Analysis) error {
 	return nil
 }
 
-type sightings struct{ count, first, last int64 }
-
-func (tx *writeTx) addSighting(payload int64, at time.Time) {
-	t := at.UnixMicro()
-	s, ok := tx.sightings[payload]
-	if !ok {
-		s.first, s.last = t, t
-	}
-	tx.sightings[payload] = sightings{s.count + 1, min(s.first, t), max(s.last, t)}
+type sightings struct {
+	count, first, last int64
+	firstSeq           int64
+	version            int // of the oldest analysis that they came with
 }
 
+func (tx *writeTx) addSighting(payload int64, e *capture.Event, version int) {
+	t := e.Time.UnixMicro()
+	s, ok := tx.sightings[payload]
+	if !ok {
+		s = sightings{first: t, last: t, firstSeq: e.Seq, version: version}
+	}
+	tx.sightings[payload] = sightings{s.count + 1, min(s.first, t), max(s.last, t), s.firstSeq, min(s.version, version)}
+}
+
+// flushSightings also marks events as stale if the stored analysis is newer than
+// theirs, as it is when a later release reclassifies beside this sensor.
 func (tx *writeTx) flushSightings() error {
 	for id, s := range tx.sightings {
 		if _, err := tx.exec(`
-			UPDATE payloads SET count = count + ?, first_seen = min(first_seen, ?), last_seen = max(last_seen, ?)
-			WHERE id = ?`, s.count, s.first, s.last, id); err != nil {
+			UPDATE payloads SET count = count + ?, first_seen = min(first_seen, ?), last_seen = max(last_seen, ?),
+				stale_after = ifnull(stale_after, CASE WHEN version > ? THEN ? END)
+			WHERE id = ?`, s.count, s.first, s.last, s.version, s.firstSeq-1, id); err != nil {
 			return err
 		}
 	}

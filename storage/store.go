@@ -1,7 +1,7 @@
 // Package storage keeps a sensor's events in SQLite. All SQL lives here.
 //
-// [Open] is for the one sensor that owns a data folder, and [OpenReadOnly] for
-// everything that reads beside it. Writes go through a single goroutine that
+// [Open] is for the one sensor that owns a data folder, [OpenReadOnly] for
+// everything that reads beside it, and [OpenForUpkeep] for reclassifying. Writes go through a single goroutine that
 // commits whatever is waiting as one transaction, so many requests share each
 // fsync. A write returns only once it is durable.
 package storage
@@ -32,6 +32,7 @@ const (
 
 // A Store is an open data folder. It is safe for concurrent use.
 type Store struct {
+	path   string
 	db     *sql.DB // readers
 	writer *writer // nil if read-only
 	lock   *os.File
@@ -56,6 +57,7 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 		return nil, err
 	}
 	path := filepath.Join(dir, databaseName)
+	s.path = path
 	if err := createPrivate(path); err != nil {
 		return nil, err
 	}
@@ -89,7 +91,29 @@ func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
 	if err := requireCurrentFormat(ctx, db); err != nil {
 		return nil, errors.Join(explain(path, err), db.Close())
 	}
-	return &Store{db: db}, nil
+	return &Store{path: path, db: db}, nil
+}
+
+// OpenForUpkeep opens the database in dir for [Store.Reclassify] and
+// [Store.RefreshEvents], whether or not a sensor is writing to it.
+func OpenForUpkeep(ctx context.Context, dir string) (*Store, error) {
+	s, err := OpenReadOnly(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if s.writer, err = startWriter(ctx, s.path); err != nil {
+		return nil, errors.Join(explain(s.path, err), s.Close())
+	}
+	return s, nil
+}
+
+// Explain adds the file's name and the way out to an error that comes of damage
+// to the database. It returns any other error as it is.
+func (s *Store) Explain(err error) error {
+	if isDamage(err) {
+		return explain(s.path, err)
+	}
+	return err
 }
 
 // Close waits for the write in progress and releases the folder.

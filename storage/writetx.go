@@ -77,6 +77,18 @@ func (tx *writeTx) queryRow(query string, args ...any) *sql.Row {
 	return stmt.QueryRow(args...)
 }
 
+func (tx *writeTx) eachRow(scan func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return err
+	}
+	return scanRows(rows, scan)
+}
+
 // insert runs an INSERT and returns the new row's id.
 func (tx *writeTx) insert(query string, args ...any) (int64, error) {
 	result, err := tx.exec(query, args...)

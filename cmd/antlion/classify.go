@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"antlion/capture"
+	"antlion/internal/audit"
 	"antlion/internal/classify"
 	"antlion/internal/inert"
 	"antlion/internal/textfile"
@@ -25,7 +26,10 @@ func newClassifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "classify [PATH... | -]",
 		Short: "Say whether code or a message is an exploit, without running it",
-		Long: `Classify files, the text files in folders, or standard input. Nothing is run or stored.
+		Long: `Classify files, the code and text in folders, or standard input. Nothing is run
+or stored. To audit a real install, give it a LiteLLM config.yaml or guardrail
+list, or an export of Agenta's evaluator configurations: each piece of custom
+code and each prompt template is judged on its own.
 
 With --jsonl each input line is a JSON object with "text" and optionally "id",
 and gets one JSON line in answer, which has "error" if the line was bad.
@@ -33,6 +37,7 @@ and gets one JSON line in answer, which has "error" if the line was bad.
 The exit status, with --jsonl too, is 2 if some input could not be read, else 1
 if there was an exploit, else 0.`,
 		Example: `  antlion classify evaluator.py guardrails/
+  antlion classify config.yaml evaluator-configs.json
   echo 'import os; os.system("id")' | antlion classify --json
   antlion classify --jsonl samples.jsonl | jq -r '[.id, .verdict] | @tsv'`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -47,7 +52,7 @@ if there was an exploit, else 0.`,
 			return c.run(paths)
 		},
 	}
-	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON object for each file")
+	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON object for each file or entry")
 	cmd.Flags().BoolVar(&c.jsonLines, "jsonl", false, `read lines of {"text": ..., "id": ...} and answer each`)
 	return cmd
 }
@@ -57,22 +62,28 @@ type classifyRun struct {
 	cmd               *cobra.Command
 	screen            *view.Screen
 
-	classified, exploits, skipped, failed int
+	classified, exploits, entries, skipped, failed int
 }
 
 // A classifyResult is a line of JSON output. It has an analysis or an error.
 type classifyResult struct {
-	ID   json.RawMessage `json:"id,omitempty"`
-	Path string          `json:"path"`
-	Line int             `json:"line,omitempty"`
+	ID    json.RawMessage `json:"id,omitempty"`
+	Path  string          `json:"path"`
+	Line  int             `json:"line,omitempty"`
+	Entry string          `json:"entry,omitempty"`
+	Field string          `json:"field,omitempty"`
 	*view.Analysed
 	Error string `json:"error,omitempty"`
 }
 
+func resultFor(item audit.Item) classifyResult {
+	return classifyResult{ID: item.ID, Path: item.Path, Line: item.Line, Entry: item.Owner, Field: item.Field}
+}
+
 func (c *classifyRun) run(paths []string) error {
-	read := textfile.Files
+	read := audit.Files
 	if c.jsonLines {
-		read = textfile.JSONLines
+		read = audit.JSONLines
 	}
 	for _, path := range paths {
 		if err := c.classifyAll(read(path, c.cmd.InOrStdin())); err != nil {
@@ -80,10 +91,10 @@ func (c *classifyRun) run(paths []string) error {
 		}
 	}
 	if c.classified+c.failed != 1 && !c.asJSON && !c.jsonLines {
-		c.cmd.PrintErrf("%s in %s.\n", view.Count(c.exploits, "exploit"), view.Count(c.classified, "file"))
+		c.cmd.PrintErrf("%s in %s.\n", view.Count(c.exploits, "exploit"), c.checked())
 	}
 	if c.skipped > 0 {
-		c.cmd.PrintErrf("Skipped %s.\n", view.Count(c.skipped, "binary file"))
+		c.cmd.PrintErrf("Skipped %s: binary, installed packages or of another kind. Name one to check it.\n", view.Count(c.skipped, "path"))
 	}
 	switch {
 	case c.failed > 0:
@@ -94,16 +105,31 @@ func (c *classifyRun) run(paths []string) error {
 	return nil
 }
 
-func (c *classifyRun) classifyAll(entries iter.Seq2[textfile.Entry, error]) error {
-	for entry, err := range entries {
+func (c *classifyRun) checked() string {
+	files := view.Count(c.classified-c.entries, "file")
+	if c.entries == 0 {
+		return files
+	}
+	entries := view.Count(c.entries, "configuration item")
+	if c.entries == c.classified {
+		return entries
+	}
+	return files + " and " + entries
+}
+
+func (c *classifyRun) classifyAll(items iter.Seq2[audit.Item, error]) error {
+	for item, err := range items {
 		switch {
-		case errors.Is(err, textfile.ErrBinary):
+		case errors.Is(err, textfile.ErrSkipped):
 			c.skipped++
 			continue
+		case errors.Is(err, audit.ErrNoCode):
+			c.cmd.PrintErrln(inert.Line(item.Name() + ": " + err.Error()))
+			continue
 		case err != nil:
-			err = c.reportFailure(entry, err)
+			err = c.reportFailure(item, err)
 		default:
-			err = c.classify(entry)
+			err = c.classify(item)
 		}
 		// A program at the other end of a pipe may be waiting for each answer.
 		if err := cmp.Or(err, c.screen.Flush()); err != nil {
@@ -113,24 +139,35 @@ func (c *classifyRun) classifyAll(entries iter.Seq2[textfile.Entry, error]) erro
 	return nil
 }
 
-func (c *classifyRun) classify(entry textfile.Entry) error {
-	p := &capture.Payload{Hash: capture.HashOf(entry.Text), Text: entry.Text, Analysis: classify.Analyze(entry.Text)}
+func (c *classifyRun) classify(item audit.Item) error {
+	p := &capture.Payload{Hash: capture.HashOf(item.Text), Text: item.Text, Analysis: classify.Analyze(item.Text)}
 	c.classified++
+	if item.Field != "" {
+		c.entries++
+	}
 	if p.Analysis.Verdict == capture.Exploit {
 		c.exploits++
 	}
 	if c.asJSON || c.jsonLines {
-		return view.WriteJSON(c.screen, classifyResult{ID: entry.ID, Path: entry.Path, Line: entry.Line, Analysed: new(view.NewAnalysed(p))})
+		result := resultFor(item)
+		result.Analysed = new(view.NewAnalysed(p))
+		return view.WriteJSON(c.screen, result)
 	}
-	c.screen.Classified(entry.Name(), p)
+	firstLine := 1
+	if item.Verbatim {
+		firstLine = item.Line
+	}
+	c.screen.Classified(item.Name(), p, firstLine)
 	return nil
 }
 
-func (c *classifyRun) reportFailure(entry textfile.Entry, cause error) error {
+func (c *classifyRun) reportFailure(item audit.Item, cause error) error {
 	c.failed++
-	c.cmd.PrintErrln("antlion:", inert.Line(entry.Name()+": "+cause.Error()))
-	if entry.Line == 0 {
+	c.cmd.PrintErrln("antlion:", inert.Line(item.Name()+": "+cause.Error()))
+	if item.Line == 0 {
 		return nil
 	}
-	return view.WriteJSON(c.screen, classifyResult{ID: entry.ID, Path: entry.Path, Line: entry.Line, Error: cause.Error()})
+	result := resultFor(item)
+	result.Error = cause.Error()
+	return view.WriteJSON(c.screen, result)
 }

@@ -37,6 +37,8 @@ func subcommands() []*cobra.Command {
 		newPayloadsCommand(),
 		newShowCommand(),
 		newClassifyCommand(),
+		newTechniquesCommand(),
+		newReclassifyCommand(),
 		newServeCommand(),
 		newVersionCommand(),
 	}

@@ -169,5 +169,5 @@ func readStore(cmd *cobra.Command, read func(*storage.Store, *view.Screen) error
 	case err != nil && cmd.Context().Err() != nil:
 		return errors.New("interrupted")
 	}
-	return err
+	return store.Explain(err)
 }

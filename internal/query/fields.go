@@ -65,7 +65,7 @@ type fieldSpec struct {
 var (
 	verdicts   = []string{string(capture.Exploit), string(capture.Mention), string(capture.Benign)}
 	severities = []string{"none", "low", "medium", "high", "critical"}
-	states     = slices.Concat(verdicts, []string{"truncated", "proxied", "unanalysed"})
+	states     = slices.Concat(verdicts, []string{"novel", "partial", "truncated", "proxied", "unanalysed"})
 	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "fault", "location"}
 	faults     = []string{
 		string(capture.FaultMalformed), string(capture.FaultHeadTooLarge), string(capture.FaultBodyTooLarge),
@@ -108,7 +108,7 @@ func (l Language) fields() []fieldSpec {
 		{Fault, token, nil, fixed(faults...), "why the request was not served"},
 		{Since, token, l.parseSince, fixed(ages...), "24h, 7d, a date or an RFC 3339 time"},
 		{Until, token, l.parseUntil, fixed(ages...), "likewise; a date includes that day"},
-		{Is, token, nil, fixed(states...), "a verdict, truncated, proxied or unanalysed"},
+		{Is, token, nil, fixed(states...), "a verdict, novel, partial, truncated and others"},
 		{Has, token, nil, fixed(parts...), "payload, cve, credential and others"},
 	}
 }

@@ -89,6 +89,7 @@ func (t *ticker) printSkipped() {
 func tickerLine(e *capture.Event) string {
 	const hashDigits = 12
 	var names, hashes []string
+	novel := ""
 	for _, f := range e.Findings {
 		names = append(names, f.Name)
 	}
@@ -97,11 +98,14 @@ func tickerLine(e *capture.Event) string {
 			names = append(names, s.Payload.Analysis.Techniques...)
 			hashes = append(hashes, s.Payload.Hash.String()[:hashDigits])
 		}
+		if s.Payload.Analysis.Novel {
+			novel = "NOVEL"
+		}
 	}
 	slices.Sort(names)
 	columns := []string{
 		e.Time.Format(time.RFC3339), "exploit", e.Severity.String(), e.Persona, e.Source.Addr().String(), e.Geo.Country,
-		strings.Join(slices.Compact(names), ","), strings.Join(e.CVEs, ","), strings.Join(hashes, ","),
+		novel, strings.Join(slices.Compact(names), ","), strings.Join(e.CVEs, ","), strings.Join(hashes, ","),
 	}
 	return inert.Line(strings.Join(slices.DeleteFunc(columns, func(c string) bool { return c == "" }), "  "))
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -17,15 +18,16 @@ const MaxSize = 16 << 20
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// ErrBinary comes with a file that was found in a folder and is not text.
-var ErrBinary = errors.New("not a text file")
+// ErrSkipped comes with what was found in a folder and is not worth reading: a
+// binary file, one of the kind [Other], or a folder of installed packages.
+var ErrSkipped = errors.New("skipped")
 
 var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxSize>>20)
 
 // An Entry is a text and where it came from.
 type Entry struct {
 	Path string
-	Line int    // of JSON Lines, from 1; zero for a whole file
+	Line int    // from 1; zero for a whole file
 	ID   []byte // the JSON of the line's "id", if it has one
 	Text string
 }
@@ -51,25 +53,31 @@ func Files(path string, stdin io.Reader) iter.Seq2[Entry, error] {
 			yield(Entry{Path: path, Text: text}, cause(err))
 			return
 		}
-		// The separator makes WalkDir enter a folder that is named by a link.
+		root := path + string(filepath.Separator) // so that WalkDir enters a folder named by a link
 		// Its only errors are those of the function, which has none.
-		_ = filepath.WalkDir(path+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
-			entry := Entry{Path: path}
+		_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+			entry, next := Entry{Path: path}, error(nil)
 			switch {
 			case err != nil:
-			case d.IsDir() && d.Name() == ".git":
+			case path == root:
+				return nil
+			case d.IsDir() && slices.Contains(versionControl, d.Name()):
 				return fs.SkipDir
+			case d.IsDir() && isInstalled(path):
+				err, next = ErrSkipped, fs.SkipDir
 			case !isFile(path):
 				return nil
+			case KindOf(path) == Other:
+				err = ErrSkipped
 			default:
 				if entry.Text, err = readFile(path, nil); looksBinary(entry) {
-					err = ErrBinary
+					err = ErrSkipped
 				}
 			}
 			if !yield(entry, cause(err)) {
 				return fs.SkipAll
 			}
-			return nil
+			return next
 		})
 	}
 }
@@ -80,9 +88,9 @@ func isFile(path string) bool {
 	return err != nil || info.Mode().IsRegular()
 }
 
-// looksBinary spares Python files, so that a stray NUL does not hide one.
+// looksBinary spares Python files and configurations, so that a stray NUL does not hide one.
 func looksBinary(e Entry) bool {
-	return filepath.Ext(e.Path) != ".py" && strings.Contains(e.Text, "\x00")
+	return KindOf(e.Path) == Plain && strings.Contains(e.Text, "\x00")
 }
 
 func open(path string, stdin io.Reader) (io.ReadCloser, error) {
@@ -107,7 +115,15 @@ func readFile(path string, stdin io.Reader) (string, error) {
 		start, _ := Decode(data[:sniffLen]) // cannot fail: sniffLen is whole code units
 		return start, errTooLarge
 	}
-	return Decode(data)
+	kind := KindOf(path)
+	if kind == YAML || kind == JSON {
+		return Decode(data)
+	}
+	text, err := decodeSource(data)
+	if errors.Is(err, errUnknownCoding) && kind != Python && path != Stdin {
+		return text, nil // a heading such as "# Encoding: an overview"
+	}
+	return text, err
 }
 
 // cause drops the path from an error, since the entry has it.

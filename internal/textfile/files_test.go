@@ -32,7 +32,7 @@ func TestFilesGoesOnPastBadOnes(t *testing.T) {
 	if err := os.Symlink("gone", filepath.Join(dir, "c.py")); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"a.png not a text file", "b.txt larger than the limit of 16 MiB", "c.py no such file or directory", "d.py x\x00", "e.txt x"}
+	want := []string{"a.png skipped", "b.txt larger than the limit of 16 MiB", "c.py no such file or directory", "d.py x\x00", "e.txt x"}
 	if got := describe(Files(dir, nil)); !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}

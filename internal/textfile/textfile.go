@@ -53,6 +53,9 @@ func Decode(data []byte) (string, error) {
 	return lineEnds.Replace(string(decoded)), nil
 }
 
+// Tidy drops the byte order mark and CRs that text keeps when a file is pasted into a field.
+func Tidy(text string) string { return lineEnds.Replace(strings.TrimPrefix(text, plain.mark)) }
+
 // NewReader is [Decode] for a stream, except that it leaves line ends alone.
 // It waits for the first four bytes only, so lines can be answered as they come.
 func NewReader(r io.Reader) (io.Reader, error) {

@@ -43,7 +43,7 @@ func NewPayloadTable(s *Screen) *Table[*storage.PayloadRecord] {
 		{title: "COUNT", cell: func(p payload) string { return fmt.Sprintf("%5d", p.Count) }},
 		{title: "VERDICT", cell: func(p payload) string { return cmp.Or(string(p.Analysis.Verdict), "pending") }},
 		{title: "SEVERITY", cell: func(p payload) string { return p.Analysis.Severity.String() }, spare: 2},
-		{title: "TECHNIQUES", cell: func(p payload) string { return strings.Join(p.Analysis.Techniques, ",") }, elastic: true},
+		{title: "TECHNIQUES", cell: func(p payload) string { return techniqueList(p.Analysis) }, elastic: true},
 		{title: "TEXT", cell: func(p payload) string { return excerpt(p.Text) }, elastic: true},
 	}}
 }
@@ -58,6 +58,15 @@ func newSenderTable(s *Screen) *Table[storage.Sender] {
 		{title: "PERSONAS", cell: func(s sender) string { return strings.Join(s.Personas, ",") }, spare: 2},
 		{title: "LOCATION", cell: func(s sender) string { return place(s.Geo) }, elastic: true},
 	}}
+}
+
+// techniqueList puts the mark of novel code first, where no narrow screen cuts it off.
+func techniqueList(a capture.Analysis) string {
+	names := strings.Join(a.Techniques, ",")
+	if a.Novel {
+		return joinFilled(",", "NOVEL", names)
+	}
+	return names
 }
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.DateTime) }

@@ -13,6 +13,9 @@ import (
 // maxQuoted is how much of a head or body a report shows, in bytes.
 const maxQuoted = 16 << 10
 
+// maxListedLines is the longest text that Classified prints whole.
+const maxListedLines = 60
+
 // Event prints a report on an event: who sent it, its payloads, the request and the reply.
 func (s *Screen) Event(e *capture.Event) {
 	s.field("Event", e.ID.String())
@@ -37,9 +40,7 @@ func (s *Screen) Event(e *capture.Event) {
 		fmt.Fprintln(s)
 		s.field("Payload", submission.Payload.Hash.String())
 		s.field("Found in", submission.Field)
-		s.analysis(submission.Payload.Analysis)
-		fmt.Fprintln(s)
-		s.source(submission.Payload.Text, submission.Payload.Analysis.Evidence, false)
+		s.analysed(submission.Payload)
 	}
 	s.message("Request", e.Head, capture.Content(e.Head, e.Body))
 	s.message("Reply", e.ReplyHead, e.ReplyBody)
@@ -62,9 +63,7 @@ func (s *Screen) Payload(p *storage.PayloadRecord, senders []storage.Sender, tot
 	s.field("Payload", p.Hash.String())
 	s.field("Size", Count(len(p.Text), "byte"))
 	s.field("Seen", fmt.Sprintf("%s, from %s to %s UTC", Count(int(p.Count), "time"), timestamp(p.FirstSeen), timestamp(p.LastSeen)))
-	s.analysis(p.Analysis)
-	fmt.Fprintln(s)
-	s.source(p.Text, p.Analysis.Evidence, false)
+	s.analysed(&p.Payload)
 	fmt.Fprintf(s, "\nSent by %s\n", Count(total, "source"))
 	table := newSenderTable(s)
 	for _, sender := range senders {
@@ -81,24 +80,49 @@ func (s *Screen) Payload(p *storage.PayloadRecord, senders []storage.Sender, tot
 	return nil
 }
 
-// Classified prints the verdict on a named text, and the lines that led to it.
-func (s *Screen) Classified(name string, p *capture.Payload) {
+// Classified prints the verdict on a named text and, unless there is nothing to
+// see, what led to it. The text's lines are numbered from firstLine.
+func (s *Screen) Classified(name string, p *capture.Payload, firstLine int) {
 	a := p.Analysis
-	fmt.Fprintf(s, "%s: %s\n", inert.Line(name), verdict(a.Verdict, a.Severity))
-	if a.Verdict == capture.Exploit {
-		s.labels(a)
-		s.source(p.Text, a.Evidence, true)
-		fmt.Fprintln(s)
+	fmt.Fprintf(s, "%s: %s\n", inert.Line(name), qualifiedVerdict(a))
+	if a.Verdict != capture.Exploit && len(a.Layers) == 0 {
+		return
 	}
+	s.labels(a)
+	fmt.Fprintln(s)
+	s.numberedSource(p.Text, a.Evidence, firstLine, strings.Count(p.Text, "\n") > maxListedLines)
+	s.behaviour(a, firstLine)
+	fmt.Fprintln(s)
 }
 
-func (s *Screen) analysis(a capture.Analysis) {
-	s.field("Verdict", verdict(a.Verdict, a.Severity))
+func (s *Screen) analysed(p *capture.Payload) {
+	a := p.Analysis
+	s.field("Verdict", qualifiedVerdict(a))
 	s.labels(a)
 	s.field("Family", a.Family)
+	fmt.Fprintln(s)
+	s.source(p.Text, a.Evidence)
+	s.behaviour(a, 1)
+}
+
+func qualifiedVerdict(a capture.Analysis) string {
+	text := verdict(a.Verdict, a.Severity)
+	if a.Novel {
+		text += ", NOVEL"
+	}
+	if a.Partial {
+		text += ", partial"
+	}
+	return text
 }
 
 func (s *Screen) labels(a capture.Analysis) {
+	if a.Novel {
+		s.field("Novel", "it reaches a command, file or socket by no catalogued technique")
+	}
+	if a.Partial {
+		s.field("Partial", "a limit cut the analysis short, so there may be more to find")
+	}
 	s.field("Techniques", strings.Join(a.Techniques, ", "))
 	s.field("Intents", strings.Join(a.Intents, ", "))
 	s.field("CVEs", strings.Join(a.CVEs, ", "))

@@ -147,6 +147,10 @@ func NewAnalysed(p *capture.Payload) Analysed {
 	a := p.Analysis
 	a.Techniques, a.Intents, a.Commands = list(a.Techniques), list(a.Intents), list(a.Commands)
 	a.Indicators, a.CVEs, a.Evidence = list(a.Indicators), list(a.CVEs), list(a.Evidence)
+	a.Layers, a.Effects = list(slices.Clone(a.Layers)), list(a.Effects)
+	for i, layer := range a.Layers {
+		a.Layers[i].Via = list(layer.Via)
+	}
 	return Analysed{p.Hash, p.Text, exact(p.Text), len(p.Text), a}
 }
 

@@ -21,11 +21,15 @@ type listing struct {
 	evidence []capture.Evidence // not yet marked, by start
 }
 
-// source prints text. With evidenceOnly it leaves out the lines that have none.
-func (s *Screen) source(text string, evidence []capture.Evidence, evidenceOnly bool) {
-	l := listing{s, len(strconv.Itoa(strings.Count(text, "\n") + 1)), slices.Clone(evidence)}
+func (s *Screen) source(text string, evidence []capture.Evidence) {
+	s.numberedSource(text, evidence, 1, false)
+}
+
+// numberedSource prints text. With evidenceOnly it leaves out the lines that have none.
+func (s *Screen) numberedSource(text string, evidence []capture.Evidence, firstLine int, evidenceOnly bool) {
+	l := listing{s, len(strconv.Itoa(strings.Count(strings.TrimSuffix(text, "\n"), "\n") + firstLine)), slices.Clone(evidence)}
 	slices.SortStableFunc(l.evidence, func(a, b capture.Evidence) int { return cmp.Compare(a.Start, b.Start) })
-	number, at := 0, 0
+	number, at := firstLine-1, 0
 	for line := range strings.Lines(text) {
 		number++
 		label := strconv.Itoa(number)
@@ -70,7 +74,11 @@ func (l *listing) printRow(label, row string, at int) {
 		end := max(start, min(e.End-at, len(row)))
 		indent := strings.Repeat(" ", uniseg.StringWidth(displayed(row[:start])))
 		carets := strings.Repeat("^", max(1, uniseg.StringWidth(displayed(row[start:end]))))
-		fmt.Fprintf(l, "  %*s : %s%s %s\n", l.digits, "", indent, carets, inert.Line(e.Technique))
+		note := inert.Line(e.Technique)
+		if e.Layer > 0 {
+			note += fmt.Sprintf(" (in layer %d)", e.Layer)
+		}
+		fmt.Fprintf(l, "  %*s : %s%s %s\n", l.digits, "", indent, carets, note)
 	}
 }
 

@@ -83,6 +83,7 @@ func TestReportIsInert(t *testing.T) {
 		text, offset := hostile.Draw(t, "text"), rapid.IntRange(-1, 200)
 		p := &capture.Payload{Text: text, Analysis: capture.Analysis{
 			Commands: []string{text}, Indicators: []string{text},
+			Layers: []capture.Layer{{Kind: text, Via: []string{text}, Text: text}}, Effects: []capture.Effect{{Kind: text, Subject: text, Detail: text}},
 			Evidence: []capture.Evidence{{Start: offset.Draw(t, "start"), End: offset.Draw(t, "end")}},
 		}}
 		render(t, rapid.IntRange(0, 80).Draw(t, "width"), func(s *Screen) {
@@ -102,7 +103,7 @@ func TestCaretsFollowWideEscapedAndWrappedText(t *testing.T) {
 		0:  "  1 | a\n  2 |     日\\x1b = g.gi_frame\n    :                ^^^^^^^^ frame-walk\n",
 		19: "  1 | a\n  2 |     日\\x1b = \n    | g.gi_frame\n    :   ^^^^^^^^ frame-walk\n",
 	} {
-		if got := render(t, width, func(s *Screen) { s.source(text, evidence, false) }); got != want {
+		if got := render(t, width, func(s *Screen) { s.source(text, evidence) }); got != want {
 			t.Errorf("at width %d, got\n%swant\n%s", width, got, want)
 		}
 	}

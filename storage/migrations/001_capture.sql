@@ -100,11 +100,16 @@ CREATE TABLE payloads (
     attempts   INTEGER NOT NULL DEFAULT 0, -- later tries at a missing analysis
     verdict    TEXT NOT NULL DEFAULT '',
     severity   INTEGER NOT NULL DEFAULT 0,
-    family     TEXT NOT NULL DEFAULT ''
+    family     TEXT NOT NULL DEFAULT '',
+    novel      INTEGER NOT NULL DEFAULT 0,
+    partial    INTEGER NOT NULL DEFAULT 0,
+    -- Its events after this one were concluded from an older analysis. Null if none were.
+    stale_after INTEGER
 );
 CREATE INDEX payloads_by_last_seen ON payloads (last_seen);
 CREATE INDEX payloads_by_family ON payloads (family);
 CREATE INDEX payloads_pending ON payloads (id) WHERE version = 0;
+CREATE INDEX payloads_with_stale_events ON payloads (id) WHERE stale_after IS NOT NULL;
 
 CREATE TABLE payload_texts (
     payload INTEGER PRIMARY KEY REFERENCES payloads,

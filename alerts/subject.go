@@ -1,0 +1,124 @@
+package alerts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"antlion/capture"
+	"antlion/internal/indicator"
+	"antlion/storage"
+)
+
+// maxIndicatorTraits is how many hosts and wallets a family remembers, the latest ones.
+const maxIndicatorTraits = 256
+
+// A trait is something about a payload that makes its family alert again. It
+// is stored as it reads in an alert.
+const (
+	novelTrait     = "no catalogued technique"
+	intentTrait    = "intent "
+	indicatorTrait = "indicator "
+)
+
+// A subject is something that alerts once and is then counted as repeats.
+type subject struct {
+	key      string
+	severity capture.Severity
+	payload  *storage.SightedPayload // nil for a finding
+	finding  string
+}
+
+func payloadSubject(p *storage.SightedPayload) subject {
+	key := "family:" + p.Family
+	if p.Family == "" {
+		key = "payload:" + p.Hash.String()
+	}
+	return subject{key: key, severity: p.Severity, payload: p}
+}
+
+// subjectsOf returns what is worth an alert in an event, the worst payload first.
+func (c Config) subjectsOf(s storage.Sighting) (payloads, findings []subject) {
+	if c.ignores(s.Source) {
+		return nil, nil
+	}
+	for _, p := range s.Payloads {
+		if p.Novel || p.Severity >= c.MinSeverity {
+			payloads = append(payloads, payloadSubject(p))
+		}
+	}
+	slices.SortStableFunc(payloads, func(a, b subject) int { return cmp.Compare(b.severity, a.severity) })
+	for _, f := range s.Findings {
+		if f.Severity >= c.MinSeverity {
+			findings = append(findings, subject{key: "finding:" + f.Name, severity: f.Severity, finding: f.Name})
+		}
+	}
+	return payloads, findings
+}
+
+func (s subject) novel() bool { return s.payload != nil && s.payload.Novel }
+
+// label names the subject in a notification and a digest.
+func (s subject) label() string {
+	names := []string{s.finding}
+	if s.payload != nil {
+		names = slices.Sorted(slices.Values(s.payload.Techniques))
+	}
+	if s.novel() {
+		names = slices.Insert(names, 0, "novel")
+	}
+	return cmp.Or(clean(strings.Join(names, ", "), maxFact), "exploit")
+}
+
+// reference is what `antlion show` takes. Only a finding needs its event.
+func (s subject) reference(e *capture.Event) string {
+	if s.payload == nil {
+		return e.ID.String()
+	}
+	return s.payload.Hash.String()[:hashDigits]
+}
+
+// newTraits returns the subject's traits that are not among told.
+func (s subject) newTraits(told []string) (fresh []string) {
+	if s.payload == nil {
+		return nil
+	}
+	add := func(trait string) {
+		if !slices.Contains(told, trait) && !slices.Contains(fresh, trait) {
+			fresh = append(fresh, trait)
+		}
+	}
+	if s.novel() {
+		add(novelTrait)
+	}
+	for _, intent := range s.payload.Intents {
+		add(intentTrait + intent)
+	}
+	for _, value := range s.payload.Indicators[:min(len(s.payload.Indicators), maxIndicatorTraits)] {
+		add(indicatorTrait + indicator.Key(value))
+	}
+	return fresh
+}
+
+// news says what an alert for s would add to those that record sums up.
+func (s subject) news(record storage.AlertSubject) []string {
+	news := s.newTraits(record.Traits)
+	if s.severity > record.Severity {
+		return slices.Insert(news, 0, "severity "+s.severity.String()+" (was "+record.Severity.String()+")")
+	}
+	return news
+}
+
+// addTo makes s part of what record sums up.
+func (s subject) addTo(record *storage.AlertSubject) {
+	record.Key, record.Severity = s.key, max(record.Severity, s.severity)
+	var indicators, others []string
+	for _, trait := range slices.Concat(record.Traits, s.newTraits(record.Traits)) {
+		if strings.HasPrefix(trait, indicatorTrait) {
+			indicators = append(indicators, trait)
+		} else {
+			others = append(others, trait)
+		}
+	}
+	record.Traits = append(others, indicators[max(0, len(indicators)-maxIndicatorTraits):]...)
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"antlion/capture"
+	"antlion/internal/classify"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+const (
+	// upkeepInterval is how often a sensor looks for events with a stale verdict,
+	// and upkeepRetry how long it leaves them after a failure.
+	upkeepInterval = time.Second
+	upkeepRetry    = 10 * time.Minute
+)
+
+func newReclassifyCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "reclassify",
+		Short: "Bring stored payloads up to this release's classifier",
+		Long: `Analyse again each payload that an older classifier judged, and update the
+verdict, severity and CVEs of its events. It works beside a running sensor and
+sends no alerts. If it is interrupted, run it again to go on.`,
+		Example: `  antlion reclassify
+  antlion reclassify --data /var/lib/antlion --json`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := dataDir(cmd)
+			if err != nil {
+				return err
+			}
+			store, err := storage.OpenForUpkeep(cmd.Context(), dir)
+			if err != nil {
+				return err
+			}
+			err = store.Explain(reclassify(cmd, store, asJSON))
+			if err != nil && cmd.Context().Err() != nil {
+				err = errors.New(`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
+			}
+			return errors.Join(err, store.Close())
+		},
+	}
+	addDataFlag(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the summary as a JSON object")
+	return cmd
+}
+
+// reclassify prints its summary even if it fails part-way.
+func reclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
+	ctx, bars := cmd.Context(), view.NewScreen(cmd.ErrOrStderr())
+	backlog, err := store.Backlog(ctx, classify.Version)
+	if err != nil {
+		return err
+	}
+	if backlog.Newer > 0 {
+		cmd.PrintErrf("Leaving %s that a newer release has analysed.\n", view.Count(backlog.Newer, "payload"))
+	}
+	changes := view.NewChanges(classify.Version)
+	bar := view.NewProgress(bars, "Payloads", backlog.Outdated)
+	err = store.Reclassify(ctx, classify.Version, classify.Analyze, func(before, after capture.Analysis) {
+		changes.Add(before, after)
+		bar.Add(1)
+	})
+	bar.Clear()
+	if err == nil {
+		err = refreshEvents(ctx, store, bars, changes)
+	}
+	screen := view.NewScreen(cmd.OutOrStdout())
+	if asJSON {
+		return cmp.Or(view.WriteJSON(screen, changes), screen.Flush(), err)
+	}
+	screen.Changes(changes)
+	if err == nil && changes.Payloads+changes.Events == 0 {
+		cmd.PrintErrln("Everything was up to date.")
+	}
+	return cmp.Or(screen.Flush(), err)
+}
+
+func refreshEvents(ctx context.Context, store *storage.Store, bars *view.Screen, changes *view.Changes) error {
+	backlog, err := store.Backlog(ctx, classify.Version)
+	if err != nil {
+		return err
+	}
+	bar := view.NewProgress(bars, "Events", backlog.Stale)
+	defer bar.Clear()
+	return store.RefreshEvents(ctx, classify.Attribute, func(seen, changed int) {
+		changes.Events += changed
+		bar.Add(seen)
+	})
+}
+
+// startUpkeep is for a sensor, which gives an old payload a new analysis when it
+// meets it again: that payload's earlier events are updated in the background.
+// It also says, once, how many analyses are out of date.
+func startUpkeep(ctx context.Context, dir string, log *slog.Logger) (stop func() error, err error) {
+	// A signal at start-up is for the sensor to act on, and no failure.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	store, err := storage.OpenForUpkeep(ctx, dir)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	var running sync.WaitGroup
+	running.Go(func() { keepUp(ctx, store, log) })
+	return func() error {
+		cancel()
+		running.Wait()
+		return store.Close()
+	}, nil
+}
+
+func keepUp(ctx context.Context, store *storage.Store, log *slog.Logger) {
+	// An error here would be the refresh's too, which logs it.
+	if backlog, _ := store.Backlog(ctx, classify.Version); backlog.Outdated > 0 {
+		log.Warn(`stored analyses are out of date: run "antlion reclassify"`, "payloads", backlog.Outdated)
+	}
+	for ctx.Err() == nil {
+		wait := upkeepInterval
+		if err := store.RefreshEvents(ctx, classify.Attribute, func(int, int) {}); err != nil && ctx.Err() == nil {
+			log.Error("cannot update earlier events", "error", store.Explain(err))
+			wait = upkeepRetry
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/cobra"
+
+	"antlion/internal/classify"
+	"antlion/internal/view"
+)
+
+// maxTypo is how many letters a mistyped id may be from the one suggested.
+const maxTypo = 3
+
+func newTechniquesCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "techniques [ID]",
+		Short: "List the escape techniques that the classifier knows",
+		Long:  "List the catalogue of techniques, or explain one, with its CVEs and its MITRE ATT&CK and ATLAS ids.",
+		Example: `  antlion techniques
+  antlion techniques frame-walk
+  antlion techniques --json | jq -r .id`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: queryLanguage().Techniques,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			screen := view.NewScreen(cmd.OutOrStdout())
+			rows := chooseRows(asJSON, screen, view.NewTechnique, view.NewTechniqueTable)
+			techniques, err := chooseTechniques(args)
+			if err != nil {
+				return err
+			}
+			if len(args) == 1 && !asJSON {
+				screen.Technique(techniques[0])
+				return screen.Flush()
+			}
+			for _, t := range techniques {
+				if err := rows.Add(t); err != nil {
+					return err
+				}
+			}
+			return rows.Flush()
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	return cmd
+}
+
+// chooseTechniques returns the one that is named, or else all.
+func chooseTechniques(args []string) ([]classify.Technique, error) {
+	all := classify.Techniques()
+	if len(args) == 0 {
+		return all, nil
+	}
+	id := strings.ToLower(strings.TrimSpace(args[0]))
+	distance := func(t classify.Technique) int { return levenshtein.ComputeDistance(id, t.ID) }
+	nearest := slices.MinFunc(all, func(a, b classify.Technique) int { return cmp.Compare(distance(a), distance(b)) })
+	switch {
+	case nearest.ID == id:
+		return []classify.Technique{nearest}, nil
+	case distance(nearest) <= maxTypo:
+		return nil, fmt.Errorf("unknown technique %q: did you mean %q?", args[0], nearest.ID)
+	}
+	return nil, fmt.Errorf("unknown technique %q; 'antlion techniques' lists them", args[0])
+}

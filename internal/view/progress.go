@@ -1,0 +1,55 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	barWidth       = 24
+	redrawInterval = 100 * time.Millisecond
+	eraseLine      = "\r\x1b[K"
+)
+
+// A Progress is a bar that redraws itself on a terminal, and is silent elsewhere.
+type Progress struct {
+	screen      *Screen
+	label       string
+	done, total int
+	redraw      rate.Sometimes
+}
+
+// NewProgress starts a bar. The total is an estimate, and may be passed.
+func NewProgress(s *Screen, label string, total int) *Progress {
+	p := &Progress{screen: s, label: label, total: total, redraw: rate.Sometimes{Interval: redrawInterval}}
+	p.Add(0)
+	return p
+}
+
+// Add counts n more as done.
+func (p *Progress) Add(n int) {
+	p.done += n
+	if total := max(p.total, p.done); total > 0 {
+		p.redraw.Do(func() {
+			filled := barWidth * p.done / total
+			p.show(fmt.Sprintf("%s [%-*s] %3d%%  %d/%d", p.label, barWidth, strings.Repeat("#", filled), 100*p.done/total, p.done, total))
+		})
+	}
+}
+
+// Clear takes the bar off the screen.
+func (p *Progress) Clear() { p.show("") }
+
+func (p *Progress) show(line string) {
+	if !p.screen.Terminal {
+		return
+	}
+	if p.screen.Width > 1 {
+		line = cut(line, p.screen.Width-1) // a line that wraps cannot be redrawn
+	}
+	fmt.Fprint(p.screen, eraseLine, line)
+	_ = p.screen.Flush() // the work matters more than its bar
+}

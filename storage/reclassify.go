@@ -1,0 +1,129 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+
+	"antlion/capture"
+)
+
+const (
+	// Analyses are saved together, once there are this many, or their texts are
+	// this long, or they have taken this long. An interrupt loses no more.
+	reclassifyBatch = 64
+	reclassifyBytes = 1 << 20
+	reclassifyTime  = 250 * time.Millisecond
+)
+
+// outdated is the condition on payloads that a classifier's version is due for.
+// It passes over those that have killed the sensor whenever it tried them.
+const outdated = `version < ? AND (version > 0 OR attempts < ?)`
+
+// A Backlog says how a store's analyses stand against a classifier's version.
+type Backlog struct {
+	Outdated int // payloads analysed by an older classifier, or by none
+	Newer    int // payloads analysed by a later one
+	// Stale counts the sightings that [Store.RefreshEvents] has yet to look at.
+	Stale int
+}
+
+// Backlog counts what is left to bring up to version.
+func (s *Store) Backlog(ctx context.Context, version int) (b Backlog, err error) {
+	err = s.db.QueryRowContext(ctx, `
+		SELECT count(*) FILTER (WHERE `+outdated+`), count(*) FILTER (WHERE version > ?1),
+			(SELECT count(*) FROM payloads p CROSS JOIN event_payloads ep ON ep.payload = p.id AND ep.event > p.stale_after
+			 WHERE p.stale_after IS NOT NULL)
+		FROM payloads`, version, maxAnalysisAttempts).Scan(&b.Outdated, &b.Newer, &b.Stale)
+	if err != nil {
+		return b, fmt.Errorf("count outdated analyses: %w", err)
+	}
+	return b, nil
+}
+
+type reanalysis struct {
+	PayloadRecord
+	before capture.Analysis
+}
+
+// Reclassify analyses again each payload whose analysis is older than version,
+// and calls saved after its commit. If it is stopped, another call goes on from
+// there. Follow it with [Store.RefreshEvents].
+func (s *Store) Reclassify(ctx context.Context, version int, analyse func(text string) capture.Analysis, saved func(before, after capture.Analysis)) error {
+	for after := int64(0); ; {
+		batch, err := s.reanalyse(ctx, after, version, analyse)
+		if err == nil && len(batch) > 0 {
+			err = s.writeInTurn(ctx, func(tx *writeTx) error { return tx.saveReanalyses(batch) })
+		}
+		if err != nil {
+			return fmt.Errorf("reclassify payloads: %w", err)
+		}
+		if len(batch) == 0 {
+			return nil
+		}
+		for _, r := range batch {
+			saved(r.before, r.Analysis)
+			after = r.row
+		}
+	}
+}
+
+// reanalyse works out the next batch, holding no lock.
+func (s *Store) reanalyse(ctx context.Context, after int64, version int, analyse func(string) capture.Analysis) (batch []reanalysis, err error) {
+	ids, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE `+outdated+` AND id > ? ORDER BY id LIMIT ?`,
+		version, maxAnalysisAttempts, after, reclassifyBatch)
+	if err != nil {
+		return nil, err
+	}
+	start, size := time.Now(), 0
+	for _, id := range ids {
+		loaded, err := s.loadPayloads(ctx, []int64{id}, withText)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range loaded {
+			r := reanalysis{p, p.Analysis}
+			r.Analysis = analyse(p.Text)
+			batch, size = append(batch, r), size+len(p.Text)
+		}
+		if len(batch) > 0 && (size >= reclassifyBytes || time.Since(start) >= reclassifyTime) {
+			break
+		}
+	}
+	return batch, nil
+}
+
+func (tx *writeTx) saveReanalyses(batch []reanalysis) error {
+	for _, r := range batch {
+		if err := tx.saveAnalysis(r.row, &r.Payload); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeInTurn is write for work that can wait. SQLite keeps no queue for its
+// lock, so this stays away for as long as it held it, and outwaits a busy sensor.
+func (s *Store) writeInTurn(ctx context.Context, fn func(*writeTx) error) error {
+	var locked time.Time
+	for {
+		err := s.write(ctx, func(tx *writeTx) error {
+			locked = time.Now()
+			return fn(tx)
+		})
+		if err == nil {
+			break
+		}
+		if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code != sqlite3.ErrBusy {
+			return err
+		}
+	}
+	select {
+	case <-time.After(time.Since(locked)):
+	case <-ctx.Done():
+	}
+	return nil
+}

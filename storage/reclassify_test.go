@@ -1,0 +1,155 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"antlion/capture"
+	"antlion/internal/query"
+)
+
+func judged(version int) capture.Analysis {
+	if version == 1 {
+		return capture.Analysis{Version: 1, Verdict: capture.Benign}
+	}
+	return capture.Analysis{Version: version, Verdict: capture.Exploit, Severity: capture.SeverityHigh, Layers: []capture.Layer{{Text: "Hidden"}}}
+}
+
+func secondClassifier(string) capture.Analysis { return judged(2) }
+
+func byEndpoint(_ capture.Analysis, e capture.Endpoint) []string { return []string{"CVE-" + string(e)} }
+
+func sighting(text string, version int) *capture.Event {
+	e := repeatedEvent(time.Now())
+	e.Endpoint, e.Submissions[0].Payload = "a", &capture.Payload{Hash: capture.HashOf(text), Text: text, Analysis: judged(version)}
+	e.Conclude(byEndpoint)
+	return e
+}
+
+// saveAll saves n events in one transaction.
+func saveAll(t testing.TB, s *Store, n int, event func(int) *capture.Event) {
+	t.Helper()
+	err := s.write(t.Context(), func(tx *writeTx) (err error) {
+		for i := 0; i < n && err == nil; i++ {
+			row := eventRow{Event: event(i)}
+			if row.outcome, err = outcomeOf(row.Event); err == nil {
+				err = row.save(tx)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+const exploitEvents = `events e JOIN outcomes o ON o.id = e.outcome WHERE verdict = 'exploit' AND severity = 3 AND cves = '["CVE-a"]'`
+
+func TestReclassifyResumesBesideASensor(t *testing.T) {
+	const payloads, repeats = reclassifyBatch + 5, 3 * refreshPage
+	dir := t.TempDir()
+	sensor := mustOpen(t, dir)
+	saveAll(t, sensor, payloads+repeats, func(i int) *capture.Event { return sighting(fmt.Sprint(min(i, payloads-1)), 1) })
+	saveAll(t, sensor, 1, func(int) *capture.Event { return sighting("from the future", 3) })
+	s, err := OpenForUpkeep(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+
+	// Each run is interrupted after its first commit.
+	redone, changed := 0, 0
+	for err = context.Canceled; errors.Is(err, context.Canceled); {
+		ctx, interrupt := context.WithCancel(t.Context())
+		if err = s.Reclassify(ctx, 2, secondClassifier, func(_, _ capture.Analysis) { redone++; interrupt() }); err == nil {
+			err = s.RefreshEvents(ctx, byEndpoint, func(_, n int) { changed += n; interrupt() })
+		}
+		interrupt()
+	}
+	if err != nil || redone != payloads || changed != payloads+repeats {
+		t.Fatalf("redid %d payloads and changed %d events, with error %v", redone, changed, err)
+	}
+	if b, err := s.Backlog(t.Context(), 2); err != nil || b != (Backlog{Newer: 1}) {
+		t.Errorf("backlog = %+v, %v", b, err)
+	}
+	if got := countRows(t, s, exploitEvents); got != payloads+repeats+1 {
+		t.Errorf("%d events are exploits, want all", got)
+	}
+	found := 0
+	for range s.Payloads(t.Context(), query.Term{Field: query.Text, Text: "hidden"}, 0) {
+		found++
+	}
+	if found != payloads+1 {
+		t.Errorf("a search of the layers found %d payloads, want all", found)
+	}
+}
+
+func TestEventsFollowTheNewestAnalysisInEitherOrder(t *testing.T) {
+	for _, versions := range [][]int{{1, 2}, {2, 1}, {1, 2, 1}} {
+		s := mustOpen(t, t.TempDir())
+		for _, version := range versions {
+			saveAll(t, s, 1, func(int) *capture.Event { return sighting("text", version) })
+		}
+		if err := s.RefreshEvents(t.Context(), byEndpoint, func(int, int) {}); err != nil {
+			t.Fatal(err)
+		}
+		if got := countRows(t, s, exploitEvents); got != len(versions) {
+			t.Errorf("after versions %v, %d events are exploits", versions, got)
+		}
+	}
+}
+
+func TestRefreshKeepsWhatDidNotComeFromThePayload(t *testing.T) {
+	s := mustOpen(t, t.TempDir())
+	e := sighting("text", 1)
+	e.Fault, e.Findings = capture.FaultTimeout, []capture.Finding{{Name: "n", CVE: "CVE-b", Severity: capture.SeverityCritical}}
+	saveAll(t, s, 2, func(i int) *capture.Event { return []*capture.Event{e, sighting("text", 2)}[i] })
+	err := s.RefreshEvents(t.Context(), byEndpoint, func(int, int) {})
+	got, readErr := s.Event(t.Context(), e.ID.String())
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	if got.Fault != e.Fault || got.Severity != capture.SeverityCritical || !slices.Equal(got.CVEs, []string{"CVE-a", "CVE-b"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// BenchmarkRefreshBesideASensor reports the longest that a request waits while
+// the events of one payload are updated.
+func BenchmarkRefreshBesideASensor(b *testing.B) {
+	const events = 200_000
+	dir := b.TempDir()
+	sensor, err := Open(b.Context(), dir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer sensor.Close()
+	s, err := OpenForUpkeep(b.Context(), dir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer s.Close()
+	var longest time.Duration
+	for b.Loop() {
+		b.StopTimer()
+		text := time.Now().String()
+		saveAll(b, sensor, events+1, func(i int) *capture.Event { return sighting(text, 1+i/events) })
+		b.StartTimer()
+		done := make(chan error, 1)
+		go func() { done <- s.RefreshEvents(b.Context(), byEndpoint, func(int, int) {}) }()
+		for ; len(done) == 0; time.Sleep(5 * time.Millisecond) {
+			start := time.Now()
+			saveAll(b, sensor, 1, func(int) *capture.Event { return sighting("other", 2) })
+			longest = max(longest, time.Since(start))
+		}
+		if err := <-done; err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(events*b.N)/b.Elapsed().Seconds(), "events/s")
+	b.ReportMetric(float64(longest.Milliseconds()), "longest-wait-ms")
+}
