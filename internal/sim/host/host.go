@@ -1,0 +1,101 @@
+// Package host is a make-believe Linux machine in memory. It does no I/O.
+//
+// An [Image] is what a machine starts as, and is shared. An [Overlay] holds one
+// visitor's changes to its files, and may outlive many runs. A [Host] joins the
+// two for one run, with a working folder, an environment and a clock of its own.
+package host
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The limits on an environment.
+const (
+	MaxVariables    = 256
+	MaxVariableSize = 32 << 10
+)
+
+// A User is an account.
+type User struct {
+	Name, Home, Shell string
+	UID, GID          int
+}
+
+// A Kernel is what uname reports.
+type Kernel struct{ System, Release, Version, Machine string }
+
+// A Variable is an entry of the environment.
+type Variable struct{ Name, Value string }
+
+// Facts describe a machine and the process that runs on it.
+type Facts struct {
+	Name      string
+	Kernel    Kernel
+	User      User
+	PID, CPUs int
+	// Placeholder says that the machine stands for one that is not known, so
+	// nothing read from it should be believed.
+	Placeholder bool
+}
+
+// A Host is a machine as one process sees it. It is not safe for concurrent use.
+type Host struct {
+	Facts
+	// Now is the time. Only the host's user moves it.
+	Now time.Time
+
+	image   *Image
+	overlay *Overlay
+	dir     string
+	env     []Variable // shared with the image, so replaced and never changed
+}
+
+// New starts a process on image, whose changes to files go to overlay.
+func New(image *Image, overlay *Overlay, now time.Time) *Host {
+	return &Host{Facts: image.Facts, Now: now, image: image, overlay: overlay, dir: image.Dir, env: image.Env}
+}
+
+// Dir returns the working folder.
+func (h *Host) Dir() string { return h.dir }
+
+// Getenv returns a variable, and whether it is set.
+func (h *Host) Getenv(name string) (string, bool) {
+	if i := h.variable(name); i >= 0 {
+		return h.env[i].Value, true
+	}
+	return "", false
+}
+
+// Environ yields the variables in the order they were first set.
+func (h *Host) Environ() iter.Seq[Variable] { return slices.Values(h.env) }
+
+// Setenv sets a variable.
+func (h *Host) Setenv(name, value string) error {
+	i := h.variable(name)
+	switch {
+	case name == "" || strings.Contains(name, "="):
+		return ErrInvalid
+	case len(name)+len(value) > MaxVariableSize || i < 0 && len(h.env) >= MaxVariables:
+		return ErrNoMemory
+	case i < 0:
+		h.env = append(slices.Clip(h.env), Variable{name, value})
+	default:
+		h.env = slices.Clone(h.env)
+		h.env[i].Value = value
+	}
+	return nil
+}
+
+// Unsetenv removes a variable.
+func (h *Host) Unsetenv(name string) {
+	if i := h.variable(name); i >= 0 {
+		h.env = slices.Concat(h.env[:i], h.env[i+1:])
+	}
+}
+
+func (h *Host) variable(name string) int {
+	return slices.IndexFunc(h.env, func(v Variable) bool { return v.Name == name })
+}
