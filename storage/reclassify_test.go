@@ -80,7 +80,10 @@ func TestReclassifyResumesBesideASensor(t *testing.T) {
 		t.Errorf("%d events are exploits, want all", got)
 	}
 	found := 0
-	for range s.Payloads(t.Context(), query.Term{Field: query.Text, Text: "hidden"}, 0) {
+	for _, err := range s.Payloads(t.Context(), query.Term{Field: query.Text, Text: "hidden"}, 0) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		found++
 	}
 	if found != payloads+1 {

@@ -94,7 +94,7 @@ func itemsOf(file textfile.Entry) ([]Item, error) {
 		return []Item{{Entry: file}}, nil
 	case err != nil, len(f.items) > 0:
 		return f.items, err
-	case f.recognised && !guessed:
+	case !guessed && (f.recognised || len(documents) == 0):
 		return nil, ErrNoCode
 	}
 	return []Item{{Entry: file}}, nil

@@ -27,6 +27,7 @@ func TestItems(t *testing.T) {
 		{"c.yaml", "custom_code: caf\xe9", `"café"`},
 		{"c.yaml", "custom_code: x\n---\n[", `"x"; not valid YAML: line 3`},
 		{"c.yaml", "model_list: []\nlitellm_params: {custom_code: null}", ErrNoCode.Error()},
+		{"e.json", "\n", ErrNoCode.Error()},
 		{"c.yaml", "code: x", `c.yaml "code: x"`},
 		{"c.yaml", aliasBomb(), "aliases expand"},
 		{"c.yaml", "a: &a [*a]", "aliases expand"},
