@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"antlion/internal/pysyntax"
 	"antlion/internal/sim/budget"
@@ -18,6 +19,10 @@ type Config struct {
 	Library func(in *Interp, name string) *Module
 	// Minor is the version of Python 3 to be. Zero means 13.
 	Minor int
+	// Now is the time, which only sleeping moves on. Zero is the start of 2026.
+	Now time.Time
+	// Seed decides all that would be random.
+	Seed uint64
 	// Explore makes the interpreter find out all that code might do, rather
 	// than what it does. See the package comment.
 	Explore bool
@@ -52,6 +57,7 @@ type Interp struct {
 	classes    []*Type // those the code has made
 	ids        map[Value]int64
 	showing    []Value // containers whose repr is being made
+	layouts    strLayouts
 	survey
 }
 
@@ -99,6 +105,9 @@ var builtinsDict = sync.OnceValue(func() *Dict {
 // New returns an interpreter with an empty main module.
 func New(config Config) *Interp {
 	config.Minor = cmp.Or(config.Minor, 13)
+	if config.Now.IsZero() {
+		config.Now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
 	in := &Interp{Config: config, Modules: &Dict{}, ids: map[Value]int64{}}
 	in.noted, in.done = map[pysyntax.Node]bool{}, map[pysyntax.Node]bool{}
 	all := builtinsDict()

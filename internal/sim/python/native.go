@@ -213,3 +213,8 @@ func (in *Interp) runNative(b *Builtin, c Call) (result Value) {
 	in.restore(outer)
 	return result
 }
+
+// NewMethod returns a function that binds as a method of any class it is put in.
+func NewMethod(name string, fn Native) *Builtin {
+	return &Builtin{Name: name, Owner: ObjectType, Fn: fn, kind: instanceMethod}
+}

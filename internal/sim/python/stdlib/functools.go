@@ -1,0 +1,162 @@
+package stdlib
+
+import (
+	"slices"
+
+	"antlion/internal/sim/python"
+)
+
+var contextManagerType = python.NewType("contextlib._GeneratorContextManager", python.ObjectType)
+
+// closure returns a function that another one made.
+func closure(in *python.Interp, module, name string, fn python.Native) python.Value {
+	in.Budget.Alloc(2 * python.ObjectSize)
+	return &python.Builtin{Name: name, Module: module, Fn: fn, Python: true}
+}
+
+func firstArgument(in *python.Interp, c python.Call) python.Value {
+	return in.Bind(c, "value", "...")[0]
+}
+
+func init() {
+	modules["functools"] = func(_ *python.Interp, m *python.Module) {
+		m.Python = true
+		m.Functions(python.Natives{"reduce": reduce, "partial": partial, "wraps": wraps, "lru_cache": memoize, "cache": memoize})
+	}
+	modules["contextlib"] = func(_ *python.Interp, m *python.Module) {
+		m.Python = true
+		m.Functions(python.Natives{
+			"contextmanager": func(in *python.Interp, outer python.Call) python.Value {
+				fn := firstArgument(in, outer)
+				return closure(in, "contextlib", "helper", func(in *python.Interp, c python.Call) python.Value {
+					return in.NewObject(contextManagerType, "gen", in.CallKw(fn, c.Args, c.Kwargs))
+				})
+			},
+			"suppress": func(in *python.Interp, c python.Call) python.Value {
+				return in.NewObject(contextManagerType, "_exceptions", in.NewTuple(c.Args...))
+			},
+		})
+	}
+	contextManagerType.Methods(python.Natives{
+		"__enter__": func(in *python.Interp, c python.Call) python.Value {
+			if body := in.FindAttr(c.Self, "gen"); body != nil {
+				return in.Next(body)
+			}
+			return nil
+		},
+		"__exit__": exitContext,
+	})
+	modules["copy"] = func(_ *python.Interp, m *python.Module) {
+		m.Python = true
+		m.Functions(python.Natives{
+			"copy":     func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), false) },
+			"deepcopy": func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), true) },
+		})
+	}
+}
+
+func reduce(in *python.Interp, c python.Call) python.Value {
+	args := in.Bind(c, "function", "iterable", "initial?")
+	total := args[2]
+	for item := range in.Each(args[1]) {
+		if total == nil {
+			total = item
+		} else {
+			total = in.Call(args[0], total, item)
+		}
+	}
+	if total == nil {
+		in.Raise(python.TypeError, "reduce() of empty iterable with no initial value")
+	}
+	return total
+}
+
+func partial(in *python.Interp, fixed python.Call) python.Value {
+	fn := firstArgument(in, fixed)
+	in.Budget.AllocEach(len(fixed.Args)+len(fixed.Kwargs), python.SlotSize)
+	return closure(in, "functools", "partial", func(in *python.Interp, c python.Call) python.Value {
+		in.Budget.Step(len(fixed.Args) + len(fixed.Kwargs)*(1+len(c.Kwargs)))
+		kept := slices.DeleteFunc(slices.Clone(fixed.Kwargs), func(k python.Kwarg) bool { return c.Kwarg(k.Name) != nil })
+		return in.CallKw(fn, slices.Concat(fixed.Args[1:], c.Args), append(kept, c.Kwargs...))
+	})
+}
+
+func wraps(in *python.Interp, outer python.Call) python.Value {
+	wrapped := firstArgument(in, outer)
+	return closure(in, "functools", "update_wrapper", func(in *python.Interp, c python.Call) python.Value {
+		wrapper := firstArgument(in, c)
+		if fn, ok := wrapper.(*python.Function); ok {
+			if name, ok := in.FindAttr(wrapped, "__name__").(*python.Str); ok {
+				fn.Name = name.Text
+			}
+			in.SetAttr(fn, python.Const("__wrapped__"), wrapped, "")
+		}
+		return wrapper
+	})
+}
+
+// memoize is cache, and lru_cache with or without its size.
+func memoize(in *python.Interp, outer python.Call) python.Value {
+	fn := outer.Arg(0)
+	if fn == nil || !python.Callable(fn) {
+		return closure(in, "functools", "decorating_function", memoize)
+	}
+	results := in.NewDict()
+	return closure(in, "functools", "wrapper", func(in *python.Interp, c python.Call) python.Value {
+		if len(c.Kwargs) > 0 {
+			return in.CallKw(fn, c.Args, c.Kwargs)
+		}
+		key := in.NewTuple(c.Args...)
+		result := results.Get(in, key)
+		if result == nil {
+			result = in.Call(fn, c.Args...)
+			results.Set(in, key, result)
+		}
+		return result
+	})
+}
+
+func exitContext(in *python.Interp, c python.Call) python.Value {
+	raised, body := in.Bind(c, "type", "value", "traceback")[1], in.FindAttr(c.Self, "gen")
+	switch {
+	case body == nil:
+		return python.Bool(in.IsInstance(raised, in.Attr(c.Self, "_exceptions")))
+	case raised == python.None:
+		in.Next(body)
+		return nil
+	}
+	return python.Bool(in.Catch(python.StopIteration, func() { in.CallMethod(body, "throw", raised) }))
+}
+
+func duplicate(in *python.Interp, v python.Value, deep bool) python.Value {
+	defer in.Budget.Leave(in.Budget.Enter())
+	inner := func(item python.Value) python.Value {
+		if deep {
+			return duplicate(in, item, true)
+		}
+		return item
+	}
+	switch v := v.(type) {
+	case *python.List, *python.Tuple:
+		return in.Call(v.Type(), in.NewIterator(nil, mapped(in, v, inner)))
+	case *python.Dict:
+		d := in.NewDict()
+		for key, item := range in.Mapping(v) {
+			d.Set(in, key, inner(item))
+		}
+		return d
+	case *python.Object:
+		twin := in.NewObject(v.Class)
+		if v.Dict != nil {
+			twin.Dict = duplicate(in, v.Dict, deep).(*python.Dict)
+		}
+		if v.Base != nil {
+			twin.Base = duplicate(in, v.Base, deep)
+		}
+		return twin
+	}
+	if v.Type().Lookup("copy") != nil {
+		return in.CallMethod(v, "copy")
+	}
+	return v
+}

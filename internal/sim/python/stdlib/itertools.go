@@ -1,0 +1,207 @@
+package stdlib
+
+import (
+	"slices"
+
+	"antlion/internal/pysyntax"
+	"antlion/internal/sim/python"
+)
+
+// An iterTool returns the next function of the iterator that a call makes.
+type iterTool func(in *python.Interp, c python.Call) func() python.Value
+
+var iterTools = map[string]iterTool{
+	"count": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "start?", "step?")
+		n, step := valueOr(args[0], python.Int(0)), valueOr(args[1], python.Int(1))
+		return func() (current python.Value) {
+			current, n = n, in.Binary(pysyntax.Add, n, step)
+			return current
+		}
+	},
+	"cycle": func(in *python.Interp, c python.Call) func() python.Value {
+		items, i := in.NewList(in.Collect(in.Bind(c, "iterable")[0])...).Items, -1
+		return func() python.Value {
+			if i++; len(items) == 0 {
+				return nil
+			}
+			return items[i%len(items)]
+		}
+	},
+	"repeat": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "object", "times?")
+		left := in.IntOr(args[1], 1<<62)
+		return func() python.Value {
+			if left--; left < 0 {
+				return nil
+			}
+			return args[0]
+		}
+	},
+	"chain": func(in *python.Interp, c python.Call) func() python.Value { return chained(in, in.NewTuple(c.Args...)) },
+	"islice": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "iterable", "start", "stop?", "step?")
+		wanted, stop := 0, in.IntOr(args[1], 1<<62)
+		if args[2] != nil {
+			wanted, stop = in.IntOr(args[1], 0), in.IntOr(args[2], 1<<62)
+		}
+		source, step, at := in.Iter(args[0]), max(1, in.IntOr(args[3], 1)), 0
+		return func() (item python.Value) {
+			for ; wanted < stop && at <= wanted; at++ {
+				if item = in.Next(source); item == nil {
+					return nil
+				}
+			}
+			wanted += step
+			return item
+		}
+	},
+	"starmap": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "function", "iterable")
+		return mapped(in, args[1], func(item python.Value) python.Value { return in.Call(args[0], in.Collect(item)...) })
+	},
+	"takewhile": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "predicate", "iterable")
+		return mapped(in, args[1], func(item python.Value) python.Value {
+			if in.Truth(in.Call(args[0], item)) {
+				return item
+			}
+			return nil
+		})
+	},
+	"accumulate": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "iterable", "func?")
+		var total python.Value
+		return mapped(in, args[0], func(item python.Value) python.Value {
+			switch {
+			case total == nil:
+				total = item
+			case python.Given(args[1]):
+				total = in.Call(args[1], total, item)
+			default:
+				total = in.Binary(pysyntax.Add, total, item)
+			}
+			return total
+		})
+	},
+	"zip_longest": func(in *python.Interp, c python.Call) func() python.Value {
+		var sources []python.Value
+		for _, arg := range c.Args {
+			sources = append(sources, in.Iter(arg))
+		}
+		return func() python.Value {
+			row, more := make([]python.Value, len(sources)), false
+			for i, source := range sources {
+				item := in.Next(source)
+				row[i], more = valueOr(item, valueOr(c.Kwarg("fillvalue"), python.None)), more || item != nil
+			}
+			if !more {
+				return nil
+			}
+			return in.NewTuple(row...)
+		}
+	},
+	"product": func(in *python.Interp, c python.Call) func() python.Value {
+		var pools [][]python.Value
+		for _, arg := range c.Args {
+			pools = append(pools, in.NewList(in.Collect(arg)...).Items)
+		}
+		return selections(in, pools, in.IntOr(c.Kwarg("repeat"), 1), func([]int, int) bool { return true })
+	},
+	"permutations": arrangements(func(chosen []int, next int) bool { return !slices.Contains(chosen, next) }),
+	"combinations": arrangements(func(chosen []int, next int) bool { return len(chosen) == 0 || next > chosen[len(chosen)-1] }),
+}
+
+func init() {
+	var types []*python.Type
+	for name, tool := range iterTools {
+		t := python.NewIteratorType("itertools." + name)
+		t.Constructor(func(in *python.Interp, c python.Call) python.Value { return in.NewIterator(t, tool(in, c)) })
+		if types = append(types, t); name == "chain" {
+			t.StaticMethods(python.Natives{"from_iterable": func(in *python.Interp, c python.Call) python.Value {
+				return in.NewIterator(t, chained(in, in.Bind(c, "iterable")[0]))
+			}})
+		}
+	}
+	slices.SortFunc(types, func(a, b *python.Type) int { return slices.Compare([]byte(a.Name), []byte(b.Name)) })
+	modules["itertools"] = func(_ *python.Interp, m *python.Module) {
+		for _, t := range types {
+			m.Set(t.Name, t)
+		}
+	}
+}
+
+func valueOr(v, otherwise python.Value) python.Value {
+	if v == nil {
+		return otherwise
+	}
+	return v
+}
+
+func mapped(in *python.Interp, iterable python.Value, fn func(python.Value) python.Value) func() python.Value {
+	source := in.Iter(iterable)
+	return func() python.Value {
+		if item := in.Next(source); item != nil {
+			return fn(item)
+		}
+		return nil
+	}
+}
+
+func chained(in *python.Interp, iterables python.Value) func() python.Value {
+	rest, current := in.Iter(iterables), in.Iter(in.NewTuple())
+	return func() python.Value {
+		for {
+			if item := in.Next(current); item != nil {
+				return item
+			}
+			next := in.Next(rest)
+			if next == nil {
+				return nil
+			}
+			current = in.Iter(next)
+		}
+	}
+}
+
+func arrangements(allowed func(chosen []int, next int) bool) iterTool {
+	return func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "iterable", "r?")
+		pool := in.NewList(in.Collect(args[0])...).Items
+		return selections(in, [][]python.Value{pool}, in.IntOr(args[1], len(pool)), allowed)
+	}
+}
+
+// selections yields, in order, each allowed way to take one item from every pool, repeat times over.
+func selections(in *python.Interp, pools [][]python.Value, repeat int, allowed func(chosen []int, next int) bool) func() python.Value {
+	in.Budget.AllocEach(repeat, len(pools)*python.SlotSize)
+	pools = slices.Repeat(pools, repeat)
+	var chosen []int
+	next, exhausted := 0, false
+	back := func() {
+		if exhausted = len(chosen) == 0; !exhausted {
+			chosen, next = chosen[:len(chosen)-1], chosen[len(chosen)-1]+1
+		}
+	}
+	return func() python.Value {
+		for !exhausted {
+			in.Budget.Step(1 + len(chosen)/16)
+			switch {
+			case len(chosen) == len(pools):
+				row := make([]python.Value, len(chosen))
+				for i, at := range chosen {
+					row[i] = pools[i][at]
+				}
+				back()
+				return in.NewTuple(row...)
+			case next == len(pools[len(chosen)]):
+				back()
+			case allowed(chosen, next):
+				chosen, next = append(chosen, next), 0
+			default:
+				next++
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,170 @@
+package stdlib
+
+import (
+	"slices"
+	"strings"
+
+	"antlion/internal/pysyntax"
+	"antlion/internal/sim/python"
+)
+
+// recordBase holds the methods of every named tuple, which find the names in _fields.
+var recordBase = python.NewType("builtins.tuple", python.TupleType)
+
+// newRecordType returns a shared named tuple type.
+func newRecordType(name, fields string) *python.Type {
+	var names []python.Value
+	for field := range strings.FieldsSeq(fields) {
+		names = append(names, python.Const(field))
+	}
+	return python.NewType(name, recordBase).Constant("_fields", &python.Tuple{Items: names})
+}
+
+func fieldNames(in *python.Interp, owner python.Value, list string) (names []string) {
+	for name := range in.Each(in.Attr(owner, list)) {
+		names = append(names, in.Text(name))
+	}
+	in.Budget.Step(len(names) * len(names))
+	return names
+}
+
+func init() {
+	recordBase.Constructor(func(in *python.Interp, c python.Call) python.Value {
+		c.Name = c.Self.(*python.Type).Name + ".__new__"
+		record := in.NewObject(c.Self.(*python.Type))
+		names := fieldNames(in, c.Self, "_fields")
+		values := slices.Clone(in.Bind(c, names...))
+		if len(values) != len(names) || slices.Contains(values, nil) {
+			in.Raise(python.ValueError, "Type names and field names must be valid identifiers")
+		}
+		for i, name := range names {
+			record.Dict.Set(in, python.Const(name), values[i])
+		}
+		record.Base = in.NewTuple(values...)
+		return record
+	}).Methods(python.Natives{
+		"__repr__": func(in *python.Interp, c python.Call) python.Value { return recordRepr(in, c.Receiver, "_fields") },
+		"_asdict":  func(in *python.Interp, c python.Call) python.Value { return recordDict(in, c.Receiver, "_fields") },
+		"_replace": func(in *python.Interp, c python.Call) python.Value {
+			items := recordDict(in, c.Receiver, "_fields")
+			in.CallKw(in.Attr(items, "update"), nil, c.Kwargs)
+			return in.Call(c.Receiver.Type(), in.Collect(in.CallMethod(items, "values"))...)
+		},
+	})
+	modules["dataclasses"] = func(_ *python.Interp, m *python.Module) {
+		m.Python = true
+		m.Functions(python.Natives{
+			"dataclass": dataclass,
+			"field": func(in *python.Interp, c python.Call) python.Value {
+				return in.CallKw(python.DictType, nil, append(slices.Clip(c.Kwargs), python.Kwarg{Name: fieldMark, Value: python.None}))
+			},
+			"asdict": func(in *python.Interp, c python.Call) python.Value {
+				return recordDict(in, in.Bind(c, "obj")[0], dataclassFields)
+			},
+		})
+	}
+}
+
+func recordDict(in *python.Interp, record python.Value, list string) *python.Dict {
+	d := in.NewDict()
+	for _, name := range fieldNames(in, record, list) {
+		d.Set(in, python.Const(name), in.Attr(record, name))
+	}
+	return d
+}
+
+func recordRepr(in *python.Interp, record python.Value, list string) python.Value {
+	var parts []string
+	for name, v := range recordDict(in, record, list).All() {
+		parts = append(parts, in.Text(name)+"="+in.Repr(v))
+	}
+	name := record.Type().Path()
+	if record.Type().Own() {
+		name = record.Type().Name
+	}
+	return in.NewStr(name + "(" + strings.Join(parts, ", ") + ")")
+}
+
+func namedtuple(in *python.Interp, c python.Call) python.Value {
+	args := in.Bind(c, "typename", "field_names", "...")
+	names := args[1]
+	if names.Type() == python.StrType {
+		names = in.CallMethod(in.CallMethod(names, "replace", python.Const(","), python.Const(" ")), "split")
+	}
+	namespace := in.NewDict("__module__", python.Const("__main__"), "_fields", in.NewTuple(in.Collect(names)...))
+	return in.NewClass(python.TypeType, in.Text(args[0]), []python.Value{recordBase}, namespace, nil)
+}
+
+const (
+	dataclassFields = "__match_args__"
+	// fieldMark is the key that tells what field() returned from a default that is a dict.
+	fieldMark = "_field_type"
+)
+
+func dataclass(in *python.Interp, c python.Call) python.Value {
+	if len(c.Args) == 0 {
+		return &python.Builtin{Name: "wrap", Module: "dataclasses", Fn: dataclass, Python: true}
+	}
+	class, ok := in.Known(c.Args[0]).(*python.Type)
+	if !ok {
+		in.Raise(python.TypeError, "dataclass() should be called on a class, not an instance")
+	}
+	var names []python.Value
+	for _, source := range []string{dataclassFields, "__annotations__"} {
+		if list := class.Lookup(source); list != nil {
+			names = append(names, in.Collect(list)...)
+		}
+	}
+	in.SetAttr(class, python.Const(dataclassFields), in.NewTuple(names...), "")
+	for _, method := range []struct {
+		name string
+		fn   python.Native
+	}{{"__init__", dataclassInit}, {"__repr__", dataclassRepr}, {"__eq__", dataclassEqual}} {
+		if !slices.Contains(class.Names(), method.name) {
+			in.SetAttr(class, python.Const(method.name), python.NewMethod(method.name, method.fn), "")
+		}
+	}
+	return class
+}
+
+func dataclassInit(in *python.Interp, c python.Call) python.Value {
+	names := fieldNames(in, c.Self, dataclassFields)
+	params := make([]string, len(names))
+	for i, name := range names {
+		params[i] = name + "?"
+	}
+	for i, v := range in.Bind(c, params...) {
+		if v == nil {
+			v = dataclassDefault(in, c.Self.Type(), names[i])
+		}
+		in.SetAttr(c.Self, python.Const(names[i]), v, "")
+	}
+	in.Special(c.Self, "__post_init__")
+	return nil
+}
+
+func dataclassDefault(in *python.Interp, class *python.Type, name string) python.Value {
+	v := class.Lookup(name)
+	if field, ok := v.(*python.Dict); ok && field.Name(fieldMark) != nil {
+		if factory := field.Name("default_factory"); factory != nil {
+			return in.Call(factory)
+		}
+		v = field.Name("default")
+	}
+	if v == nil {
+		in.Raise(python.TypeError, "%s.__init__() missing 1 required positional argument: '%s'", class.Name, name)
+	}
+	return v
+}
+
+func dataclassRepr(in *python.Interp, c python.Call) python.Value {
+	return recordRepr(in, c.Self, dataclassFields)
+}
+
+func dataclassEqual(in *python.Interp, c python.Call) python.Value {
+	other := in.Bind(c, "other")[0]
+	if other.Type() != c.Self.Type() {
+		return python.NotImplemented
+	}
+	return in.Compare(pysyntax.Eq, recordDict(in, c.Self, dataclassFields), recordDict(in, other, dataclassFields))
+}
