@@ -59,10 +59,7 @@ func init() {
 
 // dictKey returns key, or abandons the running function if any part of it is unknown.
 func (in *Interp) dictKey(key Value) Value {
-	in.Known(key)
-	if OriginOf(key).Unknown {
-		in.Known(in.NewOpaque("dict[]"))
-	}
+	in.wholly(key)
 	return key
 }
 

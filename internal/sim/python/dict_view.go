@@ -63,7 +63,7 @@ func init() {
 }
 
 func dictViewAsSet(t *Type) {
-	asSet := func(in *Interp, v Value) Value { return in.Call(builtins["set"], v) }
+	asSet := func(in *Interp, v Value) Value { return in.setOf(setType, v) }
 	for _, op := range []py.Operator{py.BitAnd, py.BitOr, py.BitXor, py.Sub} {
 		name := map[py.Operator]string{py.BitAnd: "and", py.BitOr: "or", py.BitXor: "xor", py.Sub: "sub"}[op]
 		t.Methods(Natives{

@@ -4,7 +4,7 @@ import py "antlion/internal/pysyntax"
 
 // setCompare orders sets, and a dict's keys and items, by inclusion.
 func setCompare(in *Interp, op py.Operator, self, other Value) Value {
-	if class := other.Type(); class != builtins["set"] && class != builtins["frozenset"] && class != dictKeys.view && class != dictItems.view {
+	if class := other.Type(); !setIs(other) && class != dictKeys.view && class != dictItems.view {
 		return NotImplemented
 	}
 	if op == py.NotEq {
