@@ -59,6 +59,7 @@ type Interp struct {
 	showing    []Value // containers whose repr is being made
 	layouts    strLayouts
 	survey
+	graph
 }
 
 // dynamic is the state that belongs to a place on the call stack.
