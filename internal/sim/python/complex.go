@@ -123,7 +123,7 @@ func (in *Interp) complexPower(x, y complex128) Value {
 	n := real(y)
 	switch {
 	case x == 0 && (n < 0 || imag(y) != 0):
-		in.Raise(ZeroDivisionError, "zero to a negative or complex power")
+		in.Raise(ZeroDivisionError, "0.0 to a negative or complex power")
 	case x == 0 && y != 0:
 		return Complex(0)
 	case imag(y) != 0 || n != math.Trunc(n) || math.Abs(n) > mostMultiplications:

@@ -43,7 +43,7 @@ func init() {
 		onInts := IntType.shared[name].(*Builtin).Fn
 		BoolType.Methods(Natives{name: func(in *Interp, c Call) Value {
 			result := onInts(in, c)
-			if c.Args[0].Type() == BoolType {
+			if _, both := c.Arg(0).(Bool); both {
 				return Bool(result != Int(0))
 			}
 			return result
