@@ -147,7 +147,7 @@ func bytesHex(in *Interp, c Call) Value {
 	args := in.Bind(c, "sep?", "bytes_per_sep?")
 	group, data := in.IntOr(args[1], 1), in.Data(c.Self)
 	in.Afford(len(data), 4)
-	in.payRunes(len(data))
+	in.payRunes(2 * len(data))
 	if args[0] == nil || group == 0 {
 		return in.NewStr(hex.EncodeToString(data))
 	}

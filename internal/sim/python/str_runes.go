@@ -11,7 +11,7 @@ const (
 	// shortStr is the length up to which it is not worth remembering a string's layout.
 	shortStr = 32
 	// runesPerStep is how many characters a step pays to decode one by one.
-	runesPerStep = 4
+	runesPerStep = 3
 )
 
 // firstRune is utf8.DecodeRuneInString for text that may hold lone surrogates.

@@ -120,6 +120,7 @@ func strandStrip(s strand, c Call) Value {
 		}
 		chars := s.read(arg)
 		strip = func(r rune) bool {
+			s.in.Budget.Step(1)
 			if r < 0 {
 				return s.search(chars, string([]byte{byte(-r & 0xFF)}), false) >= 0
 			}
