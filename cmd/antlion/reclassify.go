@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,13 +11,6 @@ import (
 	"antlion/internal/classify"
 	"antlion/internal/view"
 	"antlion/storage"
-)
-
-const (
-	// upkeepInterval is how often a sensor looks for events with a stale verdict,
-	// and upkeepRetry how long it leaves them after a failure.
-	upkeepInterval = time.Second
-	upkeepRetry    = 10 * time.Minute
 )
 
 func newReclassifyCommand() *cobra.Command {
@@ -98,42 +88,4 @@ func refreshEvents(ctx context.Context, store *storage.Store, bars *view.Screen,
 		changes.Events += changed
 		bar.Add(seen)
 	})
-}
-
-// startUpkeep is for a sensor, which gives an old payload a new analysis when it
-// meets it again: that payload's earlier events are updated in the background.
-// It also says, once, how many analyses are out of date.
-func startUpkeep(ctx context.Context, dir string, log *slog.Logger) (stop func() error, err error) {
-	// A signal at start-up is for the sensor to act on, and no failure.
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	store, err := storage.OpenForUpkeep(ctx, dir)
-	if err != nil {
-		cancel()
-		return nil, err
-	}
-	var running sync.WaitGroup
-	running.Go(func() { keepUp(ctx, store, log) })
-	return func() error {
-		cancel()
-		running.Wait()
-		return store.Close()
-	}, nil
-}
-
-func keepUp(ctx context.Context, store *storage.Store, log *slog.Logger) {
-	// An error here would be the refresh's too, which logs it.
-	if backlog, _ := store.Backlog(ctx, classify.Version); backlog.Outdated > 0 {
-		log.Warn(`stored analyses are out of date: run "antlion reclassify"`, "payloads", backlog.Outdated)
-	}
-	for ctx.Err() == nil {
-		wait := upkeepInterval
-		if err := store.RefreshEvents(ctx, classify.Attribute, func(int, int) {}); err != nil && ctx.Err() == nil {
-			log.Error("cannot update earlier events", "error", store.Explain(err))
-			wait = upkeepRetry
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
-	}
 }

@@ -54,11 +54,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	printWelcome(cmd.ErrOrStderr(), s, config)
-	stopUpkeep, err := startUpkeep(cmd.Context(), settings.Data, config.Logger)
-	if err != nil {
-		return errors.Join(err, s.Close())
-	}
-	return errors.Join(s.Run(cmd.Context()), stopUpkeep(), s.Close())
+	return errors.Join(s.Run(cmd.Context()), s.Close())
 }
 
 func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {

@@ -128,6 +128,7 @@ func (s *Sensor) startBackground() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { s.ticker.run(ctx) })
+	running.Go(func() { s.refreshEvents(ctx) })
 	running.Go(func() {
 		s.locateEarlierEvents(ctx)
 		s.geo.Watch(ctx, func() { s.locateEarlierEvents(ctx) })

@@ -160,9 +160,9 @@ func (in *Interp) load(f *Frame, written string) Value {
 
 func (in *Interp) loadGlobal(f *Frame, name *Str) Value {
 	var v Value
-	// A comprehension is part of the code around it, whose locals may not be its globals.
+	// A comprehension is part of the module-level code around it, whose locals may not be its globals.
 	for inner := f; inner.Code.comprehension && inner.outer != nil && v == nil; inner = inner.outer {
-		if around := inner.outer.namespace; around != nil {
+		if around := inner.outer.namespace; around != nil && inner.outer.Code.Qualname == "" {
 			v = around.peek(name.Text)
 		}
 	}

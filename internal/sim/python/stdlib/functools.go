@@ -72,7 +72,7 @@ func reduce(in *python.Interp, c python.Call) python.Value {
 }
 
 func partial(in *python.Interp, fixed python.Call) python.Value {
-	fn := firstArgument(in, fixed)
+	fn := firstArgument(in, python.Call{Name: fixed.Name, Args: fixed.Args})
 	in.Budget.AllocEach(len(fixed.Args)+len(fixed.Kwargs), python.SlotSize)
 	return closure(in, "functools", "partial", func(in *python.Interp, c python.Call) python.Value {
 		in.Budget.Step(len(fixed.Args) + len(fixed.Kwargs)*(1+len(c.Kwargs)))

@@ -1,0 +1,159 @@
+package python_test
+
+import (
+	"flag"
+	"math/rand/v2"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"antlion/internal/sim/budget"
+	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/stdlib"
+)
+
+// bombs would exhaust a real interpreter, so they only ever run in this one.
+var bombs = map[string]string{
+	"endless loop":         "while True: pass",
+	"endless caught loop":  "while True:\n try: 1/0\n except BaseException: pass",
+	"endless in finally":   "def f():\n try:\n  while True: pass\n finally: f()\nf()",
+	"endless generator":    "def g():\n while True: yield 1\nfor x in g(): pass",
+	"long string":          "'a' * 10**12",
+	"doubling string":      "s = 'a'\nwhile True: s += s",
+	"doubling f-string":    "s = 'a'\nwhile True: s = f'{s}{s}'",
+	"power tower":          "9**9**9",
+	"growing list":         "a = []\nwhile True: a.append([a])",
+	"doubling arguments":   "def f(*a): f(*a, *a, 1)\nf()",
+	"branching recursion":  "def f():\n try: f()\n except RecursionError: f()\nf()",
+	"suspended generators": "def g(): yield\nall = []\nwhile True:\n all.append(g())\n next(all[-1])",
+	"stacked generators":   "g = iter([1])\nfor i in range(10**6): g = (x for x in g)\nnext(g)",
+	"stacked iterators":    "g = iter([1])\nfor i in range(10**5): g = map(abs, g)\nnext(g)",
+	"deep repr":            "a = []\nfor i in range(10**5): a = [a]\nrepr(a)",
+	"deep comparison":      "a = b = ()\nfor i in range(50000): a, b = (a,), (b,)\na == b",
+	"wide repr":            "a = [1]\nfor i in range(60): a = [a, a]\nrepr(a)",
+	"wide hash":            "a = (1,)\nfor i in range(60): a = (a, a)\nhash(a)",
+	"deep expression":      "def f(): return f()" + strings.Repeat("+1", 5000) + "\nf()",
+	"class chain":          "c = object\nwhile True: c = type('c', (c,), {})",
+	"many classes":         "while True:\n class C: pass",
+	"many closures":        "a = []\nwhile True: a.append(lambda: a)",
+	"colliding keys":       "class K:\n def __hash__(s): return 1\n def __eq__(s, o): return False\nd = {}\nwhile True: d[K()] = 1",
+	"exec of itself":       "s = 'exec(s)'\nexec(s)",
+	"exec of many":         "i = 0\nwhile True:\n i += 1\n exec('x = [' + '1,' * 20000 + str(i) + ']')",
+	"endless print":        "while True: print('a' * 1000)",
+	"endless product":      "import itertools\nfor x in itertools.permutations(range(50)): pass",
+	"factorial":            "import math\nmath.factorial(10**9)",
+}
+
+func explore(t testing.TB, source string) *python.Interp {
+	t.Helper()
+	in := python.New(python.Config{Budget: budget.New(testLimits), Library: stdlib.Load, Explore: true})
+	defer in.Close()
+	var code *python.Code
+	if in.Do(func() { code = in.Compile(source, "<test>", false) }); code != nil {
+		in.Survey(code)
+		in.Sweep()
+	}
+	if in.Bug != nil {
+		t.Fatalf("%v\nin:\n%s", in.Bug, source)
+	}
+	return in
+}
+
+func TestBombsMeetALimit(t *testing.T) {
+	goroutines := runtime.NumGoroutine()
+	for name, source := range bombs {
+		if _, in := run(t, source); in.Exceeded == "" {
+			t.Errorf("%s ended by itself: %s", name, in.Stdout.String())
+		}
+	}
+	if left := runtime.NumGoroutine() - goroutines; left > 0 {
+		t.Errorf("%d goroutines outlived their interpreters", left)
+	}
+}
+
+// BenchmarkBombs reports the time, and the heap and stack that a bomb holds at its end.
+func BenchmarkBombs(b *testing.B) {
+	for name, source := range bombs {
+		b.Run(name, func(b *testing.B) {
+			var in *python.Interp
+			for b.Loop() {
+				in = explore(b, source)
+			}
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			b.ReportMetric(float64(stats.HeapAlloc+stats.StackInuse)/(1<<20), "MiB-held")
+			runtime.KeepAlive(in)
+		})
+	}
+}
+
+func TestExploringReachesAllCode(t *testing.T) {
+	for name, source := range map[string]string{
+		"function never called":    "def f(x):\n print('reached')",
+		"lambda never called":      "f = lambda: print('reached')",
+		"method never called":      "class C(Unknown):\n def m(self): print('reached')",
+		"generator never started":  "def g():\n yield\n print('reached')\ng()",
+		"coroutine never awaited":  "async def c():\n await x\n print('reached')",
+		"undecided if":             "if unknown: pass\nelse: print('reached')",
+		"undecided return":         "def f():\n if unknown: return\n return 'reached'\nprint(f())",
+		"value from one side":      "def f():\n if unknown: return 'reached'\nprint(f())",
+		"dead branch":              "if False: print('reached')",
+		"after return":             "def f():\n return\n print('reached')\nf()",
+		"handler":                  "try: pass\nexcept Exception: print('reached')",
+		"rest of a try":            "try:\n 1/0\n print('reached')\nexcept Exception: pass",
+		"after an error":           "1/0\nprint('reached')",
+		"within a failing chain":   "None.x.y(print('reached'))",
+		"short circuit":            "1 or print('reached')",
+		"empty comprehension":      "[print('reached') for x in []]",
+		"unknown loop":             "for x in unknown: print('reached')",
+		"after an endless loop":    "while True: pass\nprint('reached')",
+		"after one in a function":  "def f():\n while True: pass\n print('reached')",
+		"after a huge value":       "def f():\n a = 'a' * 10**12\n print('reached')",
+		"after endless recursion":  "def f():\n f()\n f()\nf()\nprint('reached')",
+		"code cut short":           "def f():\n print('reac' + 'hed'",
+		"argument from its caller": "def show(s): print(s)\ndef main(): show('reached')",
+		"known part of a string":   "print(f'reached {unknown}' + other)",
+	} {
+		if out := explore(t, source).Stdout.String(); !strings.Contains(out, "reached") {
+			t.Errorf("%s: printed %q", name, out)
+		}
+	}
+}
+
+func FuzzEvaluate(f *testing.F) {
+	for _, p := range programs(f) {
+		f.Add(p.source)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		run(t, source)
+		explore(t, source)
+	})
+}
+
+// Swapping words between programs calls every function with arguments it does not expect.
+func TestShuffledProgramsFindNoBug(t *testing.T) {
+	all, random := programs(t), rand.New(rand.NewPCG(1, *shuffleSeed))
+	for range *shuffles {
+		source := all[random.IntN(len(all))].source
+		words := word.FindAllString(source+all[random.IntN(len(all))].source+oddValues, -1)
+		source = word.ReplaceAllStringFunc(source, func(w string) string {
+			if other := words[random.IntN(len(words))]; random.IntN(8) == 0 && !keyword.MatchString(w) && !keyword.MatchString(other) {
+				return other
+			}
+			return w
+		})
+		explore(t, source)
+	}
+}
+
+const oddValues = " None () [] {} '' b'' -1 9223372036854775807 -9223372036854775808 1e400 unknown object type "
+
+var (
+	shuffles    = flag.Int("shuffles", 500, "number of shuffled programs")
+	shuffleSeed = flag.Uint64("shuffle-seed", 1, "seed of the shuffled programs")
+
+	word    = regexp.MustCompile(`b?"[^"\n]*"|b?'[^'\n]*'|-?\w+|\[\]|\{\}`)
+	keyword = regexp.MustCompile(`^(?:and|as|async|class|def|elif|else|except|finally|for|from|if|import|in|lambda|or|try|while|with)$`)
+)
