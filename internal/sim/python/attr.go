@@ -87,6 +87,11 @@ func (in *Interp) defaultAttr(v Value, name string) Value {
 		return in.bind(onClass, v, class)
 	}
 	if t, ok := v.(*Type); ok {
+		if name == "__init__" {
+			if init := in.inheritedInit(t); init != nil {
+				return init
+			}
+		}
 		if own := t.Lookup(name); own != nil {
 			return in.bind(own, nil, t)
 		}

@@ -32,6 +32,7 @@ func (in *Interp) execClassDef(f *Frame, n *py.ClassDef) {
 		}
 		body := in.newFrame(in.inner(f, n, n.Name), f.Globals, f)
 		body.namespace = in.NewDict("__module__", orNone(f.Globals.Name("__name__")), "__qualname__", Const(body.Code.Qualname))
+		body.namespace.SetName("__doc__", in.docstring(body.Code))
 		in.noteBlock(body, n.Body)
 		in.runFrame(body)
 		f.at = n.Span

@@ -45,6 +45,7 @@ type Code struct {
 	Unit           *Unit
 	Node           py.Node
 	scope
+	parent *Code // the block that it is written in, or nil
 
 	// Replacing co_names or co_consts leaves the tree alone and fills these instead.
 	renamed  map[string]*Str
@@ -157,7 +158,7 @@ func (in *Interp) inner(f *Frame, node py.Node, name string) *Code {
 	unit := f.Code.Unit
 	code := unit.codes[node]
 	if code == nil {
-		code = &Code{Name: name, Qualname: name, Unit: unit, Node: node, scope: in.analyseScope(node)}
+		code = &Code{Name: name, Qualname: name, Unit: unit, Node: node, scope: in.analyseScope(node), parent: f.Code}
 		owner := f
 		for owner.Code.comprehension && owner.outer != nil {
 			owner = owner.outer

@@ -63,6 +63,7 @@ func (in *Interp) Import(name *Str, via string) Value {
 	m := in.FindModule(name.Text)
 	if m == nil && (in.Explore || name.Origin.Unknown) {
 		m = in.NewOpaque(name.Text)
+		in.noteUnmodelled(name.Text)
 	}
 	in.Report(Observation{Action: ImportModule, Name: name.Text, Origin: name.Origin, Via: via, Result: m})
 	if m == nil {

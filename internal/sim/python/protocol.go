@@ -196,7 +196,7 @@ func (in *Interp) IsInstance(v, classes Value) bool { return in.IsSubclass(v.Typ
 // IsSubclass returns issubclass(t, classes). An opaque class is guessed to match.
 func (in *Interp) IsSubclass(t *Type, classes Value) bool {
 	in.Budget.Step(1)
-	switch classes := classes.(type) {
+	switch classes := Unwrap(classes).(type) {
 	case *Type:
 		return t.Extends(classes)
 	case *Opaque:
