@@ -1,0 +1,111 @@
+// Package reflection holds the modules through which Python code examines and
+// drives the interpreter itself: sys, importlib, inspect, operator and the like.
+// Each has a function that fills it, registered in init.
+package reflection
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+
+	"antlion/internal/sim/python"
+)
+
+var modules = map[string]func(in *python.Interp, m *python.Module){}
+
+// Load returns a new instance of the named module, or nil if it is not one of these.
+func Load(in *python.Interp, name string) *python.Module {
+	fill := modules[name]
+	if fill == nil {
+		return nil
+	}
+	m := python.NewModule(name)
+	m.Python = name != "sys" && name != "gc" && name != "_imp" && name != "operator"
+	fill(in, m)
+	return m
+}
+
+//go:embed links.txt
+var linkList string
+
+// links says, by module and attribute, which module is held there.
+var links = sync.OnceValue(func() map[string]map[string]string {
+	all := map[string]map[string]string{}
+	for line := range strings.Lines(linkList) {
+		fields := strings.Fields(line)
+		if len(fields) == 0 || fields[0] == "#" {
+			continue
+		}
+		held := map[string]string{}
+		for _, field := range fields[1:] {
+			attribute, module, renamed := strings.Cut(field, "=")
+			if !renamed {
+				module = attribute
+			}
+			held[attribute] = module
+		}
+		all[fields[0]] = held
+	}
+	return all
+})
+
+// Link makes m answer for the modules that the real one has imported, such as
+// random._os. Whatever m.Dict.Missing already supplies comes first.
+func Link(in *python.Interp, m *python.Module) {
+	held, before := links()[m.Name], m.Dict.Missing
+	if held == nil {
+		return
+	}
+	m.Dict.Missing = func(key string) python.Value {
+		if before != nil {
+			if v := before(key); v != nil {
+				return v
+			}
+		}
+		if module := held[key]; module != "" {
+			return in.ModuleOrGap(module)
+		}
+		return nil
+	}
+}
+
+func doNothing(*python.Interp, python.Call) python.Value { return nil }
+
+func constant(v python.Value) python.Native {
+	return func(*python.Interp, python.Call) python.Value { return v }
+}
+
+// ignore defines functions that have no effect worth modelling.
+func ignore(m *python.Module, names string) {
+	for name := range strings.FieldsSeq(names) {
+		m.Functions(python.Natives{name: doNothing})
+	}
+}
+
+func strList(in *python.Interp, texts ...string) *python.List {
+	items := make([]python.Value, len(texts))
+	for i, text := range texts {
+		items[i] = python.Const(text)
+	}
+	return in.NewList(items...)
+}
+
+// newRecordType returns the type of a named tuple. Make instances with newRecord.
+func newRecordType(name string, fields ...string) *python.Type {
+	t := python.NewType(name, python.TupleType)
+	for i, field := range fields {
+		t.Getters(python.Getters{field: func(in *python.Interp, self python.Value) python.Value { return in.Item(self, python.Int(i)) }})
+	}
+	return t.Methods(python.Natives{"__repr__": func(in *python.Interp, c python.Call) python.Value {
+		parts := make([]string, len(fields))
+		for i, field := range fields {
+			parts[i] = field + "=" + in.Repr(in.Item(c.Self, python.Int(i)))
+		}
+		return in.NewStr(name + "(" + strings.Join(parts, ", ") + ")")
+	}})
+}
+
+func newRecord(in *python.Interp, class *python.Type, items ...python.Value) python.Value {
+	in.Budget.Alloc(python.ObjectSize)
+	return &python.Object{Class: class, Base: in.NewTuple(items...)}
+}
