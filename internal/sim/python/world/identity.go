@@ -1,0 +1,119 @@
+package world
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"antlion/internal/sim/effect"
+	"antlion/internal/sim/python"
+)
+
+func init() {
+	register("platform", (*world).fillPlatform)
+	register("pwd", (*world).fillPwd)
+	register("getpass", func(w *world, m *python.Module) {
+		w.define(m, functions{"getuser": w.identify(m, python.Const(w.Host.User.Name))})
+	})
+}
+
+// identify returns a function of m that tells the code who or where it is.
+func (w *world) identify(m *python.Module, answer value) func(call) value {
+	return w.identifyBy(m, func(call) value { return answer })
+}
+
+func (w *world) identifyBy(m *python.Module, answer func(call) value) func(call) value {
+	return func(c call) value {
+		name := m.Name + "." + c.Name
+		w.Cause(effect.Identify, name, "")
+		if w.Host.Placeholder {
+			return w.unknown(name + "()")
+		}
+		return answer(c)
+	}
+}
+
+func (w *world) defineIdentity(m *python.Module) {
+	h := w.Host
+	w.define(m, functions{
+		"getuid geteuid": w.identify(m, python.Int(h.User.UID)),
+		"getgid getegid": w.identify(m, python.Int(h.User.GID)),
+		"getlogin":       w.identify(m, python.Const(h.User.Name)),
+		"getgroups":      w.identifyBy(m, func(call) value { return w.NewList(python.Int(h.User.GID)) }),
+		"getcwd":         w.identifyBy(m, func(call) value { return w.NewStr(h.Dir()) }),
+		"uname": w.identifyBy(m, func(call) value {
+			return w.uname("posix.uname_result", "sysname nodename release version machine")
+		}),
+		"getpid getppid": func(c call) value {
+			if c.Name == "getppid" {
+				return w.fact("os.getppid()", python.Int(min(h.PID-1, 1)))
+			}
+			return w.fact("os.getpid()", python.Int(h.PID))
+		},
+		"cpu_count": w.cpuCount,
+	})
+}
+
+func (w *world) cpuCount(call) value { return w.fact("os.cpu_count()", python.Int(w.Host.CPUs)) }
+
+func (w *world) uname(class, fields string) value {
+	k := w.Host.Kernel
+	return w.record(class, fields, w.strings([]string{k.System, w.Host.Name, k.Release, k.Version, k.Machine}).Items...)
+}
+
+func (w *world) fillPlatform(m *python.Module) {
+	k := w.Host.Kernel
+	fixed := func(text string) func(call) value { return w.identify(m, python.Const(text)) }
+	w.define(m, functions{
+		"system": fixed(k.System), "node": fixed(w.Host.Name), "release": fixed(k.Release), "version": fixed(k.Version),
+		"machine": fixed(k.Machine), "processor": fixed(""),
+		"platform":              fixed(fmt.Sprintf("%s-%s-%s", k.System, k.Release, k.Machine)),
+		"python_implementation": always(python.Const("CPython")),
+		"python_version": func(call) value {
+			version, _, _ := strings.Cut(w.text(w.Attr(w.FindModule("sys"), "version")), " ")
+			return w.NewStr(version)
+		},
+		"architecture": w.identifyBy(m, func(call) value { return w.NewTuple(python.Const("64bit"), python.Const("ELF")) }),
+		"uname": w.identifyBy(m, func(call) value {
+			return w.uname("platform.uname_result", "system node release version machine")
+		}),
+	})
+}
+
+func (w *world) fillPwd(m *python.Module) {
+	w.define(m, functions{
+		"getpwall": w.identifyBy(m, func(call) value { return w.NewList(w.accounts()...) }),
+		"getpwuid getpwnam": w.identifyBy(m, func(c call) value {
+			key, by, noun := w.required(c, 0, "key"), "pw_uid", "uid"
+			if c.Name == "getpwnam" {
+				by, noun = "pw_name", "name"
+			}
+			for _, account := range w.accounts() {
+				if w.Equal(field(account, by), key) {
+					return account
+				}
+			}
+			w.Raise(python.KeyError, "%s(): %s not found: %s", c.Name, noun, w.Repr(key))
+			return nil
+		}),
+	})
+}
+
+func (w *world) accounts() (accounts []value) {
+	const fields = 7
+	passwd, _ := w.Host.ReadFile("/etc/passwd")
+	w.Budget.Step(len(passwd))
+	for line := range strings.Lines(string(passwd)) {
+		parts := strings.SplitN(strings.TrimSpace(line), ":", fields)
+		if len(parts) < fields {
+			continue
+		}
+		items := w.strings(parts).Items
+		for i := 2; i <= 3; i++ {
+			id, _ := strconv.Atoi(parts[i])
+			items[i] = python.Int(id)
+		}
+		accounts = append(accounts, w.record("pwd.struct_passwd", "pw_name pw_passwd pw_uid pw_gid pw_gecos pw_dir pw_shell", items...))
+	}
+	return accounts
+}
