@@ -13,6 +13,7 @@ import (
 
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/reflection"
 	"antlion/internal/sim/python/stdlib"
 )
 
@@ -33,6 +34,7 @@ func Library(machine Machine) func(*python.Interp, string) *python.Module {
 		m := w.load(name)
 		if m != nil {
 			w.offerSubmodules(m)
+			reflection.Link(in, m)
 		}
 		return m
 	}
@@ -58,6 +60,9 @@ func (w *world) load(name string) *python.Module {
 		return m
 	}
 	if m := stdlib.Load(w.Interp, name); m != nil {
+		return m
+	}
+	if m := reflection.Load(w.Interp, name); m != nil {
 		return m
 	}
 	if top, _, _ := strings.Cut(name, "."); installed[top] && len(name) <= maxModuleName {

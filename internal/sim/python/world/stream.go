@@ -294,7 +294,7 @@ func (w *world) write(s *stream, v value) value {
 	atEnd := s.position == len(s.data) || strings.Contains(s.mode, "a")
 	w.Budget.Alloc(2 * len(data))
 	if atEnd {
-		s.data = append(s.data, data...)
+		s.position, s.data = len(s.data), append(s.data, data...)
 	} else {
 		w.Budget.Alloc(max(s.position, len(s.data)))
 		changed := make([]byte, max(s.position+len(data), len(s.data)))
