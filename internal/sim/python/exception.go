@@ -35,7 +35,7 @@ func (in *Interp) Raise(class *Type, format string, args ...any) {
 
 // Throw raises e. It does not return.
 func (in *Interp) Throw(e *Exception) {
-	const throwSteps = 20 // a panic is slow
+	const throwSteps = 40 // a panic is slow
 	in.Budget.Step(throwSteps)
 	if e.Frame == nil {
 		e.Frame, e.Site = in.frame, in.Site()

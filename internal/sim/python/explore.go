@@ -7,6 +7,9 @@ import (
 	"antlion/internal/sim/budget"
 )
 
+// refusalSteps is the price of going on without memory, so that a loop cannot do it for long.
+const refusalSteps = 5000
+
 // A survey is what an exploring interpreter knows of the code that has not run.
 type survey struct {
 	// done holds the nodes that have run to their end, and noted those already queued.
@@ -30,6 +33,9 @@ func (in *Interp) tolerate(fn func() Value) (v Value) {
 		return v
 	case budget.Steps, budget.Time, budget.Depth, stopGenerator{}:
 		in.resume(thrown)
+	case budget.Memory:
+		in.noteFailure(thrown)
+		in.Budget.Step(refusalSteps)
 	default:
 		in.noteFailure(thrown)
 	}
@@ -38,7 +44,7 @@ func (in *Interp) tolerate(fn func() Value) (v Value) {
 
 // explore runs a statement so that neither an error nor a limit stops what follows.
 func (in *Interp) explore(f *Frame, stmt py.Stmt) (how flow) {
-	if in.note(stmt) {
+	if in.Budget.Step(1); in.note(stmt) {
 		for _, block := range blocksOf(stmt) {
 			in.noteBlock(f, block)
 		}

@@ -187,10 +187,10 @@ func (in *Interp) loadGlobal(f *Frame, name *Str) Value {
 // store binds a name, or unbinds it if v is nil. It reports whether it was bound before.
 func (in *Interp) store(f *Frame, name string, v Value) (wasBound bool) {
 	table, home := f.namespace, f
-	switch binding := f.Code.bindings[name]; {
-	case binding == global:
+	switch f.Code.bindings[name] {
+	case global:
 		table = f.Globals
-	case binding == nonlocal:
+	case nonlocal:
 		table, home = nil, cmp.Or(in.home(f.outer, name), f)
 	}
 	switch {

@@ -69,7 +69,7 @@ func (in *Interp) Iter(v Value) Value {
 		}
 	case *Opaque:
 		in.Guessed = true
-		item := Value(in.opaqueItem(v, None))
+		item := in.opaqueItem(v, None)
 		return in.NewIterator(nil, func() (next Value) {
 			next, item = item, nil
 			return next

@@ -102,7 +102,7 @@ func (in *Interp) Str(v Value) string {
 
 // Repr is like Str, for repr(v). It shows a list or dict within itself as Python does.
 func (in *Interp) Repr(v Value) string {
-	ellipsis := ""
+	var ellipsis string
 	switch v.(type) {
 	case *List:
 		ellipsis = "[...]"

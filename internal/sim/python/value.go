@@ -72,6 +72,8 @@ type Bytes struct {
 	Data    []byte
 	Mutable bool
 	Origin  Origin
+	// grown holds Data with room to spare, if it came from a concatenation.
+	grown *[]byte
 }
 
 // A List is a list. Whoever lengthens it pays [SlotSize] for each item.
