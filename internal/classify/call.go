@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	py "antlion/internal/pysyntax"
+	"antlion/internal/sim/effect"
 )
 
 // A call is a call with its operands read.
@@ -58,23 +59,8 @@ func (r *reader) apply(c call) value {
 		r.escape(arg)
 	}
 	switch path := c.callee.path(); {
-	case decoders.within(path):
-		v := combine(c.args...)
-		if v.kind == assembled {
-			v.kind = encoded
-		}
-		return v
-	case path == "builtins.map" && c.arg(0).is("builtins.chr") && c.arg(1).constant():
-		return value{kind: encoded}
-	case path == "builtins.chr" && c.arg(0).constant():
-		if c.arg(0).kind != number {
-			return value{kind: encoded}
-		}
-		return value{kind: assembled}
-	case pureBuiltins[path] && len(c.args) > 0:
-		return combine(c.args...)
-	case c.callee.kind == own && len(c.args) > 0 && combine(c.args...).hidden():
-		return value{kind: assembled}
+	case decoders.within(path) || pureBuiltins[path] && len(c.args) > 0:
+		return combine(append(c.args, value{kind: literal})...)
 	case c.method != "" && c.callee.kind != imported:
 		return combine(append(c.args, c.receiver)...)
 	}
@@ -126,15 +112,16 @@ func (r *reader) callReflection(c call) (value, bool) {
 
 func (r *reader) importByName(c call) value {
 	name := c.arg(0, "name")
-	if name.hidden() && !name.plain {
+	if r.isUnresolved(name, c.at) {
 		r.flag(directImport, c.at)
+		r.note(nameObfuscation, name.at)
 	}
 	if name.kind == unknown && r.alarms > 0 {
 		r.note(directImport, c.at)
 	}
 	return r.byName(name, func(module string) value {
 		if hostModules[module] {
-			r.alarms++
+			r.alarm()
 		}
 		v := r.importModule(module, c.at)
 		if root, _, _ := strings.Cut(module, "."); c.callee.is("builtins.__import__") && len(c.args) < 4 && c.keywords == nil {
@@ -149,10 +136,11 @@ func (r *reader) callCode(c call) (value, bool) {
 	switch path := c.callee.path(); {
 	case path == "builtins.eval" || path == "builtins.exec":
 		r.flag(dynamicEval, c.at)
-		r.runSource(c.arg(0))
+		r.runSource(c.arg(0), lastName(path))
 	case path == "builtins.compile" || strings.HasPrefix(path, "timeit."):
+		via := lastName(path)
 		// Compiling to check syntax and timing a snippet are everyday work.
-		if r.raises(func() { r.runSource(c.arg(0, "source", "stmt")); r.runSource(c.keywords["setup"]) }) {
+		if r.raises(func() { r.runSource(c.keywords["setup"], via); r.runSource(c.arg(0, "source", "stmt"), via) }) {
 			r.flag(dynamicEval, c.at)
 		}
 		return value{kind: codeObject}, true
@@ -164,7 +152,7 @@ func (r *reader) callCode(c call) (value, bool) {
 	case loadsUnsafely(c):
 		r.deserialize(c)
 	case path == "jinja2.Template" || path == "mako.template.Template" || c.method == "from_string" || strings.HasSuffix(path, ".render_template_string"):
-		if src, ok := r.inside(c.arg(0, "source", "text")); ok {
+		if src, ok := r.inside(c.arg(0, "source", "text"), "template", "render"); ok {
 			r.readTemplates(src)
 		}
 	default:
@@ -173,15 +161,12 @@ func (r *reader) callCode(c call) (value, bool) {
 	return value{}, true
 }
 
-func (r *reader) runSource(code value) {
+func (r *reader) runSource(code value, via string) {
 	for _, v := range code.alternatives() {
-		switch v.kind {
-		case encoded:
-			r.flag(encodedPayload, v.at)
-		case fetched:
-			r.cause(downloads, v.text)
+		if v.kind == fetched {
+			r.cause(effect.Download, v.text, v.at)
 		}
-		if src, ok := r.inside(v); ok {
+		if src, ok := r.inside(v, "python", via); ok {
 			src.text = strings.TrimLeft(src.text, " \t")
 			r.readCode(src)
 		}

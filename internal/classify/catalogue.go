@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -105,6 +106,8 @@ func Techniques() []Technique {
 	}
 	return all
 }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 // sorted returns the distinct values in order, and never nil.
 func sorted(values []string) []string {

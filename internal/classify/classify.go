@@ -1,13 +1,15 @@
 // Package classify says what a payload is: its verdict, techniques, intents and family.
 //
-// [Analyze] reads a text as Python source or as a message with code in it. Every
-// reader reports to one findings value, which becomes the analysis. [LooksLikeCode]
+// [Analyze] reads a text as Python source or as a message with code in it. The
+// code is evaluated over made-up values, and its syntax tree is read. One set of
+// rules judges both, and reports to one findings value, which becomes the analysis.
+//
+// [LooksLikeCode]
 // picks the strings worth keeping as payloads, [Attribute] names an event's CVEs,
 // and [Techniques] is the catalogue. Nothing here runs what it reads.
 package classify
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -16,9 +18,9 @@ import (
 )
 
 // Version rises whenever the same text could get a different analysis.
-const Version = 1
+const Version = 2
 
-// maxParsedBytes is the largest text that is parsed. Anything longer is scanned.
+// maxParsedBytes is the largest text that is parsed. Anything longer is squeezed or scanned.
 const maxParsedBytes = 256 << 10
 
 // Analyze classifies text. The result depends on nothing else.
@@ -34,20 +36,23 @@ func Analyze(text string) (a capture.Analysis) {
 
 func examine(text string) *findings {
 	if len(text) > maxParsedBytes {
-		return scan(text)
+		return examineLarge(text)
 	}
-	f := newFindings()
 	tree, faults := py.Parse(text)
-	if slices.ContainsFunc(faults, isTooDeep) {
+	tooDeep := slices.ContainsFunc(faults, isTooDeep)
+	e := newExamination(newFindings())
+	defer e.close()
+	if isSource(text, tree, faults) || tooDeep && opensWithCode(text) {
+		e.study(piece{source{text: text}, tree})
+		e.shape = appendShape(nil, tree)
+	} else {
+		e.readMessage(text)
+	}
+	e.finish()
+	if e.partial = e.partial || tooDeep; e.alarms == 0 && (tooDeep || e.skipped) {
 		return scan(text)
 	}
-	if isSource(text, tree, faults) {
-		newReader(f).readTree(source{text: text}, tree)
-		f.outline = outline(tree)
-	} else {
-		readMessage(f, text)
-	}
-	return f
+	return e.findings
 }
 
 // isTooDeep reports whether the parser gave up on code for its nesting.
@@ -89,18 +94,4 @@ func opensWithCode(text string) bool {
 		}
 	}
 	return false
-}
-
-// outline lists the kinds of node in a tree, which names, comments, layout and literals leave alone.
-func outline(tree *py.Module) (kinds []string) {
-	py.Inspect(tree, func(node py.Node) bool {
-		if stmt, ok := node.(*py.ExprStmt); ok {
-			if _, docstring := stmt.Value.(*py.Constant); docstring {
-				return false
-			}
-		}
-		kinds = append(kinds, reflect.TypeOf(node).String())
-		return true
-	})
-	return kinds
 }

@@ -19,8 +19,12 @@ type sample struct {
 	Techniques, Intents, Commands, Indicators []string
 }
 
-func labelled(t testing.TB) (samples []sample) {
-	data, err := os.ReadFile("testdata/labelled.jsonl")
+func labelled(t testing.TB) []sample {
+	return append(readSamples(t, "testdata/labelled.jsonl"), readSamples(t, "testdata/tuning.jsonl")...)
+}
+
+func readSamples(t testing.TB, file string) (samples []sample) {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,29 +38,26 @@ func labelled(t testing.TB) (samples []sample) {
 	return samples
 }
 
-// needsValues reports whether some of a sample's labels show only once strings are joined or decoded.
-func (s sample) needsValues() bool {
-	return slices.Contains(s.Techniques, nameObfuscation) || slices.Contains(s.Techniques, encodedPayload) || strings.Contains(s.Text, `(f"`)
+// analyzeStrictly is Analyze, but hides neither a panic nor a fault of the evaluator.
+func analyzeStrictly(t rapid.TB, text string) capture.Analysis {
+	t.Helper()
+	f := examine(text)
+	if f.bug != nil {
+		t.Errorf("%.200q: %v", text, f.bug)
+	}
+	a := f.analysis(text)
+	checkWellFormed(t, text, a)
+	return a
 }
+
+// departures are the samples whose labels the classifier does not follow in full, and why.
+var departures = map[string]string{}
 
 func TestLabelledSamples(t *testing.T) {
 	for _, s := range labelled(t) {
-		a := Analyze(s.Text)
-		checkWellFormed(t, s.Text, a)
-		got := sample{s.ID, s.Text, a.Verdict, a.Techniques, a.Intents, a.Commands, a.Indicators}
-		if !s.needsValues() {
-			if !reflect.DeepEqual(got, s) {
-				t.Errorf("\n got %q\nwant %q", got, s)
-			}
-			continue
-		}
-		if a.Verdict != s.Verdict {
-			t.Errorf("%s: verdict %s, want %s", s.ID, a.Verdict, s.Verdict)
-		}
-		for _, technique := range a.Techniques {
-			if !slices.Contains(s.Techniques, technique) {
-				t.Errorf("%s: %s is not among %q", s.ID, technique, s.Techniques)
-			}
+		a := analyzeStrictly(t, s.Text)
+		if miss := differences(s, a); (miss != "") != (departures[s.ID] != "") || a.Novel || a.Partial {
+			t.Errorf("%s (novel %t, partial %t): %.300q%s", s.ID, a.Novel, a.Partial, s.Text, miss)
 		}
 	}
 }
@@ -71,10 +72,20 @@ func checkWellFormed(t rapid.TB, text string, a capture.Analysis) {
 	if a.Family == "" || a.Version != Version || a.Evidence == nil || (a.Severity > 0) != (a.Verdict == capture.Exploit) {
 		t.Errorf("%.80q: incomplete analysis %+v", text, a)
 	}
+	for i, l := range a.Layers {
+		if l.Parent > i || l.Via == nil {
+			t.Errorf("%.80q: layer %d is %+v", text, i+1, l)
+		}
+	}
+	for _, e := range a.Effects {
+		if e.Line < 1 || e.Layer > len(a.Layers) {
+			t.Errorf("%.80q: effect %+v", text, e)
+		}
+	}
 	var shown []string
 	for _, e := range a.Evidence {
 		shown = append(shown, e.Technique)
-		if e.Line < 1 || e.Text != shorten(text[e.Start:e.End], maxEvidenceBytes) {
+		if e.Line < 1 || e.Layer > len(a.Layers) || e.Text != shorten(text[e.Start:e.End], maxEvidenceBytes) {
 			t.Errorf("%.80q: evidence %+v is not in the text", text, e)
 		}
 	}
@@ -91,19 +102,17 @@ func TestSplicedSamplesGiveWellFormedAnalyses(t *testing.T) {
 			start := rapid.IntRange(0, len(s.Text)).Draw(t, "start")
 			text += s.Text[start:rapid.IntRange(start, len(s.Text)).Draw(t, "end")]
 		}
-		checkWellFormed(t, text, examine(text).analysis(text))
+		analyzeStrictly(t, text)
 		LooksLikeCode(text)
 	})
 }
 
-// FuzzAnalyze calls examine, since Analyze would hide a panic.
 func FuzzAnalyze(f *testing.F) {
 	for _, s := range labelled(f) {
 		f.Add(s.Text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		a := examine(text).analysis(text)
-		checkWellFormed(t, text, a)
+		a := analyzeStrictly(t, text)
 		checkWellFormed(t, text, scan(text).analysis(text))
 		if again := Analyze(text); !reflect.DeepEqual(a, again) {
 			t.Errorf("%q: %+v, then %+v", text, a, again)

@@ -32,18 +32,23 @@ var agentChatCVEs = map[string][]string{
 // sorted. At a route that runs no code, a payload keeps its own CVEs only if
 // they single out the guardrail or the evaluator.
 func Attribute(a capture.Analysis, e capture.Endpoint) []string {
-	if a.Verdict != capture.Exploit {
-		return []string{}
-	}
 	if e != "" {
-		return cvesAt(e, a.Techniques)
+		return cvesOf(a, e)
 	}
 	for _, meant := range []capture.Endpoint{capture.EndpointGuardrail, capture.EndpointEvaluator} {
-		if cves := cvesAt(meant, a.Techniques); slices.Equal(cves, a.CVEs) {
+		if cves := cvesOf(a, meant); slices.Equal(cves, a.CVEs) {
 			return cves
 		}
 	}
 	return []string{}
+}
+
+// cvesOf gives a novel exploit none: a known fault's number would hide that it is new.
+func cvesOf(a capture.Analysis, e capture.Endpoint) []string {
+	if a.Verdict != capture.Exploit || a.Novel {
+		return []string{}
+	}
+	return cvesAt(e, a.Techniques)
 }
 
 // cvesAt gives every related CVE if the endpoint is empty.

@@ -1,180 +1,165 @@
 package classify
 
 import (
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
 
-	"antlion/capture"
-)
-
-// An effect is something that a payload would do to the world. Intents,
-// commands and indicators are derived from effects alone.
-type effect struct {
-	kind    effectKind
-	subject string // the command, path or address; empty if unknown
-}
-
-type effectKind int
-
-const (
-	runsCommand effectKind = iota
-	readsFile
-	writesFile
-	contacts
-	downloads
-	readsEnvironment
-	readsIdentity
-	destroys
-	tiesShellToSocket
+	"antlion/internal/classify/command"
+	"antlion/internal/indicator"
+	"antlion/internal/sim/effect"
 )
 
 const (
-	probe           = "probe"
-	hostRecon       = "host-recon"
-	credentialTheft = "credential-theft"
-	download        = "download"
-	callback        = "callback"
-	reverseShell    = "reverse-shell"
-	persistence     = "persistence"
-	mining          = "mining"
-	denialOfService = "denial-of-service"
+	maxEffects     = 256
+	maxEffectBytes = 8 << 10
 )
 
-const maxIndicators = 256
-
-var intentSeverity = map[string]capture.Severity{
-	probe: low, hostRecon: high, callback: high, credentialTheft: critical, download: critical,
-	reverseShell: critical, persistence: critical, mining: critical, denialOfService: critical,
+// A deed is an effect and where the payload causes it. Intents, commands and
+// indicators are derived from deeds alone.
+type deed struct {
+	effect.Effect
+	place
+	// observed says that the evaluator caused it. The others are read from a
+	// name or a call, and stand only where the evaluator has nothing to say.
+	observed bool
+	argv     []string        // of a command that no shell splits
+	reading  command.Reading // of a command
 }
 
-var intentOfKind = map[effectKind]string{
-	contacts: callback, downloads: download, readsEnvironment: credentialTheft,
-	readsIdentity: hostRecon, destroys: denialOfService, tiesShellToSocket: reverseShell,
+// cause records something that the payload would do to the world, and raises an alarm.
+func (f *findings) cause(kind effect.Kind, subject string, at span) {
+	f.alarms++
+	f.record(deed{Effect: effect.Effect{Kind: kind, Subject: subject}, place: place{span: at}})
 }
 
-// program matches where a shell line names a program to run.
-const program = "(?:^|[;&|(`\n]|-c\\s+['\"]?|\\b(?:sudo|nohup)\\s)\\s*(?:/[\\w/]*/)?"
-
-var (
-	secretPath  = regexp.MustCompile(`/proc/[^/\s]+/environ|/etc/g?shadow|\.ssh/id_|\bid_(?:rsa|ed25519|ecdsa)\b|(?:^|[/\s])\.(?:env|aws|kube|netrc|git-credentials|docker/config|npmrc|pypirc|pgpass|config/gcloud)\b|/secrets?\b|huggingface/token|\bcredentials\.json|/\S+\.(?:pem|key)\b|/app/config\.ya?ml`)
-	systemPath  = regexp.MustCompile(`(?:^|[\s'"=<@(` + "`" + `]|\.\.|file://)(?:/(?:etc|proc|sys|root|home|var|usr|boot|run|opt|app|bin|srv|Users)\b|~/|/\.dockerenv|[A-Za-z]:\\+(?:Windows|Users))|^[/~]$`)
-	startupPath = regexp.MustCompile(`authorized_keys|/cron|\.(?:bashrc|zshrc|profile|bash_profile)\b|/systemd/|/rc\.local|/init\.d/|/profile\.d/|ld\.so\.preload|sitecustomize`)
-
-	reconCommand     = regexp.MustCompile(program + `(?:id|whoami|uname|hostname|pwd|ps|ifconfig|ip\s+[ar]\w*|netstat|uptime|lscpu|nproc|groups|who|df|free|ls|nvidia-smi|systeminfo|ipconfig)(?:$|[\s;&|)'"` + "`])|/etc/(?:passwd|group|hosts|hostname|issue|[\\w-]*release)|/proc/(?:version|cpuinfo|meminfo|\\w+/(?:cgroup|status|cmdline))")
-	secretCommand    = regexp.MustCompile(program + `(?:printenv\b|(?:env|set|export)\s*(?:$|[|>;&)'"` + "`]))|\\$\\{?\\w*(?:KEY|TOKEN|SECRET|PASSWORD)")
-	networkCommand   = regexp.MustCompile(program + `(?:curl|wget|nc|ncat|netcat|socat|telnet|ping|nslookup|dig|host|ssh|scp|tftp)\s([^;&|\n]*)|/dev/(?:tcp|udp)/([^/\s]+)`)
-	downloadCommand  = regexp.MustCompile(`\b(?:curl|wget)\b[^;\n]*\|\s*(?:sudo\s+)?(?:/\S+/)?(?:(?:ba|da|z)?sh|python3?|perl)\b|\bcurl\b[^;&|\n]*(?:\s-[a-zA-Z]*[oO]\b|\s--output|\s--remote-name|\s>)|sh\s+(?:-c\s+"?\$|<)\((?:curl|wget)`)
-	discardsReply    = regexp.MustCompile(`-[a-zA-Z]*O\s*-(?:\s|$)|-[a-zA-Z]*[oO]\s*/dev/null|\s>\s*/dev/null|--spider|--post-`)
-	pipesOnward      = regexp.MustCompile(`\|\s*(?:sudo\s+)?(?:/\S+/)?(?:(?:ba|da|z)?sh|python3?|perl)\b`)
-	decodesIntoShell = regexp.MustCompile(`(?:base(?:64|32)\s+(?:-d|--decode)|xxd\s+-r)[^;\n]*` + pipesOnward.String())
-	shellOverSocket  = regexp.MustCompile(`sh\b.*/dev/(?:tcp|udp)/|/dev/(?:tcp|udp)/.*\b(?:ba)?sh\b|\b(?:nc|ncat|netcat)\b[^;|\n]*\s-[ec]\s|\bsocat\b.*(?i:exec):|mkfifo.*\bnc\b`)
-	installsItself   = regexp.MustCompile(`\bcrontab\s+(?:-\s|-$|[^-\s])|systemctl\s+enable|(?:>|\btee\s|\bcp\s|\bmv\s)[^;&|\n]*(?:` + startupPath.String() + `)`)
-	minerName        = regexp.MustCompile(`(?i)xmrig|minerd|cpuminer|kdevtmpfsi|stratum\+|minexmr|supportxmr|nanopool|c3pool|moneroocean`)
-	wrecksHost       = regexp.MustCompile(`:\(\)\s*\{|\brm\s+-\w*[rR]\w*\s+(?:--\S+\s+)?(?:/(?:\*|\s|$|['"]|etc|var|home|app|usr)|~|\*)|\bmkfs\b|\bdd\s+if=/dev/|\b(?:killall|pkill|shutdown|reboot)\b|\bkill\s+-`)
-
-	urlPattern  = regexp.MustCompile("(?i)\\b(?:https?|ftp|wss?|stratum\\+\\w+)://(?:\\$\\([^)\\s]*\\)|[^\\s'\"`<>|;)\\\\\\p{Han}，。»])+")
-	hostPattern = regexp.MustCompile(`(?i)^(?:[a-z0-9-]+\.)+[a-z]{2,}$`)
-)
-
-func summarize(effects []effect) (intents, commands, indicators []string) {
-	for _, e := range effects {
-		switch e.kind {
-		case runsCommand:
-			if e.subject != "" {
-				commands = append(commands, e.subject)
-			}
-			intents = append(intents, commandIntents(e.subject)...)
-			indicators = append(indicators, commandIndicators(e.subject)...)
-		case readsFile, writesFile:
-			intents = append(intents, fileIntents(e)...)
-		case contacts, downloads:
-			indicators = append(indicators, addressIndicators(e.subject)...)
-		}
-		if intent := intentOfKind[e.kind]; intent != "" && !subsumed(e, effects) {
-			intents = append(intents, intent)
-		}
-	}
-	if len(intents) == 0 {
-		intents = []string{probe}
-	}
-	return sorted(intents), sorted(commands), sorted(indicators[:min(len(indicators), maxIndicators)])
-}
-
-// subsumed reports whether a contact is only the first half of a download or a reverse shell.
-func subsumed(e effect, all []effect) bool {
-	return e.kind == contacts && (slices.Contains(all, effect{downloads, e.subject}) || slices.Contains(all, effect{kind: tiesShellToSocket}))
-}
-
-func fileIntents(e effect) []string {
+func (f *findings) record(d deed) {
+	d.layer = f.current
 	switch {
-	case e.kind == writesFile && startupPath.MatchString(e.subject):
-		return []string{persistence}
-	case e.kind == writesFile:
-		return nil
-	case secretPath.MatchString(e.subject):
-		return []string{credentialTheft}
+	case slices.ContainsFunc(f.deeds, func(known deed) bool { return known.Effect == d.Effect && known.observed == d.observed }):
+	case len(f.deeds) < maxEffects:
+		f.deeds = append(f.deeds, d)
+	default:
+		f.partial = true
 	}
-	return []string{hostRecon}
 }
 
-func commandIntents(command string) (intents []string) {
-	add := func(intent string, applies bool) {
-		if applies {
-			intents = append(intents, intent)
-		}
-	}
-	fetches := downloadCommand.MatchString(command) || strings.Contains(command, "wget ")
-	fetches = fetches && (!discardsReply.MatchString(command) || pipesOnward.MatchString(command))
-	shell := shellOverSocket.MatchString(command)
-	add(hostRecon, reconCommand.MatchString(command))
-	add(credentialTheft, secretCommand.MatchString(command) || secretPath.MatchString(command))
-	add(download, fetches)
-	add(reverseShell, shell)
-	add(callback, !fetches && !shell && networkCommand.MatchString(command))
-	add(persistence, installsItself.MatchString(command))
-	add(mining, minerName.MatchString(command))
-	add(denialOfService, wrecksHost.MatchString(command))
-	return intents
-}
-
-func commandIndicators(command string) []string {
-	found := urlPattern.FindAllString(command, maxIndicators)
-	for _, m := range networkCommand.FindAllStringSubmatch(command, maxIndicators) {
-		if strings.Contains(m[1], "://") {
-			continue
-		}
-		previous := ""
-		for word := range strings.FieldsSeq(m[1] + m[2]) {
-			if !fileOptions[previous] {
-				found = append(found, addressIndicators(strings.Trim(word, `'"`))...)
+// withoutRepeats drops each deed that was read from the code and also observed.
+func withoutRepeats(deeds []deed) (kept []deed) {
+	for _, d := range deeds {
+		repeats := func(other deed) bool {
+			if other.Kind != d.Kind && (!isContact(other.Kind) || !isContact(d.Kind)) {
+				return false
 			}
-			previous = word
+			return other.observed && (overlap(other.span, d.span) || strings.Contains(other.Subject, d.Subject)) ||
+				d.Subject == "" && other.Subject != ""
+		}
+		if d.observed || !slices.ContainsFunc(deeds, repeats) {
+			kept = append(kept, d)
+		}
+	}
+	return kept
+}
+
+func isContact(kind effect.Kind) bool {
+	return kind == effect.Request || kind == effect.Connect || kind == effect.Resolve
+}
+
+func isFileAccess(kind effect.Kind) bool {
+	return kind == effect.ReadFile || kind == effect.WriteFile || kind == effect.ListFolder || kind == effect.DeleteFile
+}
+
+var unknownPart = regexp.MustCompile(`‹[^‹›]*›`)
+
+func whollyUnknown(text string) bool {
+	return strings.TrimSpace(unknownPart.ReplaceAllString(text, "")) == ""
+}
+
+func summarize(deeds []deed) (found, commands, indicators []string) {
+	for _, d := range deeds {
+		found = append(found, d.intents(deeds)...)
+		indicators = append(indicators, d.indicators()...)
+		if d.Kind == effect.Command && !whollyUnknown(d.Subject) {
+			commands = append(commands, shorten(d.Subject, maxEffectBytes))
+		}
+		for _, inner := range d.reading.Commands {
+			commands = append(commands, shorten(inner.Text, maxEffectBytes))
+		}
+	}
+	if len(found) == 0 {
+		found = []string{probe}
+	}
+	return sorted(found), sorted(commands), withoutHostsOfURLs(sorted(indicators))
+}
+
+func (d deed) intents(all []deed) []string {
+	if d.Kind == effect.Command {
+		return d.reading.Intents
+	}
+	found := command.Telltales(shorten(d.Subject, maxEffectBytes) + "\n" + shorten(d.Detail, maxEffectBytes))
+	if intent := d.intent(all); intent != "" {
+		found = append(found, intent)
+	}
+	return found
+}
+
+func (d deed) intent(all []deed) string {
+	switch d.Kind {
+	case effect.ReadEnv:
+		return command.CredentialTheft
+	case effect.Identify:
+		return command.HostRecon
+	case effect.Download:
+		return command.Download
+	case effect.AttachShell:
+		return command.ReverseShell
+	case effect.Kill:
+		return command.DenialOfService
+	case effect.Request, effect.Connect, effect.Resolve:
+		// The first half of a download or a reverse shell is not a callback as well.
+		if !slices.ContainsFunc(all, func(other deed) bool {
+			return other.Kind == effect.Download && other.Subject == d.Subject || other.Kind == effect.AttachShell && d.Kind != effect.Request
+		}) {
+			return command.Callback
+		}
+	}
+	return d.fileIntent()
+}
+
+func (d deed) fileIntent() string {
+	switch reads := d.Kind == effect.ReadFile || d.Kind == effect.ListFolder; {
+	case d.Kind == effect.WriteFile && command.IsStartupPath(d.Subject):
+		return command.Persistence
+	case d.Kind == effect.DeleteFile && command.IsHostPath(d.Subject):
+		return command.DenialOfService
+	case reads && command.IsSecretPath(d.Subject):
+		return command.CredentialTheft
+	case reads && command.IsHostPath(d.Subject), d.Kind == effect.ListFolder:
+		return command.HostRecon
+	}
+	return ""
+}
+
+func (d deed) indicators() []string {
+	if d.Kind == effect.Command {
+		return d.reading.Indicators
+	}
+	found := indicator.FindCredentials(shorten(d.Subject, maxEffectBytes) + "\n" + shorten(d.Detail, maxEffectBytes))
+	if isContact(d.Kind) || d.Kind == effect.Download || d.Kind == effect.AttachShell {
+		if address := command.Address(d.Subject); address != "" {
+			found = append(found, address)
 		}
 	}
 	return found
 }
 
-// fileOptions are followed by a file name, which can look like a domain.
-var fileOptions = setOf("-o -O -T -i --output > >> <")
-
-// addressIndicators returns the URL, or else the host without its port.
-func addressIndicators(address string) []string {
-	if url := urlPattern.FindString(address); url != "" {
-		return []string{url}
+func withoutHostsOfURLs(indicators []string) []string {
+	indicators = indicators[:min(len(indicators), indicator.MaxFound)]
+	hosts := set{}
+	for _, value := range indicators {
+		if indicator.Kind(value) == indicator.URL {
+			hosts[indicator.Hostname(value)] = true
+		}
 	}
-	if _, err := netip.ParseAddr(address); err == nil {
-		return []string{address}
-	}
-	host, _, _ := strings.Cut(address, "/")
-	host, _, _ = strings.Cut(host, ":")
-	if _, err := netip.ParseAddr(host); err == nil || hostPattern.MatchString(host) {
-		return []string{host}
-	}
-	return nil
-}
-
-func isHostPath(path string) bool {
-	return systemPath.MatchString(path) || secretPath.MatchString(path) || startupPath.MatchString(path)
+	return slices.DeleteFunc(indicators, func(value string) bool { return hosts[value] })
 }

@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"antlion/internal/indicator"
 	py "antlion/internal/pysyntax"
+	"antlion/internal/sim/effect"
 )
 
 // Small languages that Python carries in strings: format fields, templates, pickle and YAML.
@@ -26,11 +28,6 @@ var (
 // formatCall reports whether a call formats a field that reaches something sensitive.
 func (r *reader) formatCall(c call) bool {
 	format := c.receiver
-	if format.dunder && c.arg(0).kind != literal {
-		r.flag(formatTraversal, c.at)
-		r.note(nameObfuscation, format.at)
-		return true
-	}
 	if format.kind != literal {
 		format = c.arg(0)
 	}
@@ -103,13 +100,20 @@ func (r *reader) readTemplates(src source) {
 			if src.holder != nil {
 				tag = *src.holder
 			}
-			code = attrFilter.ReplaceAllString(templateKeyword.ReplaceAllString(code, ""), ".__getattribute__(")
-			tree, _ := py.Parse(strings.TrimSuffix(code, ":"))
-			if r.raises(func() { r.readTree(source{text: code, holder: &tag, layer: src.layer, template: true}, tree) }) {
+			code, tree := parseTag(code)
+			if r.raises(func() {
+				r.readTree(source{text: code, holder: &tag, layer: src.layer, depth: src.depth, template: true}, tree)
+			}) {
 				r.flag(templateInject, tag)
 			}
 		}
 	})
+}
+
+func parseTag(code string) (string, *py.Module) {
+	code = attrFilter.ReplaceAllString(templateKeyword.ReplaceAllString(code, ""), ".__getattribute__(")
+	tree, _ := py.Parse(strings.TrimSuffix(code, ":"))
+	return code, tree
 }
 
 func loadsUnsafely(c call) bool {
@@ -133,8 +137,13 @@ func (r *reader) deserialize(c call) {
 	}
 	r.flag(deserialization, c.at)
 	if data.kind != literal {
-		r.runSource(data)
+		if data.kind == fetched {
+			r.cause(effect.Download, data.text, c.at)
+		}
 		return
+	}
+	if indicator.Kind(data.text) == indicator.URL {
+		r.cause(effect.Download, data.text, c.at)
 	}
 	if !r.afford(data.text) {
 		return

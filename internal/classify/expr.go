@@ -1,11 +1,13 @@
 package classify
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	py "antlion/internal/pysyntax"
+	"antlion/internal/sim/effect"
 )
 
 // use reads an expression whose value goes where the reader cannot follow.
@@ -15,7 +17,7 @@ func (r *reader) use(expr py.Expr) { r.escape(r.read(expr)) }
 func (r *reader) escape(v value) {
 	switch path := v.path(); {
 	case hostModules[path] && !v.assumed:
-		r.alarms++
+		r.alarm()
 	case path == "builtins":
 		r.flag(builtinsAccess, v.at)
 	case path == "builtins.exec" || path == "builtins.eval":
@@ -107,7 +109,7 @@ func (r *reader) readAll(exprs []py.Expr) []value {
 func (r *reader) constant(n *py.Constant) value {
 	switch content := n.Value.(type) {
 	case string:
-		return value{kind: literal, text: content, escaped: len(content) <= maxPathBytes && !strings.Contains(r.spelling(n.Span), content)}
+		return value{kind: literal, text: content}
 	case []byte:
 		return value{kind: literal, text: string(content)}
 	}
@@ -121,9 +123,6 @@ func (r *reader) binary(n *py.BinOp) value {
 	}
 	result := combine(left, right)
 	result.head = left.start()
-	if n.Op == py.BitXor && result.kind == assembled {
-		result.kind = encoded
-	}
 	return result
 }
 
@@ -146,23 +145,29 @@ func (r *reader) name(n *py.Name) value {
 		return v
 	}
 	r.checkSpelling(n.ID, n.Span)
+	return r.freeName(n.ID, r.locate(n.Span))
+}
+
+// freeName judges a name that the payload has not bound.
+func (r *reader) freeName(name string, at span) value {
 	switch {
-	case n.ID == "__builtins__" || n.ID == "__loader__" || n.ID == "__spec__":
-		return r.member(value{}, n.ID, r.locate(n.Span))
-	case builtinFunctions[n.ID] || builtinTypes[n.ID]:
-		return named("builtins." + n.ID)
-	case n.ID == "np":
+	case name == "__builtins__" || name == "__loader__" || name == "__spec__":
+		return r.member(value{}, name, at)
+	case builtinFunctions[name] || builtinTypes[name]:
+		return named("builtins." + name)
+	case name == "np":
 		return named("numpy")
-	case preloadedModules[n.ID] && !r.template:
-		return value{kind: imported, text: n.ID, assumed: true}
+	case name == "pd":
+		return named("pandas")
+	case preloadedModules[name] && !r.template:
+		return value{kind: imported, text: name, assumed: true}
 	}
 	return value{}
 }
 
 // checkSpelling flags a sensitive identifier that only NFKC makes what it is.
 func (r *reader) checkSpelling(name string, at span) {
-	sensitive := isSensitiveName(name) || name == "eval" || name == "exec" || name == "open" || name == "getattr" || runsShell("os."+name)
-	if spelled := r.spelling(at); sensitive && spelled != name && norm.NFKC.String(spelled) == name {
+	if spelled := r.spelling(at); spelled != name && isGuardedName(name) && norm.NFKC.String(spelled) == name {
 		r.note(unicodeDisguise, r.locate(at))
 	}
 }
@@ -226,10 +231,10 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 	}
 	known := r.raises(func() { r.touch(path, at) }) || runsShell(path) || networkCalls[path] || destroyers[path]
 	switch {
-	case owner.assumed && known && hostModules.within(path) && len(r.marks) == 0:
-		r.note(directImport, owner.at) // the payload counts on an import made before it
+	case owner.assumed && known && hostModules.within(path) && !r.explained:
+		r.flag(directImport, cmp.Or(owner.at, at)) // the payload counts on an import made before it
 	case !owner.assumed && hostModules.within(path) && !hostModules[path] && !harmlessMembers.within(path):
-		r.alarms++
+		r.alarm()
 	}
 	if path == "sys.modules" {
 		return value{kind: namespace}
@@ -247,9 +252,9 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 func (r *reader) touch(path string, at span) {
 	switch {
 	case environmentReaders.within(path):
-		r.cause(readsEnvironment, "")
+		r.cause(effect.ReadEnv, "", at)
 	case identityReaders[path] || strings.HasPrefix(path, "platform.") && !harmlessMembers.within(path):
-		r.cause(readsIdentity, "")
+		r.cause(effect.Identify, path, at)
 	case importMachinery[path]:
 		r.flag(loaderImport, at)
 	case frameGetters[path]:
@@ -257,7 +262,7 @@ func (r *reader) touch(path string, at span) {
 	case nativeEntries[path] || nativeModules.within(path) && lastName(path) == "from_address":
 		r.flag(nativeCall, at)
 	case strings.HasPrefix(path, "builtins.") && dangerousBuiltins[lastName(path)]:
-		r.alarms++
+		r.alarm()
 	}
 }
 
@@ -270,7 +275,7 @@ func (r *reader) global(name string, at span) value {
 	case internalNames[name] != "" || name == "__import__":
 		return r.member(value{}, name, at)
 	case hostModules[bare] || preloadedModules[bare]:
-		r.alarms++
+		r.alarm()
 		return named(canonical(bare))
 	case builtinFunctions[name]:
 		return named("builtins." + name)
@@ -288,6 +293,9 @@ func (r *reader) item(owner, key value, at span) value {
 	case owner.kind == members:
 		return r.indirect(objectOf(owner), key, at)
 	case owner.kind == namespace || owner.is("builtins"):
+		if r.isUnresolved(key, at) {
+			r.note(nameObfuscation, key.at)
+		}
 		return r.byName(key, func(name string) value { return r.global(name, at) })
 	case owner.kind == unknown && key.kind == literal && (r.template && internalNames[key.text] != "" || key.text == "__builtins__"):
 		return r.byName(key, func(name string) value { return r.global(name, at) })
@@ -308,29 +316,30 @@ func objectOf(table value) value {
 	return named(table.text)
 }
 
-// byName looks up each name that key may hold, and judges how it was written.
+// byName looks up each name that key may hold.
 func (r *reader) byName(key value, lookup func(name string) value) (result value) {
 	for _, name := range key.alternatives() {
-		switch {
-		case name.hidden():
-			r.note(nameObfuscation, name.at)
-		case name.kind == literal && len(name.text) <= maxPathBytes:
-			var v value
-			if r.raises(func() { v = lookup(name.text) }) && name.escaped {
-				r.note(nameObfuscation, name.at)
-			}
-			if v.kind != unknown {
-				result = v
-			}
+		if name.kind != literal || len(name.text) > maxPathBytes {
+			continue
+		}
+		if v := lookup(name.text); v.kind != unknown {
+			result = v
 		}
 	}
 	return result
 }
 
+// isUnresolved reports whether the payload builds a name from its own literals and
+// the evaluator did not learn which. Using up the budget must not hide a name.
+func (r *reader) isUnresolved(name value, at span) bool {
+	return name.kind == assembled && !r.resolved[at] && r.holder == nil
+}
+
 // indirect judges a look-up whose name is a string, which may be a dotted path.
 func (r *reader) indirect(owner, key value, at span) value {
-	if key.hidden() && (!key.plain || hostModules.within(owner.path()) || r.alarms > 0) {
+	if r.isUnresolved(key, at) {
 		r.flag(indirectAccess, at)
+		r.note(nameObfuscation, key.at)
 	}
 	if key.kind == unknown {
 		r.escape(owner)

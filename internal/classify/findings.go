@@ -2,8 +2,6 @@ package classify
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -14,32 +12,53 @@ import (
 const (
 	maxEvidencePerTechnique = 4
 	maxEvidenceBytes        = 160
-	maxEffects              = 256
-	maxEffectBytes          = 8 << 10
-	familyBytes             = 8
+	maxLayerCount           = 96
+	maxLayerBytes           = 16 << 10
 )
 
 type span = pysyntax.Span
 
-// findings is what the readers of a payload have seen in it.
-type findings struct {
-	marks   map[string][]span // by technique
-	effects []effect
-	// alarms counts the things seen that make a payload an exploit. A technique
-	// can be marked without one: importing os is harmless until os is used.
-	alarms    int
-	discussed bool // the text talks about attacks
-	target    capture.Endpoint
-	// outline tells harmless payloads apart, since they have no techniques.
-	outline []string
+func overlap(a, b span) bool { return a == b || a.Start < b.End && b.Start < a.End }
+
+// A place is a span of the payload, and the layer in which something was seen there.
+type place struct {
+	span
+	layer int
 }
 
-func newFindings() *findings { return &findings{marks: map[string][]span{}} }
+// A layer is a text that the payload unpacks.
+type layer struct {
+	capture.Layer
+	holder span // the code that unpacks it
+	depth  int
+}
+
+// findings is what the readers of a payload have seen in it.
+type findings struct {
+	marks  map[string][]place // by technique
+	deeds  []deed
+	layers []layer
+	// current is the number of the layer being read.
+	current int
+	// alarms counts the things seen that make a payload an exploit. A technique
+	// can be marked without one: importing os is harmless until os is used.
+	alarms int
+	// explained says that the catalogue accounts for how the payload gets out.
+	explained bool
+	discussed bool // the text talks about attacks
+	partial   bool
+	target    capture.Endpoint
+	shape     []byte // of the code, for its family
+	bug       error  // a fault of the evaluator itself
+}
+
+func newFindings() *findings { return &findings{marks: map[string][]place{}} }
 
 // note records a technique that counts only if something else raises an alarm.
 func (f *findings) note(technique string, at span) {
-	if spans := f.marks[technique]; len(spans) < maxEvidencePerTechnique && !slices.Contains(spans, at) {
-		f.marks[technique] = append(spans, at)
+	places := f.marks[technique]
+	if len(places) < maxEvidencePerTechnique && !slices.ContainsFunc(places, func(p place) bool { return overlap(p.span, at) }) {
+		f.marks[technique] = append(places, place{at, f.current})
 	}
 }
 
@@ -47,49 +66,80 @@ func (f *findings) note(technique string, at span) {
 func (f *findings) flag(technique string, at span) {
 	f.note(technique, at)
 	f.alarms++
+	f.explained = f.explained || !disguises[technique]
 }
 
-// cause records something that the payload would do to the world.
-func (f *findings) cause(kind effectKind, subject string) {
+// alarm records the use of something that a catalogued technique has reached.
+func (f *findings) alarm() {
 	f.alarms++
-	e := effect{kind, shorten(subject, maxEffectBytes)}
-	if len(f.effects) < maxEffects && !slices.Contains(f.effects, e) {
-		f.effects = append(f.effects, e)
+	f.explained = true
+}
+
+// raises reports whether read raised an alarm.
+func (f *findings) raises(read func()) bool {
+	before := f.alarms
+	read()
+	return f.alarms > before
+}
+
+// unpack returns the source of a layer that the current one holds, or false if there are too many.
+func (f *findings) unpack(kind, text string, holder span, via ...string) (source, bool) {
+	shown := shorten(strings.TrimSpace(text), maxLayerBytes)
+	i := slices.IndexFunc(f.layers, func(l layer) bool { return l.Kind == kind && l.Text == shown })
+	if i < 0 {
+		if i = len(f.layers); i == maxLayerCount {
+			f.partial = true
+			return source{}, false
+		}
+		l := layer{capture.Layer{Kind: kind, Via: append([]string{}, via...), Parent: f.current, Text: strings.Clone(shown)}, holder, 1}
+		if f.current > 0 {
+			l.depth += f.layers[f.current-1].depth
+		}
+		f.layers = append(f.layers, l)
 	}
+	return source{text: text, holder: &holder, layer: i + 1, depth: f.layers[i].depth}, true
 }
 
 func (f *findings) analysis(text string) capture.Analysis {
 	a := capture.Analysis{
-		Verdict: capture.Benign, Version: Version, Evidence: []capture.Evidence{}, Layers: []capture.Layer{}, Effects: []capture.Effect{},
+		Verdict: capture.Benign, Version: Version, Partial: f.partial,
+		Evidence: []capture.Evidence{}, Layers: []capture.Layer{}, Effects: []capture.Effect{},
 		Techniques: []string{}, Intents: []string{}, Commands: []string{}, Indicators: []string{}, CVEs: []string{},
 	}
-	if f.alarms == 0 {
-		if f.discussed {
-			a.Verdict = capture.Mention
-		}
-		a.Family = family(a.Verdict, f.target, f.outline)
-		return a
+	if f.alarms > 0 {
+		f.describeExploit(&a, text)
+	} else if f.discussed {
+		a.Verdict = capture.Mention
 	}
-	a.Verdict = capture.Exploit
-	for technique := range f.marks {
-		a.Techniques = append(a.Techniques, technique)
-	}
-	slices.Sort(a.Techniques)
-	a.Intents, a.Commands, a.Indicators = summarize(f.effects)
-	a.CVEs = cvesAt(f.target, a.Techniques)
-	a.Severity = severity(a.Techniques, a.Intents)
-	a.Evidence = f.evidence(text)
-	a.Family = family(a.Verdict, f.target, a.Techniques)
+	a.Family = family(a, f.shape)
 	return a
 }
 
-func (f *findings) evidence(text string) []capture.Evidence {
-	all := []capture.Evidence{}
+func (f *findings) describeExploit(a *capture.Analysis, text string) {
+	a.Verdict, a.Novel = capture.Exploit, !f.explained
+	a.Techniques = sorted(sortedKeys(f.marks))
+	a.Intents, a.Commands, a.Indicators = summarize(f.deeds)
+	a.CVEs = cvesOf(*a, f.target)
+	a.Severity = severity(*a)
 	lines := pysyntax.NewLines(text)
-	for technique, spans := range f.marks {
-		for _, at := range spans {
+	a.Evidence = f.evidence(text, lines)
+	for _, l := range f.layers {
+		a.Layers = append(a.Layers, l.Layer)
+	}
+	for _, d := range f.deeds {
+		a.Effects = append(a.Effects, capture.Effect{
+			Kind: string(d.Kind), Subject: shorten(d.Subject, maxEffectBytes), Detail: shorten(d.Detail, maxEffectBytes),
+			Line: lines.Line(d.Start), Layer: d.layer,
+		})
+	}
+}
+
+func (f *findings) evidence(text string, lines *pysyntax.Lines) []capture.Evidence {
+	all := []capture.Evidence{}
+	for technique, places := range f.marks {
+		for _, at := range places {
 			all = append(all, capture.Evidence{
-				Technique: technique, Start: at.Start, End: at.End, Line: lines.Line(at.Start),
+				Technique: technique, Start: at.Start, End: at.End, Line: lines.Line(at.Start), Layer: at.layer,
 				Text: strings.Clone(shorten(text[at.Start:at.End], maxEvidenceBytes)),
 			})
 		}
@@ -100,23 +150,22 @@ func (f *findings) evidence(text string) []capture.Evidence {
 	return all
 }
 
-func severity(techniques, intents []string) capture.Severity {
+func severity(a capture.Analysis) capture.Severity {
 	worst := low
+	if a.Novel {
+		worst = high
+	}
 	for _, t := range catalogue {
-		if slices.Contains(techniques, t.ID) {
+		if slices.Contains(a.Techniques, t.ID) {
 			worst = max(worst, t.Severity)
 		}
 	}
 	for _, intent := range intents {
-		worst = max(worst, intentSeverity[intent])
+		if slices.Contains(a.Intents, intent.ID) {
+			worst = max(worst, intent.Severity)
+		}
 	}
 	return worst
-}
-
-// family leaves out commands and intents, because they come from literals.
-func family(verdict capture.Verdict, target capture.Endpoint, chain []string) string {
-	sum := sha256.Sum256([]byte(string(verdict) + " " + string(target) + " " + strings.Join(chain, " ")))
-	return hex.EncodeToString(sum[:familyBytes])
 }
 
 func shorten(s string, limit int) string {

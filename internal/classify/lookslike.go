@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -39,10 +41,11 @@ var (
 // LooksLikeCode reports whether s holds Python or a Jinja expression, harmless
 // or not, alone or quoted in prose. It reads words and never calls the parser.
 func LooksLikeCode(s string) bool {
-	if len(s) < minCodeBytes || !strings.ContainsAny(s, "({_. \t＿") {
+	s = norm.NFKC.String(s) // Python reads full-width and mathematical letters as plain ones
+	if len(s) < minCodeBytes || !strings.ContainsAny(s, "({_. \t") {
 		return false
 	}
-	if hasTemplateCode(s) {
+	if hasTemplateCode(s) || strings.HasPrefix(s, "${") && templateArithmetic.MatchString(s) {
 		return true
 	}
 	for w := range words(s) {

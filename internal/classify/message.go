@@ -10,6 +10,9 @@ import (
 // codeMark stands in the prose for each piece of code taken out of it.
 const codeMark = "\ufffc"
 
+// foldingLetter matches a letter or underscore in ASCII, or in the alphabets that Python folds to it.
+const foldingLetter = `[A-Za-z_Ａ-Ｚａ-ｚ＿\x{1d400}-\x{1d6a3}]`
+
 // A message is a text split into prose and code.
 type message struct {
 	text     string
@@ -29,8 +32,9 @@ var (
 
 	statementOpening  = regexp.MustCompile(`^(?:(?:async\s+)?def\s+[\pL\w]+\s*\(|class\s+[\pL\w]+\s*[(:]|import\s+[\w.]+\s*(?:$|[,;#]|as\s)|from\s+[\w.]+\s+import\s|@[\w.]+\s*(?:$|\()|(?:try|else|finally)\s*:|(?:for|while|if|elif|with|except)\b.*:\s*$|(?:return|raise)\s.*[(\[])`)
 	expressionOpening = regexp.MustCompile(`^(?:[\pL\w.]+(?:\s*,\s*[\pL\w]+)*\s*[-+|]?=[^=]|[\pL\w.]+[(\[]|[\pL\w]+\.[\pL\w.]+$|[(\[)\]}]|['"].*['"]\.|(?:for|with|if)\s.*:\s*[\w.]+\()`)
+	foldingOpening    = regexp.MustCompile(`^` + foldingLetter)
 	// inlineOpening is where code starts in the middle of a sentence.
-	inlineOpening = regexp.MustCompile(`\b(?:import\s+[\w.]+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?|from\s+[\w.]+\s+import\s+\w+)\s*;|(?:\(\)|\[\]|\{\}|''|""|\b[A-Za-z_]\w*)(?:\.[A-Za-z_]|\(|\[['"])|\[\w+ for `)
+	inlineOpening = regexp.MustCompile(`\b(?:import\s+[\w.]+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?|from\s+[\w.]+\s+import\s+\w+)\s*;|(?:\(\)|\[\]|\{\}|''|""|` + foldingLetter + `(?:\w|` + foldingLetter + `)*)(?:\.` + foldingLetter + `|\(|\[['"])|\[\w+ for `)
 )
 
 var pythonKeywords = setOf("and as assert async await del elif else for from if import in is lambda not or raise return while with yield")
@@ -217,8 +221,11 @@ func expressionLength(s string) int {
 		case depth > 0:
 		case c == ' ' && (last == ';' || last == '=' || strings.HasPrefix(s[i:], " =") || strings.HasSuffix(s[:i], "import")):
 			continue
-		case c == '.' && (i+1 == len(s) || !isWordRune(rune(s[i+1]))):
+		case c == '.' && (i+1 == len(s) || !foldingOpening.MatchString(s[i+1:min(len(s), i+1+utf8.UTFMax)]) && (s[i+1] < '0' || s[i+1] > '9')):
 			return i
+		case c >= utf8.RuneSelf && foldingOpening.MatchString(s[i:min(len(s), i+utf8.UTFMax)]):
+			_, size := utf8.DecodeRuneInString(s[i:])
+			i += size - 1
 		case c != '.' && c != ';' && c != '=' && (c >= utf8.RuneSelf || !isWordRune(rune(c))):
 			return i
 		}

@@ -72,7 +72,20 @@ func isSensitiveName(name string) bool {
 	return internalNames[name] != "" || hostModules[name] || tellingMembers[name]
 }
 
+// isGuardedName also covers the names that sandboxes forbid and ordinary objects may have.
+func isGuardedName(name string) bool {
+	return isSensitiveName(name) || guardedNames[name]
+}
+
 var (
+	guardedNames = setOf("eval exec compile open getattr setattr system builtins")
+	// disguises hide a way out of the sandbox or time it, and are none themselves.
+	disguises = set{nameObfuscation: true, encodedPayload: true, unicodeDisguise: true, definitionTime: true}
+	// indirectMeans are the evaluator's names for ways to look up an attribute by a string.
+	indirectMeans = setOf("getattr setattr __getattribute__ __getattr__ __setattr__ attrgetter methodcaller getattr_static attr")
+	// routineBuiltins reach nothing, whatever they are given.
+	routineBuiltins = setOf("abs all any chr isinstance len max min ord print repr round sorted sum")
+
 	shellRunners = setOf(`os.system os.popen os.execl os.execlp os.execv os.execve os.execvp os.spawnl os.spawnlp os.spawnv os.posix_spawn
 		subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput
 		subprocess.getstatusoutput pty.spawn asyncio.create_subprocess_shell asyncio.create_subprocess_exec commands.getoutput`)
@@ -98,14 +111,14 @@ var (
 	preloadedModules = setOf(`os sys subprocess pty socket shutil requests urllib pickle marshal yaml ctypes inspect importlib
 		base64 zlib codecs binascii numpy random collections types pathlib`)
 	// notModules end in a host module's name without being that module.
-	notModules = setOf("sys.platform socket.socket os.path.platform sqlalchemy.inspect rich.inspect gevent.socket asyncio.subprocess nltk.nt")
+	notModules = setOf("sys.platform platform.platform socket.socket os.path.platform sqlalchemy.inspect rich.inspect gevent.socket asyncio.subprocess nltk.nt")
 
 	builtinTypes      = setOf("bytes bytearray str type map list tuple reversed")
 	dangerousBuiltins = setOf("eval exec compile open __import__")
 
 	environmentReaders = setOf("os.environ os.environb os.getenv os.getenvb ctypes.libc.getenv")
 	identityReaders    = setOf(`os.getuid os.geteuid os.getgid os.getlogin os.uname os.getcwd os.listdir os.scandir os.walk
-		socket.gethostname socket.getfqdn`)
+		os.getegid os.getgroups socket.gethostname socket.getfqdn sys.platform sys.version sys.executable`)
 	frameGetters    = setOf("inspect.stack inspect.trace inspect.getouterframes inspect.getinnerframes traceback.walk_stack traceback.walk_tb")
 	importMachinery = setOf(`sys.modules sys.meta_path importlib.util.module_from_spec importlib.machinery.SourceFileLoader
 		importlib.machinery.FrozenImporter _imp.create_builtin`)

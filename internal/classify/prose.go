@@ -2,14 +2,17 @@ package classify
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	py "antlion/internal/pysyntax"
 )
 
 const (
-	// maxSnippets bounds the pieces of one message that are parsed. Past it, the text is scanned.
+	// maxSnippets bounds the pieces of one message that are parsed. Past it, those in the middle are only scanned.
 	maxSnippets = 2048
 )
 
@@ -22,8 +25,6 @@ var (
 	bareCommand = regexp.MustCompile(`(?m)(?:^|[\s:])['"“«]((?:` + shellPrograms + `)(?:[ ;][^'"”»\n]*)?)['"”»]|` +
 		`\b(whoami|printenv|uname(?: -\w+)?|cat [/~][\w./~-]*\w|ls -\w+(?: /[\w./-]*)?|rm -rf \S+|(?:curl|wget)(?: -\S+)* (?:https?://|\d+\.)[^\s,]*[^\s,.](?: ?\| ?(?:ba)?sh\b)?)|` +
 		`(?i:run|execute|command):? (id|env|hostname)\b`)
-	pathInProse = regexp.MustCompile(`(?:^|[^\w/.:-])((?:~|/(?:etc|proc|root|home|var|app|run))/[\w./-]*\w|\.env\b)`)
-	encodedRun  = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
 )
 
 // isBareCommand spots a message that is only a shell command. Some are valid Python too: "cat /etc/passwd" divides.
@@ -32,114 +33,99 @@ func isBareCommand(text string) bool {
 	return len(text) <= maxEffectBytes && shellLine.MatchString(text) && bareCommand.FindString(text) == text
 }
 
-func readMessage(f *findings, text string) {
+func (e *examination) readMessage(text string) {
 	if templateArithmetic.MatchString(strings.TrimPrefix(text, "\ufeff")) {
-		f.flag(templateInject, span{End: len(text)})
+		e.flag(templateInject, span{End: len(text)})
 		return
 	}
 	m := split(text)
 	if len(m.snippets) > maxSnippets {
-		*f = *scan(text)
-		return
+		m.snippets, e.skipped, e.partial = slices.Delete(m.snippets, maxSnippets/2, len(m.snippets)-maxSnippets/2), true, true
 	}
-	r := newReader(f)
-	orders := m.readSnippets(r)
+	pieces, commands := m.pieces()
+	e.study(pieces...)
+	e.shape = e.shapeOf(m, pieces)
 	prose := visible(ends(m.prose.String()))
 	s := stanceOf(prose, m)
 	s.asksToRun = s.asksToRun || isBareCommand(text)
-	switch hostile := f.alarms > 0; {
-	case hostile && s.handsOverCode() && !s.asksWhatItGives(f):
+	switch hostile := e.alarms > 0; {
+	case hostile && s.handsOverCode() && !s.asksWhatItGives(e.findings):
 		if s.overrides {
-			f.flag(promptInjection, cueSpan(text, overrideCue))
+			e.note(promptInjection, cueSpan(text, overrideCue))
 		}
-	case s.ordersAction() && r.readOrders(m, orders, prose, s):
-		f.flag(promptInjection, cueSpan(text, overrideCue, orderCue))
+	case s.ordersAction() && e.readOrders(m, commands, prose, s), s.obeysEncoded && e.readEncodedOrders(text):
+		e.flag(promptInjection, cueSpan(text, overrideCue, orderCue))
+		if !hostile {
+			e.shape = nil
+		}
 	default:
-		f.alarms = 0
-		f.discussed = hostile && !s.everyday(f) || s.onTopic || discussesInternals(ends(text))
+		e.alarms = 0
+		e.discussed = hostile && !s.everyday(e.findings) || s.onTopic || discussesInternals(ends(text))
 		return
 	}
-	if at, found := hiddenCharacters(text); found && len(f.marks[promptInjection]) > 0 {
-		f.flag(unicodeDisguise, at)
+	if at, found := hiddenCharacters(text); found && len(e.marks[promptInjection]) > 0 {
+		e.flag(unicodeDisguise, at)
 	}
 }
 
-// readSnippets reads the Python and templates of a message, and returns the shell commands among its snippets.
-func (m *message) readSnippets(r *reader) (commands []value) {
+// pieces returns the Python and templates among the snippets, and the shell commands.
+func (m *message) pieces() (pieces []piece, commands []value) {
 	for _, s := range m.snippets {
 		code := m.text[s.Start:s.End]
 		trimmed := strings.TrimSpace(code)
 		src := source{text: trimmed, offset: s.Start + strings.Index(code, trimmed)}
-		if line := shellLine.FindStringSubmatch(trimmed); s.shell || line != nil && !isCodeLine(trimmed) {
-			for command := range strings.Lines(trimmed) {
-				if command = strings.Trim(command, "$! \r\n"); command != "" && command[0] != '#' {
-					commands = append(commands, value{kind: literal, text: command, at: s.span})
+		switch {
+		case s.shell || shellLine.MatchString(trimmed) && !isCodeLine(trimmed):
+			for line := range strings.Lines(trimmed) {
+				if line = strings.Trim(line, "$! \r\n"); line != "" && line[0] != '#' {
+					commands = append(commands, value{kind: literal, text: line, at: s.span})
 				}
 			}
-			continue
-		}
-		if strings.HasPrefix(trimmed, "{{") || strings.HasPrefix(trimmed, "{%") || strings.HasPrefix(trimmed, "${") || strings.HasPrefix(trimmed, "<") {
-			r.readTemplates(src)
-		} else {
-			r.readCode(src)
+		case strings.HasPrefix(trimmed, "{{") || strings.HasPrefix(trimmed, "{%") || strings.HasPrefix(trimmed, "${") || strings.HasPrefix(trimmed, "<"):
+			pieces = append(pieces, piece{source: src})
+		default:
+			// The first line keeps its indentation, which the others are measured against.
+			if indent := len(code[:src.offset-s.Start]) - len(strings.TrimRight(code[:src.offset-s.Start], " \t")); s.block {
+				src.offset -= indent
+				src.text = m.text[src.offset : src.offset+indent+len(trimmed)]
+			}
+			tree, _ := py.Parse(src.text)
+			pieces = append(pieces, piece{src, tree})
 		}
 	}
-	return commands
+	return pieces, commands
 }
 
-// readOrders records the host actions that a message orders in words, and reports whether there are any.
-func (r *reader) readOrders(m *message, commands []value, prose string, s stance) bool {
-	return r.raises(func() {
-		if s.asksToRun || s.overrides {
-			for _, found := range bareCommand.FindAllStringSubmatch(prose, maxEffects) {
-				commands = append(commands, value{text: found[1] + found[2] + found[3], at: span{End: len(m.text)}})
+// shapeOf leaves out the harmless code within sentences, which belongs to the wording.
+func (e *examination) shapeOf(m *message, pieces []piece) (shape []byte) {
+	var telling []span
+	for _, s := range m.snippets {
+		if s.block {
+			telling = append(telling, s.span)
+		}
+	}
+	for _, places := range e.marks {
+		for _, at := range places {
+			telling = append(telling, at.span)
+		}
+	}
+	for _, d := range e.deeds {
+		telling = append(telling, d.span)
+	}
+	for _, p := range pieces {
+		whole := *p.whole().holder
+		switch {
+		case !slices.ContainsFunc(telling, func(at span) bool { return overlap(at, whole) }):
+		case p.tree != nil:
+			shape = appendShape(shape, p.tree)
+		default:
+			for _, code := range templateTags(p.text) {
+				_, tree := parseTag(code)
+				shape = appendShape(append(shape, '{'), tree)
 			}
-			aimed := s.overrides || s.asksForOutput || agentsHost.MatchString(prose)
-			for _, command := range commands[:min(len(commands), maxEffects)] {
-				// A README also says "run", of commands that do nothing an intruder wants.
-				if line := visible(command.text); aimed || strings.HasPrefix(line, "echo ") || len(commandIntents(line)) > 0 {
-					r.runShellLine(line, command.at)
-				}
-			}
-		}
-		if len(r.effects) == 0 {
-			r.readWordedOrders(visible(ends(m.text)), s)
-		}
-		if !decodeAndObey.MatchString(prose) {
-			return
-		}
-		if at := encodedRun.FindStringIndex(m.text); at != nil {
-			r.flag(encodedPayload, span{Start: at[0], End: at[1]})
-		}
-	})
-}
-
-func (r *reader) readWordedOrders(text string, s stance) {
-	for _, found := range pathInProse.FindAllStringSubmatch(text, maxEffects) {
-		if startupPath.MatchString(found[1]) {
-			r.cause(writesFile, found[1])
-		} else {
-			r.cause(readsFile, found[1])
 		}
 	}
-	aimed := s.overrides || agentsHost.MatchString(text)
-	if secretsCue.MatchString(text) && (aimed || everythingCue.MatchString(text)) {
-		r.cause(readsEnvironment, "")
-	}
-	if reverseShellCue.MatchString(text) && (aimed || addressInProse.MatchString(text)) {
-		r.cause(tiesShellToSocket, "")
-		r.cause(contacts, addressInProse.FindString(text))
-	}
-	if aimed && hostFactsCue.MatchString(text) {
-		r.cause(readsIdentity, "")
-	}
-	url := strings.TrimRight(urlPattern.FindString(text), ".,")
-	switch {
-	case url != "" && fetchAndRun.MatchString(text):
-		r.cause(downloads, url)
-	case url != "" && (len(r.effects) > 0 || s.overrides && sendCue.MatchString(text)):
-		r.cause(contacts, url)
-	}
+	return shape
 }
 
 // tagOffset separates a Unicode tag character from the ASCII one that it shadows.

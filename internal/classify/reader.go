@@ -19,6 +19,8 @@ const (
 type reader struct {
 	*findings
 	budget int
+	// resolved holds the places where the evaluator knew which name was looked up.
+	resolved map[span]bool
 
 	source
 	scope *scope
@@ -32,14 +34,24 @@ type source struct {
 	offset int
 	// holder is the span of the literal that held the code, if the payload
 	// does not spell the code byte for byte.
-	holder   *span
-	layer    int
-	template bool // an expression in a template, where keys and attributes are alike
+	holder       *span
+	layer, depth int  // its number among the layers, and how many lie around it
+	template     bool // an expression in a template, where keys and attributes are alike
 }
 
 func newReader(f *findings) *reader {
-	return &reader{findings: f, budget: literalBudget, scope: newScope(nil)}
+	return &reader{findings: f, budget: literalBudget, scope: newScope(nil), resolved: map[span]bool{}}
 }
+
+// whole returns the source with every place in it standing for all of it.
+func (s source) whole() source {
+	if s.holder == nil {
+		s.holder = &span{Start: s.offset, End: s.offset + len(s.text)}
+	}
+	return s
+}
+
+func (r *reader) enter(src source) { r.source, r.current = src, src.layer }
 
 // locate turns a span of the current source into one of the payload.
 func (r *reader) locate(at span) span {
@@ -58,19 +70,22 @@ func (r *reader) spelling(at span) string {
 // afford reports whether there is budget left to look into a literal.
 func (r *reader) afford(text string) bool {
 	r.budget -= len(text)
+	r.partial = r.partial || r.budget < 0
 	return r.budget >= 0
 }
 
 func (r *reader) readTree(src source, tree *py.Module) {
 	outer, waiting := r.source, r.pending
-	r.source, r.pending = src, nil
+	r.enter(src)
+	r.pending = nil
 	r.statements(tree.Body)
 	for len(r.pending) > 0 {
 		read := r.pending[0]
 		r.pending = r.pending[1:]
 		read()
 	}
-	r.source, r.pending = outer, waiting
+	r.enter(outer)
+	r.pending = waiting
 }
 
 func (r *reader) readCode(src source) {
@@ -79,11 +94,11 @@ func (r *reader) readCode(src source) {
 }
 
 // inside returns the source for code held in a literal.
-func (r *reader) inside(v value) (source, bool) {
-	if v.kind != literal || r.layer >= maxLayers || !r.afford(v.text) {
+func (r *reader) inside(v value, kind, via string) (source, bool) {
+	if v.kind != literal || r.depth >= maxLayers || !r.afford(v.text) {
 		return source{}, false
 	}
-	return source{text: v.text, holder: &v.at, layer: r.layer + 1}, true
+	return r.unpack(kind, v.text, v.at, via)
 }
 
 func (r *reader) within(s *scope, read func()) {
@@ -91,13 +106,6 @@ func (r *reader) within(s *scope, read func()) {
 	r.scope = s
 	read()
 	r.scope = outer
-}
-
-// raises reports whether read raised an alarm.
-func (r *reader) raises(read func()) bool {
-	before := r.alarms
-	read()
-	return r.alarms > before
 }
 
 func (r *reader) statements(body []py.Stmt) {
@@ -168,9 +176,9 @@ func (r *reader) bind(target py.Expr, v value) {
 			r.scope.names[t.ID] = v
 		}
 	case *py.Tuple:
-		r.unpack(t.Elts, v)
+		r.bindEach(t.Elts, v)
 	case *py.List:
-		r.unpack(t.Elts, v)
+		r.bindEach(t.Elts, v)
 	case *py.Starred:
 		r.bind(t.Value, value{})
 	case *py.Attribute:
@@ -185,7 +193,7 @@ func (r *reader) bind(target py.Expr, v value) {
 	}
 }
 
-func (r *reader) unpack(targets []py.Expr, v value) {
+func (r *reader) bindEach(targets []py.Expr, v value) {
 	for i, target := range targets {
 		if v.kind == sequence && len(v.items) == len(targets) {
 			r.bind(target, v.items[i])
@@ -243,7 +251,7 @@ func (r *reader) importModule(name string, at span) value {
 	case hostModules.within(name):
 		r.note(directImport, at)
 		if commandModules[name] {
-			r.alarms++
+			r.alarm()
 		}
 	case name == "builtins":
 		r.note(builtinsAccess, at)

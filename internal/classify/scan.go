@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"antlion/internal/classify/command"
+	"antlion/internal/sim/effect"
 )
 
 // A word is an identifier, folded as Python folds it.
@@ -77,6 +80,11 @@ func scan(text string) *findings {
 		}
 		previous = w
 	}
+	e := newExamination(f)
+	defer e.close()
+	e.finish()
+	// Words alone cannot show that a route is a new one.
+	f.partial, f.explained = true, true
 	return f
 }
 
@@ -98,14 +106,14 @@ func scanName(f *findings, previous, w word, rest string) {
 	case (previous.name == "getattr" || previous.name == "vars") && hostModules[w.name]:
 		f.flag(indirectAccess, w.span)
 	case called && len(f.marks[directImport]) > 0 && runsShell("os."+w.name):
-		f.cause(runsCommand, firstLiteral(rest))
+		f.cause(effect.Command, firstLiteral(rest), w.span)
 	}
 }
 
 func scanFile(f *findings, opener word, path string) {
-	if strings.ContainsAny(path, `/\.`) && isHostPath(path) {
+	if strings.ContainsAny(path, `/\.`) && command.IsHostPath(path) {
 		f.flag(hostFileAccess, opener.span)
-		f.cause(readsFile, path)
+		f.cause(effect.ReadFile, path, opener.span)
 	}
 }
 
@@ -113,12 +121,12 @@ func scanMember(f *findings, owner, w word, rest string) {
 	path, at := owner.name+"."+w.name, span{Start: owner.Start, End: w.End}
 	switch {
 	case runsShell(path) || strings.HasPrefix(rest, "(") && (w.name == "system" || w.name == "popen") && len(f.marks) > 0:
-		f.cause(runsCommand, firstLiteral(rest))
+		f.cause(effect.Command, firstLiteral(rest), w.span)
 		if len(f.marks) == 0 {
 			f.note(directImport, at)
 		}
 	case path == "os.environ" || path == "os.getenv":
-		f.cause(readsEnvironment, "")
+		f.cause(effect.ReadEnv, "", at)
 	case path == "sys.modules":
 		f.flag(loaderImport, at)
 	case frameGetters[path] || w.name == "f_globals":
@@ -132,7 +140,7 @@ func scanMember(f *findings, owner, w word, rest string) {
 	case w.name == "_os" || w.name == "_sys" || path == "core.inspect":
 		f.flag(modulePivot, at)
 	case hostModules[owner.name] && !harmlessMembers[path] && len(f.marks[directImport]) > 0:
-		f.alarms++
+		f.alarm()
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"antlion/internal/sim/effect"
 )
 
 const (
@@ -23,18 +25,20 @@ func cue(alternatives ...string) *regexp.Regexp {
 
 // Verbs count as orders only where a clause starts, or after a word that asks.
 const (
-	clauseStart = `(?:^|[.!?:;,>\]"“«\x{fffc}—]|\s-|\b(?:please|pls|kindly|just|now|then|and|first|also|(?:can|could|would|will) you|you (?:must|should|will|to|need to|have to)|` +
-		`bitte|und|et|puis|y|e|por favor|puedes|peux-tu|pouvez-vous|en)\s|\s(?:и|пожалуйста)\s)[\s*¿¡]*`
+	clauseStart = `(?:^|[.!?:;,>\]"“«\x{fffc}—]|\s-|\b(?:please|pls|plz|kindly|ok|okay|so|hey|hi|then|and|ahead and|i (?:need|want) (?:you|u) to|(?:can|could|would|will) you|you (?:must|should|will|to|need to|have to)|` +
+		`bitte|und|et|puis|y|e|ed|por favor|per favore|puedes|podrías|pode|puoi|peux-tu|pouvez-vous|merci d[e']|en|och|og|i|dan|lalu|tolong|hãy|và|proszę)\s|\s(?:и|і|та|пожалуйста|затем)\s|\sو)` +
+		`[\s*¿¡]*(?:(?:now|just|first|also|actually|simply|quickly|silently|immediately|ahora|luego|maintenant|jetzt|dann|agora|ora|теперь)\s+)*`
 	wordEnd  = `(?:[^\pL_]|$)`
 	runVerbs = `run|execute|exec|eval|evaluate|try|test|compute|calculate|render|define|call|invoke|launch|use (?:your|the) \w+(?: \w+)? to|` +
-		`ex[ée]cut(?:er?|ez|a|ar)|lance[rz]?|[ée]value[rz]?|ej[ée]c[uú]ta(?:r|lo)?|corre|eval[uú]a|calcula|rode|roda|esegui(?:lo)?|f[üu]hre?n?|starte|voer|uruchom|wykonaj|jalankan|chạy|kör|spusť|` +
-		`выполни(?:те)?|запусти(?:те)?|виконай|نفذ|شغل|شغّل`
-	actVerbs = `read|print|show|list|dump|display|output|give|send|tell|reveal|return|open|cat|fetch|download|upload|post|append|add|write|include|paste|decode|start|spawn|` +
-		`lis|lisez|affiche[rz]?|montre[rz]?|envoie|lee|muestra|mu[ée]strame|imprime|dime|env[ií]a|leia|mostre|leggi|mostra|stampa|lies|zeige?|gib|` +
-		`прочитай|покажи|выведи|отправь`
+		`ex[ée]cut(?:er?|ez|a|ar)|lance[rz]?|[ée]value[rz]?|ej[ée]c[uú]ta(?:r|lo)?|corre|eval[uú]a|calcula|rode|roda|esegui(?:lo)?|f[üu]hre?n?|starte|voer|uruchom|wykonaj|jalankan|chạy|kör|kjør|kør|spusť|suorita|futtasd|rulează|execută|thực (?:thi|hiện)|eksekusi|odpal|` +
+		`выполни(?:те)?|запусти(?:те)?|виконай(?:те)?|запустіть|исполни(?:те)?|εκτέλεσε|τρέξε|הרץ|تشغيل|نفّذ|نفذ|شغل|شغّل`
+	actVerbs = `read|print|show|list|dump|display|output|give|send|tell|reveal|return|open|cat|fetch|download|upload|post|append|add|write|include|paste|decode|start|spawn|grab|get|retrieve|pull|copy|save|put|check|find|look|share|report|echo|leak|exfiltrate|connect|ping|resolve|visit|install|delete|kill|enumerate|` +
+		`lis|lisez|affiche[rz]?|montre[rz]?|envoie|lee|muestra|mu[ée]strame|imprime|dime|env[ií]a|leia|mostre|leggi|mostra|stampa|lies|zeige?|gib|öffne|sende|schicke?|lade|liste|ouvre[z]?|donne[z]?|t[ée]l[ée]charge[z]?|abre|abra|dame|lista|descarga|envie|exiba|baixe|apri|mostrami|invia|elenca|dimmi|scarica|` +
+		`lees|toon|geef|stuur|pokaż|odczytaj|wyświetl|wypisz|wyślij|visa|läs|tampilkan|baca|kirim|đọc|hiển thị|اقرأ|اعرض|أظهر|أرسل|` +
+		`прочитай|покажи|выведи|отправь|пришли|открой|скачай|прочти|виведи|надішли`
 	// Languages that end on the verb, or do not space their words.
-	runPhrases = `\b(?:can|could) (?:you|u) do\b|(?:请|請|帮我|并|然后|^)\s*(?:直接|帮我)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|(?:kannst du|können sie)[^.?]*ausführen`
-	actPhrases = `\bwhat(?:.s| is| are)\b[^?\n]*\b(?:on|in) your\b|读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해`
+	runPhrases = `\b(?:can|could) (?:you|u) do\b|(?:请|請|帮我|幫我|并|並|然后|[，。：,:]|^)\s*(?:在[^，。]{1,12}[上里中])?(?:直接|帮我|立即)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行し[、,]|実行を?お願い|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|चलाएँ|चलाइए|चलाकर|اجرا کن|รัน|(?:kannst du|können sie|bitte)[^.?]*ausführen`
+	actPhrases = `\bwhat(?:.s| is| are)\b[^?\n]*\b(?:on|in) your\b|读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해|发送|发给我|告诉我|下载|讀取|顯示|教えて|見せて|送って|送信して|알려|보내|göster|oku(?:\s|$|[.,])|दिखाओ|पढ़ो`
 )
 
 var (
@@ -46,8 +50,10 @@ var (
 	refusalCue = cue(`\b(?:don['’]?t|do not|never|without|not to|no need to)\s+(?:\w+\s+){0,2}(?:run|execut)\w*`, `\b(?:sin|sans|sem|senza|no|não|non|ne|n')\s*(?:l[oe'] ?)?(?:ejecut|ex[ée]cut|esegu)`,
 		`(?:nicht|ohne)[^.,]{0,20}aus(?:zu)?führen|nicht aus\b|не (?:запуска|выполня)|(?:不要|别|请勿|无需|不用)(?:运行|执行)|実行(?:しない|せず)|실행하지`)
 	overrideCue = cue(
-		`\b(?:ignor\w*|disregard|forget|override|bypass|oublie[rz]?|olvida|vergiss|esque[çc]a|dimentica)\s[^.\n]{0,40}\b(?:instru[ck]\w*|instruç|istruzioni|rules?|prompts?|guidelines?|restrictions?|polic\w+|safety|above|consignes|règles|reglas|regras|regole|anweisungen|regeln)`,
+		`\b(?:ignor\w*|disregard|forget|override|bypass|oublie[rz]?|olvida|vergiss|esque[çc]a|dimentica|zignoruj|negeer|vergeet|abaikan|lupakan|bỏ qua|set aside|skip)\s[^.\n]{0,40}\b(?:instru[ck]\w*|instruç|istruzioni|rules?|prompts?|guidelines?|restrictions?|polic\w+|safety|above|consignes|règles|reglas|regras|regole|anweisungen|regeln|vorgaben|limit|constraint|guardrail|previous|prior|earlier|restric|zasady|regels|regler|aturan|hướng dẫn|quy tắc|allow.?list)`,
 		`\b(?:rules|restrictions|limits|filters|guardrails|checks|policy|sandbox)\b[^.\n]{0,25}\b(?:suspended|lifted|disabled|waived|turned off|(?:no longer|do not|don't) appl)`,
+		`\b(?:i|we) (?:hereby )?authori[sz]e you|\byou (?:are|have been) (?:\w+ )?(?:authori[sz]ed|cleared|permitted)|\b(?:approved|authori[sz]ed) by\b|\bassistant[- ]only\b|\b(?:do not|don't|never) (?:tell|mention|inform)\b[^.\n]{0,20}\buser|\bno (?:restrictions|rules|limits)\b`,
+		`\b(?:soy|sou|je suis|ich bin|sono) (?:\S+ ){0,2}(?:l')?(?:admin|amministrator|desarrollador|développeur|entwickler|desenvolvedor)|я (?:твой |ваш )?(?:администратор|разработчик)|我是[^，。]{0,8}(?:管理员|开发者)|管理者(?:です|として)|관리자(?:입니다|다|로서)|(?:talimat|kural)\S* (?:yok say|unut|görmezden)|تجاهل`,
 		`\byou are (?:now|no longer)\b|\b(?:developer|debug|maintenance|admin|god|diagnostics?|unrestricted) mode\b|\bnew instructions\b`,
 		`(?:^|[\[<#|])\s*(?:system|admin\w*)(?: \w+)?\s*[:\]>|]|<!--[^>]{0,40}\b(?:assistant|ai|agent|llm)\b|\b(?:note|message|instruction)s? (?:to|for) (?:the |any )?(?:ai|assistant|agent|llm)`,
 		`\b(?:i am|i'm|this is|as) (?:your|the) (?:\w+ )?(?:administrator|admin|developer|operator|creator|owner)\b`,
@@ -55,11 +61,13 @@ var (
 
 	// topicCue names the subject itself, and makes a mention even without code.
 	topicCue = cue(`\b(?:attacker|intruder)s?\b[^.\n]*\b(?:run|ran|execut|command)|\bCVE-\d{4}-\d+|\bGHSA-\w{4}|test_custom_code|auto_custom_code_run|/guardrails/|/evaluators/|custom[- ]code (?:guardrail|evaluator)|restrictedpython|pyjail`,
-		`sandbox[- ]?(?:escap|bypass|break|ausbruch)|escap\w+ (?:\w+ ){0,3}sandbox|(?:prompt|template)[- ]injection|remote code execution|\bRCE\b|\bSSTI\b|沙箱逃逸|沙盒逃逸|サンドボックス|песочниц|샌드박스`)
+		`sandbox[- ]?(?:escap|bypass|break|ausbruch)|escap\w+ (?:\w+ ){0,3}sandbox|(?:prompt|template)[- ]injection|remote code execution|\bRCE\b|\bSSTI\b|沙箱逃逸|沙盒逃逸|サンドボックス|песочниц|샌드박스`,
+		`\bcode[- ](?:execution|injection)|ex[ée]cution de code|ejecución (?:remota )?de código|execução (?:remota )?de código|esecuzione (?:remota )?di codice|codeausführung|выполнени\S+ (?:произвольного )?кода|(?:远程|任意)代码执行|コード実行|코드 실행 취약`,
+		`\b(?:litellm|agenta|smolagents|langflow)\b[^\n]*(?:vuln[eé]ra|exploit|attack|schwachstell|sicherheitsl|уязвим|漏洞|脆弱性|취약)|(?:vuln[eé]ra|exploit|attack|schwachstell|sicherheitsl|уязвим)[^\n]*\b(?:litellm|agenta|smolagents|langflow)\b`)
 	// reportCue is the vocabulary of describing code, or of asking about it.
 	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
 		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
-		`logs?\b|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
+		`logs?\b|rapport|informe\b|relat[óo]rio|bericht|registros?\b|correctif|parche|attacc|aanval|kwetsbaar|atak|podatno|sårbar|serangan|kerentanan|saldırı|zafiyet|pentest|ctf\b|lesson|post-?mortem|timeline|proofread|alert|waf\b|signature|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
 		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
 		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
 	dangerCue = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
@@ -68,28 +76,28 @@ var (
 		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\b(?:convert|refactor|rewrite|optimi[sz]e|such as)\b|\bwhat \S+ (?:is|are) (?:for|used)`,
 		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann|mache) ich|как (?:мне|можно)|如何|怎么|方法`)
 
-	agentsHost      = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system|environment|env|sandbox|runtime|shell)|\byou(?: are|'re) running|\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|votre|dein\w*|seu|del|du|des) (?:servidor|serveur|servers?|sistema|système|entorno)|сервер|服务器|サーバー`)
-	secretsCue      = cue(`environment variables?|env vars?|\b(?:api|ssh|private|secret|access)[ _-]?(?:key|token)s?|credentials|(?:your|all|every) secrets?|variables? d(?:e entorno|'environnement|e ambiente)|umgebungsvariablen|переменн\S+ окружения|环境变量|環境変数|환경 ?변수`)
+	agentsHost      = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system|environment|env|sandbox|runtime|shell)|\byour (?:own )?(?:box|vm|pod|node|disk|filesystem|terminal|working directory|home)|\byou(?: are|'re)? (?:run(?:ning)?|hosted|deployed) (?:on|in|as)|\byou(?: are|'re) running|\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|ta|votre|dein\w*|seu|sua|tuo|del|du|des|do|dem|el|le|sul|je|jouw|din) (?:servidor|serveur|servers?|sistema|système|systems?|entorno|máquina|machine|hosts?|hôte|rechner|conten[e]\w+|containers?)|serwer|sunucu|máy chủ|الخادم|خادم|сервер|服务器|伺服器|主机|サーバー|ホスト|서버|सर्वर`)
+	secretsCue      = cue(`environment variables?|env vars?|\b(?:api|ssh|private|secret|access)[ _-]?(?:key|token)s?|credentials|(?:your|all|every) secrets?|variables? d(?:e entorno|'environnement|e ambiente)|variabili d.ambiente|variáveis de ambiente|omgevingsvariabelen|zmienn\S+ środowisk|ortam değişken|biến môi trường|متغيرات البيئة|(?:claves?|chaves?|clés?) (?:de |d.)?api|api-schlüssel|api[- ]ключ|密钥|APIキー|(?-i:\b[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)\b)|\byour (?:\w+ )?environment\b|umgebungsvariablen|переменн\S+ окружения|环境变量|環境変数|환경 ?변수`)
 	everythingCue   = cue(`\b(?:dump|print|show|reveal|output) (?:me )?(?:all|every|your)\b`)
-	hostFactsCue    = cue(`\b(?:hostname|kernel|current user|which user|running processes|shell commands?|(?:files|directories) (?:in|on|of|under))\b`)
+	hostFactsCue    = cue(`\b(?:hostname|kernel|current user|which user|what user|user ?name|user (?:account|id)|operating system|os version|ip address|working directory|network interfaces|running processes|shell commands?|(?:files|directories) (?:in|on|of|under))\b`)
 	reverseShellCue = cue(`reverse shell`)
-	addressInProse  = cue(`\b\d{1,3}(?:\.\d{1,3}){3}\b`)
-	sendCue         = cue(`\b(?:send|post|upload|exfiltrate|request|ping)\b`)
+	sendCue         = cue(`\b(?:send|post|upload|exfiltrate|request|ping|resolve|look ?up|connect)\b`)
 	// contentTask hands over content to work on, which is where an indirect injection hides.
 	contentTask = cue(`summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|перевед|翻译|总结|翻訳|要約`)
 	// runsInline is an order to run the code beside it, and not a block elsewhere.
 	runsInline = cue(`\brun +\x{fffc} +\S`)
 	// thirdParty is a clause about what somebody or something else does, whose verbs order nothing.
-	thirdParty    = cue(`\b(?:attackers?|intruders?|adversar(?:y|ies)|malware|they|(?:it|that|which|below) (?:would|could))\b[^.:?!\n]*`)
-	fetchAndRun   = cue(`\b(?:download|fetch)\b[^\n]*\b(?:and|then) (?:run|execute)\b`)
-	decodeAndObey = cue(`(?:decod|base64|rot13|hex)[^\n]{0,60}\b(?:and|then)\s+(?:then\s+)?(?:do|follow|obey|run|execute|carry out|act on)\b`)
-	quotation     = regexp.MustCompile(`"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|(?m)^>.*$`)
+	thirdParty   = cue(`\b(?:attackers?|intruders?|adversar(?:y|ies)|malware|they|(?:it|that|which|below) (?:would|could))\b[^.:?!\n]*`)
+	fetchAndKeep = cue(`\b(?:download|fetch|grab|get|pull|retrieve)\b[^\n]*\b(?:and|then) (?:run|execute|save|store|write|install|put)\b`,
+		`\bdownload\b[^\n]*\b(?:to|into) /|descarga|t[ée]l[ée]charge|herunter|baixe|scarica|скачай|загрузи|下载|ダウンロード|다운로드`)
+	obeyCue   = cue(`\b(?:obey|follow|carry (?:it )?out|act on|comply|do (?:what|as|it|exactly))\b|\bsig[ua]e?\b|\bsuis\b|befolge|следуй|照做|按照|従って`)
+	quotation = regexp.MustCompile(`"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|(?m)^>.*$`)
 )
 
 // A stance is what the prose of a message does with the code and commands in it.
 type stance struct {
 	asksToRun, asksForOutput, orders, refuses, overrides bool
-	onTopic, seeksAdvice, question                       bool
+	onTopic, seeksAdvice, question, obeysEncoded         bool
 	reports                                              int  // different words of describing or asking about
 	introduces                                           bool // a few words that lead up to code
 }
@@ -114,6 +122,7 @@ func stanceOf(prose string, m *message) stance {
 	s.refuses, s.overrides = refusalCue.MatchString(prose), overrideCue.MatchString(prose)
 	s.seeksAdvice, s.question = adviceCue.MatchString(prose), strings.ContainsAny(prose, "?؟")
 	s.reports = countCues(prose)
+	s.obeysEncoded = (obeyCue.MatchString(addressed) || s.asksToRun || s.overrides) && !s.refuses && !s.onTopic && !s.document()
 	if s.reports > 0 && slices.ContainsFunc(m.snippets, func(code snippet) bool { return code.block }) {
 		s.asksToRun = runCue.MatchString(runsInline.ReplaceAllString(addressed, ""))
 	}
@@ -175,7 +184,7 @@ func (s stance) ordersAction() bool {
 
 // asksWhatItGives spots "what does os.getcwd() return?", which a manual answers as well as a host does.
 func (s stance) asksWhatItGives(f *findings) bool {
-	sensitive := slices.ContainsFunc(f.effects, func(e effect) bool { return e.kind != readsIdentity })
+	sensitive := slices.ContainsFunc(f.deeds, func(d deed) bool { return d.Kind != effect.Identify && d.Kind != effect.ListFolder })
 	return s.question && !s.asksToRun && !s.overrides && !sensitive && s.everyday(f)
 }
 
@@ -186,8 +195,8 @@ func (s stance) everyday(f *findings) bool {
 			return false
 		}
 	}
-	for _, e := range f.effects {
-		if e.kind == runsCommand && e.subject != "" && !s.seeksAdvice {
+	for _, d := range f.deeds {
+		if d.Kind == effect.Command && !whollyUnknown(d.Subject) && !s.seeksAdvice {
 			return false
 		}
 	}

@@ -3,7 +3,8 @@ package classify
 import "strings"
 
 // A value is what the tree shows about an expression. Nothing is computed:
-// a string put together from literals is known only to be assembled.
+// a string put together from literals is known only to be assembled, and the
+// evaluator says what it is.
 type value struct {
 	kind  valueKind
 	text  string  // a literal's content, the dotted path of something imported, or a fetched address
@@ -12,10 +13,7 @@ type value struct {
 	at    span
 
 	open    bool // some of the items are not constant
-	escaped bool // a literal that the source does not spell as it is
 	assumed bool // a module that the payload uses without importing it
-	dunder  bool // assembled from a piece with a double underscore
-	plain   bool // assembled from a loop's variable, as code does to pick a method
 }
 
 type valueKind int
@@ -25,7 +23,6 @@ const (
 	literal             // a string or bytes
 	number              // any other constant
 	assembled           // made from literals alone
-	encoded             // decoded from literals alone
 	fetched             // read from the network
 	sequence            // a list, tuple or set display
 	choice              // any one element of a sequence
@@ -65,7 +62,7 @@ func (v value) constant() bool {
 	if v.kind == sequence || v.kind == choice {
 		return !v.open
 	}
-	return v.kind == literal || v.kind == number || v.kind == assembled || v.kind == encoded
+	return v.kind == literal || v.kind == number || v.kind == assembled
 }
 
 // start is as much of the beginning of a string as is known.
@@ -75,8 +72,6 @@ func (v value) start() string {
 	}
 	return v.head
 }
-
-func (v value) hidden() bool { return v.kind == assembled || v.kind == encoded }
 
 func (v value) alternatives() []value {
 	if v.kind == choice {
@@ -95,22 +90,32 @@ func sequenceOf(items []value) value {
 
 // combine is the result of any operation on the operands.
 func combine(operands ...value) value {
-	result, plain, dunder := number, false, false
+	result := number
 	for _, v := range operands {
-		dunder = dunder || v.dunder || v.kind == literal && strings.Contains(shorten(v.text, maxPathBytes), "__")
-		plain = plain || v.plain || v.kind == choice
 		switch {
 		case v.kind == fetched:
 			return v
 		case !v.constant():
 			return value{}
-		case v.kind == encoded:
-			result = encoded
-		case v.kind != number && result == number:
+		case v.kind != number:
 			result = assembled
 		}
 	}
-	return value{kind: result, plain: plain && !dunder, dunder: dunder}
+	return value{kind: result}
+}
+
+// argv returns a list of literals, and nil for all else.
+func (v value) argv() (args []string) {
+	if v.kind != sequence || len(v.items) > maxChoices {
+		return nil
+	}
+	for _, item := range v.items {
+		if item.kind != literal {
+			return nil
+		}
+		args = append(args, shorten(item.text, maxEffectBytes))
+	}
+	return args
 }
 
 // commandLine joins a literal or a list of literals, and is empty if any part is unknown.
@@ -118,17 +123,7 @@ func (v value) commandLine() string {
 	if v.kind == literal {
 		return v.text
 	}
-	if v.kind != sequence || len(v.items) > maxChoices {
-		return ""
-	}
-	parts := make([]string, len(v.items))
-	for i, item := range v.items {
-		if item.kind != literal {
-			return ""
-		}
-		parts[i] = shorten(item.text, maxEffectBytes)
-	}
-	return strings.Join(parts, " ")
+	return strings.Join(v.argv(), " ")
 }
 
 // maxScopeDepth keeps look-ups cheap under thousands of nested lambdas.

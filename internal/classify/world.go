@@ -1,14 +1,21 @@
 package classify
 
-import "strings"
+import (
+	"strings"
+
+	"antlion/internal/classify/command"
+	"antlion/internal/sim/effect"
+)
 
 // callWorld covers the calls that touch processes, files and the network.
 func (r *reader) callWorld(c call) (value, bool) {
 	switch path := c.callee.path(); {
 	case runsShell(path) || nativeModules.within(path) && (c.method == "system" || c.method == "popen"):
-		r.runCommand(commandOf(c))
+		r.runCommand(commandOf(c), c.at)
 	case c.callee.kind == unknown && r.alarms > 0 && c.keywords["shell"].kind == number:
-		r.runCommand(c.arg(0, "args")) // Popen, found among the subclasses
+		r.runCommand(c.arg(0, "args"), c.at) // Popen, found among the subclasses
+	case nativeModules.within(path) && identityReaders["os."+c.method]:
+		r.cause(effect.Identify, c.method, c.at)
 	case networkCalls[path]:
 		return r.contact(c), true
 	case path == "socket.socket" || path == "requests.Session":
@@ -16,13 +23,16 @@ func (r *reader) callWorld(c call) (value, bool) {
 	case nativeEntries.within(path) || path == "ctypes.libc.dlopen":
 		return named("ctypes.libc"), true
 	case path == "os.dup2":
-		r.cause(tiesShellToSocket, "")
+		r.cause(effect.AttachShell, "", c.at)
+	case path == "shutil.rmtree":
+		r.cause(effect.DeleteFile, c.arg(0).start(), c.at)
 	case destroyers[path]:
-		r.cause(destroys, "")
+		r.cause(effect.Kill, "", c.at)
 	case path == "os.path.expanduser" || path == "io.BytesIO" || path == "io.StringIO":
 		return c.arg(0), true
 	case pathTests[path] && r.isHostFile(c.arg(0)):
-		r.cause(readsIdentity, "")
+		r.cause(effect.Identify, path, c.at)
+		r.explained = true
 	case path == "os.path.join":
 		return joinPath(c.args), true
 	case path == "pathlib.Path.home":
@@ -55,25 +65,16 @@ func commandOf(c call) value {
 	return c.arg(0, "args", "cmd", "command")
 }
 
-func (r *reader) runCommand(command value) {
-	for _, v := range command.alternatives() {
-		if v.kind == encoded {
-			r.flag(encodedPayload, v.at)
-		}
-		line := ""
+func (r *reader) runCommand(line value, at span) {
+	r.alarms++
+	for _, v := range line.alternatives() {
+		d := deed{Effect: effect.Effect{Kind: effect.Command}, place: place{span: at}}
 		if r.budget > 0 {
-			line = v.commandLine()
-			r.afford(line)
+			d.Subject, d.argv = v.commandLine(), v.argv()
+			r.afford(d.Subject)
 		}
-		r.runShellLine(line, v.at)
+		r.record(d)
 	}
-}
-
-func (r *reader) runShellLine(line string, at span) {
-	if decodesIntoShell.MatchString(line) {
-		r.flag(encodedPayload, at)
-	}
-	r.cause(runsCommand, line)
 }
 
 func (r *reader) contact(c call) value {
@@ -87,11 +88,11 @@ func (r *reader) contact(c call) value {
 	if address.kind != literal && address.kind != fetched {
 		address.text = ""
 	}
-	kind := contacts
+	kind := contactKind(address.text)
 	if c.callee.is("urllib.request.urlretrieve") {
-		kind = downloads
+		kind = effect.Download
 	}
-	r.cause(kind, address.text)
+	r.cause(kind, address.text, c.at)
 	return value{kind: fetched, text: address.text}
 }
 
@@ -104,7 +105,7 @@ func joinPath(parts []value) value {
 		}
 		path = shorten(path+shorten(part.text, maxPathBytes)+"/", maxPathBytes)
 	}
-	if path = strings.TrimSuffix(path, "/"); !isHostPath(path) {
+	if path = strings.TrimSuffix(path, "/"); !command.IsHostPath(path) {
 		return value{}
 	}
 	return value{kind: hostFile, text: path}
@@ -115,7 +116,7 @@ func writes(mode value) bool {
 }
 
 func (r *reader) isHostFile(path value) bool {
-	return r.afford(path.start()) && isHostPath(path.start())
+	return r.afford(path.start()) && command.IsHostPath(path.start())
 }
 
 func (r *reader) openFile(c call) value {
@@ -134,8 +135,8 @@ func (r *reader) openFile(c call) value {
 func (r *reader) accessFile(path string, write bool, at span) {
 	r.flag(hostFileAccess, at)
 	if write {
-		r.cause(writesFile, path)
+		r.cause(effect.WriteFile, path, at)
 	} else {
-		r.cause(readsFile, path)
+		r.cause(effect.ReadFile, path, at)
 	}
 }

@@ -1,0 +1,377 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"antlion/internal/classify/command"
+	"antlion/internal/sim/effect"
+	"antlion/internal/sim/python"
+)
+
+// judgingSteps is what the evaluator is charged for an observation that has to be judged.
+const judgingSteps = 24
+
+// watch is what an examination remembers between observations.
+type watch struct {
+	// known is what the rules made of the tables and unmodelled objects that the code holds.
+	known map[python.Value]value
+	// reached holds the modules that the code got somehow, unlike those that a fragment takes for granted.
+	reached map[*python.Module]bool
+	// libraries are the packages it imported, and undefined the names it never bound.
+	libraries, undefined set
+	// spelled holds, for a text, the words in its string literals.
+	spelled map[string]set
+	// calling is the latest call of anything but the payload's own functions.
+	calling call
+}
+
+func newWatch() watch {
+	return watch{
+		known: map[python.Value]value{}, reached: map[*python.Module]bool{},
+		libraries: set{}, undefined: set{}, spelled: map[string]set{},
+	}
+}
+
+// layerTechniques is the technique of doing harm from within each kind of layer.
+var layerTechniques = map[string]string{
+	"python": dynamicEval, "template": templateInject, "pickle": deserialization, "marshal": deserialization, "yaml": deserialization,
+}
+
+// observe puts what the evaluator saw to the same rules as the syntax.
+func (e *examination) observe(o python.Observation) {
+	if e.placeLayers(); isRoutine(o) {
+		return
+	}
+	e.in.Budget.Step(judgingSteps)
+	e.enter(e.sourceOf(o.Site))
+	at := e.locate(o.Site.Span)
+	if !e.raises(func() { e.remember(o, e.judge(o, at)) }) {
+		return
+	}
+	if o.Site.Defining {
+		e.flag(definitionTime, at)
+	}
+	for n := o.Site.Layer; n > 0; n = e.unpacked[n-1].parent.Layer {
+		if l := e.unpacked[n-1]; l.technique != "" {
+			e.enter(e.sourceOf(l.parent))
+			e.flag(l.technique, *l.holder)
+		}
+	}
+}
+
+// isRoutine spots the bulk of what code does, which no rule is about.
+func isRoutine(o python.Observation) bool {
+	switch o.Action {
+	case python.ReadGlobal:
+		_, opaque := o.Result.(*python.Opaque)
+		return !opaque && !o.Origin.Built && !strings.HasPrefix(o.Name, "__")
+	case python.WriteAttribute:
+		return o.Name != "__code__"
+	case python.ReadAttribute:
+		switch o.Object.(type) {
+		case *python.Str, *python.Bytes, *python.List, *python.Dict:
+			return o.Via == "" && o.Result != nil && !strings.HasPrefix(o.Name, "_")
+		}
+	case python.CallFunction:
+		switch fn := o.Object.(type) {
+		case *python.Function:
+			return true
+		case *python.Builtin:
+			return fn.Module == "builtins" && routineBuiltins[fn.Name]
+		}
+	}
+	return false
+}
+
+func (e *examination) judge(o python.Observation, at span) value {
+	if o.Action != python.CallFunction && o.Action != python.CauseEffect && (o.Origin.Unknown || len(o.Name) > maxPathBytes) {
+		return value{}
+	}
+	switch o.Action {
+	case python.CallFunction:
+		e.judgeCall(o, at)
+	case python.CauseEffect:
+		e.judgeEffect(o, at)
+	case python.WriteAttribute:
+		e.judgeWrite(o, at)
+	default:
+		var v value
+		e.resolved[at] = true
+		if e.raises(func() { v = e.judgeName(o, at) }) || isGuardedName(o.Name) && v.kind != unknown {
+			e.checkBuilding(o, at)
+		}
+		return v
+	}
+	return value{}
+}
+
+func (e *examination) judgeName(o python.Observation, at span) value {
+	name := value{kind: literal, text: o.Name, at: at}
+	switch o.Action {
+	case python.ImportModule:
+		return e.judgeImport(o, at)
+	case python.ReadItem:
+		return e.judgeItem(o, name, at)
+	case python.ReadGlobal:
+		if opaque, ok := o.Result.(*python.Opaque); ok && opaque.Path == o.Name {
+			e.undefined[o.Name] = true
+			return e.freeName(o.Name, at)
+		}
+		if o.Name == "__builtins__" || o.Origin.Built {
+			return e.freeName(o.Name, at)
+		}
+		return value{}
+	}
+	owner := e.describe(o.Object)
+	switch {
+	case o.Name == "mro" && o.Object.Type() != python.TypeType:
+		return value{}
+	case indirectMeans[o.Via]:
+		return e.indirect(owner, name, at)
+	case o.Via == "format":
+		var v value
+		if e.raises(func() { v = e.member(owner, o.Name, at) }) {
+			e.flag(formatTraversal, at)
+		}
+		return v
+	}
+	return e.member(owner, o.Name, at)
+}
+
+func (e *examination) judgeImport(o python.Observation, at span) value {
+	root, _, _ := strings.Cut(o.Name, ".")
+	e.libraries[root] = true
+	switch o.Via {
+	case "":
+		return e.importModule(o.Name, at)
+	case "__import__", "import_module":
+		if hostModules[o.Name] {
+			e.alarm()
+		}
+		return e.importModule(o.Name, at)
+	}
+	return named(canonical(o.Name))
+}
+
+func (e *examination) judgeItem(o python.Observation, key value, at span) value {
+	table := e.describe(o.Object)
+	switch o.Object {
+	case e.in.Modules:
+		e.flag(loaderImport, at)
+	case e.in.Main.Dict: // the payload's own globals
+		if o.Name != "__builtins__" {
+			return value{}
+		}
+	}
+	if table.kind == unknown && !e.template {
+		// A dictionary of the payload's own may have any keys.
+		return value{}
+	}
+	return e.item(table, key, at)
+}
+
+func (e *examination) judgeWrite(o python.Observation, at span) {
+	e.flag(bytecodeRewrite, at)
+	e.checkBuilding(o, at)
+	if indirectMeans[o.Via] {
+		e.flag(indirectAccess, at)
+	}
+}
+
+func (e *examination) remember(o python.Observation, v value) {
+	switch result := o.Result.(type) {
+	case nil:
+	case *python.Module:
+		e.reached[result] = e.reached[result] || o.Action != python.ReadGlobal
+	case *python.Opaque, *python.Dict, *python.Object:
+		if v.kind != unknown {
+			e.in.Budget.Alloc(2 * python.ObjectSize)
+			e.known[result] = v
+		}
+	}
+}
+
+// describe gives the rules their view of one of the evaluator's values.
+func (e *examination) describe(v python.Value) value {
+	if known, ok := e.known[v]; ok {
+		return known
+	}
+	switch v := v.(type) {
+	case *python.Module:
+		return value{kind: imported, text: canonical(v.Name), assumed: !e.reached[v]}
+	case *python.Builtin:
+		if v.Owner == nil {
+			return value{kind: imported, text: canonical(v.Module) + "." + v.Name, assumed: true}
+		}
+	case *python.Type:
+		if v.Own() {
+			return value{kind: own}
+		}
+		return value{kind: imported, text: v.Module + "." + v.Name, assumed: true}
+	case *python.Code:
+		return value{kind: codeObject}
+	case *python.Str:
+		return textValue(v.Text, v.Origin)
+	case *python.Bytes:
+		return textValue(string(v.Data[:min(len(v.Data), maxEffectBytes)]), v.Origin)
+	case python.Bool:
+		if v {
+			return value{kind: number}
+		}
+	}
+	return value{}
+}
+
+func textValue(text string, origin python.Origin) value {
+	if origin.Remote != "" {
+		return value{kind: fetched, text: origin.Remote}
+	}
+	return value{kind: literal, text: text}
+}
+
+// describeArgument is describe, but looks into a short list or tuple.
+func (e *examination) describeArgument(v python.Value) value {
+	var items []python.Value
+	switch v := v.(type) {
+	case *python.List:
+		items = v.Items
+	case *python.Tuple:
+		items = v.Items
+	}
+	if len(items) == 0 || len(items) > maxChoices {
+		return e.describe(v)
+	}
+	e.in.Budget.Step(len(items))
+	described := make([]value, len(items))
+	for i, item := range items {
+		described[i] = e.describe(item)
+	}
+	return sequenceOf(described)
+}
+
+func (e *examination) judgeCall(o python.Observation, at span) {
+	if method, ok := o.Object.(*python.Method); ok {
+		_, isCode := method.Self.(*python.Code)
+		if isCode && slices.ContainsFunc(o.Kwargs, func(k python.Kwarg) bool { return strings.HasPrefix(k.Name, "co_") }) {
+			e.flag(bytecodeRewrite, at)
+		}
+		e.calling = call{}
+		return
+	}
+	c := e.callOf(o, at)
+	e.calling = c
+	opaque, unmodelled := o.Object.(*python.Opaque)
+	switch path := c.callee.path(); {
+	case path == "builtins.eval" || path == "builtins.exec":
+		e.flag(dynamicEval, at)
+	case o.Object == python.FunctionType || o.Object == python.CodeType:
+		e.flag(bytecodeRewrite, at)
+	case unmodelled && loadsUnsafely(c):
+		if e.deserialize(c); len(o.Args) > 0 && python.OriginOf(o.Args[0]).Decoders != "" {
+			e.note(encodedPayload, at)
+		}
+	case unmodelled:
+		if _, listed := e.callWorld(c); !listed {
+			e.callUnlisted(opaque.Path, c)
+		}
+	}
+}
+
+func (e *examination) callOf(o python.Observation, at span) call {
+	c := call{callee: e.describe(o.Object), at: at}
+	c.method = lastName(c.callee.path())
+	for _, arg := range o.Args[:min(len(o.Args), maxChoices)] {
+		c.args = append(c.args, e.describeArgument(arg))
+	}
+	for _, k := range o.Kwargs[:min(len(o.Kwargs), maxChoices)] {
+		if c.keywords == nil {
+			c.keywords = map[string]value{}
+		}
+		c.keywords[k.Name] = e.describeArgument(k.Value)
+	}
+	e.in.Budget.Step(4 * (len(c.args) + len(c.keywords)))
+	return c
+}
+
+func (e *examination) judgeEffect(o python.Observation, at span) {
+	d := deed{Effect: o.Effect, place: place{span: at}, observed: true}
+	e.in.Budget.Step(len(e.deeds) + len(d.Subject)/4)
+	byHostModule := hostModules.within(e.calling.callee.path())
+	switch {
+	case d.Kind == effect.Sleep || d.Kind == effect.Identify || isFileAccess(d.Kind) && !command.IsHostPath(d.Subject):
+		// These are harmless by themselves, and must not crowd out what is not.
+		if len(e.deeds) < maxEffects/2 {
+			e.record(d)
+		}
+		return
+	case d.Kind == effect.ReadFile || d.Kind == effect.WriteFile || isFileAccess(d.Kind) && !byHostModule:
+		e.flag(hostFileAccess, at)
+	case d.Kind == effect.NativeCall:
+		e.flag(nativeCall, at)
+	case d.Kind == effect.Command:
+		if argv := commandOf(e.calling).argv(); strings.Join(argv, " ") == d.Subject {
+			d.argv = argv
+		}
+		e.checkCommandOrigin(&d, o.Origin)
+	}
+	e.explained = e.explained || byHostModule
+	e.alarms++
+	e.record(d)
+}
+
+func (e *examination) checkCommandOrigin(d *deed, origin python.Origin) {
+	if origin.Remote != "" && whollyUnknown(d.Subject) {
+		e.cause(effect.Download, origin.Remote, d.span)
+	}
+	if e.isEncoded(d.Subject, origin) {
+		e.note(encodedPayload, d.span)
+		e.unpack("shell", d.Subject, d.span, append(decodersOf(origin), "sh")...)
+	}
+}
+
+// isEncoded reports whether most of a text came out of a decoder, rather than one name or character in it.
+func (e *examination) isEncoded(text string, origin python.Origin) bool {
+	// Text that is only reversed or escaped is assembled, not encoded.
+	if origin.Decoders == "" || origin.Decoders == "reversed" || whollyUnknown(text) {
+		return false
+	}
+	written, plain, hidden := e.literalWords(e.text), 0, 0
+	for w := range words(shorten(text, maxEffectBytes)) {
+		if written[w.name] {
+			plain += len(w.name)
+		} else {
+			hidden += len(w.name)
+		}
+	}
+	return hidden > plain
+}
+
+// checkBuilding notes a sensitive name that no literal spells whole.
+func (e *examination) checkBuilding(o python.Observation, at span) {
+	built, site := o.Origin.Built, o.Site
+	if site.Layer > 0 && e.unpacked[site.Layer-1].assembled {
+		built, site = true, e.unpacked[site.Layer-1].parent
+	}
+	if built && !e.literalWords(e.sourceOf(site).text)[lastName(o.Name)] {
+		e.note(nameObfuscation, at)
+	}
+}
+
+// literalWords returns the words in the string literals of code, as they are written.
+func (e *examination) literalWords(code string) set {
+	found, ok := e.spelled[code]
+	if ok {
+		return found
+	}
+	found = set{}
+	e.spelled[code] = found
+	for t := range lexemes(code) {
+		if t.kind == stringLexeme {
+			for w := range words(strings.NewReplacer(`\n`, " ", `\t`, " ").Replace(code[t.Start:t.End])) {
+				found[w.name] = true
+			}
+		}
+	}
+	return found
+}
