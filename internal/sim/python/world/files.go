@@ -185,6 +185,7 @@ func (w *world) stat(name string, follow bool) value {
 
 // record returns a tuple whose items also have names.
 func (w *world) record(class, names string, items ...value) value {
+	w.Budget.Step(len(names))
 	fields := strings.Fields(names)
 	if w.classes[class] == nil {
 		w.classes[class] = python.NewType(class, python.TupleType).Methods(w.natives(functions{"__repr__": func(c call) value {

@@ -115,7 +115,8 @@ func methodsOf[T value](w *world, t *python.Type, methods map[string]func(T, cal
 
 // attributesOf defines computed attributes likewise. attribute returns nil for a name it lacks.
 func attributesOf[T value](t *python.Type, attribute func(T, string) value) {
-	t.Fallback = func(_ *python.Interp, self value, name string) value {
+	t.Fallback = func(in *python.Interp, self value, name string) value {
+		in.Budget.Step(callSteps)
 		if v, ok := self.(T); ok {
 			return attribute(v, name)
 		}
