@@ -85,6 +85,10 @@ func (in *Interp) quickBinary(op py.Operator, a, b Value) Value {
 		if x, y := strOrMark(a, b), strOrMark(b, a); x != nil && y != nil {
 			return in.concat(x, y)
 		}
+		x, _ := a.(*Bytes)
+		if y, _ := b.(*Bytes); x != nil && y != nil && !x.Mutable && !y.Mutable {
+			return in.concatBytes(x, y)
+		}
 	}
 	o := firstOpaque(a, b)
 	switch {

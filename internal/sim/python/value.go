@@ -2,6 +2,7 @@ package python
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -187,4 +188,16 @@ func (in *Interp) concat(a, b *Str) *Str {
 	in.Budget.Alloc(ObjectSize + 2*len(b.Text))
 	grown.WriteString(b.Text)
 	return &Str{Text: grown.String(), Origin: a.Origin.merge(b.Origin).built(), grown: grown}
+}
+
+// concatBytes is concat for two bytes, neither of them mutable.
+func (in *Interp) concatBytes(a, b *Bytes) *Bytes {
+	grown := a.grown
+	if grown == nil || len(*grown) != len(a.Data) {
+		in.Budget.Alloc(len(a.Data))
+		grown = new(append(make([]byte, 0, len(a.Data)+len(b.Data)), a.Data...))
+	}
+	in.Budget.Alloc(ObjectSize + 2*len(b.Data))
+	*grown = append(*grown, b.Data...)
+	return &Bytes{Data: slices.Clip(*grown), Origin: a.Origin.merge(b.Origin).built(), grown: grown}
 }
