@@ -18,6 +18,7 @@ type Exception struct {
 	Site  Site
 	// caughtIn is where its traceback starts.
 	caughtIn *Frame
+	caughtAt int // the offset that that frame had reached
 }
 
 func (e *Exception) Type() *Type { return e.Class }

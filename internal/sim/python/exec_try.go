@@ -57,6 +57,7 @@ func (in *Interp) execHandled(f *Frame, n *py.Try) (how flow) {
 		}
 		return how
 	}
+	e.caughtAt = f.at.Start
 	for _, handler := range n.Handlers {
 		if handler.Type != nil && !in.IsInstance(e, in.eval(f, handler.Type)) {
 			continue

@@ -13,7 +13,7 @@ var TracebackType = NewType("traceback", ObjectType)
 // A traceback is the frames that an exception passed through, outermost first.
 type traceback struct {
 	frames []*Frame
-	site   Site // in the innermost
+	of     *Exception
 }
 
 func (*traceback) Type() *Type { return TracebackType }
@@ -121,7 +121,7 @@ func (in *Interp) Traceback(e *Exception) Value {
 		return None
 	}
 	slices.Reverse(frames)
-	return &traceback{frames, e.Site}
+	return &traceback{frames, e}
 }
 
 func defineTraceback() {
@@ -136,8 +136,11 @@ func defineTraceback() {
 		"tb_lasti": func(in *Interp, _ Value) Value { return in.Gap("traceback.tb_lasti") },
 		"tb_lineno": func(_ *Interp, self Value) Value {
 			tb := self.(*traceback)
-			if len(tb.frames) == 1 && tb.site.Unit != nil {
-				return Int(tb.site.Unit.Line(tb.site.Span.Start))
+			switch f, site := tb.frames[0], tb.of.Site; {
+			case len(tb.frames) == 1 && site.Unit != nil:
+				return Int(site.Unit.Line(site.Span.Start))
+			case f == tb.of.caughtIn && tb.of.caughtAt > 0:
+				return Int(f.Code.Unit.Line(tb.of.caughtAt))
 			}
 			return Int(tb.frames[0].Line())
 		},
@@ -147,7 +150,7 @@ func defineTraceback() {
 				return None
 			}
 			in.Budget.Alloc(ObjectSize)
-			return &traceback{tb.frames[1:], tb.site}
+			return &traceback{tb.frames[1:], tb.of}
 		},
 	})
 }

@@ -106,7 +106,7 @@ func (in *Interp) moduleTable(m *Module) *Dict {
 	for _, name := range []string{"__doc__", "__package__", "__loader__", "__spec__", "__file__", "__builtins__", "os", "sys"} {
 		v := m.Dict.Name(name)
 		if v == nil {
-			v = moduleDunder(in, m, name)
+			v = in.moduleDunder(m, name)
 		}
 		if v != nil {
 			m.Set(name, v)
@@ -115,8 +115,18 @@ func (in *Interp) moduleTable(m *Module) *Dict {
 	return m.Dict
 }
 
-func moduleDunder(in *Interp, self Value, name string) Value {
+func moduleFallback(in *Interp, self Value, name string) Value {
 	m := self.(*Module)
+	// A module with nothing but a name is not modelled, so it may hold any other.
+	unknown := !m.Complete && (in.Explore || m.Dict.Len() == 1)
+	if held := strings.TrimPrefix(name, "_"); unknown && slices.Contains(pivotModules, held) && in.Modules.peek(m.Name+"."+name) == nil {
+		in.Guessed = true
+		return in.ModuleOrGap(held)
+	}
+	return in.moduleDunder(m, name)
+}
+
+func (in *Interp) moduleDunder(m *Module, name string) Value {
 	native := slices.Contains(nativeModules, m.Name)
 	switch {
 	case name == "__doc__":
@@ -152,7 +162,7 @@ func (in *Interp) moduleFile(name string) string {
 }
 
 func init() {
-	ModuleType.Fallback = moduleDunder
+	ModuleType.Fallback = moduleFallback
 	ModuleType.Constructor(func(in *Interp, c Call) Value {
 		m := NewModule(in.Text(in.Bind(c, "name", "doc?")[0]))
 		in.Budget.Alloc(frameSize)

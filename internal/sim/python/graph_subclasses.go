@@ -22,7 +22,10 @@ func readLoadedClasses() (classes []*Type) {
 		MethodDescriptorType, MethodType, ModuleType, NoneType, TracebackType, UnionType,
 		BuiltinImporterType, FrozenImporterType, ModuleSpecType, PathFinderType, FileLoaderType,
 	}) {
-		modelled[t.Path()] = t
+		// A partial class would pass any test for an attribute.
+		if !t.Partial {
+			modelled[t.Path()] = t
+		}
 	}
 	for line := range strings.Lines(loadedClassList) {
 		switch fields := strings.Fields(line); {

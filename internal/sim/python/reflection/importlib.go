@@ -15,7 +15,7 @@ func init() {
 	}
 	modules["importlib.util"] = fillImportUtilities
 	modules["importlib.machinery"] = fillMachinery
-	for _, name := range []string{"_frozen_importlib", "_frozen_importlib_external"} {
+	for _, name := range []string{"_frozen_importlib", "_frozen_importlib_external", "importlib._bootstrap", "importlib._bootstrap_external"} {
 		modules[name] = func(in *python.Interp, m *python.Module) {
 			fillMachinery(in, m)
 			fillImportUtilities(in, m)
