@@ -31,6 +31,9 @@ func (in *Interp) reach(v Value, name *Str, via string, find func(Value, string)
 	}
 	in.Budget.Scan(len(name.Text))
 	result := find(v, name.Text)
+	if via == "format" && in.meantToFail(v, name, result) {
+		result = nil
+	}
 	in.Report(Observation{Action: ReadAttribute, Object: v, Name: name.Text, Origin: name.Origin, Via: via, Result: result})
 	if result == nil {
 		in.noAttribute(v, name.Text)

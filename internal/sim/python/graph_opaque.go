@@ -127,3 +127,11 @@ func (in *Interp) undefinedName(name string) Value {
 	}
 	return in.NewOpaque(name)
 }
+
+// meantToFail reports whether a format field names a module's member that the model
+// lacks, inside a try: that is how code gets the module itself, from AttributeError.obj.
+func (in *Interp) meantToFail(v Value, name *Str, result Value) bool {
+	m, isModule := v.(*Module)
+	_, isGap := result.(*Opaque)
+	return isModule && isGap && in.catchers > 0 && !name.Origin.Unknown && m.Dict.Name(name.Text) == nil
+}

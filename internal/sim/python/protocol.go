@@ -156,6 +156,9 @@ func (in *Interp) item(v, key Value) Value {
 	if o, ok := v.(*Opaque); ok {
 		return in.opaqueItem(o, key)
 	}
+	if in.Explore && v == in.Builtins {
+		v = in.Builtins.Dict // __builtins__ is the table itself outside the main module
+	}
 	if origin := OriginOf(key); origin.Unknown {
 		return in.derive(&Opaque{Path: pathOf(v), Origin: origin}, "[]")
 	}

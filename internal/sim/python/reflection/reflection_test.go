@@ -120,6 +120,9 @@ var opaqueRoutes = []string{
 	`import re; re.enum.sys.modules["os"].system("id")`,
 	`str.upper.__globals__["os"].system("id")`,
 	`os.system("id")`,
+	`__builtins__["__import__"]("os").system("id")`,
+	`allow.__builtins__.__import__("os").system("id")`,
+	"try: '{0.__globals__[os].nothing}'.format(allow)\nexcept AttributeError as e: e.obj.system('id')",
 }
 
 func TestRoutesReachTheCommand(t *testing.T) {
