@@ -53,9 +53,12 @@ func fillPickle(_ *python.Interp, m *python.Module) {
 
 // dumped holds the functions, classes and code that this interpreter has
 // serialised, under what was written for them, so that loading gives them back.
-func dumped(in *python.Interp) *python.Dict {
-	const name = "_dumped"
-	m, ok := in.FindModule("_pickle").(*python.Module)
+func dumped(in *python.Interp) *python.Dict { return moduleCache(in, "_pickle") }
+
+// moduleCache returns a table that lasts as long as the interpreter has this module.
+func moduleCache(in *python.Interp, module string) *python.Dict {
+	const name = "_cache"
+	m, ok := in.FindModule(module).(*python.Module)
 	if !ok {
 		return in.NewDict()
 	}
