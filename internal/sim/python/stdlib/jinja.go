@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"slices"
 	"strings"
 
 	"antlion/internal/sim/python"
@@ -83,6 +84,15 @@ func init() {
 	}})
 	for _, name := range []string{"jinja2", "jinja2.environment", "jinja2.sandbox", "jinja2.nativetypes", "jinja2.exceptions"} {
 		modules[name] = fillJinja
+	}
+	modules["jinja2.utils"] = func(in *python.Interp, m *python.Module) {
+		m.Python = true
+		m.Dict.Missing = func(name string) python.Value {
+			if slices.Contains(strings.Fields("os sys re json enum"), name) {
+				return in.ModuleOrGap(name)
+			}
+			return nil
+		}
 	}
 }
 

@@ -103,6 +103,8 @@ var reFlags = []struct {
 // Regex calls a function of the re module, such as "search" or "sub", whatever
 // the code has done to that module. ok is false if the pattern is bad.
 func Regex(in *python.Interp, function string, args ...python.Value) (result python.Value, ok bool) {
+	const moduleSteps = 100
+	in.Budget.Step(moduleSteps)
 	bad := in.Catch(reError, func() { result = in.CallMethod(Load(in, "re"), function, args...) })
 	return result, !bad
 }
