@@ -182,7 +182,7 @@ func disassemble(in *python.Interp, data []byte) (ops []pickleOp, fault *python.
 			}
 			return ops, in.NewException(unpicklingError, in.NewStr("invalid load key, "+in.Repr(in.NewBytes(code))[1:]+"."))
 		}
-		in.Budget.Alloc(2 * python.SlotSize)
+		in.Budget.Alloc(5 * python.SlotSize) // with what growing the slice leaves behind
 		op := pickleOp{name: spec.name}
 		if spec.operand != nil {
 			op.operand = spec.operand(in, r)

@@ -322,7 +322,7 @@ func (s *reSubject) substitute(args []python.Value) *python.Tuple {
 		} else {
 			replacement = m.expand(args[0])
 		}
-		s.in.Budget.Alloc(2 * (m.spans[0] - at + len(replacement)))
+		s.in.Budget.Alloc(6 * (m.spans[0] - at + len(replacement))) // the builder grows by a quarter at a time
 		out.WriteString(s.text[at:m.spans[0]] + replacement)
 		at, count = m.spans[1], count+1
 	}
