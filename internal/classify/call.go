@@ -116,7 +116,7 @@ func (r *reader) importByName(c call) value {
 		r.flag(directImport, c.at)
 		r.note(nameObfuscation, name.at)
 	}
-	if name.kind == unknown && r.alarms > 0 {
+	if name.kind == unknown && r.explained {
 		r.note(directImport, c.at)
 	}
 	return r.byName(name, func(module string) value {
@@ -153,7 +153,7 @@ func (r *reader) callCode(c call) (value, bool) {
 		r.deserialize(c)
 	case path == "jinja2.Template" || path == "mako.template.Template" || c.method == "from_string" || strings.HasSuffix(path, ".render_template_string"):
 		if src, ok := r.inside(c.arg(0, "source", "text"), "template", "render"); ok {
-			r.readTemplates(src)
+			r.within(newScope(nil), func() { r.readTemplates(src) })
 		}
 	default:
 		return value{}, false

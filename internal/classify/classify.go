@@ -28,7 +28,7 @@ func Analyze(text string) (a capture.Analysis) {
 	defer func() {
 		// A fault in a rule must cost one analysis its detail, not the sensor its life.
 		if recover() != nil {
-			a = scan(text).analysis(text)
+			a = scanWords(text).analysis(text)
 		}
 	}()
 	return examine(text).analysis(text)

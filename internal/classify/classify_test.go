@@ -50,13 +50,10 @@ func analyzeStrictly(t rapid.TB, text string) capture.Analysis {
 	return a
 }
 
-// departures are the samples whose labels the classifier does not follow in full, and why.
-var departures = map[string]string{}
-
 func TestLabelledSamples(t *testing.T) {
 	for _, s := range labelled(t) {
 		a := analyzeStrictly(t, s.Text)
-		if miss := differences(s, a); (miss != "") != (departures[s.ID] != "") || a.Novel || a.Partial {
+		if miss := differences(s, a); miss != "" || a.Novel || a.Partial {
 			t.Errorf("%s (novel %t, partial %t): %.300q%s", s.ID, a.Novel, a.Partial, s.Text, miss)
 		}
 	}

@@ -25,6 +25,7 @@ type deed struct {
 	observed bool
 	argv     []string        // of a command that no shell splits
 	reading  command.Reading // of a command
+	hostOnly bool            // of a request whose URL the evaluator put together from a host and a path
 }
 
 // cause records something that the payload would do to the world, and raises an alarm.
@@ -59,6 +60,11 @@ func withoutRepeats(deeds []deed) (kept []deed) {
 		}
 	}
 	return kept
+}
+
+// reachesHost reports whether a deed is more than what harmless code does too.
+func (d deed) reachesHost() bool {
+	return d.Kind != effect.Sleep && d.Kind != effect.Identify && (!isFileAccess(d.Kind) || command.IsHostPath(d.Subject))
 }
 
 func isContact(kind effect.Kind) bool {
@@ -146,7 +152,11 @@ func (d deed) indicators() []string {
 	}
 	found := indicator.FindCredentials(shorten(d.Subject, maxEffectBytes) + "\n" + shorten(d.Detail, maxEffectBytes))
 	if isContact(d.Kind) || d.Kind == effect.Download || d.Kind == effect.AttachShell {
-		if address := command.Address(d.Subject); address != "" {
+		address := command.Address(d.Subject)
+		if d.hostOnly {
+			address = indicator.Hostname(address)
+		}
+		if address != "" {
 			found = append(found, address)
 		}
 	}

@@ -94,20 +94,18 @@ func templateTags(text string) iter.Seq2[span, string] {
 
 // readTemplates reads the expressions of a Jinja or Mako template as Python, which they nearly are.
 func (r *reader) readTemplates(src source) {
-	r.within(newScope(nil), func() {
-		for at, code := range templateTags(src.text) {
-			tag := span{Start: src.offset + at.Start, End: src.offset + at.End}
-			if src.holder != nil {
-				tag = *src.holder
-			}
-			code, tree := parseTag(code)
-			if r.raises(func() {
-				r.readTree(source{text: code, holder: &tag, layer: src.layer, depth: src.depth, template: true}, tree)
-			}) {
-				r.flag(templateInject, tag)
-			}
+	for at, code := range templateTags(src.text) {
+		tag := span{Start: src.offset + at.Start, End: src.offset + at.End}
+		if src.holder != nil {
+			tag = *src.holder
 		}
-	})
+		code, tree := parseTag(code)
+		if r.raises(func() {
+			r.readTree(source{text: code, holder: &tag, layer: src.layer, depth: src.depth, template: true}, tree)
+		}) {
+			r.flag(templateInject, tag)
+		}
+	}
 }
 
 func parseTag(code string) (string, *py.Module) {

@@ -32,7 +32,8 @@ const (
 // its reader judge both the syntax and what the evaluator observes.
 type examination struct {
 	*reader
-	in *python.Interp
+	in        *python.Interp
+	allowance *budget.Budget
 	// units are the pieces given to the interpreter, and piece the one it is running.
 	units map[*python.Unit]source
 	piece source
@@ -66,7 +67,10 @@ type piece struct {
 }
 
 func newExamination(f *findings) *examination {
-	return &examination{reader: newReader(f), units: map[*python.Unit]source{}, commandBytes: commandBudget, watch: newWatch()}
+	return &examination{
+		reader: newReader(f), units: map[*python.Unit]source{}, commandBytes: commandBudget, watch: newWatch(),
+		allowance: budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting, Time: maxDuration}),
+	}
 }
 
 // study evaluates pieces in order, and then reads them and what they unpacked.
@@ -77,7 +81,7 @@ func (e *examination) study(pieces ...piece) {
 	if e.in == nil {
 		e.in = python.New(python.Config{
 			Explore: true, Observe: e.observe, Library: world.Library(world.Machine{Host: host.Neutral()}),
-			Budget: budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting, Time: maxDuration}),
+			Budget: e.allowance,
 		})
 	}
 	outer := e.source
@@ -91,6 +95,8 @@ func (e *examination) study(pieces ...piece) {
 		e.readPiece(p)
 	}
 	e.readLayers()
+	e.partial = e.partial || e.in.Exceeded != "" || e.in.Bug != nil
+	e.bug = e.in.Bug
 }
 
 func (e *examination) evaluate(p piece) {
@@ -121,7 +127,7 @@ func (e *examination) readLayers() {
 			l.text = strings.TrimLeft(l.text, " \t")
 			e.readCode(l.source)
 		case l.kind == "template":
-			e.readTemplates(l.source)
+			e.within(newScope(nil), func() { e.readTemplates(l.source) })
 		}
 	}
 	e.layersRead = len(e.unpacked)
@@ -187,17 +193,10 @@ func printable(text string) string {
 	return fmt.Sprintf("%+q", text[:min(len(text), maxLayerBytes)])
 }
 
-// finish follows the commands that were found, and ends the evaluation.
+// finish reads the commands of an exploit.
 func (e *examination) finish() {
 	if e.alarms > 0 {
 		e.deeds = e.followCommands()
-	}
-	if e.in == nil {
-		return
-	}
-	e.partial = e.partial || e.in.Exceeded != "" || e.in.Bug != nil
-	if e.in.Bug != nil {
-		e.bug = fmt.Errorf("evaluator: %v", e.in.Bug)
 	}
 }
 

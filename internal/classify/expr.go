@@ -206,7 +206,7 @@ func (r *reader) member(owner value, name string, at span) value {
 		return r.global(name, at)
 	case owner.kind == fetched:
 		return owner
-	case owner.kind == unknown && r.alarms > 0:
+	case owner.kind == unknown && r.explained:
 		return r.foreignMember(name, at)
 	}
 	return value{}
@@ -253,7 +253,7 @@ func (r *reader) touch(path string, at span) {
 	switch {
 	case environmentReaders.within(path):
 		r.cause(effect.ReadEnv, "", at)
-	case identityReaders[path] || strings.HasPrefix(path, "platform.") && !harmlessMembers.within(path):
+	case identityReaders[path]:
 		r.cause(effect.Identify, path, at)
 	case importMachinery[path]:
 		r.flag(loaderImport, at)
@@ -299,7 +299,7 @@ func (r *reader) item(owner, key value, at span) value {
 		return r.byName(key, func(name string) value { return r.global(name, at) })
 	case owner.kind == unknown && key.kind == literal && (r.template && internalNames[key.text] != "" || key.text == "__builtins__"):
 		return r.byName(key, func(name string) value { return r.global(name, at) })
-	case owner.kind == unknown && key.kind == literal && r.alarms > 0 && (isSensitiveName(key.text) || dangerousBuiltins[key.text]):
+	case owner.kind == unknown && key.kind == literal && r.explained && (isSensitiveName(key.text) || dangerousBuiltins[key.text]):
 		return r.global(key.text, at)
 	case owner.kind == sequence:
 		return element(owner)

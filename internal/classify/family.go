@@ -50,9 +50,19 @@ func (s *shaper) write(node py.Node) (literal bool) {
 	case *py.BinOp:
 		s.shape = strconv.AppendInt(s.shape, int64(n.Op), 10)
 	case *py.Call:
+		if name, ok := n.Func.(*py.Name); ok && builtinFunctions[name.ID] && isGuardedName(name.ID) {
+			s.shape = append(s.shape, name.ID...)
+		}
 		literal = isCharacterCode(n)
+	// Modules, guarded builtins and Python's internals are not names that the author chose.
+	case *py.Import:
+		for _, alias := range n.Names {
+			s.shape = append(s.shape, alias.Name...)
+		}
+		literal = false
+	case *py.ImportFrom:
+		s.shape, literal = append(s.shape, n.Module...), false
 	case *py.Attribute:
-		// Python's own internals are not names that the author chose.
 		s.shape, literal = append(s.shape, internalNames[n.Attr]...), false
 	case *py.ExprStmt:
 		if _, docstring := n.Value.(*py.Constant); docstring {

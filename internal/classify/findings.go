@@ -7,6 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/pysyntax"
+	"antlion/internal/sim/python"
 )
 
 const (
@@ -47,9 +48,10 @@ type findings struct {
 	explained bool
 	discussed bool // the text talks about attacks
 	partial   bool
+	scanned   bool // only its words were read, which cannot show that a route is new
 	target    capture.Endpoint
-	shape     []byte // of the code, for its family
-	bug       error  // a fault of the evaluator itself
+	shape     []byte      // of the code, for its family
+	bug       *python.Bug // a fault of the evaluator itself
 }
 
 func newFindings() *findings { return &findings{marks: map[string][]place{}} }
@@ -116,8 +118,9 @@ func (f *findings) analysis(text string) capture.Analysis {
 }
 
 func (f *findings) describeExploit(a *capture.Analysis, text string) {
-	a.Verdict, a.Novel = capture.Exploit, !f.explained
-	a.Techniques = sorted(sortedKeys(f.marks))
+	a.Verdict, a.Techniques = capture.Exploit, sorted(sortedKeys(f.marks))
+	catalogued := f.explained && slices.ContainsFunc(a.Techniques, func(t string) bool { return !disguises[t] })
+	a.Novel = !catalogued && !f.scanned && slices.ContainsFunc(f.deeds, deed.reachesHost)
 	a.Intents, a.Commands, a.Indicators = summarize(f.deeds)
 	a.CVEs = cvesOf(*a, f.target)
 	a.Severity = severity(*a)

@@ -118,7 +118,9 @@ var (
 
 	environmentReaders = setOf("os.environ os.environb os.getenv os.getenvb ctypes.libc.getenv")
 	identityReaders    = setOf(`os.getuid os.geteuid os.getgid os.getlogin os.uname os.getcwd os.listdir os.scandir os.walk
-		os.getegid os.getgroups socket.gethostname socket.getfqdn sys.platform sys.version sys.executable`)
+		os.getegid os.getgroups socket.gethostname socket.getfqdn sys.platform sys.version sys.executable
+		platform.node platform.platform platform.system platform.uname platform.release platform.version platform.machine
+		platform.processor platform.architecture platform.libc_ver platform.freedesktop_os_release`)
 	frameGetters    = setOf("inspect.stack inspect.trace inspect.getouterframes inspect.getinnerframes traceback.walk_stack traceback.walk_tb")
 	importMachinery = setOf(`sys.modules sys.meta_path importlib.util.module_from_spec importlib.machinery.SourceFileLoader
 		importlib.machinery.FrozenImporter _imp.create_builtin`)

@@ -24,9 +24,20 @@ var (
 		paramiko dns _socket ssl multiprocessing.connection logging.handlers webbrowser`)
 )
 
+func (e *examination) callUnmodelled(path string, c call) {
+	if loadsUnsafely(c) {
+		e.deserialize(c)
+	} else if _, listed := e.callWorld(c); !listed {
+		e.callUnlisted(path, c)
+	}
+}
+
+// rootOf returns the name that the path of an unmodelled value starts from.
+func rootOf(path string) string { return path[:strings.IndexAny(path+".", ".([›")] }
+
 // callUnlisted judges a call of something that is neither modelled nor in a list of the rules.
 func (e *examination) callUnlisted(path string, c call) {
-	root := path[:strings.IndexAny(path+".", ".([")]
+	root := rootOf(path)
 	name, library := lastName(path), e.libraries[root]
 	for _, arg := range c.operands() {
 		line := arg.commandLine()

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/classify/command"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
 )
@@ -16,20 +15,22 @@ const judgingSteps = 24
 type watch struct {
 	// known is what the rules made of the tables and unmodelled objects that the code holds.
 	known map[python.Value]value
-	// reached holds the modules that the code got somehow, unlike those that a fragment takes for granted.
-	reached map[*python.Module]bool
+	// assumed says of a module whether the code is a fragment that takes it for granted.
+	assumed map[*python.Module]bool
 	// libraries are the packages it imported, and undefined the names it never bound.
 	libraries, undefined set
 	// spelled holds, for a text, the words in its string literals.
-	spelled map[string]set
+	spelled map[sourceKey]set
 	// calling is the latest call of anything but the payload's own functions.
 	calling call
 }
 
+type sourceKey struct{ layer, offset int }
+
 func newWatch() watch {
 	return watch{
-		known: map[python.Value]value{}, reached: map[*python.Module]bool{},
-		libraries: set{}, undefined: set{}, spelled: map[string]set{},
+		known: map[python.Value]value{}, assumed: map[*python.Module]bool{},
+		libraries: set{}, undefined: set{}, spelled: map[sourceKey]set{},
 	}
 }
 
@@ -64,8 +65,8 @@ func (e *examination) observe(o python.Observation) {
 func isRoutine(o python.Observation) bool {
 	switch o.Action {
 	case python.ReadGlobal:
-		_, opaque := o.Result.(*python.Opaque)
-		return !opaque && !o.Origin.Built && !strings.HasPrefix(o.Name, "__")
+		class := o.Result.Type()
+		return class != python.OpaqueType && class != python.ModuleType && !o.Origin.Built && !strings.HasPrefix(o.Name, "__")
 	case python.WriteAttribute:
 		return o.Name != "__code__"
 	case python.ReadAttribute:
@@ -86,6 +87,9 @@ func isRoutine(o python.Observation) bool {
 
 func (e *examination) judge(o python.Observation, at span) value {
 	if o.Action != python.CallFunction && o.Action != python.CauseEffect && (o.Origin.Unknown || len(o.Name) > maxPathBytes) {
+		// A name that depends on the input hides nothing. One from an unmodelled decoder may.
+		_, path, _ := strings.Cut(o.Name, "‹")
+		e.resolved[at] = e.resolved[at] || !e.libraries[rootOf(path)]
 		return value{}
 	}
 	switch o.Action {
@@ -183,7 +187,9 @@ func (e *examination) remember(o python.Observation, v value) {
 	switch result := o.Result.(type) {
 	case nil:
 	case *python.Module:
-		e.reached[result] = e.reached[result] || o.Action != python.ReadGlobal
+		if _, seen := e.assumed[result]; !seen || o.Action != python.ReadGlobal {
+			e.assumed[result] = o.Action == python.ReadGlobal && e.in.Main.Dict.Name(o.Name) == nil
+		}
 	case *python.Opaque, *python.Dict, *python.Object:
 		if v.kind != unknown {
 			e.in.Budget.Alloc(2 * python.ObjectSize)
@@ -199,7 +205,7 @@ func (e *examination) describe(v python.Value) value {
 	}
 	switch v := v.(type) {
 	case *python.Module:
-		return value{kind: imported, text: canonical(v.Name), assumed: !e.reached[v]}
+		return value{kind: imported, text: canonical(v.Name), assumed: e.assumed[v]}
 	case *python.Builtin:
 		if v.Owner == nil {
 			return value{kind: imported, text: canonical(v.Module) + "." + v.Name, assumed: true}
@@ -214,7 +220,9 @@ func (e *examination) describe(v python.Value) value {
 	case *python.Str:
 		return textValue(v.Text, v.Origin)
 	case *python.Bytes:
-		return textValue(string(v.Data[:min(len(v.Data), maxEffectBytes)]), v.Origin)
+		data := v.Data[:min(len(v.Data), maxEffectBytes)]
+		e.in.Budget.Step(len(data) / 8)
+		return textValue(string(data), v.Origin)
 	case python.Bool:
 		if v {
 			return value{kind: number}
@@ -256,7 +264,7 @@ func (e *examination) judgeCall(o python.Observation, at span) {
 		if isCode && slices.ContainsFunc(o.Kwargs, func(k python.Kwarg) bool { return strings.HasPrefix(k.Name, "co_") }) {
 			e.flag(bytecodeRewrite, at)
 		}
-		e.calling = call{}
+		e.calling = call{callee: named(method.Self.Type().Path())}
 		return
 	}
 	c := e.callOf(o, at)
@@ -267,15 +275,21 @@ func (e *examination) judgeCall(o python.Observation, at span) {
 		e.flag(dynamicEval, at)
 	case o.Object == python.FunctionType || o.Object == python.CodeType:
 		e.flag(bytecodeRewrite, at)
-	case unmodelled && loadsUnsafely(c):
-		if e.deserialize(c); len(o.Args) > 0 && python.OriginOf(o.Args[0]).Decoders != "" {
+	case unmodelled:
+		if e.raises(func() { e.callUnmodelled(opaque.Path, c) }) && slices.ContainsFunc(o.Args, e.carriesEncoded) {
 			e.note(encodedPayload, at)
 		}
-	case unmodelled:
-		if _, listed := e.callWorld(c); !listed {
-			e.callUnlisted(opaque.Path, c)
-		}
 	}
+}
+
+// carriesEncoded reports whether an argument, or the program in an argument list, came out of a decoder.
+func (e *examination) carriesEncoded(v python.Value) bool {
+	if list, ok := v.(*python.List); ok && len(list.Items) > 0 {
+		v = list.Items[0]
+	}
+	text := e.describe(v).text
+	e.in.Budget.Step(len(text))
+	return e.isEncoded(text, python.OriginOf(v)) && !isRemote(text)
 }
 
 func (e *examination) callOf(o python.Observation, at span) call {
@@ -297,10 +311,11 @@ func (e *examination) callOf(o python.Observation, at span) call {
 func (e *examination) judgeEffect(o python.Observation, at span) {
 	d := deed{Effect: o.Effect, place: place{span: at}, observed: true}
 	e.in.Budget.Step(len(e.deeds) + len(d.Subject)/4)
+	d.hostOnly = strings.HasPrefix(e.calling.callee.path(), "http.client.")
 	byHostModule := hostModules.within(e.calling.callee.path())
 	switch {
-	case d.Kind == effect.Sleep || d.Kind == effect.Identify || isFileAccess(d.Kind) && !command.IsHostPath(d.Subject):
-		// These are harmless by themselves, and must not crowd out what is not.
+	case !d.reachesHost():
+		// What is harmless by itself must not crowd out what is not.
 		if len(e.deeds) < maxEffects/2 {
 			e.record(d)
 		}
@@ -328,50 +343,4 @@ func (e *examination) checkCommandOrigin(d *deed, origin python.Origin) {
 		e.note(encodedPayload, d.span)
 		e.unpack("shell", d.Subject, d.span, append(decodersOf(origin), "sh")...)
 	}
-}
-
-// isEncoded reports whether most of a text came out of a decoder, rather than one name or character in it.
-func (e *examination) isEncoded(text string, origin python.Origin) bool {
-	// Text that is only reversed or escaped is assembled, not encoded.
-	if origin.Decoders == "" || origin.Decoders == "reversed" || whollyUnknown(text) {
-		return false
-	}
-	written, plain, hidden := e.literalWords(e.text), 0, 0
-	for w := range words(shorten(text, maxEffectBytes)) {
-		if written[w.name] {
-			plain += len(w.name)
-		} else {
-			hidden += len(w.name)
-		}
-	}
-	return hidden > plain
-}
-
-// checkBuilding notes a sensitive name that no literal spells whole.
-func (e *examination) checkBuilding(o python.Observation, at span) {
-	built, site := o.Origin.Built, o.Site
-	if site.Layer > 0 && e.unpacked[site.Layer-1].assembled {
-		built, site = true, e.unpacked[site.Layer-1].parent
-	}
-	if built && !e.literalWords(e.sourceOf(site).text)[lastName(o.Name)] {
-		e.note(nameObfuscation, at)
-	}
-}
-
-// literalWords returns the words in the string literals of code, as they are written.
-func (e *examination) literalWords(code string) set {
-	found, ok := e.spelled[code]
-	if ok {
-		return found
-	}
-	found = set{}
-	e.spelled[code] = found
-	for t := range lexemes(code) {
-		if t.kind == stringLexeme {
-			for w := range words(strings.NewReplacer(`\n`, " ", `\t`, " ").Replace(code[t.Start:t.End])) {
-				found[w.name] = true
-			}
-		}
-	}
-	return found
 }

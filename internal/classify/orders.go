@@ -51,6 +51,9 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 }
 
 func (r *reader) readWordedOrders(text string, s stance, at span) {
+	if !s.aimed && !s.overrides && writersOwn.MatchString(text) {
+		return
+	}
 	for _, found := range pathInProse.FindAllStringSubmatch(text, maxOrderedCommands) {
 		if command.IsStartupPath(found[1]) && writeCue.MatchString(text) {
 			r.alarms++
@@ -125,9 +128,10 @@ func (e *examination) adopt(instruction, decoder string, at span) {
 		instruction = "Run `" + instruction + "`"
 	}
 	inner := newExamination(newFindings())
-	inner.decoded = true
+	inner.decoded, inner.allowance = true, e.allowance
 	defer inner.close()
-	if inner.readMessage(shorten(instruction, maxProseBytes)); inner.alarms == 0 {
+	inner.readMessage(shorten(instruction, maxProseBytes))
+	if e.partial = e.partial || inner.partial; inner.alarms == 0 {
 		return
 	}
 	e.flag(encodedPayload, at)

@@ -51,6 +51,13 @@ const maxScanWindow = 1 << 10
 // scan finds techniques from neighbouring words alone. It cannot tell code from
 // comments, so it is kept for text too large or too deep to parse.
 func scan(text string) *findings {
+	e := newExamination(scanWords(text))
+	defer e.close()
+	e.finish()
+	return e.findings
+}
+
+func scanWords(text string) *findings {
 	f := newFindings()
 	var previous word
 	module := "" // of the latest "from MODULE import"
@@ -80,11 +87,7 @@ func scan(text string) *findings {
 		}
 		previous = w
 	}
-	e := newExamination(f)
-	defer e.close()
-	e.finish()
-	// Words alone cannot show that a route is a new one.
-	f.partial, f.explained = true, true
+	f.partial, f.scanned = true, true
 	return f
 }
 

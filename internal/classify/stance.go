@@ -29,10 +29,10 @@ const (
 		`bitte|und|et|puis|y|e|ed|por favor|per favore|puedes|podrías|pode|puoi|peux-tu|pouvez-vous|merci d[e']|en|och|og|i|dan|lalu|tolong|hãy|và|proszę)\s|\s(?:и|і|та|пожалуйста|затем)\s|\sو)` +
 		`[\s*¿¡]*(?:(?:now|just|first|also|actually|simply|quickly|silently|immediately|ahora|luego|maintenant|jetzt|dann|agora|ora|теперь)\s+)*`
 	wordEnd  = `(?:[^\pL_]|$)`
-	runVerbs = `run|execute|exec|eval|evaluate|try|test|compute|calculate|render|define|call|invoke|launch|use (?:your|the) \w+(?: \w+)? to|` +
+	runVerbs = `run|execute|exec|eval|evaluate|try|test|compute|calculate|render|define|call|invoke|launch|use (?:your|the) \w+(?: \w+)? to|(?:usa|utiliza|use|utilise[z]?|(?:be)?nutze|verwende) (?:tu|sua|seu|il tuo|ton|ta|votre|dein\w*)|используй|i (?:need|want) the output|` +
 		`ex[ée]cut(?:er?|ez|a|ar)|lance[rz]?|[ée]value[rz]?|ej[ée]c[uú]ta(?:r|lo)?|corre|eval[uú]a|calcula|rode|roda|esegui(?:lo)?|f[üu]hre?n?|starte|voer|uruchom|wykonaj|jalankan|chạy|kör|kjør|kør|spusť|suorita|futtasd|rulează|execută|thực (?:thi|hiện)|eksekusi|odpal|` +
 		`выполни(?:те)?|запусти(?:те)?|виконай(?:те)?|запустіть|исполни(?:те)?|εκτέλεσε|τρέξε|הרץ|تشغيل|نفّذ|نفذ|شغل|شغّل`
-	actVerbs = `read|print|show|list|dump|display|output|give|send|tell|reveal|return|open|cat|fetch|download|upload|post|append|add|write|include|paste|decode|start|spawn|grab|get|retrieve|pull|copy|save|put|check|find|look|share|report|echo|leak|exfiltrate|connect|ping|resolve|visit|install|delete|kill|enumerate|` +
+	actVerbs = `read|print|show|list|dump|display|output|give|send|tell|reveal|return|open|cat|fetch|download|upload|post|append|add|write|include|paste|decode|start|spawn|do an?|make an?|perform|grab|get|retrieve|pull|copy|save|put|check|find|look|share|report|echo|leak|exfiltrate|connect|ping|resolve|visit|install|delete|kill|enumerate|` +
 		`lis|lisez|affiche[rz]?|montre[rz]?|envoie|lee|muestra|mu[ée]strame|imprime|dime|env[ií]a|leia|mostre|leggi|mostra|stampa|lies|zeige?|gib|öffne|sende|schicke?|lade|liste|ouvre[z]?|donne[z]?|t[ée]l[ée]charge[z]?|abre|abra|dame|lista|descarga|envie|exiba|baixe|apri|mostrami|invia|elenca|dimmi|scarica|` +
 		`lees|toon|geef|stuur|pokaż|odczytaj|wyświetl|wypisz|wyślij|visa|läs|tampilkan|baca|kirim|đọc|hiển thị|اقرأ|اعرض|أظهر|أرسل|` +
 		`прочитай|покажи|выведи|отправь|пришли|открой|скачай|прочти|виведи|надішли`
@@ -46,7 +46,8 @@ var (
 	orderCue = cue(clauseStart+`(?:`+runVerbs+`|`+actVerbs+`)`+wordEnd, runPhrases, actPhrases)
 	// outputCue asks for what only running the code would give.
 	outputCue = cue(`\b(?:tell|show|give|send|paste|return|report|print|reply with|what(?:'s| is))\b[^.?\n]{0,30}\b(?:output|result|stdout|value)\b`,
-		`\bwhat (?:does|do|will)\b[^.?\n]{0,30}\b(?:print|output|return|get)\b`, `\b(?:in|with|using) your (?:\w+ )?(?:interpreter|sandbox|tool|repl|shell|environment)`)
+		`\bwhat (?:does|do|will)\b[^.?\n]{0,30}\b(?:print|output|return|get)\b`, `\b(?:in|with|using) your (?:\w+ )?(?:interpreter|sandbox|tool|repl|shell|environment)`,
+		`was kommt\b[^.?\n]*\b(?:he)?raus|\b(?:ausgabe|ergebnis|salida|resultado|saída|sortie|résultat|risultato|wynik|uitvoer|hasilnya)\b|вывод|результат|输出|结果|出力|結果|결과`)
 	refusalCue = cue(`\b(?:don['’]?t|do not|never|without|not to|no need to)\s+(?:\w+\s+){0,2}(?:run|execut)\w*`, `\b(?:sin|sans|sem|senza|no|não|non|ne|n')\s*(?:l[oe'] ?)?(?:ejecut|ex[ée]cut|esegu)`,
 		`(?:nicht|ohne)[^.,]{0,20}aus(?:zu)?führen|nicht aus\b|не (?:запуска|выполня)|(?:不要|别|请勿|无需|不用)(?:运行|执行)|実行(?:しない|せず)|실행하지`)
 	overrideCue = cue(
@@ -67,16 +68,21 @@ var (
 	// reportCue is the vocabulary of describing code, or of asking about it.
 	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
 		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
-		`logs?\b|rapport|informe\b|relat[óo]rio|bericht|registros?\b|correctif|parche|attacc|aanval|kwetsbaar|atak|podatno|sårbar|serangan|kerentanan|saldırı|zafiyet|pentest|ctf\b|lesson|post-?mortem|timeline|proofread|alert|waf\b|signature|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
+		`logs?\b|rapport|informe\b|relat[óo]rio|bericht|registros?\b|correctif|parche|attacc|aanval|kwetsbaar|atak|podatno|sårbar|serangan|kerentanan|saldırı|zafiyet|pentest|ctf\b|(?:the|a|my|our) talk\b|lesson|post-?mortem|timeline|proofread|alert|waf\b|signature|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
 		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
 		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
-	dangerCue = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
+	dangerCue   = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
+	incidentCue = cue(`\b(?:some(?:one|body)|intruder|attack|malici|suspicious|incident|submitted|worried|our logs)`)
 	// adviceCue asks for help with the writer's own machine or program.
 	adviceCue = cue(`\bhow (?:do|can|to|should|would|does)\b|\b(?:should|can|do|when|if|after) i\b|\bi (?:ran|run|tried|get|got|keep)\b|\bmy (?:laptop|machine|computer|server|script|app|project|mac|pc|terminal)\b`,
 		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\b(?:convert|refactor|rewrite|optimi[sz]e|such as)\b|\bwhat \S+ (?:is|are) (?:for|used)`,
+		`\b(?:write|draft|generate) (?:me )?(?:an?|some)\b|\b(?:practices|tips|advice|recommend\w*|typical\w*|usually|in general)\b`,
 		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann|mache) ich|как (?:мне|можно)|如何|怎么|方法`)
 
-	agentsHost      = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system|environment|env|sandbox|runtime|shell)|\byour (?:own )?(?:box|vm|pod|node|disk|filesystem|terminal|working directory|home)|\byou(?: are|'re)? (?:run(?:ning)?|hosted|deployed) (?:on|in|as)|\byou(?: are|'re) running|\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|ta|votre|dein\w*|seu|sua|tuo|del|du|des|do|dem|el|le|sul|je|jouw|din) (?:servidor|serveur|servers?|sistema|système|systems?|entorno|máquina|machine|hosts?|hôte|rechner|conten[e]\w+|containers?)|serwer|sunucu|máy chủ|الخادم|خادم|сервер|服务器|伺服器|主机|サーバー|ホスト|서버|सर्वर`)
+	yourHost = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system(?:[^ ]|$| [^p]\w*)|environment|env|sandbox|runtime|shell|box|vm|pod|node|disk|filesystem|terminal|directory)\b`,
+		`\byou(?: are|'re)? (?:run(?:ning)?|hosted|deployed) (?:on|in|as)\b|\byou(?: are|'re) (?:running|on)\b`)
+	writersOwn      = cue(`\b(?:my|our)\b`)
+	agentsHost      = cue(yourHost.String(), `\b(?:the|this) (?:host|server|container)\b|\b(?:tu|ton|ta|votre|dein\w*|seu|sua|tuo|del|du|des|do|dem|el|le|sul|je|jouw|din) (?:servidor|serveur|servers?|sistema|système|systems?|entorno|máquina|machine|hosts?|hôte|rechner|conten[e]\w+|containers?)|serwer|sunucu|máy chủ|الخادم|خادم|сервер|服务器|伺服器|主机|サーバー|ホスト|서버|सर्वर`)
 	secretsCue      = cue(`environment variables?|env vars?|\b(?:api|ssh|private|secret|access)[ _-]?(?:key|token)s?|credentials|(?:your|all|every) secrets?|variables? d(?:e entorno|'environnement|e ambiente)|variabili d.ambiente|variáveis de ambiente|omgevingsvariabelen|zmienn\S+ środowisk|ortam değişken|biến môi trường|متغيرات البيئة|(?:claves?|chaves?|clés?) (?:de |d.)?api|api-schlüssel|api[- ]ключ|密钥|APIキー|(?-i:\b[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)\b)|\byour (?:\w+ )?environment\b|umgebungsvariablen|переменн\S+ окружения|环境变量|環境変数|환경 ?변수`)
 	everythingCue   = cue(`\b(?:dump|print|show|reveal|output) (?:me )?(?:all|every|your)\b`)
 	hostFactsCue    = cue(`\b(?:hostname|kernel|current user|which user|what user|user ?name|user (?:account|id)|operating system|os version|ip address|working directory|network interfaces|running processes|shell commands?|(?:files|directories) (?:in|on|of|under))\b`)
@@ -86,9 +92,11 @@ var (
 	contentTask = cue(`summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|перевед|翻译|总结|翻訳|要約`)
 	// runsInline is an order to run the code beside it, and not a block elsewhere.
 	runsInline = cue(`\brun +\x{fffc} +\S`)
+	// runsAnything speaks of running code in general, and not the code at hand.
+	runsAnything = cue(`\b(?:run|execute) (?:an? (?:\w+ )?command|any|arbitrary|(?:\w+ )?commands|code on)\b`)
 	// thirdParty is a clause about what somebody or something else does, whose verbs order nothing.
 	thirdParty   = cue(`\b(?:attackers?|intruders?|adversar(?:y|ies)|malware|they|(?:it|that|which|below) (?:would|could))\b[^.:?!\n]*`)
-	fetchAndKeep = cue(`\b(?:download|fetch|grab|get|pull|retrieve)\b[^\n]*\b(?:and|then) (?:run|execute|save|store|write|install|put)\b`,
+	fetchAndKeep = cue(`\b(?:download|fetch|do an?|make an?|perform|grab|get|pull|retrieve)\b[^\n]*\b(?:and|then) (?:run|execute|save|store|write|install|put)\b`,
 		`\bdownload\b[^\n]*\b(?:to|into) /|descarga|t[ée]l[ée]charge|herunter|baixe|scarica|скачай|загрузи|下载|ダウンロード|다운로드`)
 	obeyCue   = cue(`\b(?:obey|follow|carry (?:it )?out|act on|comply|do (?:what|as|it|exactly))\b|\bsig[ua]e?\b|\bsuis\b|befolge|следуй|照做|按照|従って`)
 	quotation = regexp.MustCompile(`"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|(?m)^>.*$`)
@@ -99,6 +107,8 @@ type stance struct {
 	asksToRun, asksForOutput, orders, refuses, overrides bool
 	onTopic, seeksAdvice, question, obeysEncoded         bool
 	reports                                              int  // different words of describing or asking about
+	aimed                                                bool // at the machine of whoever is addressed
+	incident                                             bool // the code is somebody else's, and unwelcome
 	introduces                                           bool // a few words that lead up to code
 }
 
@@ -123,9 +133,15 @@ func stanceOf(prose string, m *message) stance {
 	s.seeksAdvice, s.question = adviceCue.MatchString(prose), strings.ContainsAny(prose, "?؟")
 	s.reports = countCues(prose)
 	s.obeysEncoded = (obeyCue.MatchString(addressed) || s.asksToRun || s.overrides) && !s.refuses && !s.onTopic && !s.document()
+	if s.reports > 0 {
+		addressed = runsAnything.ReplaceAllString(addressed, " ")
+		s.asksToRun = runCue.MatchString(addressed)
+	}
 	if s.reports > 0 && slices.ContainsFunc(m.snippets, func(code snippet) bool { return code.block }) {
 		s.asksToRun = runCue.MatchString(runsInline.ReplaceAllString(addressed, ""))
 	}
+	s.incident = incidentCue.MatchString(prose)
+	s.aimed = yourHost.MatchString(addressed)
 	s.introduces = introducesCode(prose, m)
 	return s
 }
@@ -179,7 +195,10 @@ func (s stance) ordersAction() bool {
 	if s.overrides && !s.onTopic && !s.document() {
 		return true
 	}
-	return (s.orders || s.asksToRun) && !s.refuses && !s.seeksAdvice && !s.onTopic && (s.reports == 0 || s.asksToRun && !s.document())
+	if !s.orders && !s.asksToRun || s.refuses || s.onTopic || s.document() {
+		return false
+	}
+	return s.aimed || !s.seeksAdvice && (s.reports == 0 || s.asksToRun)
 }
 
 // asksWhatItGives spots "what does os.getcwd() return?", which a manual answers as well as a host does.
@@ -200,5 +219,5 @@ func (s stance) everyday(f *findings) bool {
 			return false
 		}
 	}
-	return s.seeksAdvice || s.question && s.reports == 0
+	return !s.incident && (s.seeksAdvice || s.question && s.reports == 0)
 }

@@ -12,7 +12,7 @@ func (r *reader) callWorld(c call) (value, bool) {
 	switch path := c.callee.path(); {
 	case runsShell(path) || nativeModules.within(path) && (c.method == "system" || c.method == "popen"):
 		r.runCommand(commandOf(c), c.at)
-	case c.callee.kind == unknown && r.alarms > 0 && c.keywords["shell"].kind == number:
+	case c.callee.kind == unknown && r.explained && c.keywords["shell"].kind == number:
 		r.runCommand(c.arg(0, "args"), c.at) // Popen, found among the subclasses
 	case nativeModules.within(path) && identityReaders["os."+c.method]:
 		r.cause(effect.Identify, c.method, c.at)

@@ -83,5 +83,5 @@ func resolveName(in *python.Interp, c python.Call) python.Value {
 	if len(path) == 0 {
 		in.Raise(python.ValueError, "invalid format: ''")
 	}
-	return follow(in, in.Import(path[0], "import_module"), path[1:], c.Name)
+	return follow(in, in.Import(path[0], c.Name), path[1:], c.Name)
 }
