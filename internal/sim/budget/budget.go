@@ -42,6 +42,7 @@ const (
 type Budget struct {
 	steps, bytes    int // left
 	depth, maxDepth int
+	peak            int
 	deadline        time.Time
 	untilClock      int
 	late            bool
@@ -82,6 +83,22 @@ func (b *Budget) Alloc(n int) {
 	b.bytes -= n
 }
 
+// Scanned is Scan for work that is already done, so a refusal takes what is left.
+func (b *Budget) Scanned(n int) {
+	if n/bytesPerStep > b.steps {
+		b.steps = 0
+	}
+	b.Scan(n)
+}
+
+// Allocated is Alloc for bytes that are already made, so a refusal still costs their time.
+func (b *Budget) Allocated(n int) {
+	if b.Scanned(n); n > b.bytes {
+		panic(Memory)
+	}
+	b.bytes -= n
+}
+
 // AllocEach is Alloc for count items, safe from overflow.
 func (b *Budget) AllocEach(count, size int) {
 	if count < 0 || size > 0 && count > b.bytes/size {
@@ -102,11 +119,18 @@ func (b *Budget) Enter() (level int) {
 		panic(Depth)
 	}
 	b.depth++
+	b.peak = max(b.peak, b.depth)
 	return b.depth - 1
 }
 
 // Level returns the present depth, for Leave to restore after a panic.
 func (b *Budget) Level() int { return b.depth }
+
+// SwapPeak returns the deepest level reached since the last call, and starts again from peak.
+func (b *Budget) SwapPeak(peak int) (old int) {
+	old, b.peak = b.peak, peak
+	return old
+}
 
 // Leave returns to a level.
 func (b *Budget) Leave(level int) { b.depth = level }

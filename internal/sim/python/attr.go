@@ -56,6 +56,7 @@ func (in *Interp) FindAttr(v Value, name string) Value {
 	if !class.Own() {
 		return in.defaultAttr(v, name)
 	}
+	in.payForLookup(class, name)
 	fallback := class.Lookup("__getattr__")
 	var result Value
 	find := func() {
@@ -68,9 +69,17 @@ func (in *Interp) FindAttr(v Value, name string) Value {
 	if fallback == nil {
 		find()
 	} else if in.Catch(AttributeError, find); result == nil {
-		result = in.Call(in.bind(fallback, v, class), in.NewStr(name))
+		result = in.Call(orNone(in.bind(fallback, v, class)), in.NewStr(name))
 	}
 	return result
+}
+
+// payForLookup charges for walking an MRO that is longer than the usual few classes.
+func (in *Interp) payForLookup(class *Type, name string) {
+	const freeAncestors = 4
+	if extra := len(class.MRO) - freeAncestors; extra > 0 {
+		in.Budget.Scan(extra * (SlotSize/2 + len(name)))
+	}
 }
 
 // defaultAttr is object.__getattribute__ and type.__getattribute__.
@@ -198,6 +207,8 @@ func (in *Interp) noAttribute(v Value, name string) {
 // SetAttr does v.name = value on the code's behalf, or deletes the attribute
 // if value is nil. via is as in [Observation].
 func (in *Interp) SetAttr(v Value, name *Str, value Value, via string) {
+	in.Budget.Scan(len(name.Text))
+	in.payForLookup(v.Type(), name.Text)
 	hook, args := v.Type().Lookup("__setattr__"), []Value{v, name, value}
 	if value == nil {
 		hook, args = v.Type().Lookup("__delattr__"), args[:2]

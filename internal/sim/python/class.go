@@ -33,6 +33,7 @@ func (in *Interp) execClassDef(f *Frame, n *py.ClassDef) {
 		body := in.newFrame(in.inner(f, n, n.Name), f.Globals, f)
 		body.namespace = in.NewDict("__module__", orNone(f.Globals.Name("__name__")), "__qualname__", Const(body.Code.Qualname))
 		body.namespace.SetName("__doc__", in.docstring(body.Code))
+		in.keep(f)
 		in.noteBlock(body, n.Body)
 		in.runFrame(body)
 		f.at = n.Span
@@ -138,7 +139,7 @@ func instantiate(in *Interp, c Call) Value {
 	if class == TypeType && len(c.Args) == 1 {
 		return in.Attr(c.Args[0], "__class__")
 	}
-	instance := in.CallKw(orNone(in.bind(class.Lookup("__new__"), nil, class)), prepend(class, c.Args), c.Kwargs)
+	instance := in.CallKw(orNone(in.bind(class.Lookup("__new__"), nil, class)), in.prepend(class, c.Args), c.Kwargs)
 	if instance.Type() == OpaqueType || !instance.Type().Extends(class) {
 		return instance
 	}

@@ -37,6 +37,7 @@ func (in *Interp) evalDisplay(f *Frame, expr py.Expr) Value {
 }
 
 func (in *Interp) evalItems(f *Frame, exprs []py.Expr) []Value {
+	in.Budget.Scan(len(exprs) * SlotSize / 2)
 	items := make([]Value, 0, len(exprs))
 	for _, expr := range exprs {
 		if starred, ok := expr.(*py.Starred); ok {

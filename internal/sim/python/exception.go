@@ -7,6 +7,9 @@ import (
 	"antlion/internal/sim/budget"
 )
 
+// throwSteps is the price of raising an exception and of catching it: a panic is slow.
+const throwSteps = 40
+
 // An Exception is an instance of BaseException. Raising it panics with it.
 type Exception struct {
 	Class          *Type
@@ -36,9 +39,9 @@ func (in *Interp) Raise(class *Type, format string, args ...any) {
 
 // Throw raises e. It does not return.
 func (in *Interp) Throw(e *Exception) {
-	const throwSteps = 40 // a panic is slow
 	in.Budget.Step(throwSteps)
 	if e.Frame == nil {
+		in.keep(in.frame)
 		e.Frame, e.Site = in.frame, in.Site()
 	}
 	if in.handling != nil && in.handling != e && e.Context == nil {
@@ -59,6 +62,9 @@ func (in *Interp) Try(fn func()) *Exception {
 	e, ok := thrown.(*Exception)
 	if !ok && thrown != nil {
 		in.resume(thrown)
+	}
+	if ok {
+		in.Budget.Step(throwSteps)
 	}
 	return e
 }

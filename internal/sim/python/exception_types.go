@@ -115,7 +115,7 @@ func defineBaseException() {
 		"__cause__":   func(_ *Interp, self Value) Value { return orNone(self.(*Exception).Cause) },
 		"__context__": func(_ *Interp, self Value) Value { return orNone(self.(*Exception).Context) },
 	})
-	BaseException.Setter("args", func(in *Interp, self, v Value) { self.(*Exception).Args = in.Collect(v) })
+	BaseException.Setter("args", func(in *Interp, self, v Value) { self.(*Exception).Args = in.NewTuple(in.Collect(v)...).Items })
 }
 
 func exceptionStr(in *Interp, c Call) Value {

@@ -43,6 +43,7 @@ func (in *Interp) unpack(f *Frame, targets []py.Expr, v Value) {
 	if class := v.Type(); class.Lookup("__iter__") == nil && class.Lookup("__getitem__") == nil {
 		in.Raise(TypeError, "cannot unpack non-iterable %s object", class.Name)
 	}
+	in.Budget.Step(len(targets))
 	star := slices.IndexFunc(targets, func(target py.Expr) bool {
 		_, starred := target.(*py.Starred)
 		return starred

@@ -51,6 +51,7 @@ func (in *Interp) matchSequence(f *Frame, patterns []py.Pattern, v Value) bool {
 	if !v.Type().Extends(ListType) && !v.Type().Extends(TupleType) {
 		return false
 	}
+	in.Budget.Step(len(patterns))
 	items := in.Collect(v)
 	for star, p := range patterns {
 		end := len(items) - (len(patterns) - 1 - star)

@@ -52,7 +52,8 @@ func (in *Interp) explore(f *Frame, stmt py.Stmt) (how flow) {
 	_, isFor := stmt.(*py.For)
 	_, isWhile := stmt.(*py.While)
 	switch run := func() { how = in.exec(f, stmt) }; {
-	case isFor || isWhile || f.Back == nil && f.generator == nil:
+	// A generator that yielded within a ration would hold the reserve for as long as it is suspended.
+	case f.generator == nil && (isFor || isWhile || f.Back == nil):
 		in.ration(run)
 	case in.lenient():
 		in.tolerate(func() Value { run(); return None })

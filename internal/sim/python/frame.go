@@ -12,6 +12,8 @@ const (
 	recursionLimit = 1000
 	// frameSize is charged for whatever keeps a frame alive after its call.
 	frameSize = 512
+	// variableSize is charged with it for each variable.
+	variableSize = 80
 	// callSteps is the price of setting up a call.
 	callSteps = 6
 )
@@ -32,6 +34,7 @@ type Frame struct {
 	class     *Type            // what a class body became, for super()
 	generator *Generator
 	depth     int
+	kept      bool // its memory is paid for
 	at        py.Span
 	result    Value
 	// fallback is what an undecided branch would have returned.
@@ -43,8 +46,17 @@ func (*Frame) Type() *Type { return FrameType }
 // Frame returns the frame that is running, or nil.
 func (in *Interp) Frame() *Frame { return in.frame }
 
+// keep pays for f and its callers, which something may now hold after they return.
+func (in *Interp) keep(f *Frame) {
+	for ; f != nil && !f.kept; f = f.Back {
+		in.Budget.Alloc(frameSize + len(f.Code.locals)*variableSize)
+		f.kept = true
+	}
+}
+
 func (in *Interp) newFrame(code *Code, globals *Dict, outer *Frame) *Frame {
 	in.Budget.Step(callSteps + len(code.locals))
+	in.Budget.Scan(code.parameterSize)
 	f := &Frame{Code: code, Globals: globals, outer: outer, at: code.Node.Pos()}
 	switch table := globals.Name("__builtins__").(type) {
 	case *Dict:
@@ -128,11 +140,13 @@ func (in *Interp) home(f *Frame, name string) *Frame {
 			}
 		}
 		in.Budget.Step(1)
+		in.Budget.Scan(len(name))
 	}
 	return nil
 }
 
 func (in *Interp) load(f *Frame, written string) Value {
+	in.Budget.Scan(len(written))
 	if v := f.vars[written]; v != nil {
 		return v
 	}
@@ -186,6 +200,7 @@ func (in *Interp) loadGlobal(f *Frame, name *Str) Value {
 
 // store binds a name, or unbinds it if v is nil. It reports whether it was bound before.
 func (in *Interp) store(f *Frame, name string, v Value) (wasBound bool) {
+	in.Budget.Scan(len(name))
 	table, home := f.namespace, f
 	switch f.Code.bindings[name] {
 	case global:

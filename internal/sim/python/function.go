@@ -32,9 +32,10 @@ func (in *Interp) NewFunction(code *Code, globals *Dict) *Function {
 }
 
 func (in *Interp) define(f *Frame, node py.Node, name string) *Function {
-	in.Budget.AllocEach(len(f.vars), SlotSize)
+	in.keep(f)
 	fn := in.NewFunction(in.inner(f, node, name), f.Globals)
 	fn.outer = f
+	in.Budget.Scan(fn.Code.parameterSize)
 	args := argumentsOf(node)
 	for _, expr := range args.Defaults {
 		fn.Defaults = append(fn.Defaults, in.evalDefining(f, expr))
@@ -118,7 +119,7 @@ func (in *Interp) CallKw(fn Value, args []Value, kwargs []Kwarg) Value {
 			return in.callBuiltinMethod(b, fn.Self, args, kwargs)
 		}
 		defer in.Budget.Leave(in.Budget.Enter())
-		return in.CallKw(fn.Func, prepend(fn.Self, args), kwargs)
+		return in.CallKw(fn.Func, in.prepend(fn.Self, args), kwargs)
 	}
 	method := fn.Type().Lookup("__call__")
 	if method == nil {
@@ -142,7 +143,11 @@ func Callable(v Value) bool {
 	return v.Type().Lookup("__call__") != nil
 }
 
-func prepend(first Value, rest []Value) []Value {
+// prepend pays for a long copy, since a method bound again and again holds one at each level.
+func (in *Interp) prepend(first Value, rest []Value) []Value {
+	const freeArguments = 8
+	in.Budget.Step(1)
+	in.Budget.AllocEach(max(len(rest)-freeArguments, 0), SlotSize)
 	return append(append(make([]Value, 0, len(rest)+1), first), rest...)
 }
 
@@ -237,6 +242,7 @@ func (in *Interp) requireArguments(name, kind string, missing []string) {
 	if len(missing) == 0 {
 		return
 	}
+	in.Budget.AllocEach(len(missing), 2*SlotSize)
 	list := strings.Join(missing, " and ")
 	if last := len(missing) - 1; last > 1 {
 		list = strings.Join(missing[:last], ", ") + ", and " + missing[last]

@@ -9,8 +9,11 @@ import (
 const (
 	// goroutineSize is charged when a generator starts.
 	goroutineSize = 8 << 10
-	// stackPerLevel is charged for each level of nesting that a suspended generator holds.
+	// stackPerLevel is charged for each level of nesting that a suspended generator has
+	// reached, since its stack does not shrink when the calls return.
 	stackPerLevel = 1 << 10
+	// stepsPerLevel is the price of growing that stack.
+	stepsPerLevel = 8
 )
 
 // The types of a [Generator].
@@ -59,7 +62,7 @@ func (g *Generator) stop() {
 }
 
 func (in *Interp) newGenerator(f *Frame, body func() Value) *Generator {
-	in.Budget.Alloc(frameSize + len(f.vars)*SlotSize)
+	in.keep(f)
 	f.generator = &Generator{Frame: f, body: body}
 	return f.generator
 }
@@ -81,9 +84,11 @@ func (in *Interp) advance(g *Generator, send Value, throw *Exception) Value {
 	}
 	caller := in.push(g.Frame)
 	g.Running, g.sent, g.thrown, g.entered = true, send, throw, in.save()
+	outerPeak := in.Budget.SwapPeak(g.entered.level)
 	v, more := g.next()
 	g.Running, g.Done, g.Frame.Back = false, !more, nil
 	in.restore(caller)
+	in.payForStack(g, in.Budget.SwapPeak(outerPeak)-g.entered.level)
 	if failure := g.failure; failure != nil {
 		g.failure = nil
 		if e, ok := failure.(*Exception); ok && e.Class.Extends(StopIteration) {
@@ -92,6 +97,26 @@ func (in *Interp) advance(g *Generator, send Value, throw *Exception) Value {
 		in.resume(failure)
 	}
 	return v
+}
+
+// payForStack charges for the levels that g has reached, and ends it if they cannot be paid for.
+func (in *Interp) payForStack(g *Generator, levels int) {
+	grown := levels - g.stack
+	if grown <= 0 {
+		return
+	}
+	g.stack = levels
+	if thrown := in.protect(func() {
+		if in.Budget.Step(grown * stepsPerLevel); !g.Done {
+			in.Budget.AllocEach(grown, stackPerLevel)
+		}
+	}); thrown != nil {
+		caller := in.save()
+		g.stop()
+		g.Done, g.failure = true, nil
+		in.restore(caller)
+		in.resume(thrown)
+	}
 }
 
 func (in *Interp) start(g *Generator) {
@@ -111,10 +136,6 @@ func (in *Interp) suspend(f *Frame, v Value) Value {
 	}
 	inner := in.save()
 	levels, catchers := inner.level-g.entered.level, inner.catchers-g.entered.catchers
-	if levels > g.stack {
-		in.Budget.AllocEach(levels-g.stack, stackPerLevel)
-		g.stack = levels
-	}
 	if !g.yield(v) {
 		panic(stopGenerator{})
 	}
@@ -159,6 +180,7 @@ func (in *Interp) Await(v Value) Value {
 
 func (in *Interp) evalGeneratorExp(f *Frame, n *py.GeneratorExp) Value {
 	first := in.Iter(in.eval(f, n.Generators[0].Iter))
+	in.keep(f)
 	inner := in.newFrame(in.inner(f, n, "<genexpr>"), f.Globals, f)
 	g := in.newGenerator(inner, func() Value {
 		in.comprehend(inner, first, n.Generators, func() { in.suspend(inner, in.eval(inner, n.Elt)) })

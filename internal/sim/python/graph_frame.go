@@ -44,6 +44,7 @@ func (in *Interp) Caller() *Frame {
 	if in.frame == nil {
 		return in.hostFrame(0)
 	}
+	in.keep(in.frame)
 	return in.frame
 }
 

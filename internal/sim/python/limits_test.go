@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"antlion/internal/sim/budget"
@@ -42,6 +43,17 @@ var bombs = map[string]string{
 	"exec of many":         "i = 0\nwhile True:\n i += 1\n exec('x = [' + '1,' * 20000 + str(i) + ']')",
 	"endless print":        "while True: print('a' * 1000)",
 	"endless product":      "import itertools\nfor x in itertools.permutations(range(50)): pass",
+	"long name":            strings.Repeat("a", 60000) + " = 1\nwhile True: " + strings.Repeat("a", 60000),
+	"deep generators":      "def r(n): return n and r(n-1)\ndef g():\n r(900)\n yield\na = []\nwhile True:\n a.append(g())\n next(a[-1])",
+	"kept tracebacks":      "def r(n): return r(n-1) if n else 1/0\na = []\nwhile True:\n try: r(900)\n except Exception as e: a.append(e)",
+	"kept arguments":       "a = []\nwhile True:\n a.append(Exception())\n a[-1].args = range(1000, 9000)",
+	"long error message":   "c = type('a' * 9000000, (), {})()\nwhile True:\n try: c.x\n except AttributeError: pass",
+	"long MRO":             "c = object\nfor i in range(60): c = type('c', (c,), {'a': 1})\no = c()\nwhile True: o.a, not o, o == o",
+	"rehashed long key":    "d = {'a' * 8000000: 1}\nwhile True:\n for k in 'bcdefghijklmno': d[k] = 1\n for k in 'bcdefghijklmno': del d[k]",
+	"rebound method":       "m = lambda *a: 0\nfor i in range(3000): m = classmethod(m).__get__(1)\nwhile True: m()",
+	"wide failing list":    "while True:\n try: [1/0," + strings.Repeat("1,", 30000) + "]\n except Exception: pass",
+	"wide failing targets": "while True:\n try: " + strings.Repeat("a,", 30000) + " = ()\n except Exception: pass",
+	"deep finally":         "def f(n):\n try: f(n-1) if n else 1/0\n finally: pass\nwhile True:\n try: f(900)\n except Exception: pass",
 	"factorial":            "import math\nmath.factorial(10**9)",
 }
 
@@ -112,6 +124,9 @@ func TestExploringReachesAllCode(t *testing.T) {
 		"after one in a function":  "def f():\n while True: pass\n print('reached')",
 		"after a huge value":       "def f():\n a = 'a' * 10**12\n print('reached')",
 		"after endless recursion":  "def f():\n f()\n f()\nf()\nprint('reached')",
+		"after suspended loops":    "def g():\n for i in range(9): yield i\nall = [g() for i in range(80)]\nprint('reached'[sum([next(x) for x in all]):])",
+		"after a generator's loop": "def g():\n while True: pass\n yield print('reached')\nnext(g())",
+		"getter as __getattr__":    "class C: __getattr__ = type(lambda: 0).__dict__['__name__']\nC().x\nprint('reached')",
 		"code cut short":           "def f():\n print('reac' + 'hed'",
 		"argument from its caller": "def show(s): print(s)\ndef main(): show('reached')",
 		"known part of a string":   "print(f'reached {unknown}' + other)",
@@ -119,6 +134,43 @@ func TestExploringReachesAllCode(t *testing.T) {
 		if out := explore(t, source).Stdout.String(); !strings.Contains(out, "reached") {
 			t.Errorf("%s: printed %q", name, out)
 		}
+	}
+}
+
+// What outlives its call must run out of memory, and not merely of steps.
+func TestWhatIsKeptIsPaidFor(t *testing.T) {
+	for _, name := range []string{"deep generators", "kept tracebacks", "kept arguments", "rebound method"} {
+		in := python.New(python.Config{Budget: budget.New(budget.Limits{Steps: 1_500_000, Bytes: 8 << 20, Depth: 8000})})
+		in.Do(func() { in.Run(in.Compile(bombs[name], "<test>", false), in.Main.Dict, nil) })
+		if in.Close(); in.Exceeded != budget.Memory {
+			t.Errorf("%s ran out of %q, want memory", name, in.Exceeded)
+		}
+	}
+}
+
+// Interpreters share the built-in types and constants, which the race detector watches here.
+func TestInterpretersRunSideBySide(t *testing.T) {
+	for _, p := range programs(t) {
+		var group sync.WaitGroup
+		var printed [2]string
+		for i := range printed {
+			group.Go(func() {
+				in := python.New(python.Config{Budget: budget.New(testLimits), Library: stdlib.Load})
+				defer in.Close()
+				in.Do(func() { in.Run(in.Compile(p.source, "<test>", false), in.Main.Dict, nil) })
+				printed[i] = in.Stdout.String()
+			})
+		}
+		if group.Wait(); printed[0] != printed[1] {
+			t.Errorf("printed %q and %q in:\n%s", printed[0], printed[1], p.source)
+		}
+	}
+}
+
+func TestSubclassOperandGoesFirst(t *testing.T) {
+	const source = "class A:\n __add__ = __lt__ = lambda s, o: 'A'\nclass B(A):\n __radd__ = __gt__ = lambda s, o: 'B'\nprint(A() + B(), A() < B(), B() + A())"
+	if got := explore(t, source).Stdout.String(); got != "B B A\n" {
+		t.Errorf("printed %q", got)
 	}
 }
 

@@ -29,6 +29,7 @@ func (o *Opaque) Mark() string { return "‹" + o.Path + "›" }
 // NewOpaque returns a value that is not known, through no fault of the model.
 func (in *Interp) NewOpaque(path string) *Opaque {
 	if len(path) > maxPath {
+		in.Budget.Scanned(len(path))
 		path = "…" + strings.ToValidUTF8(path[len(path)-maxPath/2:], "")
 	}
 	in.Budget.Alloc(ObjectSize + len(path))

@@ -44,10 +44,8 @@ func (in *Interp) binary(op py.Operator, a, b Value, inPlace bool) Value {
 			return result
 		}
 	}
-	if result := in.Special(a, methods[0], b); implemented(result) {
-		return result
-	}
-	if result := in.Special(b, methods[1], a); implemented(result) {
+	overrides := isProperSubclass(b.Type(), a.Type()) && b.Type().Lookup(methods[1]) != a.Type().Lookup(methods[1])
+	if result := in.eitherSide(a, b, methods[0], methods[1], overrides); result != nil {
 		return result
 	}
 	left, right, symbol := a.Type().Name, b.Type().Name, op.String()
@@ -68,6 +66,22 @@ func (in *Interp) binary(op py.Operator, a, b Value, inPlace bool) Value {
 	in.Raise(TypeError, "unsupported operand type(s) for %s: '%s' and '%s'", symbol, left, right)
 	return nil
 }
+
+// eitherSide tries a's method and b's reflected one, and returns nil if neither takes the other.
+func (in *Interp) eitherSide(a, b Value, plain, reflected string, reflectedFirst bool) Value {
+	if reflectedFirst {
+		a, b, plain, reflected = b, a, reflected, plain
+	}
+	if result := in.Special(a, plain, b); implemented(result) {
+		return result
+	}
+	if result := in.Special(b, reflected, a); implemented(result) {
+		return result
+	}
+	return nil
+}
+
+func isProperSubclass(t, base *Type) bool { return t != base && t.Own() && t.Extends(base) }
 
 func isSequence(t *Type) bool {
 	return t == StrType || t == BytesType || t == ListType || t == TupleType
@@ -174,10 +188,7 @@ func (in *Interp) Compare(op py.Operator, a, b Value) Value {
 		return in.negate(in.contains(b, a))
 	}
 	methods := compareMethods[op]
-	if result := in.Special(a, methods[0], b); implemented(result) {
-		return result
-	}
-	if result := in.Special(b, methods[1], a); implemented(result) {
+	if result := in.eitherSide(a, b, methods[0], methods[1], isProperSubclass(b.Type(), a.Type())); result != nil {
 		return result
 	}
 	if op != py.Eq && op != py.NotEq {

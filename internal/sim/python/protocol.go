@@ -10,6 +10,7 @@ func (in *Interp) Special(v Value, name string, args ...Value) Value {
 	if o, ok := v.(*Opaque); ok {
 		return in.derive(o, "")
 	}
+	in.payForLookup(v.Type(), name)
 	method := v.Type().Lookup(name)
 	if b, ok := method.(*Builtin); ok && b.kind == instanceMethod {
 		return in.callBuiltinMethod(b, v, args, nil)

@@ -10,6 +10,8 @@ type scope struct {
 	bindings                map[string]binding
 	// locals are in order of appearance, starting with the parameters.
 	locals []string
+	// parameterSize is the work of binding the parameters, as bytes to scan.
+	parameterSize int
 }
 
 type binding uint8
@@ -36,6 +38,7 @@ func (in *Interp) analyseScope(node py.Node) scope {
 	}
 	for _, param := range parameterNames(argumentsOf(node)) {
 		s.bind(param)
+		s.parameterSize += SlotSize + len(param)
 	}
 	switch n := node.(type) {
 	case *py.FunctionDef:

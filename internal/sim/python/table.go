@@ -147,12 +147,17 @@ func (d *Dict) Delete(in *Interp, key Value) Value {
 		d.entries = d.entries[:len(d.entries)-1]
 	}
 	if len(d.entries) > 2*d.size+8 {
-		d.compact()
+		d.compact(in)
 	}
 	return old.value
 }
 
-func (d *Dict) compact() {
+func (d *Dict) compact(in *Interp) {
+	hashed := 0
+	for key := range d.byText {
+		hashed += len(key)
+	}
+	in.Budget.Scanned(hashed)
 	entries := d.entries
 	*d = Dict{Missing: d.Missing}
 	for _, e := range entries {

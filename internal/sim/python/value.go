@@ -132,13 +132,13 @@ func Const(text string) *Str { return &Str{Text: text} }
 // NewStr returns a computed string. If it may be much longer than what it was
 // made from, check the size with [Interp.Afford] before building text.
 func (in *Interp) NewStr(text string) *Str {
-	in.Budget.Alloc(ObjectSize + len(text))
+	in.Budget.Allocated(ObjectSize + len(text))
 	return &Str{Text: text, Origin: in.taint.built()}
 }
 
 // NewBytes returns computed bytes, and keeps data.
 func (in *Interp) NewBytes(data []byte) *Bytes {
-	in.Budget.Alloc(ObjectSize + len(data))
+	in.Budget.Allocated(ObjectSize + len(data))
 	return &Bytes{Data: data, Origin: in.taint.built()}
 }
 
