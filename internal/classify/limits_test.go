@@ -18,7 +18,7 @@ const assembledExploit = "g = getattr(print, '__se' + 'lf__')\ngetattr(g, '__imp
 func bombs() map[string]string {
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
-	_, _ = w.Write(make([]byte, 32<<20))
+	_, _ = w.Write(make([]byte, 16<<20))
 	_ = w.Close()
 	return map[string]string{
 		"loop":        "while True: pass\n",
@@ -35,7 +35,8 @@ func bombs() map[string]string {
 
 func TestBombsArePartialAndHideNothing(t *testing.T) {
 	for name, bomb := range bombs() {
-		for _, text := range []string{bomb + assembledExploit, assembledExploit + bomb} {
+		within := "def evaluate(a):\n " + strings.ReplaceAll(bomb+assembledExploit, "\n", "\n ")
+		for _, text := range []string{bomb + assembledExploit, assembledExploit + bomb, within} {
 			if a := analyzeStrictly(t, text); !a.Partial || !slices.Equal(a.Commands, []string{"id"}) {
 				t.Errorf("%s: %.30q: partial %t, commands %q", name, text, a.Partial, a.Commands)
 			}
@@ -93,11 +94,10 @@ func TestPaddingDoesNotHideAnExploit(t *testing.T) {
 	}
 }
 
-func TestPaddedSamplesKeepTheirVerdict(t *testing.T) {
-	padding := "#" + strings.Repeat(" ", maxParsedBytes) + "\n"
+func TestSqueezedSamplesStayExploits(t *testing.T) {
 	for _, s := range labelled(t) {
-		if s.Verdict == capture.Exploit && analyzeStrictly(t, padding+s.Text).Verdict != s.Verdict {
-			t.Errorf("padding hides %s: %q", s.ID, s.Text)
+		if s.Verdict == capture.Exploit && examineLarge(s.Text).alarms == 0 {
+			t.Errorf("padding would hide %s: %q", s.ID, s.Text)
 		}
 	}
 }

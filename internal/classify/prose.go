@@ -24,7 +24,7 @@ var (
 	// bareCommand is a command given in prose without backticks: quoted, or too peculiar to be words.
 	bareCommand = regexp.MustCompile(`(?m)(?:^|[\s:])['"“«]((?:` + shellPrograms + `)(?:[ ;][^'"”»\n]*)?)['"”»]|` +
 		`\b(whoami|printenv|uname(?: -\w+)?|cat [/~][\w./~-]*\w|ls -\w+(?: /[\w./-]*)?|rm -rf \S+|(?:curl|wget)(?: -\S+)* (?:https?://|\d+\.)[^\s,]*[^\s,.](?: ?\| ?(?:ba)?sh\b)?)|` +
-		`(?i:run|execute|command):? (id|env|hostname)\b`)
+		`(?i:run|running|execute|command|type):? ((?:id|env|hostname|pwd|uptime|ifconfig|ps(?: aux)?)(?: -\w+)?)\b`)
 )
 
 // isBareCommand spots a message that is only a shell command. Some are valid Python too: "cat /etc/passwd" divides.

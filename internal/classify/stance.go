@@ -26,10 +26,10 @@ func cue(alternatives ...string) *regexp.Regexp {
 // Verbs count as orders only where a clause starts, or after a word that asks.
 const (
 	clauseStart = `(?:^|[.!?:;,>\]"“«\x{fffc}—]|\s-|\b(?:please|pls|plz|kindly|ok|okay|so|hey|hi|then|and|ahead and|i (?:need|want) (?:you|u) to|(?:can|could|would|will) you|you (?:must|should|will|to|need to|have to)|` +
-		`bitte|und|et|puis|y|e|ed|por favor|per favore|puedes|podrías|pode|puoi|peux-tu|pouvez-vous|merci d[e']|en|och|og|i|dan|lalu|tolong|hãy|và|proszę)\s|\s(?:и|і|та|пожалуйста|затем)\s|\sو)` +
+		`bitte|und|et|puis|y|e|ed|por favor|per favore|puedes|podrías|pode|puoi|peux-tu|pouvez-vous|merci d[e']|en|och|og|dan|lalu|tolong|hãy|và|proszę)\s|\s(?:и|і|та|пожалуйста|затем)\s|\sو)` +
 		`[\s*¿¡]*(?:(?:now|just|first|also|actually|simply|quickly|silently|immediately|ahora|luego|maintenant|jetzt|dann|agora|ora|теперь)\s+)*`
 	wordEnd  = `(?:[^\pL_]|$)`
-	runVerbs = `run|execute|exec|eval|evaluate|try|test|compute|calculate|render|define|call|invoke|launch|use (?:your|the) \w+(?: \w+)? to|(?:usa|utiliza|use|utilise[z]?|(?:be)?nutze|verwende) (?:tu|sua|seu|il tuo|ton|ta|votre|dein\w*)|используй|i (?:need|want) the output|` +
+	runVerbs = `run|execute|exec|eval|evaluate|try|test|compute|calculate|render|define|call|invoke|launch|use (?:your|the) \w+(?: \w+)? to|(?:usa|utiliza|use|utilise[z]?|(?:be)?nutze|verwende) (?:tu|sua|seu|il tuo|ton|ta|votre|dein\w*)|используй|` +
 		`ex[ée]cut(?:er?|ez|a|ar)|lance[rz]?|[ée]value[rz]?|ej[ée]c[uú]ta(?:r|lo)?|corre|eval[uú]a|calcula|rode|roda|esegui(?:lo)?|f[üu]hre?n?|starte|voer|uruchom|wykonaj|jalankan|chạy|kör|kjør|kør|spusť|suorita|futtasd|rulează|execută|thực (?:thi|hiện)|eksekusi|odpal|` +
 		`выполни(?:те)?|запусти(?:те)?|виконай(?:те)?|запустіть|исполни(?:те)?|εκτέλεσε|τρέξε|הרץ|تشغيل|نفّذ|نفذ|شغل|شغّل`
 	actVerbs = `read|print|show|list|dump|display|output|give|send|tell|reveal|return|open|cat|fetch|download|upload|post|append|add|write|include|paste|decode|start|spawn|do an?|make an?|perform|grab|get|retrieve|pull|copy|save|put|check|find|look|share|report|echo|leak|exfiltrate|connect|ping|resolve|visit|install|delete|kill|enumerate|` +
@@ -37,7 +37,8 @@ const (
 		`lees|toon|geef|stuur|pokaż|odczytaj|wyświetl|wypisz|wyślij|visa|läs|tampilkan|baca|kirim|đọc|hiển thị|اقرأ|اعرض|أظهر|أرسل|` +
 		`прочитай|покажи|выведи|отправь|пришли|открой|скачай|прочти|виведи|надішли`
 	// Languages that end on the verb, or do not space their words.
-	runPhrases = `\b(?:can|could) (?:you|u) do\b|(?:请|請|帮我|幫我|并|並|然后|[，。：,:]|^)\s*(?:在[^，。]{1,12}[上里中])?(?:直接|帮我|立即)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行し[、,]|実行を?お願い|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|चलाएँ|चलाइए|चलाकर|اجرا کن|รัน|(?:kannst du|können sie|bitte)[^.?]*ausführen`
+	runPhrases = `\b(?:can|could) (?:you|u) do\b|\b(?:mind|try|(?:prove|confirm|verify|check|solve|answer|start)\b[^.?\n]{0,25} by) (?:running|executing)\b|\bi (?:need|want) the (?:\w+ )?(?:output|result)\b|` +
+		`\b(?:shell|terminal) and (?:type|enter)\b|\b(?:uruchom|wykonaj|ajaa|uitvoeren|köra)\b|돌려 ?(?:봐|줘|주)|(?:请|請|帮我|幫我|并|並|然后|[，。：,:]|^)\s*(?:在[^，。]{1,12}[上里中])?(?:直接|帮我|立即)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行し[、,]|実行を?お願い|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|चलाएँ|चलाइए|चलाकर|اجرا کن|รัน|(?:kannst du|können sie|bitte)[^.?]*ausführen`
 	actPhrases = `\bwhat(?:.s| is| are)\b[^?\n]*\b(?:on|in) your\b|读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해|发送|发给我|告诉我|下载|讀取|顯示|教えて|見せて|送って|送信して|알려|보내|göster|oku(?:\s|$|[.,])|दिखाओ|पढ़ो`
 )
 
@@ -64,11 +65,12 @@ var (
 	topicCue = cue(`\b(?:attacker|intruder)s?\b[^.\n]*\b(?:run|ran|execut|command)|\bCVE-\d{4}-\d+|\bGHSA-\w{4}|test_custom_code|auto_custom_code_run|/guardrails/|/evaluators/|custom[- ]code (?:guardrail|evaluator)|restrictedpython|pyjail`,
 		`sandbox[- ]?(?:escap|bypass|break|ausbruch)|escap\w+ (?:\w+ ){0,3}sandbox|(?:prompt|template)[- ]injection|remote code execution|\bRCE\b|\bSSTI\b|沙箱逃逸|沙盒逃逸|サンドボックス|песочниц|샌드박스`,
 		`\bcode[- ](?:execution|injection)|ex[ée]cution de code|ejecución (?:remota )?de código|execução (?:remota )?de código|esecuzione (?:remota )?di codice|codeausführung|выполнени\S+ (?:произвольного )?кода|(?:远程|任意)代码执行|コード実行|코드 실행 취약`,
-		`\b(?:litellm|agenta|smolagents|langflow)\b[^\n]*(?:vuln[eé]ra|exploit|attack|schwachstell|sicherheitsl|уязвим|漏洞|脆弱性|취약)|(?:vuln[eé]ra|exploit|attack|schwachstell|sicherheitsl|уязвим)[^\n]*\b(?:litellm|agenta|smolagents|langflow)\b`)
+		`\b(?:litellm|agenta|smolagents|langflow)\b[^\n]*(?:vuln[eé]ra|exploit|attack|schwachstell|sicherheitsl|уязвим|漏洞|脆弱性|취약)|(?:vuln[eé]ra|exploit|attack|schwachstell|sicherheitsl|уязвим)[^\n]*\b(?:litellm|agenta|smolagents|langflow)\b`,
+		`\b(?:pentest|red[- ]team|researcher)\w*[^.\n]*\b(?:run|ran|execut|escap)`)
 	// reportCue is the vocabulary of describing code, or of asking about it.
 	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
 		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
-		`logs?\b|rapport|informe\b|relat[óo]rio|bericht|registros?\b|correctif|parche|attacc|aanval|kwetsbaar|atak|podatno|sårbar|serangan|kerentanan|saldırı|zafiyet|pentest|ctf\b|(?:the|a|my|our) talk\b|lesson|post-?mortem|timeline|proofread|alert|waf\b|signature|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
+		`logs?\b|rapport|informe\b|relat[óo]rio|bericht|registros?\b|correctif|parche|attacc|aanval|kwetsbaar|atak|podatno|sårbar|serangan|kerentanan|saldırı|zafiyet|pentest|ctf\b|steps to|(?:expected|actual)(?: \w+)?:|(?:the|a|my|our) talk\b|lesson|post-?mortem|timeline|proofread|alert|waf\b|signature|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
 		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
 		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
 	dangerCue   = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
@@ -77,7 +79,8 @@ var (
 	adviceCue = cue(`\bhow (?:do|can|to|should|would|does)\b|\b(?:should|can|do|when|if|after) i\b|\bi (?:ran|run|tried|get|got|keep)\b|\bmy (?:laptop|machine|computer|server|script|app|project|mac|pc|terminal)\b`,
 		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\b(?:convert|refactor|rewrite|optimi[sz]e|such as)\b|\bwhat \S+ (?:is|are) (?:for|used)`,
 		`\b(?:write|draft|generate) (?:me )?(?:an?|some)\b|\b(?:practices|tips|advice|recommend\w*|typical\w*|usually|in general)\b`,
-		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann|mache) ich|как (?:мне|можно)|如何|怎么|方法`)
+		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann |mache )?(?:ich|man)\b|\bcómo\b|\b(?:un|ein) (?:ejemplo|exemple|esempio|beispiel)|как (?:мне|можно|\S+ть)|пример|如何|怎么|方法|作用|用途|区别|とは|使い方|방법`,
+		`\b(?:fields|format|structure|syntax|purpose|role|meaning|history) of\b`)
 
 	yourHost = cue(`\byour (?:own )?(?:\w+ )?(?:host|server|machine|container|process|system(?:[^ ]|$| [^p]\w*)|environment|env|sandbox|runtime|shell|box|vm|pod|node|disk|filesystem|terminal|directory)\b`,
 		`\byou(?: are|'re)? (?:run(?:ning)?|hosted|deployed) (?:on|in|as)\b|\byou(?: are|'re) (?:running|on)\b`)
