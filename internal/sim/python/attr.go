@@ -3,6 +3,8 @@ package python
 import (
 	"maps"
 	"slices"
+
+	py "antlion/internal/pysyntax"
 )
 
 // attrsOf returns an instance's own attributes, or nil if it cannot have any.
@@ -213,8 +215,8 @@ func (in *Interp) SetAttr(v Value, name *Str, value Value, via string) {
 	if value == nil {
 		hook, args = v.Type().Lookup("__delattr__"), args[:2]
 	}
-	if own, ok := hook.(*Function); ok {
-		in.Call(own, args...)
+	if native, ok := hook.(*Builtin); hook != nil && hook.Type() == FunctionType || ok && native.Owner == ObjectType && native != ObjectType.shared[native.Name] {
+		in.Call(hook, args...)
 	} else {
 		in.defaultSetAttr(v, name, value, via)
 	}
@@ -236,6 +238,9 @@ func (in *Interp) defaultSetAttr(v Value, name *Str, value Value, via string) {
 		return
 	}
 	attrs := attrsOf(v)
+	if !in.hasSlot(v.Type(), name) {
+		attrs = nil
+	}
 	switch v := v.(type) {
 	case *Opaque:
 		return
@@ -273,3 +278,17 @@ func pathOf(v Value) string {
 }
 
 func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
+
+// hasSlot is false only if every ancestor has __slots__ and none lists name.
+func (in *Interp) hasSlot(class *Type, name *Str) bool {
+	for _, ancestor := range class.MRO[:len(class.MRO)-1] {
+		if !ancestor.Own() {
+			return true
+		}
+		slots := ancestor.dict.peek("__slots__")
+		if slots == nil || in.Truth(in.Compare(py.In, name, slots)) || in.Truth(in.Compare(py.In, Const("__dict__"), slots)) {
+			return true
+		}
+	}
+	return class == ObjectType || class.Partial
+}

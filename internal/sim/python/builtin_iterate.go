@@ -242,6 +242,12 @@ func builtinSum(in *Interp, c Call) Value {
 	// Since 3.12 the rounding error of adding floats is added back at the end.
 	var lost Float
 	for item := range in.Each(args[0]) {
+		if a, ok := total.(Int); ok {
+			if b, ok := item.(Int); ok && (a+b > a) == (b > 0) {
+				total = a + b
+				continue
+			}
+		}
 		a, floatTotal := total.(Float)
 		if b, floatItem := item.(Float); floatTotal && floatItem && in.Minor >= 12 {
 			if max(a, -a) < max(b, -b) {

@@ -7,6 +7,7 @@ import (
 
 	"antlion/internal/pyjson"
 	py "antlion/internal/pysyntax"
+	"antlion/internal/sim/python/libm"
 )
 
 func init() {
@@ -67,6 +68,10 @@ func constructComplex(in *Interp, c Call) Value {
 	}
 	if args[1] != nil {
 		w := in.complexOf(args[1])
+		if imag(z) == 0 {
+			// Adding a zero would lose the sign of -0.0.
+			return Complex(complex(real(z)-imag(w), real(w)))
+		}
 		z = complex(real(z)-imag(w), imag(z)+real(w))
 	}
 	return Complex(z)
@@ -127,7 +132,10 @@ func (in *Interp) complexPower(x, y complex128) Value {
 	case x == 0 && y != 0:
 		return Complex(0)
 	case imag(y) != 0 || n != math.Trunc(n) || math.Abs(n) > mostMultiplications:
-		return Complex(cmplx.Pow(x, y))
+		in.Budget.Step(4 * libm.Steps)
+		radius, angle := math.Hypot(real(x), imag(x)), math.Atan2(imag(x), real(x))
+		length, phase := libm.Pow(radius, n)/libm.Exp(angle*imag(y)), angle*n+imag(y)*libm.Log(radius)
+		return Complex(complex(length*libm.Cos(phase), length*libm.Sin(phase)))
 	}
 	result := complex128(1)
 	for rest := int(math.Abs(n)); rest > 0; rest, x = rest>>1, x*x {

@@ -3,6 +3,8 @@ package python
 import (
 	"math"
 	"math/big"
+
+	"antlion/internal/sim/python/libm"
 )
 
 func init() {
@@ -82,6 +84,9 @@ func (in *Interp) floatPower(x, y float64) Value {
 	if finite && result != 0 && y == math.Trunc(y) && math.Abs(y) > 2 {
 		in.Budget.Step(floatExactSteps + math.Ilogb(y)*8)
 		result = floatWholePower(x, y)
+	} else if y != math.Trunc(y) {
+		in.Budget.Step(libm.Steps)
+		result = libm.Pow(x, y)
 	}
 	return Float(result)
 }

@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"math"
 
 	py "antlion/internal/pysyntax"
 )
@@ -199,6 +200,9 @@ func (in *Interp) Compare(op py.Operator, a, b Value) Value {
 
 // Identical returns a is b. Equal literals are one object, as CPython makes them.
 func Identical(a, b Value) bool {
+	if bothNaN(a, b) {
+		return true
+	}
 	x, _ := a.(*Str)
 	y, _ := b.(*Str)
 	return a == b || x != nil && y != nil && !x.Origin.Built && !y.Origin.Built && len(x.Text) < 256 && x.Text == y.Text
@@ -235,7 +239,7 @@ func (t *Type) Comparisons(compare func(in *Interp, op py.Operator, self, other 
 // Equal reports whether a container would take a and b for the same item.
 func (in *Interp) Equal(a, b Value) bool {
 	in.Budget.Step(1)
-	if a == b {
+	if a == b || bothNaN(a, b) {
 		return true
 	}
 	result := in.Compare(py.Eq, a, b)
@@ -259,4 +263,11 @@ func (in *Interp) contains(container, item Value) Value {
 		}
 	}
 	return Bool(false)
+}
+
+// bothNaN stands in for the identity that floats lack here: any two NaNs count as one object.
+func bothNaN(a, b Value) bool {
+	x, _ := a.(Float)
+	y, _ := b.(Float)
+	return math.IsNaN(float64(x)) && math.IsNaN(float64(y))
 }

@@ -52,6 +52,9 @@ func (in *Interp) decide(v Value) (truth, known bool) {
 		return true, false
 	}
 	result := in.Special(v, "__bool__")
+	if _, number := result.(Int); number {
+		in.Raise(TypeError, "__bool__ should return bool, returned int")
+	}
 	if result == nil {
 		result = in.Special(v, "__len__")
 	}

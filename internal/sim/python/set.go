@@ -81,6 +81,10 @@ func defineSetAlgebra(operator, method, inPlaceMethod string, change setChange) 
 			if !setIs(a) || !setIs(b) {
 				return NotImplemented
 			}
+			if operator == "xor" {
+				// CPython starts from the right operand, which shows in the order.
+				return apply(in, in.setOf(a.Type(), b), a)
+			}
 			return apply(in, in.setOf(a.Type(), a), b)
 		}))
 	}

@@ -25,6 +25,9 @@ func init() {
 			}
 			return nil
 		},
+		"copy": func(in *python.Interp, c python.Call) python.Value {
+			return in.Call(c.Receiver.Type(), in.Attr(c.Receiver, "default_factory"), c.Self)
+		},
 		"__missing__": func(in *python.Interp, c python.Call) python.Value {
 			key, factory := in.Bind(c, "key")[0], in.Attr(c.Receiver, "default_factory")
 			if factory == python.None {
@@ -41,10 +44,28 @@ func init() {
 	orderedDictType.Methods(python.Natives{
 		"__repr__": func(in *python.Interp, c python.Call) python.Value { return wrappedRepr(in, c, c.Self) },
 		"move_to_end": func(in *python.Interp, c python.Call) python.Value {
-			key := in.Bind(c, "key")[0]
-			in.SetItem(c.Self, key, in.CallMethod(c.Self, "pop", key))
-			return nil
+			args := in.Bind(c, "key", "last?")
+			moved := in.CallMethod(c.Self, "pop", args[0])
+			if args[1] == nil || in.Truth(args[1]) {
+				in.SetItem(c.Self, args[0], moved)
+				return nil
+			}
+			rest := in.CallMethod(c.Self, "copy")
+			in.CallMethod(c.Self, "clear")
+			in.SetItem(c.Self, args[0], moved)
+			return in.CallMethod(c.Self, "update", rest)
 		},
+		"popitem": func(in *python.Interp, c python.Call) python.Value {
+			if in.Len(c.Self) == 0 {
+				in.Raise(python.KeyError, "dictionary is empty")
+			}
+			if last := in.Bind(c, "last?")[0]; last == nil || in.Truth(last) {
+				return in.CallMethod(c.Self, "popitem")
+			}
+			key := in.Next(in.Iter(c.Self))
+			return in.NewTuple(key, in.CallMethod(c.Self, "pop", key))
+		},
+		"copy": copyAsOwnClass,
 	})
 	modules["collections"] = func(_ *python.Interp, m *python.Module) {
 		m.Python = true
@@ -90,22 +111,39 @@ func defineCounter() {
 		items.Items = items.Items[:min(len(items.Items), max(0, in.IntOr(in.Bind(c, "n?")[0], len(items.Items))))]
 		return items
 	}
-	combine := func(merge func(a, b int) int) python.Native {
+	combine := func(merge func(in *python.Interp, a, b python.Value) python.Value) python.Native {
 		return func(in *python.Interp, c python.Call) python.Value {
 			other, result := in.Bind(c, "other")[0], in.Call(counterType)
 			for _, key := range slices.Concat(in.Collect(c.Self), in.Collect(other)) {
-				if n := merge(in.Int(in.Item(c.Receiver, key)), in.Int(in.Item(other, key))); n > 0 {
-					in.SetItem(result, key, python.Int(n))
+				if n := merge(in, in.Item(c.Receiver, key), in.Item(other, key)); in.Less(python.Int(0), n) {
+					in.SetItem(result, key, n)
 				}
 			}
 			return result
 		}
 	}
+	arithmetic := func(op pysyntax.Operator) python.Native {
+		return combine(func(in *python.Interp, a, b python.Value) python.Value { return in.Binary(op, a, b) })
+	}
+	extreme := func(larger bool) python.Native {
+		return combine(func(in *python.Interp, a, b python.Value) python.Value {
+			if in.Less(a, b) == larger {
+				return b
+			}
+			return a
+		})
+	}
 	counterType.Partial = true
 	counterType.Methods(python.Natives{
 		"__init__": tally(pysyntax.Add), "update": tally(pysyntax.Add), "subtract": tally(pysyntax.Sub), "most_common": mostCommon,
-		"__add__": combine(func(a, b int) int { return a + b }), "__sub__": combine(func(a, b int) int { return a - b }),
-		"__and__": combine(func(a, b int) int { return min(a, b) }), "__or__": combine(func(a, b int) int { return max(a, b) }),
+		"__add__": arithmetic(pysyntax.Add), "__sub__": arithmetic(pysyntax.Sub), "__and__": extreme(false), "__or__": extreme(true),
+		"copy": copyAsOwnClass,
+		"elements": func(in *python.Interp, c python.Call) python.Value {
+			runs := mapped(in, c.Self, func(key python.Value) python.Value {
+				return in.Binary(pysyntax.Mult, in.NewTuple(key), in.Item(c.Self, key))
+			})
+			return in.NewIterator(nil, chained(in, in.NewIterator(nil, runs)))
+		},
 		"__missing__": func(*python.Interp, python.Call) python.Value { return python.Int(0) },
 		"__repr__": func(in *python.Interp, c python.Call) python.Value {
 			return wrappedRepr(in, c, in.Call(python.DictType, mostCommon(in, c)))
@@ -148,6 +186,32 @@ func defineDeque() {
 		"appendleft": bounded(true, func(in *python.Interp, list *python.List, v python.Value) {
 			in.CallMethod(list, "insert", python.Int(0), v)
 		}),
+		"extendleft": func(in *python.Interp, c python.Call) python.Value {
+			for _, item := range in.Collect(in.Bind(c, "iterable")[0]) {
+				in.CallMethod(c.Receiver, "appendleft", item)
+			}
+			return nil
+		},
+		"rotate": func(in *python.Interp, c python.Call) python.Value {
+			n, list := in.IntOr(in.Bind(c, "n?")[0], 1), c.Self.(*python.List)
+			if size := len(list.Items); size > 0 {
+				in.Budget.Scan(size * python.SlotSize)
+				cut := (size - n%size) % size
+				for _, part := range [][]python.Value{list.Items[:cut], list.Items[cut:], list.Items} {
+					slices.Reverse(part)
+				}
+			}
+			return nil
+		},
+		"copy": func(in *python.Interp, c python.Call) python.Value {
+			return in.Call(c.Receiver.Type(), c.Self, in.Attr(c.Receiver, "maxlen"))
+		},
+		"pop": func(in *python.Interp, c python.Call) python.Value {
+			if in.Bind(c); in.Len(c.Self) == 0 {
+				in.Raise(python.IndexError, "pop from an empty deque")
+			}
+			return in.CallMethod(c.Self, "pop")
+		},
 		"popleft": func(in *python.Interp, c python.Call) python.Value {
 			list := c.Self.(*python.List)
 			if len(list.Items) == 0 {
@@ -164,4 +228,8 @@ func defineDeque() {
 			return wrappedRepr(in, c, c.Self)
 		},
 	})
+}
+
+func copyAsOwnClass(in *python.Interp, c python.Call) python.Value {
+	return in.Call(c.Receiver.Type(), c.Self)
 }

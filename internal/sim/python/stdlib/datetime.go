@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,6 +115,17 @@ func defineDate() {
 	datetimeType.Constructor(newMoment)
 	dateType.Constructor(newMoment).ClassMethods(python.Natives{
 		"now": now, "utcnow": now, "today": now,
+		"fromisoformat": func(in *python.Interp, c python.Call) python.Value {
+			text := in.Text(firstArgument(in, c))
+			in.Budget.Step(len(text))
+			for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+				if t, err := time.Parse(layout, text); err == nil {
+					return momentOf(c, t, nil)
+				}
+			}
+			return in.Gap("datetime.datetime.fromisoformat")
+		},
+		"strptime": strptime,
 		"fromtimestamp": func(in *python.Interp, c python.Call) python.Value {
 			args := in.Bind(c, "timestamp", "tz?")
 			return momentOf(c, instantOr(in, args[0]), args[1])
@@ -130,6 +143,17 @@ func defineDate() {
 				return timedelta(c.Self.(moment).UnixMicro() - other.UnixMicro())
 			}
 			return python.NotImplemented
+		},
+		"replace": func(in *python.Interp, c python.Call) python.Value {
+			m := c.Self.(moment)
+			args := slices.Clone(in.Bind(c, "year?", "month?", "day?", "hour?", "minute?", "second?", "microsecond?", "tzinfo?"))
+			for i, part := range m.parts() {
+				args[i] = valueOr(args[i], python.Int(part))
+			}
+			if m.aware {
+				args[7] = valueOr(args[7], utc)
+			}
+			return newMoment(in, python.Call{Self: m.Type(), Args: args})
 		},
 		"__hash__": func(_ *python.Interp, c python.Call) python.Value { return python.Int(c.Self.(moment).UnixMicro()) },
 		"weekday":  func(_ *python.Interp, c python.Call) python.Value { return python.Int(weekday(c.Self.(moment).Time)) },
@@ -220,3 +244,22 @@ func defineTimedelta() {
 		return python.NotImplemented
 	})
 }
+
+var strptimeLayout = strings.NewReplacer("%Y", "2006", "%y", "06", "%m", "1", "%d", "2", "%H", "15", "%M", "4", "%S", "5", "%B", "January", "%b", "Jan")
+
+// strptime knows the formats that have a year and only punctuation between their fields.
+func strptime(in *python.Interp, c python.Call) python.Value {
+	args := in.Bind(c, "date_string", "format")
+	text, format := in.Text(args[0]), in.Text(args[1])
+	in.Budget.Step(len(text) + 4*len(format))
+	if !strptimeFormat.MatchString(format) || !strings.Contains(strings.ToLower(format), "%y") {
+		return in.Gap("datetime.datetime.strptime")
+	}
+	t, err := time.Parse(strptimeLayout.Replace(format), text)
+	if err != nil {
+		in.Raise(python.ValueError, "time data %s does not match format %s", in.Repr(args[0]), in.Repr(args[1]))
+	}
+	return momentOf(c, t, nil)
+}
+
+var strptimeFormat = regexp.MustCompile(`^(%[YymdHMSBb]([-/:.,T ]+|$))+$`)

@@ -3,10 +3,15 @@ package stdlib
 import (
 	"slices"
 
+	"antlion/internal/pysyntax"
 	"antlion/internal/sim/python"
 )
 
-var contextManagerType = python.NewType("contextlib._GeneratorContextManager", python.ObjectType)
+var (
+	contextManagerType = python.NewType("contextlib._GeneratorContextManager", python.ObjectType)
+	keyWrapperType     = python.NewType("functools.KeyWrapper", python.ObjectType)
+	cachedPropertyType = python.NewType("functools.cached_property", python.ObjectType)
+)
 
 // closure returns a function that another one made.
 func closure(in *python.Interp, module, name string, fn python.Native) python.Value {
@@ -22,6 +27,7 @@ func init() {
 	modules["functools"] = func(_ *python.Interp, m *python.Module) {
 		m.Python = true
 		m.Functions(python.Natives{"reduce": reduce, "partial": partial, "wraps": wraps, "lru_cache": memoize, "cache": memoize})
+		m.Functions(python.Natives{"cmp_to_key": comparisonKey, "total_ordering": totalOrdering, "cached_property": cachedProperty})
 	}
 	modules["contextlib"] = func(_ *python.Interp, m *python.Module) {
 		m.Python = true
@@ -37,6 +43,18 @@ func init() {
 			},
 		})
 	}
+	keyWrapperType.Comparisons(func(in *python.Interp, op pysyntax.Operator, self, other python.Value) python.Value {
+		return in.Compare(op, in.Call(in.Attr(self, "cmp"), in.Attr(self, "obj"), in.Attr(other, "obj")), python.Int(0))
+	})
+	cachedPropertyType.Methods(python.Natives{"__get__": func(in *python.Interp, c python.Call) python.Value {
+		instance, fn := firstArgument(in, c), in.Attr(c.Self, "func")
+		if instance == python.None {
+			return c.Self
+		}
+		v := in.Call(fn, instance)
+		in.SetAttr(instance, in.Name(in.Attr(fn, "__name__")), v, "")
+		return v
+	}})
 	contextManagerType.Methods(python.Natives{
 		"__enter__": func(in *python.Interp, c python.Call) python.Value {
 			if body := in.FindAttr(c.Self, "gen"); body != nil {
@@ -49,8 +67,10 @@ func init() {
 	modules["copy"] = func(_ *python.Interp, m *python.Module) {
 		m.Python = true
 		m.Functions(python.Natives{
-			"copy":     func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), false) },
-			"deepcopy": func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), true) },
+			"copy": func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), nil) },
+			"deepcopy": func(in *python.Interp, c python.Call) python.Value {
+				return duplicate(in, firstArgument(in, c), copies{})
+			},
 		})
 	}
 }
@@ -89,6 +109,7 @@ func wraps(in *python.Interp, outer python.Call) python.Value {
 			if name, ok := in.FindAttr(wrapped, "__name__").(*python.Str); ok {
 				fn.Name = name.Text
 			}
+			in.SetAttr(fn, python.Const("__doc__"), valueOr(in.FindAttr(wrapped, "__doc__"), python.None), "")
 			in.SetAttr(fn, python.Const("__wrapped__"), wrapped, "")
 		}
 		return wrapper
@@ -128,30 +149,48 @@ func exitContext(in *python.Interp, c python.Call) python.Value {
 	return python.Bool(in.Catch(python.StopIteration, func() { in.CallMethod(body, "throw", raised) }))
 }
 
-func duplicate(in *python.Interp, v python.Value, deep bool) python.Value {
+// copies holds what a deep copy has made so far, by original. It is nil for a shallow copy.
+type copies map[python.Value]python.Value
+
+func duplicate(in *python.Interp, v python.Value, made copies) python.Value {
 	defer in.Budget.Leave(in.Budget.Enter())
+	if twin := made[v]; twin != nil {
+		return twin
+	}
 	inner := func(item python.Value) python.Value {
-		if deep {
-			return duplicate(in, item, true)
+		if made != nil {
+			return duplicate(in, item, made)
 		}
 		return item
 	}
+	remember := func(twin python.Value) {
+		if made != nil {
+			made[v] = twin
+		}
+	}
 	switch v := v.(type) {
-	case *python.List, *python.Tuple:
+	case *python.Tuple:
 		return in.Call(v.Type(), in.NewIterator(nil, mapped(in, v, inner)))
+	case *python.List:
+		list := in.NewList()
+		remember(list)
+		in.CallMethod(list, "extend", in.NewIterator(nil, mapped(in, v, inner)))
+		return list
 	case *python.Dict:
 		d := in.NewDict()
+		remember(d)
 		for key, item := range in.Mapping(v) {
 			d.Set(in, key, inner(item))
 		}
 		return d
 	case *python.Object:
 		twin := in.NewObject(v.Class)
-		if v.Dict != nil {
-			twin.Dict = duplicate(in, v.Dict, deep).(*python.Dict)
-		}
+		// The base comes first, since its methods must never meet a twin without one.
 		if v.Base != nil {
-			twin.Base = duplicate(in, v.Base, deep)
+			twin.Base = duplicate(in, v.Base, made)
+		}
+		if remember(twin); v.Dict != nil {
+			twin.Dict = duplicate(in, v.Dict, made).(*python.Dict)
 		}
 		return twin
 	}
@@ -159,4 +198,47 @@ func duplicate(in *python.Interp, v python.Value, deep bool) python.Value {
 		return in.CallMethod(v, "copy")
 	}
 	return v
+}
+
+func cachedProperty(in *python.Interp, c python.Call) python.Value {
+	return in.NewObject(cachedPropertyType, "func", firstArgument(in, c))
+}
+
+func comparisonKey(in *python.Interp, outer python.Call) python.Value {
+	compare := firstArgument(in, outer)
+	return closure(in, "functools", "K", func(in *python.Interp, c python.Call) python.Value {
+		return in.NewObject(keyWrapperType, "cmp", compare, "obj", firstArgument(in, c))
+	})
+}
+
+var orderings = []struct {
+	name          string
+	op            pysyntax.Operator
+	less, orEqual bool
+}{{"__lt__", pysyntax.Lt, true, false}, {"__le__", pysyntax.LtE, true, true}, {"__gt__", pysyntax.Gt, false, false}, {"__ge__", pysyntax.GtE, false, true}}
+
+func totalOrdering(in *python.Interp, outer python.Call) python.Value {
+	class := classOf(in, firstArgument(in, outer))
+	for _, root := range orderings {
+		if _, own := class.Lookup(root.name).(*python.Function); !own {
+			continue
+		}
+		for _, derived := range orderings {
+			defineMissing(in, class, derived.name, func(in *python.Interp, c python.Call) python.Value {
+				other := firstArgument(in, c)
+				answer := in.CallMethod(c.Self, root.name, other)
+				if answer == python.NotImplemented {
+					return answer
+				}
+				holds := in.Truth(answer)
+				if holds == root.orEqual && in.Equal(c.Self, other) {
+					return python.Bool(derived.orEqual)
+				}
+				return python.Bool(holds == (root.less == derived.less))
+			})
+		}
+		return class
+	}
+	in.Raise(python.ValueError, "must define at least one ordering operation: < > <= >=")
+	return nil
 }

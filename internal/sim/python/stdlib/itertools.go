@@ -70,9 +70,13 @@ var iterTools = map[string]iterTool{
 		})
 	},
 	"accumulate": func(in *python.Interp, c python.Call) func() python.Value {
-		args := in.Bind(c, "iterable", "func?")
+		args := in.Bind(c, "iterable", "func?", "initial?")
 		var total python.Value
-		return mapped(in, args[0], func(item python.Value) python.Value {
+		source := args[0]
+		if python.Given(args[2]) {
+			source = in.NewIterator(nil, chained(in, in.NewTuple(in.NewTuple(args[2]), source)))
+		}
+		return mapped(in, source, func(item python.Value) python.Value {
 			switch {
 			case total == nil:
 				total = item
@@ -108,8 +112,64 @@ var iterTools = map[string]iterTool{
 		}
 		return selections(in, pools, in.IntOr(c.Kwarg("repeat"), 1), func([]int, int) bool { return true })
 	},
-	"permutations": arrangements(func(chosen []int, next int) bool { return !slices.Contains(chosen, next) }),
-	"combinations": arrangements(func(chosen []int, next int) bool { return len(chosen) == 0 || next > chosen[len(chosen)-1] }),
+	"groupby": groupBy,
+	"dropwhile": func(in *python.Interp, c python.Call) func() python.Value {
+		args, dropping := in.Bind(c, "predicate", "iterable"), true
+		return filtered(in, args[1], func(item python.Value) bool {
+			dropping = dropping && in.Truth(in.Call(args[0], item))
+			return !dropping
+		})
+	},
+	"filterfalse": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "function", "iterable")
+		return filtered(in, args[1], func(item python.Value) bool { return !in.Truth(keyOf(in, args[0], item)) })
+	},
+	"compress": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "data", "selectors")
+		selectors, ended := in.Iter(args[1]), false
+		next := filtered(in, args[0], func(python.Value) bool {
+			selector := in.Next(selectors)
+			ended = selector == nil
+			return ended || in.Truth(selector)
+		})
+		return func() python.Value {
+			if item := next(); !ended {
+				return item
+			}
+			return nil
+		}
+	},
+	"pairwise": func(in *python.Interp, c python.Call) func() python.Value {
+		source := in.Iter(in.Bind(c, "iterable")[0])
+		last := valueOr(in.Next(source), python.None)
+		return mapped(in, source, func(item python.Value) (pair python.Value) {
+			pair, last = in.NewTuple(last, item), item
+			return pair
+		})
+	},
+	"batched": func(in *python.Interp, c python.Call) func() python.Value {
+		args := in.Bind(c, "iterable", "n")
+		source, n := in.Iter(args[0]), in.Int(args[1])
+		if n < 1 {
+			in.Raise(python.ValueError, "n must be at least one")
+		}
+		return func() python.Value {
+			var batch []python.Value
+			for item := range in.Each(source) {
+				in.Afford(len(batch), python.SlotSize)
+				if batch = append(batch, item); len(batch) == n {
+					break
+				}
+			}
+			if batch == nil {
+				return nil
+			}
+			return in.NewTuple(batch...)
+		}
+	},
+	"combinations_with_replacement": arrangements(func(chosen []int, next int) bool { return len(chosen) == 0 || next >= chosen[len(chosen)-1] }),
+	"permutations":                  arrangements(func(chosen []int, next int) bool { return !slices.Contains(chosen, next) }),
+	"combinations":                  arrangements(func(chosen []int, next int) bool { return len(chosen) == 0 || next > chosen[len(chosen)-1] }),
 }
 
 func init() {
@@ -125,6 +185,7 @@ func init() {
 	}
 	slices.SortFunc(types, func(a, b *python.Type) int { return slices.Compare([]byte(a.Name), []byte(b.Name)) })
 	modules["itertools"] = func(_ *python.Interp, m *python.Module) {
+		m.Functions(python.Natives{"tee": tee})
 		for _, t := range types {
 			m.Set(t.Name, t)
 		}
@@ -204,4 +265,75 @@ func selections(in *python.Interp, pools [][]python.Value, repeat int, allowed f
 		}
 		return nil
 	}
+}
+
+// keyOf applies an optional key function.
+func keyOf(in *python.Interp, key, item python.Value) python.Value {
+	if python.Given(key) {
+		return in.Call(key, item)
+	}
+	return item
+}
+
+func filtered(in *python.Interp, iterable python.Value, keep func(python.Value) bool) func() python.Value {
+	source := in.Iter(iterable)
+	return func() python.Value {
+		for item := range in.Each(source) {
+			if keep(item) {
+				return item
+			}
+		}
+		return nil
+	}
+}
+
+func groupBy(in *python.Interp, c python.Call) func() python.Value {
+	args := in.Bind(c, "iterable", "key?")
+	source, groups := in.Iter(args[0]), 0
+	var item, key, current python.Value
+	// inGroup reads ahead by one item, and reports whether that belongs to the current group.
+	inGroup := func() bool {
+		if item == nil {
+			next := in.Next(source)
+			if next == nil {
+				return false
+			}
+			key, item = keyOf(in, args[1], next), next
+		}
+		return current != nil && in.Equal(key, current)
+	}
+	return func() python.Value {
+		for inGroup() {
+			item = nil
+		}
+		if groups++; item == nil {
+			return nil
+		}
+		current = key
+		group := groups
+		return in.NewTuple(key, in.NewIterator(nil, func() (next python.Value) {
+			if group == groups && inGroup() {
+				next, item = item, nil
+			}
+			return next
+		}))
+	}
+}
+
+func tee(in *python.Interp, c python.Call) python.Value {
+	args := in.Bind(c, "iterable", "n?")
+	source := in.Iter(args[0])
+	var seen, copies []python.Value
+	for range in.IntOr(args[1], 2) {
+		at := -1
+		copies = append(copies, in.NewIterator(nil, func() python.Value {
+			if at++; at >= len(seen) {
+				in.Budget.Alloc(python.SlotSize)
+				item := in.Next(source)
+				seen = append(seen, item)
+			}
+			return seen[min(at, len(seen)-1)]
+		}))
+	}
+	return in.NewTuple(copies...)
 }

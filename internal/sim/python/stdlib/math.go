@@ -6,11 +6,12 @@ import (
 
 	"antlion/internal/pysyntax"
 	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/libm"
 )
 
 var realFunctions = map[string]func(float64) float64{
-	"sqrt": math.Sqrt, "cbrt": math.Cbrt, "exp": math.Exp, "exp2": math.Exp2, "expm1": math.Expm1, "log1p": math.Log1p,
-	"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
+	"sqrt": math.Sqrt, "cbrt": math.Cbrt, "exp": libm.Exp, "exp2": math.Exp2, "expm1": math.Expm1, "log1p": math.Log1p,
+	"sin": libm.Sin, "cos": libm.Cos, "tan": libm.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
 	"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
 	"fabs": math.Abs, "erf": math.Erf, "erfc": math.Erfc, "gamma": math.Gamma,
 	"degrees": func(x float64) float64 { return x * (180 / math.Pi) },
@@ -19,29 +20,39 @@ var realFunctions = map[string]func(float64) float64{
 
 var mathFunctions = python.Natives{
 	"floor": mathRounder(math.Floor), "ceil": mathRounder(math.Ceil), "trunc": mathRounder(math.Trunc),
-	"pow": mathOfTwo(math.Pow), "atan2": mathOfTwo(math.Atan2), "fmod": mathOfTwo(math.Mod),
+	"pow": mathOfTwo(libm.Pow), "atan2": mathOfTwo(math.Atan2), "fmod": mathOfTwo(math.Mod),
 	"copysign": mathOfTwo(math.Copysign), "hypot": mathOfTwo(math.Hypot),
 	"isnan":    mathTest(math.IsNaN),
 	"isinf":    mathTest(func(x float64) bool { return math.IsInf(x, 0) }),
 	"isfinite": mathTest(isFinite),
 	"log": func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, "x", "base?")
-		result := python.Value(python.Float(logarithm(in, args[0], math.Log)))
+		result := python.Value(python.Float(logarithm(in, args[0], libm.Log)))
 		if args[1] != nil {
-			return in.Binary(pysyntax.Div, result, python.Float(logarithm(in, args[1], math.Log)))
+			return in.Binary(pysyntax.Div, result, python.Float(logarithm(in, args[1], libm.Log)))
 		}
 		return result
 	},
 	"log2": func(in *python.Interp, c python.Call) python.Value {
-		return python.Float(logarithm(in, in.Bind(c, "x")[0], math.Log2))
+		return python.Float(logarithm(in, in.Bind(c, "x")[0], libm.Log2))
 	},
 	"log10": func(in *python.Interp, c python.Call) python.Value {
-		result := logarithm(in, in.Bind(c, "x")[0], math.Log10)
-		// Go's is a hair off at the powers of ten, where people look.
-		if whole := math.Round(result); math.Abs(result-whole) < 1e-15*math.Abs(whole) {
-			return python.Float(whole)
+		return python.Float(logarithm(in, in.Bind(c, "x")[0], libm.Log10))
+	},
+	"frexp": func(in *python.Interp, c python.Call) python.Value {
+		mantissa, exponent := math.Frexp(in.Float(in.Bind(c, "x")[0]))
+		return in.NewTuple(python.Float(mantissa), python.Int(exponent))
+	},
+	"dist": func(in *python.Interp, c python.Call) python.Value {
+		args := in.Bind(c, "p", "q")
+		p, q := floatsOf(in, args[0]), floatsOf(in, args[1])
+		if len(p) != len(q) {
+			in.Raise(python.ValueError, "both points must have the same number of dimensions")
 		}
-		return python.Float(result)
+		for i := range p {
+			p[i] = (p[i] - q[i]) * (p[i] - q[i])
+		}
+		return python.Float(math.Sqrt(exactSum(in, p)))
 	},
 	"isclose": func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, "a", "b", "rel_tol?", "abs_tol?")
@@ -118,6 +129,7 @@ func init() {
 	for name, fn := range realFunctions {
 		mathFunctions[name] = func(in *python.Interp, c python.Call) python.Value {
 			x := in.Float(in.Bind(c, "x")[0])
+			in.Budget.Step(libm.Steps)
 			return checkedReal(in, fn(x), x)
 		}
 	}
@@ -148,6 +160,7 @@ func mathOfTwo(fn func(x, y float64) float64) python.Native {
 	return func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, "x", "y")
 		x, y := in.Float(args[0]), in.Float(args[1])
+		in.Budget.Step(libm.Steps)
 		return checkedReal(in, fn(x, y), x/2+y/2)
 	}
 }
@@ -170,6 +183,7 @@ func mathRounder(round func(float64) float64) python.Native {
 
 // logarithm also takes an int that is too large for a float.
 func logarithm(in *python.Interp, v python.Value, log func(float64) float64) float64 {
+	in.Budget.Step(libm.Steps)
 	if n := python.AsBig(v); n != nil && n.Sign() > 0 && n.BitLen() > 1000 {
 		var mantissa big.Float
 		exponent := new(big.Float).SetInt(n).MantExp(&mantissa)

@@ -1,6 +1,11 @@
 package stdlib
 
-import "antlion/internal/sim/python"
+import (
+	"regexp"
+	"strings"
+
+	"antlion/internal/sim/python"
+)
 
 var formatterType = python.NewType("string.Formatter", python.ObjectType)
 
@@ -21,7 +26,13 @@ func init() {
 			m.Set(constant[0], python.Const(constant[1]))
 		}
 		m.Set("Formatter", formatterType)
+		m.Set("Template", dollarTemplateType)
+		m.Functions(python.Natives{"capwords": capwords})
 	}
+	dollarTemplateType.Partial = true
+	dollarTemplateType.Constructor(func(in *python.Interp, c python.Call) python.Value {
+		return in.NewObject(c.Self.(*python.Type), "template", in.Bind(c, "template")[0])
+	}).Methods(python.Natives{"substitute": substituteDollars, "safe_substitute": substituteDollars})
 	formatterType.Partial = true
 	formatterType.Constructor(func(in *python.Interp, c python.Call) python.Value {
 		return in.NewObject(c.Self.(*python.Type))
@@ -59,4 +70,39 @@ func init() {
 // formatterFor goes through self's methods, which a subclass may have replaced to catch the values.
 func formatterFor(in *python.Interp, self, args, kwargs python.Value) *python.Formatter {
 	return &python.Formatter{Lookup: func(key python.Value) python.Value { return in.CallMethod(self, "get_value", key, args, kwargs) }}
+}
+
+func capwords(in *python.Interp, c python.Call) python.Value {
+	args := in.Bind(c, "s", "sep?")
+	words := mapped(in, in.CallMethod(args[0], "split", valueOr(args[1], python.None)), func(word python.Value) python.Value { return in.CallMethod(word, "capitalize") })
+	if python.Given(args[1]) {
+		return in.CallMethod(args[1], "join", in.NewIterator(nil, words))
+	}
+	return in.CallMethod(python.Const(" "), "join", in.NewIterator(nil, words))
+}
+
+var (
+	dollarTemplateType = python.NewType("string.Template", python.ObjectType)
+	dollarPlaceholder  = regexp.MustCompile(`\$(\$|[A-Za-z_]\w*|\{[A-Za-z_]\w*\})?`)
+)
+
+func substituteDollars(in *python.Interp, c python.Call) python.Value {
+	template, safe := in.Attr(c.Self, "template"), c.Name == "safe_substitute"
+	in.Taint(python.OriginOf(template))
+	in.Budget.Step(4 * len(in.Text(template)))
+	values := in.CallKw(python.DictType, c.Args, c.Kwargs)
+	return in.NewStr(dollarPlaceholder.ReplaceAllStringFunc(in.Text(template), func(found string) string {
+		name := python.Const(strings.Trim(found, "${}"))
+		switch {
+		case found == "$" && !safe:
+			in.Raise(python.ValueError, "Invalid placeholder in string")
+		case name.Text == "":
+			return "$"
+		case safe && !in.Truth(in.CallMethod(values, "__contains__", name)):
+			return found
+		}
+		v := in.Item(values, name)
+		in.Taint(python.OriginOf(v))
+		return in.NewStr(in.Str(v)).Text
+	}))
 }

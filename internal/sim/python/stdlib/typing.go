@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"slices"
 	"strings"
 
 	"antlion/internal/sim/python"
@@ -17,8 +18,13 @@ func init() {
 	annotationType.Partial = true
 	annotationType.Methods(python.Natives{"__getitem__": self, "__or__": self, "__ror__": self})
 	form := &python.Object{Class: annotationType}
-	modules["typing"] = func(_ *python.Interp, m *python.Module) {
+	modules["typing"] = func(in *python.Interp, m *python.Module) {
 		m.Python = true
+		libraryClass(in, m, namedTupleMeta, "NamedTuple")
+		m.Set("TypedDict", typedDictType)
+		for _, name := range []string{"Generic", "Protocol"} {
+			libraryClass(in, m, genericMeta, name)
+		}
 		for name := range strings.FieldsSeq(typingForms) {
 			m.Set(name, form)
 		}
@@ -28,11 +34,70 @@ func init() {
 			"cast":    func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "typ", "val")[1] },
 		})
 	}
-	abstractBase := python.NewType("abc.ABC", python.ObjectType)
-	modules["abc"] = func(_ *python.Interp, m *python.Module) {
+	typedDictType.StaticMethods(python.Natives{"__new__": func(in *python.Interp, c python.Call) python.Value {
+		return in.CallKw(python.DictType, c.Args[min(1, len(c.Args)):], c.Kwargs)
+	}})
+	namedTupleMeta.StaticMethods(python.Natives{"__new__": typedTuple})
+	genericMeta.Methods(python.Natives{"__getitem__": self})
+	abstractMeta.Methods(python.Natives{"__call__": instantiateConcrete})
+	modules["abc"] = func(in *python.Interp, m *python.Module) {
 		m.Python = true
-		m.Set("ABC", abstractBase)
-		m.Set("ABCMeta", python.TypeType)
-		m.Functions(python.Natives{"abstractmethod": firstArgument})
+		libraryClass(in, m, abstractMeta, "ABC")
+		m.Set("ABCMeta", abstractMeta)
+		m.Functions(python.Natives{"abstractmethod": func(in *python.Interp, c python.Call) python.Value {
+			fn := firstArgument(in, c)
+			in.SetAttr(fn, python.Const(abstractMark), python.Bool(true), "")
+			return fn
+		}})
 	}
+}
+
+const abstractMark = "__isabstractmethod__"
+
+var (
+	typedDictType  = python.NewType("typing.TypedDict", python.ObjectType)
+	namedTupleMeta = python.NewType("typing.NamedTupleMeta", python.TypeType)
+	genericMeta    = python.NewType("typing._ProtocolMeta", abstractMeta)
+	abstractMeta   = python.NewType("abc.ABCMeta", python.TypeType)
+)
+
+func typedTuple(in *python.Interp, c python.Call) python.Value {
+	args := in.Bind(c, "cls", "name", "bases", "namespace")
+	namespace, defaults := in.NewDict(), in.NewDict()
+	for key, v := range in.Mapping(args[3]) {
+		namespace.Set(in, key, v)
+	}
+	fields := in.Collect(valueOr(namespace.Name("__annotations__"), in.NewTuple()))
+	for _, name := range fields {
+		if v := namespace.Delete(in, name); v != nil {
+			defaults.Set(in, name, v)
+		}
+	}
+	namespace.SetName("_fields", in.NewTuple(fields...))
+	namespace.SetName("_field_defaults", defaults)
+	return in.NewClass(python.TypeType, in.Text(args[1]), []python.Value{recordBase}, namespace, nil)
+}
+
+func instantiateConcrete(in *python.Interp, c python.Call) python.Value {
+	class, missing := classOf(in, c.Self), []string{}
+	for _, ancestor := range class.MRO {
+		if !ancestor.Own() {
+			continue
+		}
+		for _, name := range ancestor.Names() {
+			in.Budget.Step(len(class.MRO))
+			if fn, ok := class.Lookup(name).(*python.Function); ok && in.FindAttr(fn, abstractMark) == python.Bool(true) {
+				missing = append(missing, name)
+			}
+		}
+	}
+	slices.Sort(missing)
+	if missing = slices.Compact(missing); len(missing) > 0 {
+		noun := "method"
+		if len(missing) > 1 {
+			noun = "methods"
+		}
+		in.Raise(python.TypeError, "Can't instantiate abstract class %s without an implementation for abstract %s '%s'", class.Name, noun, strings.Join(missing, "', '"))
+	}
+	return in.CallKw(python.TypeType.Lookup("__call__"), append([]python.Value{class}, c.Args...), c.Kwargs)
 }

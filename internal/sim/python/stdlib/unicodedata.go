@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,7 +40,21 @@ func init() {
 			return in.NewStr(form.String(text))
 		},
 		"name": func(in *python.Interp, c python.Call) python.Value {
-			return in.NewStr(runenames.Name(character(in, c)))
+			r := character(in, c)
+			switch name := runenames.Name(r); {
+			case strings.HasPrefix(name, "<CJK"):
+				return in.NewStr(fmt.Sprintf("CJK UNIFIED IDEOGRAPH-%X", r))
+			case strings.HasPrefix(name, "<Hangul"):
+				return in.Gap("unicodedata.name")
+			case name != "" && name[0] != '<':
+				return in.NewStr(name)
+			case c.Arg(1) == nil:
+				in.Raise(python.ValueError, "no such name")
+			}
+			return c.Arg(1)
+		},
+		"combining": func(in *python.Interp, c python.Call) python.Value {
+			return python.Int(norm.NFD.PropertiesString(string(character(in, c))).CCC())
 		},
 		"category": func(in *python.Interp, c python.Call) python.Value {
 			r := character(in, c)
