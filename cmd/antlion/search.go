@@ -26,13 +26,12 @@ func queryLanguage() query.Language {
 	l := query.Language{
 		Now:      time.Now(),
 		Personas: []string{"agenta", "litellm", "smolagents"},
-		Intents: []string{
-			"probe", "host-recon", "credential-theft", "download", "callback",
-			"reverse-shell", "persistence", "mining", "denial-of-service",
-		},
 	}
 	for _, t := range classify.Techniques() {
 		l.Techniques = append(l.Techniques, t.ID)
+	}
+	for _, intent := range classify.Intents() {
+		l.Intents = append(l.Intents, intent.ID)
 	}
 	return l
 }
