@@ -50,6 +50,8 @@ type Code struct {
 	// Replacing co_names or co_consts leaves the tree alone and fills these instead.
 	renamed  map[string]*Str
 	replaced map[*py.Constant]Value
+	// private is the prefix that mangles a __name within a class.
+	private string
 	// entered says that an exploring interpreter has been in it.
 	entered bool
 }
@@ -60,6 +62,9 @@ func (*Code) Type() *Type { return CodeType }
 func (c *Code) name(written string) *Str {
 	if name := c.renamed[written]; name != nil {
 		return name
+	}
+	if c.private != "" && strings.HasPrefix(written, "__") && !strings.HasSuffix(written, "__") {
+		written = c.private + written
 	}
 	name := c.Unit.names[written]
 	if name == nil {
@@ -159,6 +164,9 @@ func (in *Interp) inner(f *Frame, node py.Node, name string) *Code {
 	code := unit.codes[node]
 	if code == nil {
 		code = &Code{Name: name, Qualname: name, Unit: unit, Node: node, scope: in.analyseScope(node), parent: f.Code}
+		if code.private = f.Code.private; !code.function {
+			code.private = "_" + strings.TrimLeft(name[:min(len(name), maxNameLength)], "_")
+		}
 		owner := f
 		for owner.Code.comprehension && owner.outer != nil {
 			owner = owner.outer
