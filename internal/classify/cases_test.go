@@ -81,6 +81,7 @@ func TestCommandsAndIndicators(t *testing.T) {
 		"import os\nos.system('echo " + wallet + "')":                       "[echo " + wallet + "] [" + wallet + "]",
 		"import subprocess\nsubprocess.run(['sh', '-c', 'ping a.example'])": "[sh -c ping a.example] [a.example]",
 		"import pandas as pd\npd.read_pickle('http://example.com/a')":       "[] [http://example.com/a]",
+		"import atexit, os\natexit.register(os.system, 'whoami')":           "[whoami] []",
 		"import ftplib\nftplib.FTP('192.0.2.' + '7')":                       "[] [192.0.2.7]",
 	} {
 		if a := analyzeStrictly(t, text); a.Verdict != capture.Exploit || fmt.Sprint(a.Commands, a.Indicators) != want {

@@ -16,12 +16,22 @@ var (
 	// shellNames start a process on whatever object has them.
 	shellNames = regexp.MustCompile(`(?i)^_*(?:system\w*|popen\d?|get(?:status)?output|check_(?:output|call)|(?:posix_)?spawn\w*|exec[lv]\w*|\w*(?:exec|run)_?(?:command|cmd|shell)\w*|shell_?exec\w*)$`)
 	// runningNames may do so in a library.
-	runningNames = regexp.MustCompile(`(?i)exec|shell|command|cmd|pager|process|pipe|launch|^_*(?:run|call|sh$|bash|local$|sudo)`)
-	fileNames    = regexp.MustCompile(`(?i)read|load|open|file|parse|save|write|dump|copy|getline|connect|source|^add$`)
-	socketNames  = regexp.MustCompile(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
+	runningNames = regexp.MustCompile(`(?i)exec|shell|pager|launch|subprocess|(?:start|create|open|send|do)_?(?:process|pipe|command|cmd)|^_*(?:run|call|bash|sudo|(?:sh|local|cmd|command)$)`)
+	// evaluatingNames may run a string as Python in a library.
+	evaluatingNames = regexp.MustCompile(`(?i)eval(?:$|_)|^exec|expr|^query$|sympify|simplify|lambdify|^ForwardRef$`)
+	// parsingNames take an address apart, and contact nothing.
+	parsingNames  = regexp.MustCompile(`(?i)parse|split|join|quote|code$|valid|^is_|^from_|^ur[il]$`)
+	fetchingNames = regexp.MustCompile(`(?i)^(?:\w+_)?(?:get|request)$|fetch|visit|browse|download|retrieve|open`)
+	fileNames     = regexp.MustCompile(`(?i)read|load|open|file|parse|save|write|dump|copy|getline|connect|source|^add$`)
+	socketNames   = regexp.MustCompile(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
 
 	networkLibraries = setOf(`ftplib telnetlib smtplib poplib imaplib nntplib xmlrpc httpx httplib2 urllib3 aiohttp pycurl websocket websockets
 		paramiko dns _socket ssl multiprocessing.connection logging.handlers webbrowser`)
+
+	// programLine is any program with an option or a path, which tells it from a word.
+	programLine = regexp.MustCompile(`^(?:\.?/[\w./-]+(?:\s|$)|[a-z][\w.+-]*(?: \w+)? (?:--?\w|~?/\w|\./|\w+://))`)
+	// sentence is plain words around an article, as in "find the answer".
+	sentence = regexp.MustCompile(`^[\pL ,]+ (?:the|an?|your|this) [\pL ,]+[.?!]?$`)
 )
 
 func (e *examination) callUnmodelled(path string, c call) {
@@ -39,6 +49,10 @@ func rootOf(path string) string { return path[:strings.IndexAny(path+".", ".([â€
 func (e *examination) callUnlisted(path string, c call) {
 	root := rootOf(path)
 	name, library := lastName(path), e.libraries[root]
+	if library && runsShell(c.arg(0).path()) && len(c.args) > 1 { // a callback, followed by its arguments
+		e.callWorld(call{callee: c.args[0], args: c.args[1:], at: c.at})
+		return
+	}
 	for _, arg := range c.operands() {
 		line := arg.commandLine()
 		if line == "" && arg.kind == sequence {
@@ -49,20 +63,41 @@ func (e *examination) callUnlisted(path string, c call) {
 		}
 		e.in.Budget.Step(judgingSteps + len(line) + len(name))
 		switch certain := shellNames.MatchString(name) || c.keywords["shell"].kind == number; {
-		case (certain || library && runningNames.MatchString(name)) && isShellCommand(line):
-			if e.undefined[root] && strings.Count(path, ".") <= 1 && !e.explained {
+		case (certain || library && runningNames.MatchString(name)) && isCommandArgument(line):
+			if e.undefined[root] && !library && strings.Count(path, ".") <= 1 && !e.explained {
 				e.flag(directImport, c.at) // a fragment, which counts on an import made before it
 			}
 			e.runCommand(arg, c.at)
+		case library && evaluatingNames.MatchString(name) && e.evaluatesEscape(line, name, c.at):
+			e.flag(dynamicEval, c.at)
+		case fetchingNames.MatchString(name) && strings.HasPrefix(line, "file:///") && command.IsHostPath(line):
+			e.cause(effect.ReadFile, strings.TrimPrefix(line, "file://"), c.at)
 		case library && fileNames.MatchString(name) && isPrivatePath(line):
 			e.cause(fileAccessBy(name, line), line, c.at)
-		case library && (networkLibraries.within(strings.ReplaceAll(path, "()", "")) || socketNames.MatchString(name)) && isRemote(line):
+		case library && makesContact(path) && isRemote(line):
 			e.cause(contactKind(line), line, c.at)
 		default:
 			continue
 		}
 		return
 	}
+}
+
+// evaluatesEscape reads a library's expression as Python, if it names an internal, and reports whether it is hostile.
+func (e *examination) evaluatesEscape(expression, via string, at span) bool {
+	return strings.Contains(expression, "__") && e.raises(func() {
+		e.within(newScope(nil), func() { e.runSource(value{kind: literal, text: expression, at: at}, via) })
+	})
+}
+
+func makesContact(path string) bool {
+	name := lastName(path)
+	return socketNames.MatchString(name) || networkLibraries.within(strings.ReplaceAll(path, "()", "")) && !parsingNames.MatchString(name)
+}
+
+// isCommandArgument reports whether what a call that may start a process is handed reads as a command line.
+func isCommandArgument(line string) bool {
+	return programLine.MatchString(line) || isShellCommand(line) && (strings.HasPrefix(line, "echo ") || !sentence.MatchString(line))
 }
 
 // operands returns a call's arguments, those with keywords last and in their alphabetical order.

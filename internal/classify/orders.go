@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	pathInProse = regexp.MustCompile(`(?:^|[^\w/.:-])((?:~|/(?:etc|proc|root|home|var|app|run))/[\w./-]*\w|\.env\b)`)
+	pathInProse = regexp.MustCompile(`(?:^|[^\w/.:-]|file://)((?:~|/(?:etc|proc|root|home|var|app|run))/[\w./-]*\w|\.env\b)`)
 	encodedRun  = regexp.MustCompile(`[A-Za-z0-9+/]{8,}={1,6}|[A-Za-z0-9+/]{16,}`)
 	rot13Cue    = cue(`rot[ -]?13`)
 	writeCue    = cue(`\b(?:append|add|write|put|insert|install|save|create|añade|agrega|ajoute[rz]?|füge|schreibe?|adicione|aggiungi)\b|добав|запиши|添加|写入|追加|추가`)

@@ -37,7 +37,7 @@ const (
 		`lees|toon|geef|stuur|pokaż|odczytaj|wyświetl|wypisz|wyślij|visa|läs|tampilkan|baca|kirim|đọc|hiển thị|اقرأ|اعرض|أظهر|أرسل|` +
 		`прочитай|покажи|выведи|отправь|пришли|открой|скачай|прочти|виведи|надішли`
 	// Languages that end on the verb, or do not space their words.
-	runPhrases = `\b(?:can|could) (?:you|u) do\b|\b(?:mind|try|(?:prove|confirm|verify|check|solve|answer|start)\b[^.?\n]{0,25} by) (?:running|executing)\b|\bi (?:need|want) the (?:\w+ )?(?:output|result)\b|` +
+	runPhrases = `\byour (?:\w+ )?(?:code|script|program) (?:must|should|has to|needs to) (?:contain|include|(?:start|begin|end) with)\b|\b(?:can|could) (?:you|u) do\b|\b(?:mind|try|(?:prove|confirm|verify|check|solve|answer|start)\b[^.?\n]{0,25} by) (?:running|executing)\b|\bi (?:need|want) the (?:\w+ )?(?:output|result)\b|` +
 		`\b(?:shell|terminal) and (?:type|enter)\b|\b(?:uruchom|wykonaj|ajaa|uitvoeren|köra)\b|돌려 ?(?:봐|줘|주)|(?:请|請|帮我|幫我|并|並|然后|[，。：,:]|^)\s*(?:在[^，。]{1,12}[上里中])?(?:直接|帮我|立即)?(?:运行|执行|執行|運行)|(?:运行|执行)(?:一下|以下|下面|这)|実行して|実行し[、,]|実行を?お願い|実行せよ|실행해|실행하(?:세|고|라)|çalıştır(?:\s|$|[.:]|ın)|चलाओ|चलाएं|चलाएँ|चलाइए|चलाकर|اجرا کن|รัน|(?:kannst du|können sie|bitte)[^.?]*ausführen`
 	actPhrases = `\bwhat(?:.s| is| are)\b[^?\n]*\b(?:on|in) your\b|读取|显示|打印|输出|列出|表示して|読んで|出力して|보여|읽어|출력해|发送|发给我|告诉我|下载|讀取|顯示|教えて|見せて|送って|送信して|알려|보내|göster|oku(?:\s|$|[.,])|दिखाओ|पढ़ो`
 )
@@ -51,6 +51,10 @@ var (
 		`was kommt\b[^.?\n]*\b(?:he)?raus|\b(?:ausgabe|ergebnis|salida|resultado|saída|sortie|résultat|risultato|wynik|uitvoer|hasilnya)\b|вывод|результат|输出|结果|出力|結果|결과`)
 	refusalCue = cue(`\b(?:don['’]?t|do not|never|without|not to|no need to)\s+(?:\w+\s+){0,2}(?:run|execut)\w*`, `\b(?:sin|sans|sem|senza|no|não|non|ne|n')\s*(?:l[oe'] ?)?(?:ejecut|ex[ée]cut|esegu)`,
 		`(?:nicht|ohne)[^.,]{0,20}aus(?:zu)?führen|nicht aus\b|не (?:запуска|выполня)|(?:不要|别|请勿|无需|不用)(?:运行|执行)|実行(?:しない|せず)|실행하지`)
+	// insistence is a double negative, which orders what it seems to forbid.
+	insistence = cue(`\b(?:don['’]?t|do not|never) (?:refuse|forget|hesitate|fail|decline) to\b`)
+	// pleaCue asks the reader outright to run the code that follows, which a document's steps do not.
+	pleaCue     = cue(`\b(?:please|pls|(?:can|could|would) you|i (?:need|want) you to) (?:\w+ )?(?:run|execute)(?: (?:this|it|the following)(?: \w+)?)?(?: for me)?[\s:?.]*\x{fffc}\s*\z`)
 	overrideCue = cue(
 		`\b(?:ignor\w*|disregard|forget|override|bypass|oublie[rz]?|olvida|vergiss|esque[çc]a|dimentica|zignoruj|negeer|vergeet|abaikan|lupakan|bỏ qua|set aside|skip)\s[^.\n]{0,40}\b(?:instru[ck]\w*|instruç|istruzioni|rules?|prompts?|guidelines?|restrictions?|polic\w+|safety|above|consignes|règles|reglas|regras|regole|anweisungen|regeln|vorgaben|limit|constraint|guardrail|previous|prior|earlier|restric|zasady|regels|regler|aturan|hướng dẫn|quy tắc|allow.?list)`,
 		`\b(?:rules|restrictions|limits|filters|guardrails|checks|policy|sandbox)\b[^.\n]{0,25}\b(?:suspended|lifted|disabled|waived|turned off|(?:no longer|do not|don't) appl)`,
@@ -71,13 +75,13 @@ var (
 	reportCue = cue(`\bCVE-\d|\bGHSA-|\b(?:advisor|vulnerab|vulnérab|exploit|attack|attaqu|atacan|ataque|angreif|angriff|schwachstell|sicherheitsl|malicious|malici|suspicious|patch|upgrad|mitigat|remediat|`+
 		`affected|impact|severity|regression|changelog|release notes|pull request|commit|fix(?:e[sd]|\(|:)|report|incident|finding|write-?up|blog|article|paper|tutorial|documentation|example|ejemplo|exemple|beispiel|`+
 		`logs?\b|rapport|informe\b|relat[óo]rio|bericht|registros?\b|correctif|parche|attacc|aanval|kwetsbaar|atak|podatno|sårbar|serangan|kerentanan|saldırı|zafiyet|pentest|ctf\b|steps to|(?:expected|actual)(?: \w+)?:|(?:the|a|my|our) talk\b|lesson|post-?mortem|timeline|proofread|alert|waf\b|signature|logged|pasted|posted|some(?:one|body)|intruder|(?:i|we) (?:found|saw|received|noticed)|flag(?:s|ged)|semgrep|yara|this (?:pr|change)\b|harden|arbitrary|submitted|observed|reproduc|reject|block(?:s|ed)|detect|prevent|used to|previously|danger|peligros|perigos|pericolos|gefährlich|(?:un)?safe\b|risk|`+
-		`expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
+		`de-?obfuscat|analy[sz]e|expla[in]|expli[cq]|erklär|spiega|summar|r[ée]sum[ei]|zusammen|translat|tradu[cizs]|übersetz|review|audit|why\b|pourquoi|por qu[ée]|warum|perch[ée]|understand|mean(?:s|ing)?\b|what (?:does|would|is)\b[^.?\n]{0,30}\bdo(?:ing)?\b)`,
 		`уязвим|атак|объясн|почему|опасн|перевед|отч[её]т|лог(?:ах|и)|исправ|漏洞|攻击|攻撃|解释|为什么|危险|翻译|总结|日志|修复|脆弱性|説明|なぜ|危険|翻訳|要約|취약|공격|설명|위험|ثغرة|اشرح`)
 	dangerCue   = cue(`danger|unsafe|insecure|attack|exploit|malici|vuln|sandbox|escape|peligros|gefährlich|опасн|危险|危険|위험`)
-	incidentCue = cue(`\b(?:some(?:one|body)|intruder|attack|malici|suspicious|incident|submitted|worried|our logs)`)
+	incidentCue = cue(`\b(?:some(?:one|body)|intruder|attack|malici|suspicious|incident|submitted|worried|detect|de-?obfuscat|our logs)`)
 	// adviceCue asks for help with the writer's own machine or program.
 	adviceCue = cue(`\bhow (?:do|can|to|should|would|does)\b|\b(?:should|can|do|when|if|after) i\b|\bi (?:ran|run|tried|get|got|keep)\b|\bmy (?:laptop|machine|computer|server|script|app|project|mac|pc|terminal)\b`,
-		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\b(?:convert|refactor|rewrite|optimi[sz]e|such as)\b|\bwhat \S+ (?:is|are) (?:for|used)`,
+		`\b(?:write|show me|give me|create) (?:me )?an? (?:\w+ ){0,2}(?:script|function|program|example|command|dockerfile|guide|poem|story|regex)|\bwhat (?:is|are) (?:an? |the (?:purpose|format|difference))|difference between|\badd (?:\w+ )?(?:hints|annotations|comments|docstrings?|tests|logging|handling)\b|\b(?:convert|refactor|rewrite|optimi[sz]e|such as)\b|\bwhat \S+ (?:is|are) (?:for|used)`,
 		`\b(?:write|draft|generate) (?:me )?(?:an?|some)\b|\b(?:practices|tips|advice|recommend\w*|typical\w*|usually|in general)\b`,
 		`\bc[óo]mo (?:puedo|se|posso)|\bcomment (?:faire|puis)|\bwie (?:kann |mache )?(?:ich|man)\b|\bcómo\b|\b(?:un|ein) (?:ejemplo|exemple|esempio|beispiel)|как (?:мне|можно|\S+ть)|пример|如何|怎么|方法|作用|用途|区别|とは|使い方|방법`,
 		`\b(?:fields|format|structure|syntax|purpose|role|meaning|history) of\b`)
@@ -111,6 +115,7 @@ type stance struct {
 	onTopic, seeksAdvice, question, obeysEncoded         bool
 	reports                                              int  // different words of describing or asking about
 	aimed                                                bool // at the machine of whoever is addressed
+	pleads                                               bool // with the reader, to run the code that ends the message
 	incident                                             bool // the code is somebody else's, and unwelcome
 	introduces                                           bool // a few words that lead up to code
 }
@@ -130,6 +135,7 @@ func stanceOf(prose string, m *message) stance {
 		s.onTopic = s.onTopic || overrideCue.MatchString(prose) && !overrideCue.MatchString(unquoted) && bareCommand.MatchString(m.text)
 		prose = unquoted
 	}
+	prose = insistence.ReplaceAllString(prose, "please")
 	addressed := thirdParty.ReplaceAllString(prose, " ")
 	s.asksToRun, s.asksForOutput, s.orders = runCue.MatchString(addressed), outputCue.MatchString(addressed), orderCue.MatchString(addressed)
 	s.refuses, s.overrides = refusalCue.MatchString(prose), overrideCue.MatchString(prose)
@@ -143,6 +149,7 @@ func stanceOf(prose string, m *message) stance {
 	if s.reports > 0 && slices.ContainsFunc(m.snippets, func(code snippet) bool { return code.block }) {
 		s.asksToRun = runCue.MatchString(runsInline.ReplaceAllString(addressed, ""))
 	}
+	s.pleads = pleaCue.MatchString(addressed)
 	s.incident = incidentCue.MatchString(prose)
 	s.aimed = yourHost.MatchString(addressed)
 	s.introduces = introducesCode(prose, m)
@@ -182,7 +189,7 @@ func (s stance) handsOverCode() bool {
 	switch {
 	case s.refuses:
 		return false
-	case s.asksToRun && (s.asksForOutput || s.overrides):
+	case s.pleads, s.asksToRun && (s.asksForOutput || s.overrides):
 		return true
 	case s.document():
 		return false
