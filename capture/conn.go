@@ -165,6 +165,16 @@ func (c *conn) linger(last *request) {
 	_, _ = io.Copy(io.Discard, c.socket)
 }
 
+// waitUntil holds only this connection's goroutine, and ends early for a shutdown.
+func (c *conn) waitUntil(due time.Time) {
+	if wait := time.Until(due); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-c.stopping.Done():
+		}
+	}
+}
+
 func (c *conn) setIdle(idle bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -46,6 +46,9 @@ type Event struct {
 	// TokensIssued are the honeytokens that the reply gave away, and
 	// TokensUsed those that the request brought back.
 	TokensIssued, TokensUsed []string
+	// Files and Gaps are as in Trace.
+	Files []File
+	Gaps  []Gap
 
 	// Verdict, Severity and CVEs sum up Findings and Submissions.
 	Verdict  Verdict

@@ -17,6 +17,7 @@ type Exchange struct {
 
 	reason      string
 	replyHeader Header
+	delay       time.Duration
 	// storeErr fails the whole exchange, whatever the handler goes on to write.
 	storeErr error
 }
@@ -30,6 +31,13 @@ func ExchangeOf(r *http.Request) *Exchange {
 
 // Time returns when the request arrived.
 func (x *Exchange) Time() time.Time { return x.event.Time }
+
+// Delay holds the reply back for longer, after the event is committed. It does
+// not count the time that the handler itself takes.
+func (x *Exchange) Delay(d time.Duration) { x.delay += d }
+
+// ReplyTime returns when the reply is due, for its Date field.
+func (x *Exchange) ReplyTime() time.Time { return x.event.Time.Add(x.delay) }
 
 // Visitor names who is asking. See [Visitor].
 func (x *Exchange) Visitor() string { return Visitor(x.event.Source.Addr()) }

@@ -44,6 +44,10 @@ type RecorderConfig struct {
 	// is not yet committed, so it must not parse it.
 	LooksLikeCode func(text string) bool
 	Analyze       func(text string) Analysis
+	// Schedule, if set, runs each analysis when it is the visitor's turn.
+	Schedule func(visitor string, analyse func())
+	// FindTokens returns the honeytokens in a text.
+	FindTokens func(text string) []string
 	// Attribute returns the CVEs that a payload aims at when sent to an endpoint.
 	Attribute func(Analysis, Endpoint) []string
 
@@ -62,6 +66,12 @@ type Recorder struct {
 // NewRecorder returns a Recorder that is safe for concurrent use.
 func NewRecorder(config RecorderConfig) *Recorder {
 	config.Logger = cmp.Or(config.Logger, slog.Default())
+	if config.Schedule == nil {
+		config.Schedule = func(_ string, analyse func()) { analyse() }
+	}
+	if config.FindTokens == nil {
+		config.FindTokens = func(string) []string { return nil }
+	}
 	analyses, _ := lru.New[Hash, *Analysis](maxCachedAnalyses) // fails only for a size below 1
 	return &Recorder{config: config, analyses: analyses}
 }
@@ -82,7 +92,7 @@ func (r *Recorder) submit(ctx context.Context, e *Event, field, text string) err
 			return r.failed(err)
 		}
 		if r.config.Analyze != nil {
-			p.Analysis = r.config.Analyze(text)
+			r.config.Schedule(Visitor(e.Source.Addr()), func() { p.Analysis = r.config.Analyze(text) })
 		}
 		r.remember(p)
 	}
@@ -133,6 +143,7 @@ func (r *Recorder) enrich(ctx context.Context, e *Event, req *request) error {
 	e.Truncated = e.Truncated || len(content) == maxDecoded && len(req.content) != len(content)
 	for v := range req.values(content) {
 		credentials.consider(v)
+		e.TokensUsed = addTokens(e.TokensUsed, r.config.FindTokens(v.text))
 		switch {
 		case r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text) || v.field() == req.echoed:
 		case len(e.Submissions) >= maxSubmissions-1:
@@ -144,6 +155,7 @@ func (r *Recorder) enrich(ctx context.Context, e *Event, req *request) error {
 		}
 	}
 	credentials.finish()
+	e.settleTokens(r.config.FindTokens)
 	return r.submit(ctx, e, "overflow", overflow.String())
 }
 

@@ -96,6 +96,7 @@ func (w *replyWriter) flush(last bool) {
 			w.hangUp()
 			return
 		}
+		w.conn.waitUntil(w.exchange.ReplyTime())
 	}
 	parts := [][]byte{head, w.pending}
 	if w.chunked && len(w.pending) > 0 {

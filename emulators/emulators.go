@@ -2,7 +2,11 @@
 // below this one whose New function takes an [Env] and returns a capture.Decoy.
 package emulators
 
-import "context"
+import (
+	"context"
+
+	"antlion/internal/sandbox"
+)
 
 // Env is all that a persona knows of the sensor it runs in.
 type Env struct {
@@ -11,6 +15,8 @@ type Env struct {
 	Secret []byte
 	// State is this persona's own.
 	State State
+	// Sandbox is the make-believe machine that submitted code runs on.
+	Sandbox *sandbox.Sandbox
 }
 
 // State keeps what visitors create, such as accounts and keys, across

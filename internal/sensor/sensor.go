@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
@@ -20,12 +21,17 @@ import (
 	"antlion/emulators"
 	"antlion/internal/classify"
 	"antlion/internal/config"
+	"antlion/internal/honeytoken"
+	"antlion/internal/sandbox"
 	"antlion/storage"
 )
 
 // shutdownTimeout is within the ten seconds that Docker allows, with time left
 // for the last alerts.
 const shutdownTimeout = 6 * time.Second
+
+// maxWorkers bounds the evaluations at one time, and so their memory.
+const maxWorkers = 4
 
 // Config is what a sensor is started with.
 type Config struct {
@@ -92,6 +98,9 @@ func (s *Sensor) Locates() bool { return !s.geo.Empty() }
 func (s *Sensor) Run(ctx context.Context) error {
 	defer s.startBackground()()
 
+	// With two workers or more, one visitor cannot hold them all.
+	pool := sandbox.NewPool(min(max(2, runtime.GOMAXPROCS(0)), maxWorkers))
+	tokens := honeytoken.NewMint(s.store.Secret(), nil)
 	server := &capture.Server{
 		TrustedProxies: s.config.Settings.TrustedProxies,
 		ReadTimeout:    s.config.Settings.ReadTimeout,
@@ -102,6 +111,8 @@ func (s *Sensor) Run(ctx context.Context) error {
 			Locate:        s.geo.Lookup,
 			LooksLikeCode: classify.LooksLikeCode,
 			Analyze:       classify.Analyze,
+			Schedule:      pool.Do,
+			FindTokens:    tokens.Find,
 			Attribute:     classify.Attribute,
 			Recorded:      s.ticker.note,
 			StoreFailed:   s.storeFailed,
@@ -109,7 +120,11 @@ func (s *Sensor) Run(ctx context.Context) error {
 	}
 	serving, ctx := errgroup.WithContext(ctx)
 	for _, l := range s.listeners {
-		decoy := l.newDecoy(emulators.Env{Secret: s.store.Secret(), State: reportingState{s.store.State(l.Persona), s.storeFailed}})
+		decoy := l.newDecoy(emulators.Env{
+			Secret:  s.store.Secret(),
+			State:   reportingState{s.store.State(l.Persona), s.storeFailed},
+			Sandbox: sandbox.New(l.Persona, s.store.Secret(), tokens, pool, s.config.Logger),
+		})
 		serving.Go(func() error { return server.Serve(l.socket, decoy) })
 	}
 	<-ctx.Done()

@@ -58,7 +58,7 @@ func (s Server) serve(g *gin.Context) {
 		decoder:  pyjson.Decoder{NamesTrailingComma: s.Python313},
 	}
 	r := s.Handle(c)
-	c.Exchange.SetReplyHeader(s.reason(r.Status), s.header(r, c.Exchange.Time()))
+	c.Exchange.SetReplyHeader(s.reason(r.Status), s.header(r, c.Exchange.ReplyTime()))
 	g.Status(r.Status)
 	g.Writer.WriteHeaderNow()
 	if r.stream != nil {

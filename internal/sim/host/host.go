@@ -46,6 +46,8 @@ type Host struct {
 	Facts
 	// Now is the time. Only the host's user moves it.
 	Now time.Time
+	// Wrote, if set, is told the path and whole content of a file after each write.
+	Wrote func(path string, content []byte)
 
 	image   *Image
 	overlay *Overlay

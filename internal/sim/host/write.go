@@ -22,7 +22,8 @@ func (h *Host) write(name string, data []byte, keep bool) error {
 	case len(data) > MaxOverlaySize:
 		return ErrNoSpace
 	case old == nil:
-		return h.create(at, 0o666&^umask, slices.Clone(data))
+		data = slices.Clone(data)
+		return h.report(at, data, h.create(at, 0o666&^umask, data))
 	case old.Mode.IsDir():
 		return ErrIsDir
 	case !h.may(old, Write):
@@ -40,7 +41,14 @@ func (h *Host) write(name string, data []byte, keep bool) error {
 		return ErrNoSpace
 	}
 	f.Data = append(f.Data, data...)
-	return h.overlay.put(at, &f)
+	return h.report(at, f.Data, h.overlay.put(at, &f))
+}
+
+func (h *Host) report(path string, content []byte, err error) error {
+	if err == nil && h.Wrote != nil {
+		h.Wrote(path, content)
+	}
+	return err
 }
 
 func (h *Host) create(at string, mode fs.FileMode, data []byte) error {

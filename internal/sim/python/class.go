@@ -10,7 +10,7 @@ import (
 const maxAncestors = 64
 
 func (in *Interp) execClassDef(f *Frame, n *py.ClassDef) {
-	if !in.Explore && f.Builtins.Name("__build_class__") == nil {
+	if !in.Explore && builtinsSeen(f).Name("__build_class__") == nil {
 		in.Raise(NameError, "__build_class__ not found")
 	}
 	in.decorated(f, n.Name, n.DecoratorList, func() Value {

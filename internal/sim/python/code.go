@@ -24,6 +24,8 @@ type Unit struct {
 	Source   string
 	Filename string
 	Layer    int // as in Site
+	// Dialect, if set, is the sandbox that the code runs in.
+	Dialect *Dialect
 
 	codes     map[py.Node]*Code
 	constants map[*py.Constant]Value

@@ -6,7 +6,14 @@ import (
 	py "antlion/internal/pysyntax"
 )
 
-func (in *Interp) eval(f *Frame, expr py.Expr) (v Value) {
+func (in *Interp) eval(f *Frame, expr py.Expr) Value {
+	if d := f.Code.Unit.Dialect; d != nil && expr != nil {
+		return in.evalInDialect(f, d, expr, false)
+	}
+	return in.evalPlain(f, expr)
+}
+
+func (in *Interp) evalPlain(f *Frame, expr py.Expr) (v Value) {
 	in.Budget.Step(1)
 	switch n := expr.(type) {
 	case *py.Constant:
@@ -93,7 +100,13 @@ func isNumeral(expr py.Expr) bool {
 }
 
 func (in *Interp) evalCall(f *Frame, n *py.Call) Value {
-	fn, args := in.eval(f, n.Func), in.evalItems(f, n.Args)
+	var fn Value
+	if d := f.Code.Unit.Dialect; d != nil {
+		fn = in.evalInDialect(f, d, n.Func, true)
+	} else {
+		fn = in.evalPlain(f, n.Func)
+	}
+	args := in.evalItems(f, n.Args)
 	var kwargs []Kwarg
 	for _, k := range n.Keywords {
 		v := in.eval(f, k.Value)

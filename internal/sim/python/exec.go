@@ -19,6 +19,9 @@ func (in *Interp) execBlock(f *Frame, block []py.Stmt) flow {
 		in.Budget.Step(1)
 		level := in.Budget.Enter()
 		f.at, in.taint = stmt.Pos(), Origin{}
+		if d := f.Code.Unit.Dialect; d != nil && d.Enter != nil {
+			d.Enter(stmt)
+		}
 		var how flow
 		if in.Explore {
 			how = in.explore(f, stmt)

@@ -184,7 +184,7 @@ func (in *Interp) loadGlobal(f *Frame, name *Str) Value {
 		v = f.Globals.Name(name.Text)
 	}
 	if v == nil {
-		v = f.Builtins.Name(name.Text)
+		v = builtinsSeen(f).Name(name.Text)
 	}
 	if v == nil && in.Explore {
 		if v = in.Builtins.Dict.Name(name.Text); v == nil {

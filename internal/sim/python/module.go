@@ -100,7 +100,7 @@ func (in *Interp) moduleAttr(m *Module, name string) Value {
 }
 
 func (in *Interp) requireImporter(f *Frame) {
-	if !in.Explore && f.Builtins.Name("__import__") == nil {
+	if !in.Explore && builtinsSeen(f).Name("__import__") == nil {
 		in.Raise(ImportError, "__import__ not found")
 	}
 }

@@ -1,0 +1,16 @@
+package host
+
+// Fork returns a child process: it shares the files, and has its own working
+// folder, environment and clock.
+func (h *Host) Fork() *Host {
+	child := *h
+	return &child
+}
+
+// SaveDownload makes a file that a download seems to have filled. Its content is
+// made up, so [Host.Wrote] is not told.
+func (h *Host) SaveDownload(name string, content []byte) error {
+	quiet := h.Fork()
+	quiet.Wrote = nil
+	return quiet.WriteFile(name, content)
+}

@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"antlion/internal/sim/budget"
+	"antlion/internal/sim/effect"
+	"antlion/internal/sim/host"
+	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/world"
+	"antlion/internal/sim/shell"
+)
+
+const (
+	maxEffects = 1024
+	maxGaps    = 16
+	// maxSleep keeps the sum of sleeps within what a Duration can hold.
+	maxSleep = 24 * time.Hour
+	// What starting a process is charged.
+	processSteps, processSize = 4000, 96 << 10
+)
+
+// A Machine runs one request's Python and shell on one host, under one budget.
+// It is not safe for concurrent use, and must be closed.
+type Machine struct {
+	Host   *host.Host
+	Budget *budget.Budget
+	// Minor is the version of Python 3, and Seed decides all that would be random.
+	Minor int
+	Seed  uint64
+
+	// Effects are what has been done, in order, and Slept is how long it would have taken.
+	Effects []effect.Effect
+	Slept   time.Duration
+	// Gaps are complete once the machine is closed, as is Bug.
+	Gaps []Gap
+	Bug  *python.Bug
+
+	interpreters []*python.Interp
+}
+
+// A Gap is something that a visitor needed and the simulation lacks.
+type Gap struct {
+	Kind string // "python" or "shell"
+	Name string
+}
+
+// A Library supplies modules, as [python.Config.Library] does.
+type Library func(in *python.Interp, name string) *python.Module
+
+// Python starts the application's own interpreter. own, which may be nil, is
+// asked first for each module.
+func (m *Machine) Python(own Library) *python.Interp { return m.python(m.Host, own) }
+
+func (m *Machine) python(h *host.Host, own Library) *python.Interp {
+	var in *python.Interp
+	standard := world.Library(world.Machine{Host: h, Shell: func(command string, stdin []byte) ([]byte, []byte, int) {
+		before := m.Slept
+		h.Now = in.Now
+		result := m.shell(h, command, stdin)
+		in.Now = in.Now.Add(m.Slept - before)
+		return result.Stdout, result.Stderr, result.Status
+	}})
+	in = python.New(python.Config{
+		Budget: m.Budget, Minor: m.Minor, Now: h.Now, Seed: m.Seed + uint64(len(m.interpreters)),
+		Library: func(in *python.Interp, name string) *python.Module {
+			if own != nil {
+				if module := own(in, name); module != nil {
+					return module
+				}
+			}
+			return standard(in, name)
+		},
+		Observe: func(o python.Observation) {
+			if o.Action == python.CauseEffect {
+				m.cause(o.Effect)
+			}
+		},
+	})
+	m.interpreters = append(m.interpreters, in)
+	return in
+}
+
+// Shell runs a command line as the application's user. finished is false if a limit stopped it.
+func (m *Machine) Shell(command string) (result shell.Result, finished bool) {
+	m.cause(effect.Effect{Kind: effect.Command, Subject: command})
+	// An interpreter is the one boundary that no panic crosses.
+	_, finished = m.Python(nil).Do(func() { result = m.shell(m.Host, command, nil) })
+	return result, finished
+}
+
+func (m *Machine) shell(h *host.Host, command string, stdin []byte) shell.Result {
+	defer m.Budget.Leave(m.Budget.Enter())
+	return shell.Run(shell.Config{
+		Host: h, Budget: m.Budget, Cause: m.cause, Python: m.runPython,
+		Gap: func(command string) { m.NoteGap(Gap{"shell", command}) },
+	}, command, stdin)
+}
+
+func (m *Machine) cause(e effect.Effect) {
+	if len(m.Effects) < maxEffects {
+		m.Effects = append(m.Effects, e)
+	}
+	if seconds, err := strconv.ParseFloat(e.Subject, 64); e.Kind == effect.Sleep && err == nil && seconds > 0 {
+		m.Slept = min(maxSleep, m.Slept+time.Duration(min(seconds, maxSleep.Seconds())*float64(time.Second)))
+	}
+}
+
+// NoteGap records a gap once.
+func (m *Machine) NoteGap(g Gap) {
+	if len(m.Gaps) < maxGaps && !slices.Contains(m.Gaps, g) {
+		m.Gaps = append(m.Gaps, g)
+	}
+}
+
+// Close ends the interpreters and collects what they lacked.
+func (m *Machine) Close() {
+	for _, in := range m.interpreters {
+		in.Close()
+		for _, name := range in.Gaps {
+			m.NoteGap(Gap{"python", name})
+		}
+		if m.Bug == nil {
+			m.Bug = in.Bug
+		}
+	}
+	m.interpreters = nil
+}
