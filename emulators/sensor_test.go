@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -16,7 +17,9 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators"
+	"antlion/internal/honeytoken"
 	"antlion/internal/pyjson"
+	"antlion/internal/sandbox"
 	"antlion/storage"
 )
 
@@ -34,12 +37,16 @@ func start(t testing.TB, persona func(emulators.Env) capture.Decoy, dir string) 
 	must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
+	tokens := honeytoken.NewMint(store.Secret(), nil)
 	server := &capture.Server{
-		Recorder: capture.NewRecorder(capture.RecorderConfig{Store: store}),
+		Recorder: capture.NewRecorder(capture.RecorderConfig{Store: store, FindTokens: tokens.Find}),
 		// X-Forwarded-For lets a test be several visitors.
 		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	}
-	decoy := persona(emulators.Env{Secret: store.Secret(), State: store.State("test")})
+	env := emulators.Env{Secret: store.Secret(), State: store.State("test")}
+	// Only a decoy knows its name, which chooses the sandbox.
+	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, sandbox.NewPool(2), slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
+	decoy := persona(env)
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener, decoy) })
 	stop := sync.OnceFunc(func() {
@@ -49,6 +56,14 @@ func start(t testing.TB, persona func(emulators.Env) capture.Decoy, dir string) 
 	})
 	t.Cleanup(stop)
 	return &sensor{t, listener.Addr().String(), store, stop}
+}
+
+// failOnWrite makes a test fail if the sandbox logs a bug.
+type failOnWrite struct{ t testing.TB }
+
+func (w failOnWrite) Write(line []byte) (int, error) {
+	w.t.Errorf("%s", line)
+	return len(line), nil
 }
 
 func must(t testing.TB, err error) {
