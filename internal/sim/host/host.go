@@ -39,6 +39,8 @@ type Facts struct {
 	// Placeholder says that the machine stands for one that is not known, so
 	// nothing read from it should be believed.
 	Placeholder bool
+	// BusyBox says that sh and the common tools are BusyBox's, not dash and GNU's.
+	BusyBox bool
 }
 
 // A Host is a machine as one process sees it. It is not safe for concurrent use.
