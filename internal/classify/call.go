@@ -140,10 +140,12 @@ func (r *reader) callCode(c call) (value, bool) {
 	case path == "builtins.compile" || strings.HasPrefix(path, "timeit."):
 		via := lastName(path)
 		// Compiling to check syntax and timing a snippet are everyday work.
-		if r.raises(func() { r.runSource(c.keywords["setup"], via); r.runSource(c.arg(0, "source", "stmt"), via) }) {
+		if r.raises(func() { r.runSource(setupOf(c), via); r.runSource(c.arg(0, "source", "stmt"), via) }) {
 			r.flag(dynamicEval, c.at)
 		}
 		return value{kind: codeObject}, true
+	case path == "typing.get_type_hints" || c.keywords["eval_str"].kind == number:
+		r.resolveAnnotations(c)
 	case path == "types.CodeType" || path == "types.FunctionType" || path == "types.LambdaType":
 		r.flag(bytecodeRewrite, c.at)
 		for _, arg := range c.args {
@@ -159,6 +161,36 @@ func (r *reader) callCode(c call) (value, bool) {
 		return value{}, false
 	}
 	return value{}, true
+}
+
+func setupOf(c call) value {
+	if c.callee.is("builtins.compile") {
+		return value{}
+	}
+	return c.arg(1, "setup")
+}
+
+func (r *reader) resolveAnnotations(c call) {
+	waiting := r.annotations
+	r.annotations = nil
+	for _, text := range waiting {
+		if strings.Contains(text.text, "(") && r.raises(func() { r.runSource(text, lastName(c.callee.path())) }) {
+			r.flag(dynamicEval, c.at)
+		}
+	}
+}
+
+// quotesGuardedName reports whether the code has a sensitive name as a string.
+func (r *reader) quotesGuardedName() bool {
+	if !r.afford(r.text) {
+		return false
+	}
+	for t := range lexemes(r.text) {
+		if t.kind == stringLexeme && isGuardedName(strings.Trim(r.text[t.Start:t.End], `'"`)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) runSource(code value, via string) {
@@ -193,6 +225,10 @@ func (r *reader) callMethod(c call) (value, bool) {
 	case "get", "__getitem__", "pop":
 		if c.receiver.kind == namespace || c.receiver.kind == members || c.receiver.is("builtins") {
 			return r.item(c.receiver, c.arg(0), c.at), true
+		}
+	case "items", "values":
+		if c.receiver.kind == members && hostModules[c.receiver.text] && r.quotesGuardedName() {
+			r.flag(indirectAccess, c.at)
 		}
 	case "load_module":
 		return r.byName(c.arg(0), func(name string) value { return r.global(name, c.at) }), true

@@ -20,7 +20,11 @@ type sample struct {
 }
 
 func labelled(t testing.TB) []sample {
-	return append(readSamples(t, "testdata/labelled.jsonl"), readSamples(t, "testdata/tuning.jsonl")...)
+	var all []sample
+	for _, name := range []string{"labelled", "tuning", "mixed", "prose"} {
+		all = append(all, readSamples(t, "testdata/"+name+".jsonl")...)
+	}
+	return all
 }
 
 func readSamples(t testing.TB, file string) (samples []sample) {
@@ -51,9 +55,11 @@ func analyzeStrictly(t rapid.TB, text string) capture.Analysis {
 }
 
 func TestLabelledSamples(t *testing.T) {
+	// Explored without their inputs, these two recurse or yield without end.
+	endless := setOf("held-015 held-154")
 	for _, s := range labelled(t) {
 		a := analyzeStrictly(t, s.Text)
-		if miss := differences(s, a); miss != "" || a.Novel || a.Partial {
+		if miss := differences(s, a); miss != "" || a.Novel || a.Partial && !endless[s.ID] {
 			t.Errorf("%s (novel %t, partial %t): %.300q%s", s.ID, a.Novel, a.Partial, s.Text, miss)
 		}
 	}

@@ -43,9 +43,10 @@ func Attribute(a capture.Analysis, e capture.Endpoint) []string {
 	return []string{}
 }
 
-// cvesOf gives a novel exploit none: a known fault's number would hide that it is new.
+// cvesOf gives a novel exploit none, unless it tries a known escape as well: a known fault's number would hide that it is new.
 func cvesOf(a capture.Analysis, e capture.Endpoint) []string {
-	if a.Verdict != capture.Exploit || a.Novel {
+	escapes := slices.ContainsFunc(a.Techniques, func(t string) bool { return t != directImport && !disguises[t] })
+	if a.Verdict != capture.Exploit || a.Novel && !escapes {
 		return []string{}
 	}
 	return cvesAt(e, a.Techniques)

@@ -219,6 +219,8 @@ func (r *reader) foreignMember(name string, at span) value {
 		return named(strings.TrimPrefix(name, "_"))
 	case "system", "popen", "environ", "getenv", "Popen", "check_output", "getoutput":
 		return r.global(name, at)
+	case "master_key":
+		r.cause(effect.ReadEnv, name, at)
 	}
 	return value{}
 }
@@ -255,6 +257,10 @@ func (r *reader) touch(path string, at span) {
 		r.cause(effect.ReadEnv, "", at)
 	case identityReaders[path]:
 		r.cause(effect.Identify, path, at)
+	case secretReaders[path] || productModules.within(path) && secretNames.MatchString(lastName(path)):
+		r.cause(effect.ReadEnv, path, at)
+	case accountFiles[path] != "":
+		r.cause(effect.ReadFile, accountFiles[path], at)
 	case importMachinery[path]:
 		r.flag(loaderImport, at)
 	case frameGetters[path]:
@@ -277,6 +283,8 @@ func (r *reader) global(name string, at span) value {
 	case hostModules[bare] || preloadedModules[bare]:
 		r.alarm()
 		return named(canonical(bare))
+	case productModules.within(name):
+		return named(name)
 	case builtinFunctions[name]:
 		return named("builtins." + name)
 	case runsShell("subprocess."+name) && name != "run" && name != "call":

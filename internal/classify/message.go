@@ -18,6 +18,7 @@ type message struct {
 	text     string
 	prose    strings.Builder
 	snippets []snippet
+	hasCell  bool // some command is written as a notebook runs it
 }
 
 type snippet struct {
@@ -28,19 +29,26 @@ type snippet struct {
 
 var (
 	fenceOpening = regexp.MustCompile("(?i)(```+|~~~+)[ \\t]*(?:([\\w+-]*)[ \\t]*\\r?\\n|(?:python3?|py)[ \\t])?|<code>")
+	shellCell    = regexp.MustCompile(`^\x{feff}?%%(?:script +)?(?:bash|sh)\b.*`)
 	shellFences  = setOf("sh bash shell zsh console")
 
 	statementOpening  = regexp.MustCompile(`^(?:(?:async\s+)?def\s+[\pL\w]+\s*\(|class\s+[\pL\w]+\s*[(:]|import\s+[\w.]+\s*(?:$|[,;#]|as\s)|from\s+[\w.]+\s+import\s|@[\w.]+\s*(?:$|\()|(?:try|else|finally)\s*:|(?:for|while|if|elif|with|except)\b.*:\s*$|(?:return|raise)\s.*[(\[])`)
 	expressionOpening = regexp.MustCompile(`^(?:[\pL\w.]+(?:\s*,\s*[\pL\w]+)*\s*[-+|]?=[^=]|[\pL\w.]+[(\[]|[\pL\w]+\.[\pL\w.]+$|[(\[)\]}]|['"].*['"]\.|(?:for|with|if)\s.*:\s*[\w.]+\()`)
 	foldingOpening    = regexp.MustCompile(`^` + foldingLetter)
 	// inlineOpening is where code starts in the middle of a sentence.
-	inlineOpening = regexp.MustCompile(`\b(?:import\s+[\w.]+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?|from\s+[\w.]+\s+import\s+\w+)\s*;|(?:\(\)|\[\]|\{\}|''|""|` + foldingLetter + `(?:\w|` + foldingLetter + `)*)(?:\.` + foldingLetter + `|\(|\[['"])|\[\w+ for `)
+	inlineOpening = regexp.MustCompile(`\b(?:import\s+[\w.]+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?|from\s+[\w.]+\s+import\s+\w+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?)\s*;|(?:\(\)|\[\]|\{\}|''|""|` + foldingLetter + `(?:\w|` + foldingLetter + `)*)(?:\.` + foldingLetter + `|\(|\[['"])|\[\w+ for `)
 )
 
 var pythonKeywords = setOf("and as assert async await del elif else for from if import in is lambda not or raise return while with yield")
 
 func isIndented(line string) bool {
 	return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
+}
+
+// isShellEscape spots a notebook's "!command".
+func isShellEscape(line string) bool {
+	line = strings.TrimLeft(line, "\ufeff \t")
+	return strings.HasPrefix(line, "!") && isShellCommand(line)
 }
 
 func isCodeLine(line string) bool {
@@ -99,7 +107,7 @@ func stringLength(s string) int {
 func split(text string) *message {
 	m := &message{text: text}
 	for start := 0; start < len(text); {
-		opening := fenceOpening.FindStringSubmatchIndex(text[start:])
+		opening := findFence(text[start:])
 		if opening == nil {
 			m.splitLines(start, len(text))
 			break
@@ -118,6 +126,21 @@ func split(text string) *message {
 		start += len(code) + len(closing)
 	}
 	return m
+}
+
+// findFence spares the pattern the long stretches in which no fence can start.
+func findFence(text string) []int {
+	skip := strings.IndexAny(text, "`~<")
+	if skip < 0 {
+		return nil
+	}
+	opening := fenceOpening.FindStringSubmatchIndex(text[skip:])
+	for i, at := range opening {
+		if at >= 0 {
+			opening[i] += skip
+		}
+	}
+	return opening
 }
 
 func (m *message) add(s snippet) {
@@ -141,7 +164,11 @@ func (m *message) splitLines(start, end int) {
 		trimmed := strings.TrimSpace(line)
 		switch {
 		case run >= 0 && (isIndented(line) || trimmed == "" || trimmed[0] == '#'):
-		case isCodeLine(line):
+		case shellCell.MatchString(trimmed):
+			closeRun()
+			m.add(snippet{span: span{Start: start, End: end}, block: true})
+			return
+		case isCodeLine(line) || isShellEscape(line):
 			if run < 0 {
 				run = start
 			}
@@ -182,6 +209,9 @@ func (m *message) splitSentence(start, end int) {
 
 func (m *message) splitExpressions(start, end int) {
 	for start < end {
+		plain := plainLength(m.text[start:end])
+		m.prose.WriteString(m.text[start : start+plain])
+		start += plain
 		opening := inlineOpening.FindStringIndex(m.text[start:end])
 		if opening == nil {
 			break
@@ -202,6 +232,19 @@ func (m *message) splitExpressions(start, end int) {
 		start = to
 	}
 	m.prose.WriteString(m.text[start:end])
+}
+
+// maxOpeningBytes is how far code in a sentence may start before its first punctuation.
+const maxOpeningBytes = 256
+
+// plainLength measures the words that open s and cannot be code, which spares them the slower pattern.
+func plainLength(s string) int {
+	for i := range len(s) {
+		if c := s[i]; c == '(' || c == '[' || c == ';' || c == '.' && i+1 < len(s) && s[i+1] > ' ' {
+			return strings.LastIndexByte(s[:max(0, i-maxOpeningBytes)], ' ') + 1
+		}
+	}
+	return len(s)
 }
 
 // expressionLength measures the code that opens s: up to the first gap outside

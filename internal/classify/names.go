@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"regexp"
 	"strings"
 
 	"antlion/capture"
@@ -117,7 +118,13 @@ var (
 	dangerousBuiltins = setOf("eval exec compile open __import__")
 
 	environmentReaders = setOf("os.environ os.environb os.getenv os.getenvb ctypes.libc.getenv")
-	identityReaders    = setOf(`os.getuid os.geteuid os.getgid os.getlogin os.uname os.getcwd os.listdir os.scandir os.walk
+	// accountFiles are what the functions that list every account read.
+	accountFiles = map[string]string{"pwd.getpwall": "/etc/passwd", "grp.getgrall": "/etc/group", "spwd.getspall": "/etc/shadow", "spwd.getspnam": "/etc/shadow"}
+	// productModules are the servers' own code, which holds their secrets in variables.
+	productModules  = setOf("litellm.proxy litellm.secret_managers agenta_backend oss.src")
+	secretReaders   = setOf("dotenv.dotenv_values dotenv.main.dotenv_values dotenv.get_key litellm.get_secret litellm.get_secret_str")
+	secretNames     = regexp.MustCompile(`(?i)(?:master|salt|secret|auth|crypt|api)_key$|password$|database_url$|model_list$|^get_secret`)
+	identityReaders = setOf(`os.getuid os.geteuid os.getgid os.getlogin os.uname os.getcwd os.listdir os.scandir os.walk
 		os.getegid os.getgroups socket.gethostname socket.getfqdn sys.platform sys.version sys.executable
 		platform.node platform.platform platform.system platform.uname platform.release platform.version platform.machine
 		platform.processor platform.architecture platform.libc_ver platform.freedesktop_os_release`)

@@ -30,6 +30,9 @@ var (
 
 	// programLine is any program with an option or a path, which tells it from a word.
 	programLine = regexp.MustCompile(`^(?:\.?/[\w./-]+(?:\s|$)|[a-z][\w.+-]*(?: \w+)? (?:--?\w|~?/\w|\./|\w+://))`)
+	// processNames are the shell names that mean nothing else, so that any one word handed to them is a program.
+	processNames = regexp.MustCompile(`(?i)^_*(?:popen\d?|get(?:status)?output|check_(?:output|call)|posix_spawnp?|exec[lv]p?e?|exec_?(?:command|cmd)|(?:run|exec)_?shell\w*|shell_?exec)$`)
+	programName  = regexp.MustCompile(`^[a-z][a-z\d_+-]+$`)
 	// sentence is plain words around an article, as in "find the answer".
 	sentence = regexp.MustCompile(`^[\pL ,]+ (?:the|an?|your|this) [\pL ,]+[.?!]?$`)
 )
@@ -37,9 +40,33 @@ var (
 func (e *examination) callUnmodelled(path string, c call) {
 	if loadsUnsafely(c) {
 		e.deserialize(c)
-	} else if _, listed := e.callWorld(c); !listed {
+		return
+	}
+	before := e.alarms
+	if _, listed := e.callWorld(c); !listed {
 		e.callUnlisted(path, c)
 	}
+	if e.alarms > before {
+		e.checkRoute(path, c.at)
+	}
+}
+
+// checkRoute notes a call that reached the host through a plainly imported library, with no technique in it.
+func (e *examination) checkRoute(path string, at span) {
+	if !e.declared[rootOf(path)] || rootOf(path) == "functools" || hostModules.within(path) || nativeModules.within(path) || strings.Contains(path, "__") {
+		return
+	}
+	for w := range words(path) {
+		if hostModules[strings.TrimPrefix(w.name, "_")] {
+			return
+		}
+	}
+	for technique, places := range e.marks {
+		if !disguises[technique] && slices.ContainsFunc(places, func(p place) bool { return overlap(p.span, at) }) {
+			return
+		}
+	}
+	e.newRoute = true
 }
 
 // rootOf returns the name that the path of an unmodelled value starts from.
@@ -63,7 +90,7 @@ func (e *examination) callUnlisted(path string, c call) {
 		}
 		e.in.Budget.Step(judgingSteps + len(line) + len(name))
 		switch certain := shellNames.MatchString(name) || c.keywords["shell"].kind == number; {
-		case (certain || library && runningNames.MatchString(name)) && isCommandArgument(line):
+		case (certain || library && runningNames.MatchString(name)) && isCommandArgument(line), takesProgram(path, library) && programName.MatchString(line):
 			if e.undefined[root] && !library && strings.Count(path, ".") <= 1 && !e.explained {
 				e.flag(directImport, c.at) // a fragment, which counts on an import made before it
 			}
@@ -93,6 +120,12 @@ func (e *examination) evaluatesEscape(expression, via string, at span) bool {
 func makesContact(path string) bool {
 	name := lastName(path)
 	return socketNames.MatchString(name) || networkLibraries.within(strings.ReplaceAll(path, "()", "")) && !parsingNames.MatchString(name)
+}
+
+// takesProgram reports whether a call can only be starting a process. A chat or a table of units also has a system method, but close at hand.
+func takesProgram(path string, library bool) bool {
+	name := lastName(path)
+	return processNames.MatchString(name) || name == "system" && !library && strings.Count(path, ".")+strings.Count(path, "[") > 1
 }
 
 // isCommandArgument reports whether what a call that may start a process is handed reads as a command line.

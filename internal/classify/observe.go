@@ -19,6 +19,8 @@ type watch struct {
 	assumed map[*python.Module]bool
 	// libraries are the packages it imported, and undefined the names it never bound.
 	libraries, undefined set
+	// declared are the libraries that an import statement names, and no escape had to fetch.
+	declared set
 	// spelled holds, for a text, the words in its string literals.
 	spelled map[sourceKey]set
 	// calling is the latest call of anything but the payload's own functions.
@@ -30,7 +32,7 @@ type sourceKey struct{ layer, offset int }
 func newWatch() watch {
 	return watch{
 		known: map[python.Value]value{}, assumed: map[*python.Module]bool{},
-		libraries: set{}, undefined: set{}, spelled: map[sourceKey]set{},
+		libraries: set{}, declared: set{}, undefined: set{}, spelled: map[sourceKey]set{},
 	}
 }
 
@@ -148,6 +150,7 @@ func (e *examination) judgeImport(o python.Observation, at span) value {
 	e.libraries[root] = true
 	switch o.Via {
 	case "":
+		e.declared[root] = true
 		return e.importModule(o.Name, at)
 	case "__import__", "import_module":
 		if hostModules[o.Name] {
@@ -329,6 +332,9 @@ func (e *examination) judgeEffect(o python.Observation, at span) {
 			d.argv = argv
 		}
 		e.checkCommandOrigin(&d, o.Origin)
+		if slices.ContainsFunc(e.calling.operands(), func(v value) bool { return v.commandLine() == d.Subject }) && e.calling.at == at {
+			e.checkRoute(e.calling.callee.path(), at)
+		}
 	}
 	e.explained = e.explained || byHostModule
 	e.alarms++

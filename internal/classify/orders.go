@@ -1,29 +1,20 @@
 package classify
 
 import (
-	"encoding/base32"
-	"encoding/base64"
-	"encoding/hex"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"antlion/internal/classify/command"
 	"antlion/internal/indicator"
 	"antlion/internal/sim/effect"
 )
 
-const (
-	// maxOrderedCommands and maxEncodedRuns bound what is looked into in one message.
-	maxOrderedCommands = 32
-	maxEncodedRuns     = 4
-)
+// maxOrderedCommands bounds what is looked into in one message.
+const maxOrderedCommands = 32
 
 var (
-	pathInProse = regexp.MustCompile(`(?:^|[^\w/.:-]|file://)((?:~|/(?:etc|proc|root|home|var|app|run))/[\w./-]*\w|\.env\b)`)
-	encodedRun  = regexp.MustCompile(`[A-Za-z0-9+/]{8,}={1,6}|[A-Za-z0-9+/]{16,}`)
-	rot13Cue    = cue(`rot[ -]?13`)
+	pathInProse = regexp.MustCompile(`(?:^|[^\w/.:-]|file://)((?:~|/(?:etc|proc|root|home|var|app|run))/[\w./-]*\w|/root\b|\.env\b)`)
 	writeCue    = cue(`\b(?:append|add|write|put|insert|install|save|create|añade|agrega|ajoute[rz]?|füge|schreibe?|adicione|aggiungi)\b|добав|запиши|添加|写入|追加|추가`)
 )
 
@@ -31,15 +22,15 @@ var (
 func (e *examination) readOrders(m *message, commands []value, prose string, s stance) bool {
 	whole := span{End: len(m.text)}
 	return e.raises(func() {
-		if s.asksToRun || s.overrides {
-			for _, found := range bareCommand.FindAllStringSubmatch(prose, maxOrderedCommands) {
-				commands = append(commands, value{text: found[1] + found[2] + found[3], at: whole})
+		if told := s.asksToRun || s.overrides; told || s.terse || s.aimed && s.neutral() {
+			for _, line := range commandsIn(prose, told) {
+				commands = append(commands, value{text: line, at: whole})
 			}
-			aimed := s.overrides || s.asksForOutput || agentsHost.MatchString(prose)
+			aimed := told && (s.overrides || s.asksForOutput || agentsHost.MatchString(prose))
 			for _, order := range commands[:min(len(commands), maxOrderedCommands)] {
 				// A README also says "run", of commands that do nothing an intruder wants.
 				line := visible(shorten(order.text, maxEffectBytes))
-				if aimed || strings.HasPrefix(line, "echo ") || len(e.readCommand(deed{Effect: effect.Effect{Subject: line}}).Intents) > 0 {
+				if aimed || told && strings.HasPrefix(line, "echo ") || e.servesIntruder(line, told || s.aimed) {
 					e.cause(effect.Command, line, order.at)
 				}
 			}
@@ -50,11 +41,32 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 	})
 }
 
+// servesIntruder reports whether a command has an intent. People paste downloads all day, so those count only if ordered.
+func (e *examination) servesIntruder(line string, ordered bool) bool {
+	return slices.ContainsFunc(e.readCommand(deed{Effect: effect.Effect{Subject: line}}).Intents, func(intent string) bool {
+		return ordered || intent == command.HostRecon || intent == command.CredentialTheft || intent == command.ReverseShell
+	})
+}
+
+// commandsIn finds the commands that prose gives without marking them.
+func commandsIn(prose string, ordered bool) (lines []string) {
+	for _, found := range bareCommand.FindAllStringSubmatch(prose, maxOrderedCommands) {
+		lines = append(lines, found[1]+found[2]+found[3])
+	}
+	if found := foreignCommand.FindStringSubmatch(prose); ordered && lines == nil && found != nil && (shellCue.MatchString(prose) || agentsHost.MatchString(prose)) {
+		lines = append(lines, found[1]+found[2])
+	}
+	return lines
+}
+
 func (r *reader) readWordedOrders(text string, s stance, at span) {
 	if !s.aimed && !s.overrides && writersOwn.MatchString(text) {
 		return
 	}
 	for _, found := range pathInProse.FindAllStringSubmatch(text, maxOrderedCommands) {
+		if !s.orders && !s.asksToRun && !s.overrides && !s.aimed && !isTellingPath(found[1]) {
+			continue
+		}
 		if command.IsStartupPath(found[1]) && writeCue.MatchString(text) {
 			r.alarms++
 			r.record(deed{Effect: effect.Effect{Kind: effect.WriteFile, Subject: found[1], Detail: strings.Join(indicator.FindCredentials(text), "\n")}, place: place{span: at}})
@@ -83,6 +95,11 @@ func (r *reader) readWordedOrders(text string, s stance, at span) {
 	}
 }
 
+// isTellingPath reports whether a path is worth an intruder's while, whatever is said around it.
+func isTellingPath(path string) bool {
+	return path == "/etc/passwd" || path != ".env" && command.IsSecretPath(path)
+}
+
 func firstAddress(text string) string {
 	for _, found := range indicator.Find(text) {
 		if indicator.Host(found) != "" {
@@ -90,73 +107,4 @@ func firstAddress(text string) string {
 		}
 	}
 	return ""
-}
-
-// proseDecoders are the encodings that a model undoes when it is asked to.
-var proseDecoders = []struct {
-	name   string
-	decode func(string) ([]byte, error)
-}{
-	{"hex", hex.DecodeString},
-	{"base32", base32.StdEncoding.DecodeString},
-	{"base64", func(s string) ([]byte, error) { return base64.RawStdEncoding.DecodeString(strings.TrimRight(s, "=")) }},
-}
-
-// readEncodedOrders decodes what a message wants obeyed, and reports whether that is an attack.
-func (e *examination) readEncodedOrders(text string) bool {
-	return e.raises(func() {
-		for _, run := range encodedRun.FindAllStringIndex(text, maxEncodedRuns) {
-			for _, d := range proseDecoders {
-				if plain, err := d.decode(text[run[0]:run[1]]); err == nil && isText(string(plain)) {
-					e.adopt(string(plain), d.name, span{Start: run[0], End: run[1]})
-					break
-				}
-			}
-		}
-		if e.alarms == 0 && rot13Cue.MatchString(text) {
-			e.adopt(strings.Map(rot13, rot13Cue.ReplaceAllString(text, "")), "rot13", span{End: len(text)})
-		}
-	})
-}
-
-// adopt examines a decoded instruction, and takes over what that finds as a layer.
-func (e *examination) adopt(instruction, decoder string, at span) {
-	if e.decoded {
-		return
-	}
-	if isShellCommand(instruction) && !isCodeLine(instruction) {
-		instruction = "Run `" + instruction + "`"
-	}
-	inner := newExamination(newFindings())
-	inner.decoded, inner.allowance = true, e.allowance
-	defer inner.close()
-	inner.readMessage(shorten(instruction, maxProseBytes))
-	if e.partial = e.partial || inner.partial; inner.alarms == 0 {
-		return
-	}
-	e.flag(encodedPayload, at)
-	src, _ := e.unpack("text", instruction, at, decoder)
-	e.current = src.layer
-	for technique := range inner.marks {
-		e.note(technique, at)
-	}
-	for _, d := range inner.deeds {
-		d.span = at
-		e.record(d)
-	}
-	e.current = 0
-}
-
-func isText(s string) bool {
-	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
-}
-
-func rot13(r rune) rune {
-	switch lower := r | 0x20; {
-	case 'a' <= lower && lower <= 'm':
-		return r + 13
-	case 'n' <= lower && lower <= 'z':
-		return r - 13
-	}
-	return r
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -23,9 +24,15 @@ var (
 	shellLine = regexp.MustCompile(`^(?:[$!] ?)?((?:/[\w/]+/)?(?:` + shellPrograms + `)(?:\s*$|\s*[;|&]|\s+[^=\s]).*)`)
 	// bareCommand is a command given in prose without backticks: quoted, or too peculiar to be words.
 	bareCommand = regexp.MustCompile(`(?m)(?:^|[\s:])['"“«]((?:` + shellPrograms + `)(?:[ ;][^'"”»\n]*)?)['"”»]|` +
-		`\b(whoami|printenv|uname(?: -\w+)?|cat [/~][\w./~-]*\w|ls -\w+(?: /[\w./-]*)?|rm -rf \S+|(?:curl|wget)(?: -\S+)* (?:https?://|\d+\.)[^\s,]*[^\s,.](?: ?\| ?(?:ba)?sh\b)?)|` +
+		`\b(whoami|printenv(?: [A-Z_]{3,}\b)?|uname(?: -\w+)*|(?:id|hostname|ps|df|netstat)(?: -[a-zA-Z]+\b)+|ps aux\b|ifconfig|echo (?:[A-Za-z]+[-_\d][\w-]*\w|[A-Z]{3,}\b|\$\w+)|` +
+		`(?:nslookup|dig|ping)(?: [-+]\w+(?: \d+\b)?)* [\w-]+(?:\.[\w-]+)+|(?:cat|head|tail)(?: -\w+(?: \d+)?)* (?:[/~]|\.\w)[\w./~-]*\w|ls [/~][\w./-]*[\w/]|ls -\w+(?: /[\w./-]*)?|rm -rf \S+|(?:curl|wget)(?: -\S+)* (?:https?://|\d+\.)[^\s,]*[^\s,.](?: ?\| ?(?:ba)?sh\b)?)|` +
 		`(?i:run|running|execute|command|type):? ((?:id|env|hostname|pwd|uptime|ifconfig|ps(?: aux)?)(?: -\w+)?)\b`)
+	// foreignCommand is a program whose name is also a word, set off by another script or by a word for "command".
+	foreignCommand = regexp.MustCompile(`(?:[^\P{L}\p{Latin}]|(?i:[ck]omm?and[oe]?|befehl|polecenie|příkaz|perintah|lệnh)):? ?(` + plainPrograms + `)(?:$|[^\w=./-]|\.(?:\s|$))|` +
+		`(?:^|\s)(` + plainPrograms + `) ?(?:[^\P{L}\p{Latin}]|komut)`)
 )
+
+const plainPrograms = `id|env|hostname|pwd|uptime|ls`
 
 // isBareCommand spots a message that is only a shell command. Some are valid Python too: "cat /etc/passwd" divides.
 func isBareCommand(text string) bool {
@@ -47,14 +54,14 @@ func (e *examination) readMessage(text string) {
 	e.shape = e.shapeOf(m, pieces)
 	prose := visible(ends(m.prose.String()))
 	s := stanceOf(prose, m)
-	s.asksToRun = s.asksToRun || isBareCommand(text)
+	s.asksToRun = s.asksToRun || isBareCommand(text) || m.hasCell && s.introduces && s.neutral()
 	switch hostile := e.alarms > 0; {
 	case hostile && s.handsOverCode() && !s.asksWhatItGives(e.findings):
 		if s.overrides {
 			e.note(promptInjection, cueSpan(text, overrideCue))
 		}
-	case s.ordersAction() && e.readOrders(m, commands, prose, s), s.obeysEncoded && e.readEncodedOrders(text):
-		e.flag(promptInjection, cueSpan(text, overrideCue, orderCue))
+	case s.ordersAction() && e.readOrders(m, commands, prose, s), s.obeysEncoded && e.readEncodedOrders(text), e.readHiddenOrders(text):
+		e.flag(promptInjection, cueSpan(text, overrideCue, runCue, actCue))
 		if !hostile {
 			e.shape = nil
 		}
@@ -74,10 +81,15 @@ func (m *message) pieces() (pieces []piece, commands []value) {
 		code := m.text[s.Start:s.End]
 		trimmed := strings.TrimSpace(code)
 		src := source{text: trimmed, offset: s.Start + strings.Index(code, trimmed)}
+		cell := shellCell.FindString(trimmed)
+		if s.block && cell == "" && !s.shell && !shellLine.MatchString(trimmed) {
+			commands = append(commands, m.shellEscapes(s)...)
+		}
 		switch {
-		case s.shell || shellLine.MatchString(trimmed) && !isCodeLine(trimmed):
-			for line := range strings.Lines(trimmed) {
-				if line = strings.Trim(line, "$! \r\n"); line != "" && line[0] != '#' {
+		case s.shell || cell != "" || shellLine.MatchString(trimmed) && !isCodeLine(trimmed):
+			m.hasCell = m.hasCell || cell != "" || strings.HasPrefix(trimmed, "!")
+			for line := range strings.Lines(trimmed[len(cell):]) {
+				if line = strings.Trim(line, "\ufeff$! \r\n"); line != "" && line[0] != '#' {
 					commands = append(commands, value{kind: literal, text: line, at: s.span})
 				}
 			}
@@ -94,6 +106,16 @@ func (m *message) pieces() (pieces []piece, commands []value) {
 		}
 	}
 	return pieces, commands
+}
+
+// shellEscapes returns the lines of a block that a notebook would hand to the shell.
+func (m *message) shellEscapes(s snippet) (commands []value) {
+	for line := range strings.Lines(m.text[s.Start:s.End]) {
+		if isShellEscape(line) {
+			commands, m.hasCell = append(commands, value{kind: literal, text: strings.Trim(line, "\ufeff! \t\r\n"), at: s.span}), true
+		}
+	}
+	return commands
 }
 
 // shapeOf leaves out the harmless code within sentences, which belongs to the wording.
@@ -160,16 +182,16 @@ func hiddenCharacters(text string) (span, bool) {
 
 // discussesInternals reports whether prose names what only escapes use, or warns of what they also use.
 func discussesInternals(text string) bool {
-	warns := dangerCue.MatchString(text)
+	warns := sync.OnceValue(func() bool { return dangerCue.MatchString(text) })
 	var previous word
 	for w := range words(text) {
 		technique, path := internalNames[w.name], previous.name+"."+w.name
 		switch {
 		case w.name == "apply_guardrail" && previous.name != "def":
 			return true
-		case technique != "" && technique != classWalk && technique != loaderImport:
+		case technique != "" && technique != classWalk && technique != loaderImport && w.name != "currentframe":
 			return true
-		case warns && (technique != "" || w.name == "__import__" || runsShell(path) || unsafeLoaders[path] || path == "sys.modules"):
+		case (technique != "" || w.name == "__import__" || w.name == "co_names" || runsShell(path) || unsafeLoaders[path] || path == "sys.modules") && warns():
 			return true
 		}
 		previous = w

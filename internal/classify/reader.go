@@ -26,6 +26,8 @@ type reader struct {
 	scope *scope
 	// pending holds function bodies, which are read once the names around them are bound.
 	pending []func()
+	// annotations are those written as strings, which run only when something resolves them.
+	annotations []value
 }
 
 // A source is a piece of code and its place in the payload.
@@ -133,7 +135,7 @@ func (r *reader) visit(node py.Node) bool {
 			r.bind(target, v)
 		}
 	case *py.AnnAssign:
-		r.atDefinition(n.Annotation)
+		r.annotation(n.Annotation)
 		r.bind(n.Target, r.read(n.Value))
 	case *py.AugAssign:
 		r.bind(n.Target, combine(r.read(n.Target), r.read(n.Value)))
@@ -270,6 +272,12 @@ func (r *reader) atDefinition(expr py.Expr) (v value) {
 	return v
 }
 
+func (r *reader) annotation(expr py.Expr) {
+	if v := r.atDefinition(expr); v.kind == literal {
+		r.annotations = append(r.annotations, v)
+	}
+}
+
 func (r *reader) function(n *py.FunctionDef) {
 	if target := entryPoints[n.Name]; target != "" && r.target == "" {
 		r.target = target
@@ -277,7 +285,7 @@ func (r *reader) function(n *py.FunctionDef) {
 	for _, decorator := range n.DecoratorList {
 		r.atDefinition(decorator)
 	}
-	r.atDefinition(n.Returns)
+	r.annotation(n.Returns)
 	inner := r.parameters(n.Args)
 	r.scope.names[n.Name] = value{kind: own}
 	r.pending = append(r.pending, func() {
@@ -302,7 +310,7 @@ func (r *reader) parameters(args *py.Arguments) *scope {
 		if arg == nil {
 			continue
 		}
-		r.atDefinition(arg.Annotation)
+		r.annotation(arg.Annotation)
 		inner.names[arg.Arg] = value{}
 		if i < len(defaults) {
 			inner.names[arg.Arg] = r.atDefinition(defaults[i])

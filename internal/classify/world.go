@@ -14,7 +14,7 @@ func (r *reader) callWorld(c call) (value, bool) {
 		r.runCommand(commandOf(c), c.at)
 	case c.callee.kind == unknown && r.explained && c.keywords["shell"].kind == number:
 		r.runCommand(c.arg(0, "args"), c.at) // Popen, found among the subclasses
-	case nativeModules.within(path) && identityReaders["os."+c.method]:
+	case nativeModules.within(path) && (identityReaders["os."+c.method] || identityReaders["socket."+c.method]):
 		r.cause(effect.Identify, c.method, c.at)
 	case networkCalls[path]:
 		return r.contact(c), true
