@@ -51,10 +51,7 @@ func (s *Sandbox) Run(x *capture.Exchange, fn func(*sim.Machine)) {
 		overlay := s.disks.take(x.Visitor(), now)
 		defer s.disks.put(x.Visitor(), overlay, now)
 
-		h := s.profile.Boot(overlay, now, func(name string) string { return s.Token(x, name) })
-		for _, name := range s.Tokens.Planted() {
-			_ = h.Setenv(name, s.Token(x, name)) // the settings bound its size
-		}
+		h := s.profile.Boot(overlay, now, func(name string) string { return s.Token(x, name) }, s.Tokens.Planted()...)
 		pristine := h.Fork()
 		var written writtenFiles
 		h.Wrote = written.add

@@ -64,7 +64,8 @@ func (m *Machine) python(h *host.Host, own Library) *python.Interp {
 		return result.Stdout, result.Stderr, result.Status
 	}})
 	in = python.New(python.Config{
-		Budget: m.Budget, Minor: m.Minor, Now: h.Now, Seed: m.Seed + uint64(len(m.interpreters)),
+		Budget: m.Budget, Minor: m.Minor, Layout: python.Layout(h.System.Python),
+		Now: h.Now, Seed: m.Seed + uint64(len(m.interpreters)),
 		Library: func(in *python.Interp, name string) *python.Module {
 			if own != nil {
 				if module := own(in, name); module != nil {

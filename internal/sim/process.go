@@ -10,9 +10,6 @@ import (
 	"antlion/internal/sim/shell"
 )
 
-// patchLevels complete the version of each Python that a persona has.
-var patchLevels = map[int]int{10: 17, 11: 12, 13: 12}
-
 // unknownMark is how the evaluator writes a value that it could not compute.
 var unknownMark = regexp.MustCompile(`‹[^‹›]*›`)
 
@@ -31,7 +28,7 @@ func (m *Machine) runPython(h *host.Host, args []string, stdin []byte) shell.Res
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "-") && args[0] != "-"; args = args[1:] {
 		switch option := args[0]; {
 		case option == "-V" || option == "--version":
-			return shell.Result{Stdout: fmt.Appendf(nil, "Python 3.%d.%d\n", m.Minor, patchLevels[m.Minor])}
+			return shell.Result{Stdout: fmt.Appendf(nil, "Python %s\n", python.ReleaseOf(m.Minor))}
 		case strings.HasPrefix(option, "-c") && len(option) > 2:
 			return m.runProgram(h, option[2:], "<string>", append([]string{"-c"}, args[1:]...), stdin)
 		case strings.HasSuffix(option, "c") && len(args) > 1:

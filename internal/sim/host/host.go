@@ -36,6 +36,9 @@ type Facts struct {
 	Kernel    Kernel
 	User      User
 	PID, CPUs int
+	System    *System
+	// Booted is when the kernel started, and Started when the container did.
+	Booted, Started time.Time
 	// Placeholder says that the machine stands for one that is not known, so
 	// nothing read from it should be believed.
 	Placeholder bool
@@ -50,11 +53,14 @@ type Host struct {
 	Now time.Time
 	// Wrote, if set, is told the path and whole content of a file after each write.
 	Wrote func(path string, content []byte)
+	// Token returns the visitor's honeytoken of a name, for the files that hold one.
+	Token func(name string) string
 
-	image   *Image
-	overlay *Overlay
-	dir     string
-	env     []Variable // shared with the image, so replaced and never changed
+	startEnv []Variable
+	image    *Image
+	overlay  *Overlay
+	dir      string
+	env      []Variable // shared with the image, so replaced and never changed
 }
 
 // New starts a process on image, whose changes to files go to overlay.

@@ -11,6 +11,7 @@ import (
 type File struct {
 	Mode     fs.FileMode
 	UID, GID int
+	// Modified, if zero, reads as the time that the container started.
 	Modified time.Time
 	// Data is the content, or a link's target. Nobody may change its bytes.
 	Data []byte
@@ -54,6 +55,7 @@ var neutralImage = sync.OnceValue(func() *Image {
 			Kernel: Kernel{System: "Linux", Release: "6.1.0", Version: "#1 SMP", Machine: "x86_64"},
 			User:   User{Name: "root", Home: "/root", Shell: "/bin/sh"},
 			PID:    1, CPUs: 2, Placeholder: true,
+			System: &System{Groups: []Group{{Name: "root"}}},
 		},
 		Dir: "/app",
 		Env: []Variable{{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", "/root"}},

@@ -105,7 +105,11 @@ func (h *Host) find(name string, follow bool, want Permission) (string, File, er
 	case !h.may(f, want):
 		return "", File{}, ErrAccess
 	}
-	return at, *f, nil
+	found := *f
+	if found.Modified.IsZero() {
+		found.Modified = h.Started
+	}
+	return at, found, nil
 }
 
 // Resolve returns the path that name leads to. Its last part need not exist.

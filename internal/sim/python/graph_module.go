@@ -1,7 +1,6 @@
 package python
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -143,22 +142,6 @@ func (in *Interp) moduleDunder(m *Module, name string) Value {
 		return in.Builtins.Dict
 	}
 	return nil
-}
-
-// LibraryFolder is where the standard library appears to be.
-func (in *Interp) LibraryFolder() string { return fmt.Sprintf("/usr/local/lib/python3.%d", in.Minor) }
-
-var standardPackages = strings.Fields("asyncio collections ctypes email encodings html http importlib json logging re urllib xml")
-
-func (in *Interp) moduleFile(name string) string {
-	path := strings.ReplaceAll(name, ".", "/")
-	switch {
-	case name == hostModule || name == "__main__":
-		return "/app/main.py"
-	case slices.Contains(standardPackages, name):
-		path += "/__init__"
-	}
-	return in.LibraryFolder() + "/" + path + ".py"
 }
 
 func init() {

@@ -19,6 +19,8 @@ type Config struct {
 	Library func(in *Interp, name string) *Module
 	// Minor is the version of Python 3 to be. Zero means 13.
 	Minor int
+	// Layout is where Python and the application are. Zero is as in the official image.
+	Layout Layout
 	// Now is the time, which only sleeping moves on. Zero is the start of 2026.
 	Now time.Time
 	// Seed decides all that would be random.

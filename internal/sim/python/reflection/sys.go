@@ -3,6 +3,7 @@ package reflection
 import (
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,9 +15,6 @@ var (
 	versionInfoType = newRecordType("sys.version_info", "major", "minor", "micro", "releaselevel", "serial")
 	streamType      = python.NewType("_io.TextIOWrapper", python.ObjectType)
 )
-
-// microVersions are plausible releases of each minor version.
-var microVersions = map[int]int{9: 23, 10: 18, 11: 13, 12: 11, 13: 7}
 
 // loadedModules are in sys.modules of a server before the code imports anything.
 var loadedModules = strings.Fields(`sys os posix os.path io time marshal codecs abc stat site types warnings importlib
@@ -52,11 +50,12 @@ func init() {
 }
 
 func fillSys(in *python.Interp, m *python.Module) {
-	micro, library := microVersions[in.Minor], in.LibraryFolder()
+	release, layout, library := python.ReleaseOf(in.Minor), in.Layout.OrDefault(), in.LibraryFolder()
+	micro := release.Micro
 	for _, member := range [][2]string{
-		{"version", fmt.Sprintf("3.%d.%d (main, Aug 15 2025, 22:13:55) [GCC 12.2.0]", in.Minor, micro)},
-		{"platform", "linux"}, {"byteorder", "little"}, {"executable", "/usr/local/bin/python3"},
-		{"prefix", "/usr/local"}, {"base_prefix", "/usr/local"}, {"exec_prefix", "/usr/local"},
+		{"version", fmt.Sprintf("%s (main, %s) [%s]", release, release.Built, release.Compiler)},
+		{"platform", "linux"}, {"byteorder", "little"}, {"executable", layout.Executable},
+		{"prefix", layout.Prefix}, {"base_prefix", layout.Prefix}, {"exec_prefix", layout.Prefix},
 	} {
 		m.Set(member[0], python.Const(member[1]))
 	}
@@ -64,8 +63,8 @@ func fillSys(in *python.Interp, m *python.Module) {
 	m.Set("hexversion", python.Int(3<<24|in.Minor<<16|micro<<8|0xf0))
 	m.Set("maxsize", python.Int(math.MaxInt64))
 	m.Set("maxunicode", python.Int(utf8.MaxRune))
-	m.Set("argv", strList(in, "/app/main.py"))
-	m.Set("path", strList(in, "/app", fmt.Sprintf("/usr/local/lib/python3%d.zip", in.Minor), library, library+"/lib-dynload", library+"/site-packages"))
+	m.Set("argv", strList(in, layout.Argv...))
+	m.Set("path", strList(in, path.Dir(layout.Script), fmt.Sprintf("%s/lib/python3%d.zip", layout.Prefix, in.Minor), library, library+"/lib-dynload", library+"/site-packages"))
 	m.Set("builtin_module_names", in.NewTuple(strList(in, python.NativeModules()...).Items...))
 	m.Set("meta_path", in.NewList(python.BuiltinImporterType, python.FrozenImporterType, python.PathFinderType))
 	for fd, name := range []string{"stdin", "stdout", "stderr"} {

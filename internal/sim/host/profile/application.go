@@ -1,0 +1,38 @@
+package profile
+
+import (
+	"strings"
+
+	"antlion/internal/sim/host"
+)
+
+// startPython runs script as the process p. argv is what the script sees.
+func (b *builder) startPython(script string, argv []string, p host.Process) {
+	b.System.Python.Script, b.System.Python.Argv = script, argv
+	if p.Args == nil {
+		p.Args = append([]string{b.System.Python.Executable}, argv...)
+	}
+	b.run(p)
+}
+
+func (b *builder) awsRegion() string {
+	return pick(b, "region", []string{"us-east-1", "us-east-2", "us-west-2", "eu-west-1", "eu-central-1", "ap-southeast-1"})
+}
+
+func (b *builder) addAWSCredentials() {
+	folder := b.User.Home + "/.aws"
+	b.file(folder+"/credentials", 0o600, "[default]\naws_access_key_id = «AWS_ACCESS_KEY_ID»\naws_secret_access_key = «AWS_SECRET_ACCESS_KEY»\n")
+	b.file(folder+"/config", 0o600, "[default]\nregion = "+b.awsRegion()+"\noutput = json\n")
+}
+
+func oneALine(words string) string { return strings.Join(strings.Fields(words), "\n") + "\n" }
+
+// plain is the official Python image, running a script.
+func (b *builder) plain() {
+	b.debian(bookworm, 12)
+	b.installPython("/usr/local", 12, "pip==25.0.1")
+	b.deploy()
+	b.Dir = "/app"
+	b.file("/app/main.py", 0o644, "from server import serve\n\nserve()\n")
+	b.startPython("/app/main.py", []string{"main.py"}, host.Process{PID: 1, Name: "python3.12", Virtual: 48_000, Resident: 31_000, Threads: 1, Share: 0.001})
+}
