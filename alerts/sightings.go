@@ -31,6 +31,9 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 		p.adopt(payload)
 	}
 	for _, s := range sightings {
+		if err := p.considerTokens(ctx, s); err != nil {
+			return false, err
+		}
 		if err := p.consider(ctx, s); err != nil {
 			return false, err
 		}
@@ -44,7 +47,7 @@ func (p *pass) keysOf(sightings []storage.Sighting, reanalysed []*storage.Sighte
 	var subjects []subject
 	for _, s := range sightings {
 		payloads, findings := p.cfg.subjectsOf(s)
-		subjects = append(append(subjects, payloads...), findings...)
+		subjects = append(subjects, slices.Concat(payloads, findings, p.cfg.tokenSubjects(s))...)
 	}
 	for _, payload := range reanalysed {
 		subjects = append(subjects, payloadSubject(payload))
@@ -114,6 +117,15 @@ func (p *pass) cover(sub subject) (key string, covered bool) {
 	return sub.key, covered
 }
 
+// eventOf returns nil for an event that was deleted meanwhile.
+func (p *pass) eventOf(ctx context.Context, s storage.Sighting) (*capture.Event, error) {
+	events, err := p.store.EventsAfter(ctx, s.Seq-1, 1)
+	if err != nil || len(events) == 0 || events[0].Seq != s.Seq {
+		return nil, err
+	}
+	return &events[0], nil
+}
+
 func (p *pass) touch(key string, s storage.Sighting) {
 	record := p.known[key]
 	record.LastSeen, record.LastSource = p.now, s.Source.String()
@@ -143,11 +155,11 @@ func (p *pass) alert(ctx context.Context, s storage.Sighting, sub subject, findi
 		p.ledger.Unreported.hold(visitor, sub, p.now)
 		return nil, nil
 	}
-	events, err := p.store.EventsAfter(ctx, s.Seq-1, 1)
-	if err != nil || len(events) == 0 || events[0].Seq != s.Seq { // deleted meanwhile
+	e, err := p.eventOf(ctx, s)
+	if e == nil {
 		return nil, err
 	}
-	found := newExploit(&events[0], sub)
+	found := newExploit(e, sub)
 	if known {
 		found.news = sub.news(record)
 	}

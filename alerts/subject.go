@@ -49,7 +49,8 @@ func (c Config) subjectsOf(s storage.Sighting) (payloads, findings []subject) {
 	}
 	slices.SortStableFunc(payloads, func(a, b subject) int { return cmp.Compare(b.severity, a.severity) })
 	for _, f := range s.Findings {
-		if f.Severity >= c.MinSeverity {
+		// The use of a honeytoken has an alert of its own.
+		if f.Severity >= c.MinSeverity && f.Name != capture.FindingStolenKey {
 			findings = append(findings, subject{key: "finding:" + f.Name, severity: f.Severity, finding: f.Name})
 		}
 	}

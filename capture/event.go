@@ -13,6 +13,7 @@ import (
 type Event struct {
 	ID      uuid.UUID // version 7: unique across sensors and ordered by time
 	Seq     int64     // set by the store: local, rising and never reused
+	Visit   VisitID   // set by the store
 	Time    time.Time
 	Sensor  string
 	Persona string
@@ -46,6 +47,8 @@ type Event struct {
 	// TokensIssued are the honeytokens that the reply gave away, and
 	// TokensUsed those that the request brought back.
 	TokensIssued, TokensUsed []string
+	// Leaks say where TokensUsed came from, as far as a store that is read knows.
+	Leaks []Leak
 	// Files and Gaps are as in Trace.
 	Files []File
 	Gaps  []Gap

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -17,11 +18,12 @@ const maxSightedLabel = 512
 
 // A Sighting is as much of an exploit's event as it takes to decide on an alert.
 type Sighting struct {
-	Seq      int64
-	Source   netip.Addr
-	Persona  string
-	Findings []capture.Finding
-	Payloads []*SightedPayload // the exploits only, shared between sightings
+	Seq        int64
+	Source     netip.Addr
+	Persona    string
+	Findings   []capture.Finding
+	TokensUsed []string
+	Payloads   []*SightedPayload // the exploits only, shared between sightings
 }
 
 // A SightedPayload is as much of a payload as it takes to decide on an alert.
@@ -67,7 +69,9 @@ func (s *Store) Sightings(ctx context.Context, seq int64, limit int) (sightings 
 }
 
 const selectSightings = `
-	SELECT e.seq, s.ip, l.persona, o.findings, p.id
+	SELECT e.seq, s.ip, l.persona, o.findings, p.id,
+		(SELECT json_group_array(h.value) FROM event_honeytokens eh CROSS JOIN honeytokens h ON h.id = eh.honeytoken
+		 WHERE eh.event = e.seq AND eh.used)
 	FROM events e
 	CROSS JOIN outcomes o ON o.id = e.outcome AND o.verdict = ?1
 	CROSS JOIN sources s ON s.id = e.source
@@ -80,16 +84,16 @@ const selectSightings = `
 // appendSighting takes one row, of which an event has one for each payload.
 func appendSighting(sightings []Sighting, payloads sightedPayloads, rows *sql.Rows) ([]Sighting, error) {
 	var (
-		next             Sighting
-		payload          sql.NullInt64
-		source, findings []byte
+		next                     Sighting
+		payload                  sql.NullInt64
+		source, findings, tokens []byte
 	)
-	if err := rows.Scan(&next.Seq, &source, &next.Persona, &findings, &payload); err != nil {
+	if err := rows.Scan(&next.Seq, &source, &next.Persona, &findings, &payload, &tokens); err != nil {
 		return nil, err
 	}
 	if len(sightings) == 0 || sightings[len(sightings)-1].Seq != next.Seq {
 		next.Source = addrFrom(source)
-		if err := json.Unmarshal(findings, &next.Findings); err != nil {
+		if err := errors.Join(json.Unmarshal(findings, &next.Findings), json.Unmarshal(tokens, &next.TokensUsed)); err != nil {
 			return nil, err
 		}
 		sightings = append(sightings, next)

@@ -112,7 +112,7 @@ func payloadFilter(node query.Node) clause {
 	for _, part := range conjuncts(node) {
 		if mentionsEvents(part) {
 			shared = append(shared, part)
-			own = append(own, seenWithin(part))
+			own = append(own, activeWithin("p", part))
 		} else {
 			own = append(own, translate(part, unseenTerm))
 		}
@@ -146,13 +146,16 @@ func unseenTerm(t query.Term) clause {
 	return never
 }
 
-// seenWithin rules out, without a look at their events, the payloads that a
-// bound on time cannot match.
-func seenWithin(node query.Node) clause {
-	if t, ok := node.(query.Term); ok && isTime(t) {
-		return bind("p.last_seen >= ? AND p.first_seen <= ?", t.Min, t.Max)
+// activeWithin rules out, without a look at their events, the rows of a table
+// with first_seen and last_seen that a query's bounds on time cannot match.
+func activeWithin(table string, node query.Node) clause {
+	var bounds []clause
+	for _, part := range conjuncts(node) {
+		if t, ok := part.(query.Term); ok && isTime(t) {
+			bounds = append(bounds, bind(table+".last_seen >= ? AND "+table+".first_seen <= ?", t.Min, t.Max))
+		}
 	}
-	return always
+	return allOf(bounds...)
 }
 
 func isTime(t query.Term) bool { return t.Field == query.Since || t.Field == query.Until }

@@ -55,6 +55,9 @@ var fieldFilters = map[query.Field]fieldFilter{
 	query.Until:      {event: onEvent("e.time", between)},
 	query.Credential: {event: linked("credential", "username", "secret")},
 	query.Honeytoken: {event: linked("honeytoken", "value")},
+	query.File:       {event: wroteFile},
+	query.Gap:        {event: linked("gap", "name")},
+	query.Visit:      {event: inVisit},
 
 	"is:truncated":   {event: eventIs("e.truncated")},
 	"is:proxied":     {event: eventIs("e.peer_ip IS NOT NULL")},
@@ -67,6 +70,8 @@ var fieldFilters = map[query.Field]fieldFilter{
 	"has:fault":      {event: via("outcome", "fault", filled)},
 	"has:location":   {event: via("source", "country", filled)},
 	"has:credential": {event: eventIs("e.seq IN (SELECT event FROM event_credentials)")},
+	"has:file":       {event: eventIs("e.seq IN (SELECT event FROM event_files)")},
+	"has:gap":        {event: eventIs("e.seq IN (SELECT event FROM event_gaps)")},
 	"has:honeytoken": {event: eventIs("e.seq IN (SELECT event FROM event_honeytokens WHERE used)")},
 }
 
@@ -110,6 +115,24 @@ func linked(kind string, columns ...string) eventTest {
 		return compose("EXISTS (SELECT 1 FROM event_"+kind+"s link WHERE link.event = e.seq AND %s)",
 			l.refers("+link."+kind, kind+"s r", "r.id", anyOf(ways...)))
 	}
+}
+
+func wroteFile(_ lookup, t query.Term) clause {
+	return compose("EXISTS (SELECT 1 FROM event_files written WHERE written.event = e.seq AND %s)", namesFile(t))
+}
+
+// namesFile tests the event_files row called written, by part of its path or the start of its hash.
+func namesFile(t query.Term) clause {
+	const shortestHash = 8 // or words such as "add" would match by chance
+	ways := []clause{matches("written.path", t)}
+	if _, _, ok := hexRange(t.Text); ok && len(t.Text) >= shortestHash {
+		ways = append(ways, compose("written.file IN (SELECT id FROM files WHERE %s)", startsWithHex("sha256", t)))
+	}
+	return anyOf(ways...)
+}
+
+func inVisit(_ lookup, t query.Term) clause {
+	return bind("e.visit = ifnull((SELECT merged_into FROM visits WHERE id = ?), ?)", t.Min, t.Min)
 }
 
 func label(kind string, test comparison) payloadTest {

@@ -34,6 +34,7 @@ var searchTerms = append(strings.Fields(`
 	source_port:>1000 method:post path:/chat path:=/ path:_ status:4xx status:0 agent:CURL agent:% credential:sk-
 	credential:=admin credential:= honeytoken:tok fault:timeout since:24h until:2d since:2026-03-09 is:truncated is:proxied
 	is:novel is:partial is:unanalysed has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location
+	file:cron file:=/tmp/a file:ca978112ca has:file gap:nma has:gap visit:v1
 	% _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`), "\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
 
 func searchPayloads() []*capture.Payload {
@@ -77,6 +78,11 @@ func randomEvent(r *rand.Rand, payloads []*capture.Payload) *capture.Event {
 		Findings:    oneOf(r, []capture.Finding{}, []capture.Finding{{Name: "host", Severity: capture.SeverityLow}}),
 		Credentials: oneOf(r, nil, []capture.Credential{{Kind: "bearer", Secret: "sk-1234"}}, []capture.Credential{{Kind: "basic", Username: "admin", Secret: "x"}}),
 		TokensUsed:  oneOf(r, nil, []string{"token-1"}), TokensIssued: oneOf(r, nil, []string{"token-2"}),
+		Gaps: oneOf(r, nil, []capture.Gap{{Kind: "shell", Name: "nmap"}}),
+	}
+	for range r.IntN(3) {
+		content := oneOf(r, "a", "b")
+		e.Files = append(e.Files, capture.File{Path: oneOf(r, "/tmp/a", "/etc/cron.d/a"), Hash: capture.HashOf(content), Data: []byte(content)})
 	}
 	e.Head = fmt.Appendf(nil, "%s %s HTTP/1.1\r\nUser-Agent: %s\r\n%s\r\n", e.Method, e.Target, e.UserAgent, oneOf(r, "", "X-Probe: 1\r\n"))
 	if e.Peer = e.Source; r.IntN(4) == 0 {
@@ -206,6 +212,13 @@ func eventHolds(e *capture.Event, t query.Term) bool {
 		"is:proxied":     e.Peer != e.Source,
 		"has:cve":        len(e.CVEs) > 0,
 		"has:credential": len(e.Credentials) > 0,
+		"file": slices.ContainsFunc(e.Files, func(f capture.File) bool {
+			return anyMatches(t, foldASCII, f.Path) || len(t.Text) >= 8 && strings.HasPrefix(f.Hash.String(), t.Text)
+		}),
+		"gap":            slices.ContainsFunc(e.Gaps, func(g capture.Gap) bool { return anyMatches(t, foldASCII, g.Name) }),
+		"visit":          int64(e.Visit) == t.Min,
+		"has:file":       len(e.Files) > 0,
+		"has:gap":        len(e.Gaps) > 0,
 		"has:honeytoken": len(e.TokensUsed) > 0,
 		"has:fault":      e.Fault != "",
 		"has:location":   e.Geo.Country != "",

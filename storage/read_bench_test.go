@@ -27,8 +27,11 @@ func BenchmarkSearch(b *testing.B) {
 			`INSERT INTO payload_texts SELECT id, data FROM blobs`,
 			`INSERT INTO payload_search SELECT id, lower(data) FROM blobs`,
 			`INSERT INTO payload_labels SELECT 'technique', 'frame-walk', id FROM payloads WHERE id % 10 = 0`,
-			`INSERT INTO events (id, time, listener, source, source_port, head, body, truncated, status, reply_date, outcome)
-			 SELECT unhex(format('%032x', i)), i, 1, i % 10000 + 1, 1, i % 10000 + 1, iif(i % 2, i / 2 % 100000 + 1, NULL), 0, 200, 0, 1 FROM n`,
+			`INSERT INTO events (id, time, visit, listener, source, source_port, head, body, truncated, status, reply_date, outcome)
+			 SELECT unhex(format('%032x', i)), i, (i - 1) / 20 + 1, 1, i % 10000 + 1, 1, i % 10000 + 1, iif(i % 2, i / 2 % 100000 + 1, NULL), 0, 200, 0, 1 FROM n`,
+			`INSERT INTO visits SELECT visit, visit % 10000, min(time), max(time), count(*), NULL FROM events GROUP BY visit`,
+			`INSERT INTO gaps SELECT i, 'shell', 'tool' || i, NULL FROM n LIMIT 1000`,
+			`INSERT INTO event_gaps SELECT i, i / 20 % 1000 + 1 FROM n WHERE i % 20 = 0`,
 			`INSERT INTO event_payloads SELECT seq, 0, body, 1 FROM events WHERE body IS NOT NULL`,
 		} {
 			if _, err := tx.exec(statement); err != nil {
@@ -48,6 +51,16 @@ func BenchmarkSearch(b *testing.B) {
 		b.Run("events "+text, func(b *testing.B) {
 			for b.Loop() {
 				collect(b, s.Events(b.Context(), q, 50), seqOf)
+			}
+		})
+		b.Run("visits "+text, func(b *testing.B) {
+			for b.Loop() {
+				collect(b, s.Visits(b.Context(), q, 50), func(v Visit) capture.VisitID { return v.ID })
+			}
+		})
+		b.Run("gaps "+text, func(b *testing.B) {
+			for b.Loop() {
+				collect(b, s.Gaps(b.Context(), q, 50), func(g GapRecord) string { return g.Name })
 			}
 		})
 		b.Run("payloads "+text, func(b *testing.B) {

@@ -89,7 +89,7 @@ func (s *Store) loadEvents(ctx context.Context, seqs []int64, detail payloadDeta
 
 // CROSS JOIN fixes the order of the loops, and so that of the rows.
 const selectEvents = `
-	SELECT e.seq, e.id, e.time, l.sensor, l.persona, l.ip, l.port,
+	SELECT e.seq, e.id, e.visit, e.time, l.sensor, l.persona, l.ip, l.port,
 		s.ip, e.source_port, e.peer_ip, ifnull(e.peer_port, 0), e.claimed_ip,
 		s.country, s.city, s.latitude, s.longitude, s.asn, s.org,
 		h.method, h.target, h.user_agent, e.truncated, e.status,
@@ -109,7 +109,7 @@ func scanEvent(rows *sql.Rows) (capture.Event, error) {
 		localPort, sourcePort, peerPort uint16
 		cves, findings                  []byte
 	)
-	err := rows.Scan(&e.Seq, &e.ID, &micros, &e.Sensor, &e.Persona, &local, &localPort,
+	err := rows.Scan(&e.Seq, &e.ID, &e.Visit, &micros, &e.Sensor, &e.Persona, &local, &localPort,
 		&source, &sourcePort, &peer, &peerPort, &claimed,
 		&e.Geo.Country, &e.Geo.City, &e.Geo.Latitude, &e.Geo.Longitude, &e.Geo.ASN, &e.Geo.Org,
 		&e.Method, &e.Target, &e.UserAgent, &e.Truncated, &e.Status,
@@ -139,10 +139,14 @@ func (s *Store) attachLists(ctx context.Context, events []capture.Event, seqs st
 	if err := s.attachSubmissions(ctx, bySeq, seqs, detail); err != nil {
 		return err
 	}
-	if err := s.attachCredentials(ctx, bySeq, seqs); err != nil {
-		return err
+	for _, attach := range []func(context.Context, eventsBySeq, string) error{
+		s.attachCredentials, s.attachHoneytokens, s.attachLeaks, s.attachFiles, s.attachGaps,
+	} {
+		if err := attach(ctx, bySeq, seqs); err != nil {
+			return err
+		}
 	}
-	return s.attachHoneytokens(ctx, bySeq, seqs)
+	return nil
 }
 
 func (s *Store) attachSubmissions(ctx context.Context, events eventsBySeq, seqs string, detail payloadDetail) error {
@@ -191,25 +195,4 @@ func (s *Store) attachCredentials(ctx context.Context, events eventsBySeq, seqs 
 		FROM event_credentials ec CROSS JOIN credentials c ON c.id = ec.credential
 		WHERE ec.event IN (SELECT value FROM json_each(?))
 		ORDER BY ec.event, ec.credential`, seqs)
-}
-
-func (s *Store) attachHoneytokens(ctx context.Context, events eventsBySeq, seqs string) error {
-	return s.eachRow(ctx, func(rows *sql.Rows) error {
-		var seq int64
-		var token string
-		var used bool
-		if err := rows.Scan(&seq, &token, &used); err != nil {
-			return err
-		}
-		switch e := events[seq]; {
-		case e != nil && used:
-			e.TokensUsed = append(e.TokensUsed, token)
-		case e != nil:
-			e.TokensIssued = append(e.TokensIssued, token)
-		}
-		return nil
-	}, `SELECT eh.event, h.value, eh.used
-		FROM event_honeytokens eh CROSS JOIN honeytokens h ON h.id = eh.honeytoken
-		WHERE eh.event IN (SELECT value FROM json_each(?))
-		ORDER BY eh.event, eh.honeytoken`, seqs)
 }

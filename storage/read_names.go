@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -39,9 +40,10 @@ type Kind string
 const (
 	KindEvent   Kind = "event"
 	KindPayload Kind = "payload"
+	KindFile    Kind = "file"
 )
 
-// A Name is an event's id or a payload's hash.
+// A Name is an event's id, or a payload's or file's hash.
 type Name struct {
 	Kind Kind
 	Full string
@@ -62,15 +64,19 @@ var (
 	payloadNames = namespace{KindPayload,
 		`SELECT id, sha256 FROM payloads WHERE sha256 BETWEEN ? AND ? ORDER BY sha256 LIMIT ?`,
 		hex.EncodeToString}
+	fileNames = namespace{KindFile,
+		`SELECT id, sha256 FROM files WHERE sha256 BETWEEN ? AND ? ORDER BY sha256 LIMIT ?`,
+		hex.EncodeToString}
 )
 
-// Resolve returns the event id or payload hash that starts with prefix. It
+// Resolve returns the event id or hash that starts with prefix: the payload, if
+// a file has the same bytes. It
 // fails with [ErrNotFound] or an [AmbiguousError] unless there is exactly one.
 func (s *Store) Resolve(ctx context.Context, prefix string) (Name, error) {
 	if strings.Contains(prefix, "-") {
 		return s.findOne(ctx, prefix, eventNames)
 	}
-	return s.findOne(ctx, prefix, eventNames, payloadNames)
+	return s.findOne(ctx, prefix, eventNames, payloadNames, fileNames)
 }
 
 func (s *Store) findOne(ctx context.Context, prefix string, spaces ...namespace) (Name, error) {
@@ -86,7 +92,10 @@ func (s *Store) findOne(ctx context.Context, prefix string, spaces ...namespace)
 			if err := rows.Scan(&row, &name); err != nil {
 				return err
 			}
-			names = append(names, Name{space.kind, space.format(name), row})
+			full := space.format(name)
+			if !slices.ContainsFunc(names, func(n Name) bool { return n.Full == full }) {
+				names = append(names, Name{space.kind, full, row})
+			}
 			return nil
 		}, space.between, low, high, maxCandidates)
 		if err != nil {

@@ -3,7 +3,9 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"net/netip"
 	"strconv"
+	"time"
 )
 
 // eachRow calls scan on each row of a statement. scan must not query the store,
@@ -48,4 +50,34 @@ func idList(ids []int64) string {
 		list = strconv.AppendInt(list, id, 10)
 	}
 	return string(append(list, ']'))
+}
+
+// only returns the one row that was asked for, or [ErrNotFound].
+func only[T any](rows []T, err error) (*T, error) {
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, ErrNotFound
+	}
+	return &rows[0], nil
+}
+
+// A timeColumn scans microseconds since 1970.
+type timeColumn struct{ to *time.Time }
+
+func (c timeColumn) Scan(value any) error {
+	var micros sql.NullInt64
+	err := micros.Scan(value)
+	*c.to = time.UnixMicro(micros.Int64).UTC()
+	return err
+}
+
+// An addrColumn scans what addrBytes wrote.
+type addrColumn struct{ to *netip.Addr }
+
+func (c addrColumn) Scan(value any) error {
+	b, _ := value.([]byte) // null is no address
+	*c.to = addrFrom(b)
+	return nil
 }

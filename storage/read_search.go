@@ -86,18 +86,24 @@ func (s *Store) SeqBefore(ctx context.Context, q query.Node, last int64, n int) 
 // Payloads yields the payloads that match q, the most recently seen first:
 // limit of them, or all if it is zero.
 func (s *Store) Payloads(ctx context.Context, q query.Node, limit int) iter.Seq2[PayloadRecord, error] {
-	return func(yield func(PayloadRecord, error) bool) {
-		// A new sighting moves a payload in this order, so one statement settles it.
-		c := compose("SELECT p.id FROM payloads p WHERE %s ORDER BY p.last_seen DESC, p.id DESC %s",
-			payloadFilter(q), bind("LIMIT ?", orAll(limit)))
-		ids, err := s.selectIDs(ctx, c.text, c.args...)
+	c := compose("SELECT p.id FROM payloads p WHERE %s ORDER BY p.last_seen DESC, p.id DESC %s",
+		payloadFilter(q), bind("LIMIT ?", orAll(limit)))
+	return listRows(ctx, s, "payloads", c, payloadPage, func(ctx context.Context, page []int64) ([]PayloadRecord, error) {
+		return s.loadPayloads(ctx, page, withText)
+	})
+}
+
+// listRows yields the rows whose ids a search selects. A new sighting moves a row
+// in the order of these lists, so one statement settles it.
+func listRows[T any](ctx context.Context, s *Store, what string, search clause, pageSize int, load func(context.Context, []int64) ([]T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		ids, err := s.selectIDs(ctx, search.text, search.args...)
 		if err != nil {
-			yield(PayloadRecord{}, fmt.Errorf("search payloads: %w", err))
+			var none T
+			yield(none, fmt.Errorf("search %s: %w", what, err))
 			return
 		}
-		yieldPages(ids, payloadPage, yield, func(page []int64) ([]PayloadRecord, error) {
-			return s.loadPayloads(ctx, page, withText)
-		})
+		yieldPages(ids, pageSize, yield, func(page []int64) ([]T, error) { return load(ctx, page) })
 	}
 }
 

@@ -18,6 +18,9 @@ func TestEventsComeBackAsSaved(t *testing.T) {
 		t.Fatalf("EventsAfter gave %d events, %v", len(listed), err)
 	}
 	for i, want := range events[5:25] {
+		for j := range want.Files {
+			want.Files[j].Data = nil // Store.File has the bytes
+		}
 		got, err := s.Event(t.Context(), strings.ToUpper(want.ID.String()[:33]))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("Event = %+v, %v\nwant %+v", got, err, want)
@@ -73,8 +76,8 @@ func TestLongListsLoseNothingBetweenPages(t *testing.T) {
 	err := s.write(t.Context(), func(tx *writeTx) error {
 		_, err := tx.exec(`
 			WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-			INSERT INTO events (id, time, listener, source, source_port, head, truncated, status, reply_date, outcome)
-			SELECT randomblob(16), time, listener, source, 1, head, 0, 200, 0, outcome FROM n, (SELECT * FROM events WHERE seq = 1)`, total)
+			INSERT INTO events (id, time, visit, listener, source, source_port, head, truncated, status, reply_date, outcome)
+			SELECT randomblob(16), time, visit, listener, source, 1, head, 0, 200, 0, outcome FROM n, (SELECT * FROM events WHERE seq = 1)`, total)
 		return err
 	})
 	if err != nil {

@@ -72,15 +72,21 @@ func newBlob(data []byte) blob { return blob{capture.HashOf(string(data)), data}
 type eventRow struct {
 	*capture.Event
 	head, body, replyHead, replyBody blob
+	files                            []blob
+	visitor                          string
 	replyDate                        int
 	outcome                          outcome
 }
 
-// SaveEvent commits e with its payloads and their analyses, and sets e.Seq.
+// SaveEvent commits e with its payloads and their analyses, and sets e.Seq and e.Visit.
 func (s *Store) SaveEvent(ctx context.Context, e *capture.Event) error {
 	row := eventRow{Event: e, head: newBlob(e.Head), body: newBlob(e.Body), replyBody: newBlob(e.ReplyBody)}
 	replyHead, at := cutDate(e.ReplyHead, e.Time)
 	row.replyHead, row.replyDate = newBlob(replyHead), at
+	row.visitor = capture.Visitor(e.Source.Addr())
+	for _, f := range e.Files {
+		row.files = append(row.files, newBlob(f.Data))
+	}
 
 	var err error
 	if row.outcome, err = outcomeOf(e); err == nil {
@@ -144,26 +150,28 @@ func (r *eventRow) save(tx *writeTx) error {
 			return err
 		}
 	}
+	if r.Visit, err = tx.joinVisit(r.visitor, r.Time.UnixMicro()); err != nil {
+		return err
+	}
 	var peerIP, peerPort any
 	if r.Peer.IsValid() && r.Peer != r.Source {
 		peerIP, peerPort = addrBytes(r.Peer.Addr()), r.Peer.Port()
 	}
 	r.Seq, err = tx.insert(`
-		INSERT INTO events (id, time, listener, source, source_port, peer_ip, peer_port, claimed_ip,
+		INSERT INTO events (id, time, visit, listener, source, source_port, peer_ip, peer_port, claimed_ip,
 		                    head, body, truncated, status, reply_head, reply_date, reply_body, outcome)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.ID[:], r.Time.UnixMicro(), listener, source, r.Source.Port(), peerIP, peerPort, addrBytes(r.Claimed),
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.ID[:], r.Time.UnixMicro(), int64(r.Visit), listener, source, r.Source.Port(), peerIP, peerPort, addrBytes(r.Claimed),
 		head, blobs[0], r.Truncated, r.Status, blobs[1], r.replyDate, blobs[2], outcome)
 	if err != nil {
 		return err
 	}
-	if err := r.linkPayloads(tx); err != nil {
-		return err
+	for _, link := range []func(*writeTx) error{r.linkPayloads, r.linkCredentials, r.linkHoneytokens, r.linkFiles, r.linkGaps} {
+		if err := link(tx); err != nil {
+			return err
+		}
 	}
-	if err := r.linkCredentials(tx); err != nil {
-		return err
-	}
-	return r.linkHoneytokens(tx)
+	return nil
 }
 
 func (r *eventRow) linkPayloads(tx *writeTx) error {
@@ -195,21 +203,6 @@ func (r *eventRow) linkCredentials(tx *writeTx) error {
 		}
 		if _, err := tx.exec(`INSERT OR IGNORE INTO event_credentials (event, credential) VALUES (?, ?)`, r.Seq, id); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-func (r *eventRow) linkHoneytokens(tx *writeTx) error {
-	for used, tokens := range [][]string{r.TokensIssued, r.TokensUsed} {
-		for _, token := range tokens {
-			id, err := tx.intern(sharedHoneytokens, honeytokenKey(token), []any{token})
-			if err != nil {
-				return err
-			}
-			if _, err := tx.exec(`INSERT OR IGNORE INTO event_honeytokens (event, honeytoken, used) VALUES (?, ?, ?)`, r.Seq, id, used); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

@@ -21,11 +21,13 @@ type writeTx struct {
 	ids *simplelru.LRU[any, int64]
 	// sightings are added to their payloads once a transaction, not once an event.
 	sightings map[int64]sightings
+	// visits holds the latest visit of each visitor in this transaction, to the same end.
+	visits map[string]*visitSpan
 }
 
 func newWriteTx(conn *sql.Conn) *writeTx {
 	ids, _ := simplelru.NewLRU[any, int64](maxCachedIDs, nil) // fails only for a size below 1
-	return &writeTx{conn: conn, statements: map[string]*sql.Stmt{}, ids: ids, sightings: map[int64]sightings{}}
+	return &writeTx{conn: conn, statements: map[string]*sql.Stmt{}, ids: ids, sightings: map[int64]sightings{}, visits: map[string]*visitSpan{}}
 }
 
 func (tx *writeTx) begin() error {
@@ -36,7 +38,7 @@ func (tx *writeTx) begin() error {
 // end commits, or rolls back if err is set or the commit fails.
 func (tx *writeTx) end(err error) error {
 	if err == nil {
-		err = tx.flushSightings()
+		err = errors.Join(tx.flushSightings(), tx.flushVisits())
 	}
 	if err == nil {
 		_, err = tx.exec(`COMMIT`)
@@ -46,6 +48,7 @@ func (tx *writeTx) end(err error) error {
 		tx.ids.Purge()
 	}
 	clear(tx.sightings)
+	clear(tx.visits)
 	return err
 }
 

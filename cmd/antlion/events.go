@@ -25,12 +25,12 @@ func newEventsCommand() *cobra.Command {
   antlion events 'status:404 (path:.env OR agent:nuclei)'
   antlion events --follow --json is:exploit`,
 		Args: s.parse,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !follow {
+				return listing(&s, view.NewEvent, view.NewEventTable, (*storage.Store).Events)(cmd, args)
+			}
 			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
 				out := chooseRows(s.asJSON, screen, view.NewEvent, view.NewEventTable)
-				if !follow {
-					return printList(cmd, &s, out, store.Events)
-				}
 				if screen.Terminal {
 					cmd.PrintErrln("Following new events; Ctrl-C stops.")
 				}

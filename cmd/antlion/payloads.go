@@ -22,11 +22,7 @@ request that carried the payload.
   antlion payloads 'severity:>=high "import os"'
   antlion payloads --json --limit 0 has:indicator | jq -r '.indicators[]'`,
 		Args: s.parse,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
-				return printList(cmd, &s, chooseRows(s.asJSON, screen, view.NewPayload, view.NewPayloadTable), store.Payloads)
-			})
-		},
+		RunE: listing(&s, view.NewPayload, view.NewPayloadTable, (*storage.Store).Payloads),
 	}
 	s.addFlags(cmd)
 	return cmd

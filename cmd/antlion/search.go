@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,12 +60,16 @@ func completeQuery(_ *cobra.Command, _ []string, word string) ([]cobra.Completio
 	return words, directive
 }
 
-// A search is what events and payloads have in common.
+// A search is what the commands that take a query have in common.
 type search struct {
 	asJSON bool
 	limit  int
 	text   string
 	query  query.Node
+	// order is which rows come first, if not the latest.
+	order string
+	// whence says how rows come about, if not by any request.
+	whence string
 }
 
 func (s *search) addFlags(cmd *cobra.Command) {
@@ -91,15 +96,28 @@ func (s *search) parse(_ *cobra.Command, args []string) (err error) {
 	return err
 }
 
+// listing is the body of a command that prints what find yields.
+func listing[T, Shape any](s *search, shape func(*T) Shape, table func(*view.Screen) *view.Table[*T],
+	find func(*storage.Store, context.Context, query.Node, int) iter.Seq2[T, error],
+) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
+			return printList(cmd, s, chooseRows(s.asJSON, screen, shape, table), func(limit int) iter.Seq2[T, error] {
+				return find(store, cmd.Context(), s.query, limit)
+			})
+		})
+	}
+}
+
 // printList prints up to the limit of what find yields, and says on stderr if
 // there was nothing, or more.
-func printList[T any](cmd *cobra.Command, s *search, out rowWriter[*T], find func(context.Context, query.Node, int) iter.Seq2[T, error]) error {
+func printList[T any](cmd *cobra.Command, s *search, out rowWriter[*T], find func(limit int) iter.Seq2[T, error]) error {
 	listed, more := 0, false
 	wanted := s.limit
 	if wanted > 0 {
 		wanted = max(wanted, wanted+1) // one more tells whether the limit hid any
 	}
-	for item, err := range find(cmd.Context(), s.query, wanted) {
+	for item, err := range find(wanted) {
 		if err != nil {
 			return errors.Join(err, out.Flush())
 		}
@@ -116,9 +134,9 @@ func printList[T any](cmd *cobra.Command, s *search, out rowWriter[*T], find fun
 	}
 	switch {
 	case more && !cmd.Flags().Changed("limit"):
-		cmd.PrintErrf("These are the latest %d %s; --limit 0 lists all.\n", listed, cmd.Name())
+		cmd.PrintErrf("These are the %s %d %s; --limit 0 lists all.\n", cmp.Or(s.order, "latest"), listed, cmd.Name())
 	case listed == 0 && s.query == nil:
-		cmd.PrintErrf("No %s yet. 'antlion serve' prints a curl line that makes one.\n", cmd.Name())
+		cmd.PrintErrln("No", cmd.Name(), "yet.", cmp.Or(s.whence, "'antlion serve' prints a curl line that makes one."))
 	case listed == 0:
 		cmd.PrintErrf("No %s match: %s\nTry fewer terms, or see 'antlion %[1]s --help'.\n", cmd.Name(), inert.Line(s.text))
 	}

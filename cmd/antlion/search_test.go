@@ -64,6 +64,7 @@ func saveSampleEvents(ctx context.Context, dir string) error {
 	events[2].Submissions[0].Payload.Analysis = capture.Analysis{}
 	events[3].Target, events[3].Status = "/\x1b]0;x\xff", 404
 	events[3].Head = []byte("POST " + events[3].Target + " HTTP/1.1\n\n")
+	addSampleTraces(events)
 	store, err := storage.Open(ctx, dir)
 	if err != nil {
 		return err
@@ -75,6 +76,17 @@ func saveSampleEvents(ctx context.Context, dir string) error {
 		}
 	}
 	return nil
+}
+
+func addSampleTraces(events []*capture.Event) {
+	dropped := []byte("echo \x1b\x00\xff")
+	events[0].Files = []capture.File{{Path: "/tmp/run.sh", Data: dropped}, {Path: "/tmp/self.py", Data: events[0].Body}}
+	events[1].Files = []capture.File{{Path: "/tmp/\x1b[2J\xff", Data: dropped}}
+	events[0].Gaps = []capture.Gap{{Kind: "shell", Name: "nmap"}, {Kind: "python", Name: "os.nice"}}
+	events[1].Gaps = events[0].Gaps[:1]
+	events[2].Gaps = []capture.Gap{{Kind: "shell", Name: "\x1b[2J"}}
+	events[3].Gaps = events[2].Gaps
+	events[0].TokensIssued, events[2].TokensUsed = []string{"sk-stolen"}, []string{"sk-stolen", "hf_stray"}
 }
 
 // TestFollow is not parallel: a fork elsewhere would briefly inherit the lock

@@ -4,37 +4,52 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"antlion/capture"
 	"antlion/internal/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )
 
+// maxSendersShown also bounds the writes of a file and the users of a honeytoken.
 const maxSendersShown = 20
 
-type showOptions struct{ asJSON, raw bool }
+const whereListed = "'antlion events', 'payloads', 'files' and 'visits' list them"
+
+type showOptions struct{ asJSON, raw, visit, file bool }
 
 func newShowCommand() *cobra.Command {
 	var o showOptions
 	cmd := &cobra.Command{
-		Use:   "show ID-OR-HASH-PREFIX",
-		Short: "Show one event or payload in full",
+		Use:   "show ID-OR-HASH-PREFIX | VISIT | ADDRESS",
+		Short: "Show one event, payload, file or visit in full",
 		Long: `Show an event, given the start of its id: who sent it, its payloads with the
 evidence marked, the request and the reply. Or show a payload, given the start
-of its SHA-256: its analysis, its source and who sent it.`,
+of its SHA-256: its analysis, its source and who sent it. A written file's
+SHA-256 shows its content and who wrote it.
+
+A visit's id, or an address for its latest visit, shows a timeline: what each
+request tried and what it was told.`,
 		Example: `  antlion show 019b53c2-7a10-7c3e
   antlion show 5f1d0c9a --json
-  antlion show 5f1d0c9a --raw > payload.txt`,
+  antlion show 5f1d0c9a --raw > payload.txt
+  antlion show v12
+  antlion show --visit 019b53c2-7a10-7c3e
+  antlion show 203.0.113.7`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("give one event id or payload hash, or the start of one; 'antlion events' and 'antlion payloads' list them")
+				return errors.New("give one event id, hash, visit id or address; " + whereListed)
 			}
 			if o.asJSON && o.raw {
 				return errors.New("--json and --raw cannot be combined")
+			}
+			if o.visit && o.file {
+				return errors.New("--visit and --file cannot be combined")
 			}
 			return nil
 		},
@@ -46,21 +61,56 @@ of its SHA-256: its analysis, its source and who sent it.`,
 	}
 	addDataFlag(cmd)
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object")
-	cmd.Flags().BoolVar(&o.raw, "raw", false, "print the exact bytes of the request or payload; escaped on a terminal")
+	cmd.Flags().BoolVar(&o.raw, "raw", false, "print the exact bytes of the request, payload or file; escaped on a terminal")
+	cmd.Flags().BoolVar(&o.visit, "visit", false, "show the visit that the event belongs to")
+	cmd.Flags().BoolVar(&o.file, "file", false, "show the written file, if a payload has the same hash")
 	return cmd
 }
 
-func (o showOptions) show(ctx context.Context, store *storage.Store, screen *view.Screen, prefix string) error {
-	name, err := store.Resolve(ctx, prefix)
-	switch {
-	case errors.Is(err, storage.ErrNotFound):
-		return fmt.Errorf("no event id or payload hash starts with %q; 'antlion events' and 'antlion payloads' list them", prefix)
-	case err != nil:
-		return err
-	case name.Kind == storage.KindEvent:
-		return o.showEvent(ctx, store, screen, name.Full)
+func (o showOptions) show(ctx context.Context, store *storage.Store, screen *view.Screen, name string) error {
+	if id, ok := capture.ParseVisitID(name); ok {
+		v, err := store.Visit(ctx, id)
+		if err != nil {
+			return ifMissing(err, "there is no visit %q", name)
+		}
+		return o.showVisit(ctx, store, screen, v)
 	}
-	return o.showPayload(ctx, store, screen, name.Full)
+	if addr, ok := parseVisitor(name); ok {
+		v, err := store.LatestVisit(ctx, addr)
+		if err != nil {
+			return ifMissing(err, "there is no visit from %q", name)
+		}
+		return o.showVisit(ctx, store, screen, v)
+	}
+	switch {
+	case o.visit:
+		return ifMissing(o.showEvent(ctx, store, screen, name), "no event id starts with %q", name)
+	case o.file:
+		return ifMissing(o.showFile(ctx, store, screen, name), "no file's hash starts with %q", name)
+	}
+	found, err := store.Resolve(ctx, name)
+	switch {
+	case err != nil:
+		return ifMissing(err, "no event id or payload hash starts with %q, nor does a file's", name)
+	case found.Kind == storage.KindEvent:
+		return o.showEvent(ctx, store, screen, found.Full)
+	case found.Kind == storage.KindFile:
+		return o.showFile(ctx, store, screen, found.Full)
+	}
+	return o.showPayload(ctx, store, screen, found.Full)
+}
+
+func ifMissing(err error, format, name string) error {
+	if errors.Is(err, storage.ErrNotFound) {
+		return fmt.Errorf(format+"; "+whereListed, name)
+	}
+	return err
+}
+
+// parseVisitor reads an address, or an IPv6 visitor as lists print it.
+func parseVisitor(text string) (netip.Addr, bool) {
+	addr, err := netip.ParseAddr(strings.Trim(strings.TrimSuffix(text, "/64"), "[]"))
+	return addr, err == nil
 }
 
 func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen *view.Screen, id string) error {
@@ -68,13 +118,57 @@ func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen
 	switch {
 	case err != nil:
 		return err
+	case o.visit:
+		v, err := store.Visit(ctx, e.Visit)
+		if err != nil {
+			return err
+		}
+		return o.showVisit(ctx, store, screen, v)
 	case o.raw:
 		return writeRaw(screen, string(e.Head)+string(e.Body))
-	case o.asJSON:
-		return view.WriteJSON(screen, view.NewEventDetail(e))
 	}
-	screen.Event(e)
+	uses, err := store.TokenUses(ctx, e, maxSendersShown)
+	switch {
+	case err != nil:
+		return err
+	case o.asJSON:
+		return view.WriteJSON(screen, view.NewEventDetail(e, uses...))
+	}
+	screen.Event(e, uses...)
 	return nil
+}
+
+func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen *view.Screen, v *storage.Visit) error {
+	if o.raw {
+		return errors.New("a visit has no bytes of its own: use --raw with one of its events")
+	}
+	steps, err := store.Timeline(ctx, v)
+	switch {
+	case err != nil:
+		return err
+	case o.asJSON:
+		return view.WriteJSON(screen, view.NewVisitDetail(v, steps))
+	}
+	screen.Visit(v, steps)
+	return nil
+}
+
+func (o showOptions) showFile(ctx context.Context, store *storage.Store, screen *view.Screen, hash string) error {
+	f, err := store.File(ctx, hash)
+	if err != nil {
+		return err
+	}
+	if o.raw {
+		return writeRaw(screen, string(f.Data))
+	}
+	writes, err := store.FileWrites(ctx, f.Hash, maxSendersShown)
+	switch {
+	case err != nil:
+		return err
+	case o.asJSON:
+		return view.WriteJSON(screen, view.NewFileDetail(f, writes))
+	}
+	return screen.File(f, writes)
 }
 
 func (o showOptions) showPayload(ctx context.Context, store *storage.Store, screen *view.Screen, hash string) error {

@@ -138,6 +138,12 @@ func TestErrors(t *testing.T) {
 		`ANTLION_SLACK_TOKEN: invalid value: want the token alone`:                {env: `ANTLION_SLACK_TOKEN="SECRET"`},
 		`ANTLION_READ_TIMEOUT: invalid value "30": want a positive time`:          {env: "ANTLION_READ_TIMEOUT=30"},
 		`--bind: invalid value "0.0.0.0:80": want an IP address or host name`:     {args: "--bind 0.0.0.0:80"},
+		`ANTLION_HONEYTOKEN: invalid value: item 1: want NAME=VALUE`:              {env: "ANTLION_HONEYTOKEN=SECRETSECRETSECRET"},
+		`item 1: want a VALUE of 16 to 1024 characters`:                           {env: "ANTLION_HONEYTOKEN=SECRETSECRETSECRET=="},
+		`honeytoken: invalid value: item 1: want a VALUE of 16`:                   {file: "honeytoken = 'A=" + strings.Repeat("SECRET", 200) + "'"},
+		`item 1: want a VALUE of printable ASCII`:                                 {file: "honeytoken = 'A=SECRET and more words'"},
+		`item 2: an earlier item has the same NAME`:                               {env: "ANTLION_HONEYTOKEN=A=SECRETSECRETSECRET,A=SECRETSECRETSECRET2"},
+		`a.toml:2: honeytoken: not valid TOML`:                                    {file: "honeytoken = [\nSECRET==,\n]"},
 		`--bind: invalid value "192.0.2.300"`:                                     {args: "--bind 192.0.2.300"},
 		`--data: invalid value "": want a path`:                                   {args: "--data="},
 		`--name: invalid value "a\x1b"`:                                           {args: "--name a\x1b"},
@@ -154,6 +160,12 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestPlantedTokens(t *testing.T) {
+	want := map[string]string{"AWS_ACCESS_KEY_ID": "AKIAEXAMPLEEXAMPLE00", "KEY": "c29tZSBjYW5hcnk="}
+	wantEqual(t, given{env: "ANTLION_HONEYTOKEN=AWS_ACCESS_KEY_ID=AKIAEXAMPLEEXAMPLE00,KEY=c29tZSBjYW5hcnk="}.load(t).Honeytokens, want)
+	wantEqual(t, given{file: "honeytoken = [\n'AWS_ACCESS_KEY_ID=AKIAEXAMPLEEXAMPLE00',\n'KEY=c29tZSBjYW5hcnk=']"}.load(t).Honeytokens, want)
+}
+
 func TestDataDirIgnoresOtherValues(t *testing.T) {
 	dir, err := DataDir(given{env: "ANTLION_AGENTA_PORT=http", file: "data = 'pit'"}.prepare(t))
 	if dir != "pit" || err != nil {
@@ -167,5 +179,5 @@ func TestDataDirIgnoresOtherValues(t *testing.T) {
 func TestSecretsHaveNoFlag(t *testing.T) {
 	flags, _ := given{}.prepare(t)
 	wantEqual(t, slices.DeleteFunc(Keys(), func(key string) bool { return flags.Lookup(key) != nil }),
-		[]string{"slack-webhook", "slack-token"})
+		[]string{"honeytoken", "slack-webhook", "slack-token"})
 }

@@ -128,6 +128,9 @@ func syntaxError(path, text string, err error) error {
 	if strings.ContainsRune(line, '\u00a0') {
 		return fmt.Errorf("%s:%d: not valid TOML; replace the line's no-break spaces with plain ones", path, number)
 	}
+	if key := openSecretList(lines[:min(number, len(lines))-1]); key != "" {
+		return fmt.Errorf("%s:%d: %s: not valid TOML; each item needs straight quotes around it and a comma after it", path, number, key)
+	}
 	match := assignedKey.FindStringSubmatch(line)
 	if match == nil {
 		return fmt.Errorf(`%s:%d: not valid TOML (%s); write key = "value"`, path, number, reason)
@@ -138,6 +141,23 @@ func syntaxError(path, text string, err error) error {
 	}
 	return fmt.Errorf("%s:%d: %s: not valid TOML (%s); %s", path, number, match[1], reason, hint)
 }
+
+// openSecretList returns the key of the list of secrets that lines end inside, if any.
+func openSecretList(lines []string) (key string) {
+	for _, line := range lines {
+		if match := assignedKey.FindStringSubmatch(line); match != nil {
+			if row, _ := rowFor(match[1]); row.secret && row.value.isList && strings.Contains(line, "[") {
+				key = row.key
+			}
+		}
+		if listEnd.MatchString(line) {
+			key = ""
+		}
+	}
+	return key
+}
+
+var listEnd = regexp.MustCompile(`]\s*(#.*)?$`)
 
 // placeOfRepeat finds a key set twice, which the library reports without a line.
 func placeOfRepeat(path string, lines []string) string {

@@ -45,7 +45,7 @@ func TestManualListsEverySetting(t *testing.T) {
 		if strings.HasPrefix(text, "| `") {
 			cells := strings.Split(text, "|")
 			cell := func(i int) string { return strings.Trim(cells[i], " `") }
-			got = append(got, line{cell(1), cell(2), cell(3), strings.HasPrefix(cell(4), "Secret"), strings.HasPrefix(cell(4), "List")})
+			got = append(got, line{cell(1), cell(2), cell(3), strings.HasPrefix(cell(4), "Secret"), strings.Contains(cell(4), "List of")})
 		}
 	}
 	for _, row := range new(Settings).table() {

@@ -27,8 +27,10 @@ type Settings struct {
 	TrustedProxies []netip.Prefix
 	Name           string
 	ReadTimeout    time.Duration
-	Slack          Slack
-	Alerts         Alerts
+	// Honeytokens are the operator's own, by the variable that holds each.
+	Honeytokens map[string]string
+	Slack       Slack
+	Alerts      Alerts
 }
 
 // Slack says where alerts go: to Webhook, or with Token to Channel.
@@ -80,6 +82,7 @@ func (s *Settings) table() []setting {
 			help: "name of this sensor in events and alerts (default: the host name)"},
 		{key: "read-timeout", fallback: "30s", value: one("DURATION", &s.ReadTimeout, parseDuration),
 			help: "time a visitor has to send a request"},
+		{key: "honeytoken", secret: true, value: plantedTokens(&s.Honeytokens)},
 		{key: "slack-webhook", secret: true, value: one("URL", &s.Slack.Webhook, parseURL)},
 		{key: "slack-token", secret: true, value: one("TOKEN", &s.Slack.Token, parseToken)},
 		{key: "slack-channel", value: one("CHANNEL", &s.Slack.Channel, parseName),

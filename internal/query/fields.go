@@ -36,6 +36,9 @@ const (
 	Agent      Field = "agent"
 	Credential Field = "credential"
 	Honeytoken Field = "honeytoken"
+	File       Field = "file"
+	Gap        Field = "gap"
+	Visit      Field = "visit"
 	Fault      Field = "fault"
 	Since      Field = "since"
 	Until      Field = "until"
@@ -66,7 +69,7 @@ var (
 	verdicts   = []string{string(capture.Exploit), string(capture.Mention), string(capture.Benign)}
 	severities = []string{"none", "low", "medium", "high", "critical"}
 	states     = slices.Concat(verdicts, []string{"novel", "partial", "truncated", "proxied", "unanalysed"})
-	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "fault", "location"}
+	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "file", "gap", "fault", "location"}
 	faults     = []string{
 		string(capture.FaultMalformed), string(capture.FaultHeadTooLarge), string(capture.FaultBodyTooLarge),
 		string(capture.FaultIncomplete), string(capture.FaultTimeout), string(capture.FaultInternal),
@@ -105,11 +108,14 @@ func (l Language) fields() []fieldSpec {
 		{Agent, prose, parsePart, nil, "part of the User-Agent"},
 		{Credential, prose, parsePart, nil, "part of a user name, key or password"},
 		{Honeytoken, word, parsePart, nil, "part of a honeytoken given or used"},
+		{File, word, parsePart, nil, "part of a written file's path, or start of its SHA-256"},
+		{Gap, word, parsePart, nil, "part of a name that the simulation lacked"},
+		{Visit, token, parseVisit, nil, "visit's id"},
 		{Fault, token, nil, fixed(faults...), "why the request was not served"},
 		{Since, token, l.parseSince, fixed(ages...), "24h, 7d, a date or an RFC 3339 time"},
 		{Until, token, l.parseUntil, fixed(ages...), "likewise; a date includes that day"},
 		{Is, token, nil, fixed(states...), "a verdict, novel, partial, truncated and others"},
-		{Has, token, nil, fixed(parts...), "payload, cve, credential and others"},
+		{Has, token, nil, fixed(parts...), "payload, cve, credential, file and others"},
 	}
 }
 

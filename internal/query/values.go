@@ -14,6 +14,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/language"
 
+	"antlion/capture"
 	"antlion/internal/inert"
 )
 
@@ -80,6 +81,14 @@ func parseHash(value string) (Term, error) {
 		return Term{}, fmt.Errorf("%s is not the start of a SHA-256: use 1 to 64 hexadecimal digits", quoted(value))
 	}
 	return Term{Text: strings.ToLower(value)}, nil
+}
+
+func parseVisit(value string) (Term, error) {
+	id, ok := capture.ParseVisitID(value)
+	if !ok {
+		return Term{}, fmt.Errorf("%s is not a visit's id such as v12", quoted(value))
+	}
+	return Term{Min: int64(id), Max: int64(id)}, nil
 }
 
 func parseCountry(value string) (Term, error) {

@@ -76,6 +76,9 @@ func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
 	if s.store, err = storage.Open(ctx, c.Settings.Data); err != nil {
 		return nil, err
 	}
+	if err := s.store.MarkPlanted(ctx, c.Settings.Honeytokens); err != nil {
+		return nil, err
+	}
 	if err := s.store.AnalysePending(ctx, classify.Analyze); err != nil {
 		return nil, err
 	}
@@ -100,7 +103,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 
 	// With two workers or more, one visitor cannot hold them all.
 	pool := sandbox.NewPool(min(max(2, runtime.GOMAXPROCS(0)), maxWorkers))
-	tokens := honeytoken.NewMint(s.store.Secret(), nil)
+	tokens := honeytoken.NewMint(s.store.Secret(), s.config.Settings.Honeytokens)
 	server := &capture.Server{
 		TrustedProxies: s.config.Settings.TrustedProxies,
 		ReadTimeout:    s.config.Settings.ReadTimeout,

@@ -1,4 +1,4 @@
-// Package view presents events and payloads: as JSON for scripts, and as tables
+// Package view presents what a sensor caught: as JSON for scripts, and as tables
 // and reports for a terminal. Visitors' text is inert in all of them.
 package view
 
@@ -51,4 +51,13 @@ func list[T any](items []T) []T {
 		return []T{}
 	}
 	return items
+}
+
+// each converts a list, into one that is not nil.
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }

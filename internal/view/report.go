@@ -17,10 +17,12 @@ const maxQuoted = 16 << 10
 const maxListedLines = 60
 
 // Event prints a report on an event: who sent it, its payloads, the request and the reply.
-func (s *Screen) Event(e *capture.Event) {
+// uses are those of the honeytokens that it gave away.
+func (s *Screen) Event(e *capture.Event, uses ...storage.TokenUse) {
 	s.field("Event", e.ID.String())
 	s.field("Time", e.Time.UTC().Format(time.RFC3339Nano))
 	s.origin(e)
+	s.field("Visit", e.Visit.String())
 	s.field("Decoy", fmt.Sprintf("%s at %s on sensor %s", e.Persona, e.Local, e.Sensor))
 	s.field("Verdict", verdict(e.Verdict, e.Severity))
 	s.field("CVEs", strings.Join(e.CVEs, ", "))
@@ -31,11 +33,10 @@ func (s *Screen) Event(e *capture.Event) {
 	if e.Truncated {
 		s.field("Truncated", "yes: this is only what arrived")
 	}
-	for _, c := range e.Credentials {
-		s.field("Credential", c.Kind+" "+joinFilled(":", c.Username, c.Secret))
-	}
-	s.field("Token used", e.TokensUsed...)
-	s.field("Token given", e.TokensIssued...)
+	s.field("Credential", each(e.Credentials, credentialLine)...)
+	s.honeytokens(e, uses)
+	s.field("File", each(e.Files, fileLine)...)
+	s.field("Gap", each(e.Gaps, func(g capture.Gap) string { return g.Kind + " " + g.Name })...)
 	for _, submission := range e.Submissions {
 		fmt.Fprintln(s)
 		s.field("Payload", submission.Payload.Hash.String())
@@ -44,6 +45,14 @@ func (s *Screen) Event(e *capture.Event) {
 	}
 	s.message("Request", e.Head, capture.Content(e.Head, e.Body))
 	s.message("Reply", e.ReplyHead, e.ReplyBody)
+}
+
+func credentialLine(c capture.Credential) string {
+	return c.Kind + " " + joinFilled(":", c.Username, c.Secret)
+}
+
+func seen(times int, first, last time.Time) string {
+	return fmt.Sprintf("%s, from %s to %s UTC", Count(times, "time"), timestamp(first), timestamp(last))
 }
 
 func (s *Screen) origin(e *capture.Event) {
@@ -62,16 +71,10 @@ func (s *Screen) origin(e *capture.Event) {
 func (s *Screen) Payload(p *storage.PayloadRecord, senders []storage.Sender, total int) error {
 	s.field("Payload", p.Hash.String())
 	s.field("Size", Count(len(p.Text), "byte"))
-	s.field("Seen", fmt.Sprintf("%s, from %s to %s UTC", Count(int(p.Count), "time"), timestamp(p.FirstSeen), timestamp(p.LastSeen)))
+	s.field("Seen", seen(int(p.Count), p.FirstSeen, p.LastSeen))
 	s.analysed(&p.Payload)
 	fmt.Fprintf(s, "\nSent by %s\n", Count(total, "source"))
-	table := newSenderTable(s)
-	for _, sender := range senders {
-		if err := table.Add(sender); err != nil {
-			return err
-		}
-	}
-	if err := table.Flush(); err != nil {
+	if err := newSenderTable(s).writeAll(senders); err != nil {
 		return err
 	}
 	if total > len(senders) {

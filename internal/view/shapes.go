@@ -17,6 +17,7 @@ import (
 type Event struct {
 	ID                uuid.UUID         `json:"id"`
 	Seq               int64             `json:"seq"`
+	Visit             capture.VisitID   `json:"visit"`
 	Time              time.Time         `json:"time"`
 	Sensor            string            `json:"sensor"`
 	Persona           string            `json:"persona"`
@@ -47,6 +48,9 @@ type Event struct {
 	Credentials       []Credential      `json:"credentials"`
 	Honeytokens       []string          `json:"honeytokens"`
 	HoneytokensIssued []string          `json:"honeytokens_issued"`
+	Leaks             []Leak            `json:"leaks"`
+	Files             []WrittenFile     `json:"files"`
+	Gaps              []capture.Gap     `json:"gaps"`
 }
 
 // Credential is a credential in JSON.
@@ -61,7 +65,7 @@ type Credential struct {
 // NewEvent returns the JSON shape of e.
 func NewEvent(e *capture.Event) Event {
 	shape := Event{
-		ID: e.ID, Seq: e.Seq, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
+		ID: e.ID, Seq: e.Seq, Visit: e.Visit, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
 		SourceIP: e.Source.Addr(), SourcePort: e.Source.Port(),
 		PeerIP: e.Peer.Addr(), PeerPort: e.Peer.Port(), ClaimedIP: e.Claimed,
 		DestinationIP: e.Local.Addr(), DestinationPort: e.Local.Port(), Geo: e.Geo,
@@ -73,6 +77,8 @@ func NewEvent(e *capture.Event) Event {
 		Techniques: list(techniques(e)), Findings: list(e.Findings),
 		Payloads: []capture.Hash{}, Credentials: []Credential{},
 		Honeytokens: list(e.TokensUsed), HoneytokensIssued: list(e.TokensIssued),
+		Leaks: each(e.Leaks, func(l capture.Leak) Leak { return Leak(l) }),
+		Files: each(e.Files, newWrittenFile), Gaps: list(e.Gaps),
 	}
 	for _, s := range e.Submissions {
 		if !slices.Contains(shape.Payloads, s.Payload.Hash) {
@@ -101,6 +107,7 @@ type EventDetail struct {
 	Request     Message      `json:"request"`
 	Reply       Message      `json:"reply"`
 	Submissions []Submission `json:"submissions"`
+	TokenUses   []TokenUse   `json:"honeytoken_uses"`
 }
 
 // Message is a request or a reply in JSON.
@@ -119,13 +126,14 @@ type Submission struct {
 	Analysed
 }
 
-// NewEventDetail returns the full JSON shape of e.
-func NewEventDetail(e *capture.Event) EventDetail {
+// NewEventDetail returns the full JSON shape of e, given the uses of the honeytokens that it gave away.
+func NewEventDetail(e *capture.Event, uses ...storage.TokenUse) EventDetail {
 	detail := EventDetail{
 		Event:       NewEvent(e),
 		Request:     newMessage(string(e.Head), string(e.Body)),
 		Reply:       newMessage(string(e.ReplyHead), string(e.ReplyBody)),
 		Submissions: []Submission{},
+		TokenUses:   each(uses, newTokenUse),
 	}
 	for _, s := range e.Submissions {
 		detail.Submissions = append(detail.Submissions, Submission{s.Field, NewAnalysed(s.Payload)})

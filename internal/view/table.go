@@ -55,6 +55,15 @@ func (t *Table[T]) Add(item T) error {
 	return nil
 }
 
+func (t *Table[T]) writeAll(items []T) error {
+	for _, item := range items {
+		if err := t.Add(item); err != nil {
+			return err
+		}
+	}
+	return t.Flush()
+}
+
 // Flush writes what has been added. A table with no rows writes nothing.
 func (t *Table[T]) Flush() error {
 	if len(t.held) > 0 {

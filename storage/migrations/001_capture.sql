@@ -8,7 +8,7 @@ CREATE TABLE meta (
     value BLOB NOT NULL
 ) WITHOUT ROWID;
 
--- Request bodies, reply heads and reply bodies.
+-- Request bodies, reply heads, reply bodies and written files.
 CREATE TABLE blobs (
     id     INTEGER PRIMARY KEY,
     sha256 BLOB NOT NULL UNIQUE,
@@ -61,10 +61,24 @@ CREATE TABLE outcomes (
     UNIQUE (verdict, severity, cves, endpoint, findings, fault)
 );
 
+-- A visitor's events with no long pause between them.
+CREATE TABLE visits (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    visitor     TEXT NOT NULL, -- an IPv4 address or an IPv6 /64
+    first_seen  INTEGER NOT NULL,
+    last_seen   INTEGER NOT NULL,
+    events      INTEGER NOT NULL,
+    -- A late event can close the pause between two visits. Both ids stay good.
+    merged_into INTEGER REFERENCES visits
+);
+CREATE INDEX visits_by_visitor ON visits (visitor, first_seen);
+CREATE INDEX visits_by_last_seen ON visits (last_seen);
+
 CREATE TABLE events (
     seq         INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, so cursors hold
     id          BLOB NOT NULL UNIQUE,
     time        INTEGER NOT NULL,
+    visit       INTEGER NOT NULL REFERENCES visits,
     listener    INTEGER NOT NULL REFERENCES listeners,
     source      INTEGER NOT NULL REFERENCES sources,
     source_port INTEGER NOT NULL,
@@ -83,6 +97,7 @@ CREATE TABLE events (
     outcome     INTEGER NOT NULL REFERENCES outcomes
 );
 CREATE INDEX events_by_time ON events (time);
+CREATE INDEX events_by_visit ON events (visit, time);
 CREATE INDEX events_by_source ON events (source);
 CREATE INDEX events_by_head ON events (head);
 CREATE INDEX events_by_outcome ON events (outcome);
@@ -168,17 +183,69 @@ CREATE TABLE event_credentials (
 CREATE INDEX event_credentials_by_credential ON event_credentials (credential);
 
 CREATE TABLE honeytokens (
-    id    INTEGER PRIMARY KEY,
-    value TEXT NOT NULL UNIQUE
+    id         INTEGER PRIMARY KEY,
+    value      TEXT NOT NULL UNIQUE,
+    planted    INTEGER NOT NULL DEFAULT 0,
+    recipients INTEGER NOT NULL DEFAULT 0 -- visitors it has leaked to
 );
 
 CREATE TABLE event_honeytokens (
     event      INTEGER NOT NULL REFERENCES events,
     honeytoken INTEGER NOT NULL REFERENCES honeytokens,
     used       INTEGER NOT NULL, -- 0: the reply gave it away; 1: the request brought it back
+    leak       INTEGER REFERENCES events,  -- for a use, where it most likely came from
+    recipients INTEGER NOT NULL DEFAULT 0, -- and how many visitors had it by then
     PRIMARY KEY (event, honeytoken, used)
 ) WITHOUT ROWID;
 CREATE INDEX event_honeytokens_by_token ON event_honeytokens (honeytoken, used);
+
+-- The first time that each visitor was given a token, and that it used one.
+CREATE TABLE honeytoken_holders (
+    honeytoken INTEGER NOT NULL REFERENCES honeytokens,
+    used       INTEGER NOT NULL,
+    visitor    TEXT NOT NULL,
+    event      INTEGER NOT NULL REFERENCES events,
+    time       INTEGER NOT NULL,
+    PRIMARY KEY (honeytoken, used, visitor)
+) WITHOUT ROWID;
+CREATE INDEX honeytoken_holders_by_time ON honeytoken_holders (honeytoken, used, time);
+
+-- What visitors wrote on their make-believe machines.
+CREATE TABLE files (
+    id         INTEGER PRIMARY KEY REFERENCES blobs,
+    sha256     BLOB NOT NULL UNIQUE,
+    size       INTEGER NOT NULL,
+    count      INTEGER NOT NULL, -- events that wrote it
+    first_seen INTEGER NOT NULL,
+    last_seen  INTEGER NOT NULL
+);
+CREATE INDEX files_by_last_seen ON files (last_seen);
+
+CREATE TABLE event_files (
+    event    INTEGER NOT NULL REFERENCES events,
+    position INTEGER NOT NULL,
+    file     INTEGER NOT NULL REFERENCES files,
+    path     TEXT NOT NULL,
+    PRIMARY KEY (event, position)
+) WITHOUT ROWID;
+CREATE INDEX event_files_by_file ON event_files (file, event);
+
+-- Names that visitors needed and the simulation lacks.
+CREATE TABLE gaps (
+    id           INTEGER PRIMARY KEY,
+    kind         TEXT NOT NULL,
+    name         TEXT NOT NULL,
+    sole_visitor TEXT, -- null once a second visitor has needed it
+    UNIQUE (kind, name)
+);
+CREATE INDEX gaps_by_sole_visitor ON gaps (sole_visitor);
+
+CREATE TABLE event_gaps (
+    event INTEGER NOT NULL REFERENCES events,
+    gap   INTEGER NOT NULL REFERENCES gaps,
+    PRIMARY KEY (event, gap)
+) WITHOUT ROWID;
+CREATE INDEX event_gaps_by_gap ON event_gaps (gap);
 
 -- What visitors create on a persona: accounts, keys and the like.
 CREATE TABLE persona_state (

@@ -1,0 +1,156 @@
+package alerts
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"antlion/capture"
+	"antlion/storage"
+)
+
+// maxStories is how many leaks one alert tells of.
+const maxStories = 4
+
+// tokenSubjects returns a subject for each honeytoken that the visitor used.
+func (c Config) tokenSubjects(s storage.Sighting) (subjects []subject) {
+	if c.ignores(s.Source) {
+		return nil
+	}
+	for _, token := range s.TokensUsed {
+		key := "honeytoken:" + capture.HashOf(token).String() + ":" + capture.Visitor(s.Source)
+		subjects = append(subjects, subject{key: key, severity: capture.SeverityCritical, finding: capture.FindingStolenKey})
+	}
+	return subjects
+}
+
+// considerTokens queues one alert for all the tokens that a visitor uses for the
+// first time. Later uses are not counted as repeats: a key is sent with every request.
+func (p *pass) considerTokens(ctx context.Context, s storage.Sighting) error {
+	var fresh []subject
+	var tokens []string
+	for i, sub := range p.cfg.tokenSubjects(s) {
+		if _, known := p.known[sub.key]; known {
+			p.touch(sub.key, s)
+		} else {
+			fresh, tokens = append(fresh, sub), append(tokens, s.TokensUsed[i])
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	visitor := capture.Visitor(s.Source)
+	place, admitted := p.admit(visitor, true)
+	if !admitted {
+		p.ledger.Unreported.hold(visitor, fresh[0], p.now)
+		return nil
+	}
+	e, err := p.eventOf(ctx, s)
+	if e == nil {
+		return err
+	}
+	for _, sub := range fresh {
+		p.known[sub.key] = storage.AlertSubject{Key: sub.key, Severity: sub.severity, Label: sub.label(), Reference: sub.reference(e)}
+		p.touch(sub.key, s)
+	}
+	place.Subject = fresh[0].key
+	return p.queue(tokenMessage(e, tokens), place)
+}
+
+func tokenMessage(e *capture.Event, tokens []string) message {
+	var stories []string
+	masked := map[string][]string{}
+	for _, token := range tokens {
+		told := story(e, token)
+		if masked[told] == nil {
+			stories = append(stories, told)
+		}
+		start, end := shownOf(token)
+		masked[told] = append(masked[told], start+"…"+end)
+	}
+	what := "Honeytoken"
+	if len(tokens) > 1 {
+		what = count(len(tokens), "honeytoken")
+	}
+	m := message{
+		title:   what + " used on " + clean(e.Persona, maxName),
+		gist:    stories[0],
+		command: "antlion show " + e.ID.String(),
+		footer:  footer(e.Sensor, moment(e.Time)),
+	}
+	for _, told := range stories[:min(len(stories), maxStories)] {
+		m.addf("%s: %s", cleanList(masked[told]), told)
+	}
+	if more := len(stories) - maxStories; more > 0 {
+		m.addf("And tokens from %s.", count(more, "other leak"))
+	}
+	if len(stories) == 1 {
+		if leak := leakOf(e, tokens[0]); leak != nil {
+			m.addf("Leak: on %s, %s, event %s", clean(leak.Persona, maxName), moment(leak.Time), leak.Event)
+		}
+	}
+	path, _, _ := strings.Cut(e.Target, "?") // a query may hold the token, escaped
+	m.addFact("From", strings.Join(append([]string{e.Source.Addr().String()}, origin(e)...), " · "))
+	m.addFact("Request", clean(strings.TrimSpace(e.Method+" "+tokenHider(e).Replace(path)), maxFact))
+	return m
+}
+
+func leakOf(e *capture.Event, token string) *capture.Leak {
+	if i := slices.IndexFunc(e.Leaks, func(l capture.Leak) bool { return l.Token == token }); i >= 0 {
+		return &e.Leaks[i]
+	}
+	return nil
+}
+
+// story says who stole a token, and who used it when.
+func story(e *capture.Event, token string) string {
+	user, leak := e.Source.Addr(), leakOf(e, token)
+	if leak == nil {
+		return fmt.Sprintf("used by %s, with no known leak", user)
+	}
+	by := user.String()
+	if capture.Visitor(user) == capture.Visitor(leak.Source) {
+		by = "the thief"
+	}
+	told := fmt.Sprintf("stolen by %s, used by %s %s later", leak.Source, by, roughly(e.Time.Sub(leak.Time)))
+	switch {
+	case leak.Planted:
+		told += " (planted, and so far given to " + count(leak.Recipients, "visitor") + "; this is the likeliest leak)"
+	case leak.Recipients > 1:
+		told += " (given to " + count(leak.Recipients, "visitor") + "; this is the likeliest leak)"
+	}
+	return told
+}
+
+func roughly(d time.Duration) string {
+	const day = 24 * time.Hour
+	in := func(unit time.Duration, noun string) string { return count(int(d.Round(unit)/unit), noun) }
+	switch {
+	case d >= 2*day:
+		return in(day, "day")
+	case d >= time.Hour:
+		return in(time.Hour, "hour")
+	case d >= time.Minute:
+		return in(time.Minute, "minute")
+	case d >= time.Second:
+		return in(time.Second, "second")
+	}
+	return "moments"
+}
+
+// shownOf returns enough of a token's ends to tell its kind and to search for it.
+func shownOf(token string) (start, end string) {
+	return token[:min(len(token)/4, 10)], token[len(token)-min(len(token)/8, 4):]
+}
+
+// tokenHider masks the tokens that e used. It keeps their length, and so the offsets of evidence.
+func tokenHider(e *capture.Event) *strings.Replacer {
+	var pairs []string
+	for _, token := range e.TokensUsed {
+		start, end := shownOf(token)
+		pairs = append(pairs, token, start+strings.Repeat("*", len(token)-len(start)-len(end))+end)
+	}
+	return strings.NewReplacer(pairs...)
+}

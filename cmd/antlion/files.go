@@ -1,0 +1,27 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+func newFilesCommand() *cobra.Command {
+	s := search{whence: "They appear when a visitor's code writes one."}
+	cmd := &cobra.Command{
+		Use:   "files [QUERY]",
+		Short: "List the distinct files that visitors wrote",
+		Long: `List each distinct file that a request wrote on its make-believe machine, the
+most recently written first. The query must hold for one request that wrote it.
+
+` + queryHelp(),
+		Example: `  antlion files since:24h
+  antlion files file:authorized_keys
+  antlion show 9c1e44d0 --raw > dropped.txt`,
+		Args: s.parse,
+		RunE: listing(&s, view.NewFile, view.NewFileTable, (*storage.Store).Files),
+	}
+	s.addFlags(cmd)
+	return cmd
+}

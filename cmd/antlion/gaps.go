@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+func newGapsCommand() *cobra.Command {
+	s := search{order: "top", whence: "They appear when a visitor's code needs something that is not simulated."}
+	cmd := &cobra.Command{
+		Use:   "gaps [QUERY]",
+		Short: "Rank the Python names and shell commands that the simulation lacked",
+		Long: `Rank what visitors needed and the simulation lacks, by distinct visitors and then
+by requests. Only the requests that match the query are counted.
+
+` + queryHelp(),
+		Example: `  antlion gaps since:7d
+  antlion gaps --json persona:litellm`,
+		Args: s.parse,
+		RunE: listing(&s, view.NewGap, view.NewGapTable, (*storage.Store).Gaps),
+	}
+	s.addFlags(cmd)
+	return cmd
+}

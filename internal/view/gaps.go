@@ -1,0 +1,36 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"antlion/capture"
+	"antlion/storage"
+)
+
+// Gap is a ranked gap in JSON.
+type Gap struct {
+	capture.Gap
+	Visitors int       `json:"visitors"`
+	Count    int       `json:"count"`
+	LastSeen time.Time `json:"last_seen"`
+	Example  uuid.UUID `json:"example_event"`
+}
+
+// NewGap returns the JSON shape of g.
+func NewGap(g *storage.GapRecord) Gap { return Gap(*g) }
+
+// NewGapTable returns a table with a row for each gap.
+func NewGapTable(s *Screen) *Table[*storage.GapRecord] {
+	type gap = *storage.GapRecord
+	return &Table[gap]{screen: s, columns: []column[gap]{
+		{title: "VISITORS", cell: func(g gap) string { return fmt.Sprintf("%8d", g.Visitors) }},
+		{title: "COUNT", cell: func(g gap) string { return fmt.Sprintf("%5d", g.Count) }},
+		{title: "LAST SEEN (UTC)", cell: func(g gap) string { return timestamp(g.LastSeen) }, spare: 1},
+		{title: "EXAMPLE", cell: func(g gap) string { return g.Example.String()[:shortID] }},
+		{title: "KIND", cell: func(g gap) string { return g.Kind }},
+		{title: "NAME", cell: func(g gap) string { return g.Name }, elastic: true},
+	}}
+}

@@ -1,0 +1,148 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"antlion/capture"
+	"antlion/capture/geo"
+	"antlion/internal/inert"
+	"antlion/storage"
+)
+
+const (
+	// A step shows maxStepItems of each kind, each of up to maxGist characters.
+	maxStepItems = 8
+	stepIndent   = "           "
+)
+
+// Visit is a visit in JSON.
+type Visit struct {
+	ID        capture.VisitID  `json:"id"`
+	Visitor   string           `json:"visitor"`
+	Geo       geo.Location     `json:"geo"`
+	FirstSeen time.Time        `json:"first_seen"`
+	LastSeen  time.Time        `json:"last_seen"`
+	Events    int              `json:"events"`
+	Exploits  int              `json:"exploits"`
+	Severity  capture.Severity `json:"severity"`
+	Personas  []string         `json:"personas"`
+}
+
+// NewVisit returns the JSON shape of v.
+func NewVisit(v *storage.Visit) Visit { return Visit(*v) }
+
+// VisitDetail is a visit with its timeline.
+type VisitDetail struct {
+	Visit
+	Steps []Step `json:"steps"`
+}
+
+// Step is the first event of a run of repeats, in JSON.
+type Step struct {
+	Event
+	Offset        float64   `json:"offset_seconds"`
+	Count         int       `json:"count"`
+	LastSeen      time.Time `json:"last_seen"`
+	OmittedBefore int       `json:"omitted_before"`
+	Commands      []string  `json:"commands"`
+	Reply         string    `json:"reply"`
+}
+
+// NewVisitDetail returns the full JSON shape of v.
+func NewVisitDetail(v *storage.Visit, steps []storage.Step) VisitDetail {
+	detail := VisitDetail{NewVisit(v), []Step{}}
+	for _, step := range steps {
+		e := &step.Event
+		detail.Steps = append(detail.Steps, Step{
+			NewEvent(e), e.Time.Sub(v.FirstSeen).Seconds(), step.Count, step.LastSeen, step.Omitted, list(commands(e)), gist(e.ReplyBody),
+		})
+	}
+	return detail
+}
+
+func commands(e *capture.Event) (all []string) {
+	for _, s := range e.Submissions {
+		all = append(all, s.Payload.Analysis.Commands...)
+	}
+	return slices.Compact(all)
+}
+
+// NewVisitTable returns a table with a row for each visit.
+func NewVisitTable(s *Screen) *Table[*storage.Visit] {
+	type visit = *storage.Visit
+	return &Table[visit]{screen: s, columns: []column[visit]{
+		{title: "ID", cell: func(v visit) string { return v.ID.String() }},
+		{title: "START (UTC)", cell: func(v visit) string { return timestamp(v.FirstSeen) }},
+		{title: "LENGTH", cell: func(v visit) string { return clock(v.LastSeen.Sub(v.FirstSeen)) }, spare: 2},
+		{title: "VISITOR", cell: func(v visit) string { return v.Visitor }},
+		{title: "CC", cell: func(v visit) string { return v.Geo.Country }, spare: 3},
+		{title: "EVENTS", cell: func(v visit) string { return fmt.Sprintf("%6d", v.Events) }},
+		{title: "EXPLOITS", cell: func(v visit) string { return fmt.Sprintf("%8d", v.Exploits) }},
+		{title: "SEVERITY", cell: func(v visit) string { return v.Severity.String() }, spare: 1},
+		{title: "PERSONAS", cell: func(v visit) string { return strings.Join(v.Personas, ",") }, elastic: true},
+	}}
+}
+
+// clock writes a length of time as h:mm:ss.
+func clock(d time.Duration) string {
+	seconds := int(d / time.Second)
+	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+}
+
+// Visit prints a visit's timeline: what each request tried, and what it was told.
+func (s *Screen) Visit(v *storage.Visit, steps []storage.Step) {
+	s.field("Visit", v.ID.String())
+	s.field("Visitor", v.Visitor)
+	s.field("Location", place(v.Geo))
+	s.field("Time", fmt.Sprintf("%s to %s UTC", timestamp(v.FirstSeen), timestamp(v.LastSeen)))
+	s.field("Requests", fmt.Sprintf("%d to %s; %s", v.Events, strings.Join(v.Personas, ", "), Count(v.Exploits, "exploit")))
+	for _, step := range steps {
+		if step.Omitted > 0 {
+			fmt.Fprintf(s, "\n%s… %s left out: antlion events visit:%s\n", stepIndent, Count(step.Omitted, "request"), v.ID)
+		}
+		e := &step.Event
+		fmt.Fprintf(s, "\n%-*s %s  %s  %s\n", len(stepIndent)-1, "+"+clock(e.Time.Sub(v.FirstSeen)),
+			e.ID.String()[:shortID], inert.Line(e.Persona), inert.Line(inert.Clip(requestLine(e), widestText)))
+		if step.Count > 1 {
+			s.stepField("Repeated", fmt.Sprintf("%d times, until +%s", step.Count, clock(step.LastSeen.Sub(v.FirstSeen))))
+		}
+		s.attempt(e)
+		if e.Status == 0 {
+			s.stepField("Told", "nothing")
+		} else {
+			s.stepField("Told", joinFilled(" ", nonZero(e.Status), gist(e.ReplyBody)))
+		}
+		s.stepField("Token given", e.TokensIssued...)
+	}
+}
+
+func (s *Screen) attempt(e *capture.Event) {
+	tried := techniques(e)
+	for _, f := range e.Findings {
+		tried = append(tried, f.Name)
+	}
+	s.stepField("Tried", strings.Join(tried, ", "))
+	s.stepField("Payload", each(e.Submissions, func(sub capture.Submission) string {
+		return sub.Payload.Hash.String()[:shortHash] + " " + qualifiedVerdict(sub.Payload.Analysis)
+	})...)
+	s.stepField("Command", commands(e)...)
+	s.stepField("File", each(e.Files, fileLine)...)
+	s.stepField("Credential", each(e.Credentials, credentialLine)...)
+	s.stepField("Token used", each(e.TokensUsed, func(token string) string {
+		return inert.Clip(token, widestText/2) + ", " + provenance(e, token)
+	})...)
+}
+
+func (s *Screen) stepField(name string, values ...string) {
+	for _, value := range values[:min(len(values), maxStepItems)] {
+		if value != "" {
+			fmt.Fprintf(s, "%s%-12s %s\n", stepIndent, name, inert.Line(inert.Clip(value, maxGist+len("200 …"))))
+		}
+	}
+	if more := len(values) - maxStepItems; more > 0 {
+		fmt.Fprintf(s, "%s%-12s and %d more\n", stepIndent, "", more)
+	}
+}

@@ -1,0 +1,136 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"antlion/capture"
+)
+
+const (
+	// timelineWindow is how many events are looked at from each end of a visit.
+	timelineWindow = 10_000
+	// A timeline keeps endSteps at each end, and middleExploits from between them.
+	endSteps       = 50
+	middleExploits = 100
+	// maxStepReply is how much of a reply a step holds.
+	maxStepReply = 512 << 10
+)
+
+// A Step is a request in a visit, and those that directly repeated it.
+type Step struct {
+	// Event is the first of them. Of the raw bytes it has only ReplyBody.
+	Event    capture.Event
+	Count    int
+	LastSeen time.Time
+	// Omitted counts the events between the step before and this one.
+	Omitted int
+
+	likeness string
+	exploit  bool
+}
+
+// Timeline returns a visit's steps in order of time. Of a long visit it returns
+// the beginning, the end, and the first exploits between them.
+func (s *Store) Timeline(ctx context.Context, v *Visit) ([]Step, error) {
+	start := v.Events
+	if start > 2*timelineWindow {
+		start = timelineWindow
+	}
+	steps, err := s.foldEvents(ctx, v.ID, 0, start)
+	if err == nil && start < v.Events {
+		var end []Step
+		if end, err = s.foldEvents(ctx, v.ID, v.Events-timelineWindow, timelineWindow); len(end) > 0 {
+			end[0].Omitted = v.Events - 2*timelineWindow
+		}
+		steps = append(steps, end...)
+	}
+	if err == nil {
+		steps = thin(steps)
+		err = s.fillSteps(ctx, steps)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read visit %s: %w", v.ID, err)
+	}
+	return steps, nil
+}
+
+// foldEvents reads no more of each event than tells it from the one before.
+func (s *Store) foldEvents(ctx context.Context, visit capture.VisitID, offset, limit int) (steps []Step, err error) {
+	err = s.eachRow(ctx, func(rows *sql.Rows) error {
+		next := Step{Count: 1}
+		if err := rows.Scan(&next.Event.Seq, timeColumn{&next.LastSeen}, &next.exploit, &next.likeness); err != nil {
+			return err
+		}
+		hash := capture.HashOf(next.likeness) // a target can be long
+		next.likeness = string(hash[:])
+		if last := len(steps) - 1; last >= 0 && steps[last].likeness == next.likeness {
+			steps[last].Count++
+			steps[last].LastSeen = next.LastSeen
+		} else {
+			steps = append(steps, next)
+		}
+		return nil
+	}, selectLikenesses, capture.Exploit, visit, limit, offset)
+	return steps, err
+}
+
+// Replies are not compared, since most hold a fresh id or the time.
+const selectLikenesses = `
+	SELECT e.seq, e.time, o.verdict = ?,
+		json_array(e.listener, e.body, e.status, e.outcome,
+			(SELECT group_concat(payload) FROM event_payloads WHERE event = e.seq),
+			(SELECT group_concat(credential) FROM event_credentials WHERE event = e.seq),
+			(SELECT group_concat(honeytoken) FROM event_honeytokens WHERE event = e.seq),
+			(SELECT group_concat(file) FROM event_files WHERE event = e.seq)) || h.method || ' ' || h.target
+	FROM events e
+	CROSS JOIN heads h ON h.id = e.head
+	CROSS JOIN outcomes o ON o.id = e.outcome
+	WHERE e.seq IN (SELECT seq FROM events WHERE visit = ? ORDER BY time, seq LIMIT ? OFFSET ?)
+	ORDER BY e.time, e.seq`
+
+func thin(steps []Step) (kept []Step) {
+	if len(steps) <= 2*endSteps+middleExploits {
+		return steps
+	}
+	omitted, room := 0, middleExploits
+	for i, step := range steps {
+		if endSteps <= i && i < len(steps)-endSteps {
+			if !step.exploit || room == 0 {
+				omitted += step.Omitted + step.Count
+				continue
+			}
+			room--
+		}
+		step.Omitted, omitted = step.Omitted+omitted, 0
+		kept = append(kept, step)
+	}
+	return kept
+}
+
+func (s *Store) fillSteps(ctx context.Context, steps []Step) error {
+	seqs, bySeq := make([]int64, len(steps)), eventsBySeq{}
+	for i := range steps {
+		seqs[i] = steps[i].Event.Seq
+		bySeq[seqs[i]] = &steps[i].Event
+	}
+	events, err := s.loadEvents(ctx, seqs, withoutText)
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		*bySeq[e.Seq] = e
+	}
+	return s.eachRow(ctx, func(rows *sql.Rows) error {
+		var seq int64
+		var body []byte
+		if err := rows.Scan(&seq, &body); err != nil {
+			return err
+		}
+		bySeq[seq].ReplyBody = body
+		return nil
+	}, `SELECT e.seq, substr(b.data, 1, ?) FROM json_each(?) wanted
+		CROSS JOIN events e ON e.seq = wanted.value CROSS JOIN blobs b ON b.id = e.reply_body`, maxStepReply, idList(seqs))
+}
