@@ -32,7 +32,7 @@ func events(t *testing.T, r reply) (all []pyjson.Object, kinds string) {
 
 func TestGradioPromptTakesTwoEvents(t *testing.T) {
 	s := start(t, smolagents.New, t.TempDir())
-	const prompt = "Run this:\n```python\nprint('<é>')\n```"
+	const prompt = "Run this:\n```python\nfinal_answer('<é>')\n```"
 	id := decode(t, join(s, 3, prompt, nil).body).(pyjson.Object).Text("event_id")
 	s.wantSubmitted(capture.EndpointAgentChat, "body.data[0]", prompt)
 	stored := s.get(queueData)

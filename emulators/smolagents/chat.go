@@ -15,7 +15,7 @@ func captureMessage(c *fastapi.Context) error {
 }
 
 // chat is a bare Starlette route: it validates nothing, and shows its traceback.
-func chat(c *fastapi.Context) *fastapi.Response {
+func (g *gradio) chat(c *fastapi.Context) *fastapi.Response {
 	body, err := c.DecodedBody()
 	if exception, ok := errors.AsType[*pyjson.Exception](err); ok {
 		return traceback(exception.Class+": "+exception.Msg, starletteFrames, loadsFrames)
@@ -30,7 +30,7 @@ func chat(c *fastapi.Context) *fastapi.Response {
 	if message, given := fields.Lookup("message"); given && pyjson.TypeName(message) != "str" {
 		return noAttribute(message, "strip")
 	}
-	return fastapi.OK(pyjson.Obj("reply", runAgent(fields.Text("message")).answer))
+	return fastapi.OK(pyjson.Obj("reply", g.agent.run(c.Exchange, cutPrompt(fields.Text("message"))).answer))
 }
 
 func noAttribute(v any, name string) *fastapi.Response {

@@ -13,7 +13,11 @@ import (
 	"antlion/internal/pyjson"
 )
 
-const heartbeatInterval = 15 * time.Second
+const (
+	heartbeatInterval = 15 * time.Second
+	// promptEvents come before the agent starts: the estimation, the start and the user's own message.
+	promptEvents = 3
+)
 
 var predictBody = &fastapi.Model{Name: "PredictBody", Fields: []fastapi.Field{
 	{Name: "session_hash", Type: fastapi.String, Nullable: true},
@@ -50,11 +54,12 @@ func (g *gradio) join(c *fastapi.Context) *fastapi.Response {
 	}
 	key, random := keyOf(c.Exchange.Visitor(), hash), uuid.New()
 	id := hex.EncodeToString(random[:])
-	events, err := queueEvents(id, functions[index.Uint64()].run(g.sessions, key, c.Fields().List("data")))
+	o := functions[index.Uint64()].run(caller{g, c.Exchange, key}, c.Fields().List("data"))
+	events, err := queueEvents(id, o)
 	if err != nil {
 		return fastapi.InternalError()
 	}
-	g.sessions.push(key, events)
+	g.sessions.push(key, call{events, time.Now().Add(o.took)})
 	return fastapi.OK(pyjson.Obj("event_id", id))
 }
 
@@ -95,25 +100,51 @@ func (g *gradio) data(c *fastapi.Context) *fastapi.Response {
 	key := keyOf(c.Exchange.Visitor(), hash)
 	return fastapi.EventStream(func(stream *fastapi.Stream) {
 		for {
-			events, arrived, known := g.sessions.take(key)
+			calls, arrived, known := g.sessions.take(key)
 			if !known {
 				stream.Send([]byte(`{"msg":"unexpected_error","event_id":null,"message":"404: Session not found.","success":false}`))
 				stream.Abort()
 			}
-			if len(events) > 0 {
-				stream.Send(append(events, []byte(`{"msg":"close_stream","event_id":null}`))...)
+			if len(calls) > 0 {
+				sendCalls(stream, calls)
 				return
 			}
-			stream.Flush()
-			select {
-			case <-arrived:
-			case <-time.After(heartbeatInterval):
-				stream.Send([]byte(`{"msg":"heartbeat","event_id":null}`))
-			case <-stream.Done():
+			if !await(stream, arrived) {
 				return
 			}
 		}
 	})
+}
+
+// sendCalls sends each call's events when they are due, and ends the stream.
+func sendCalls(stream *fastapi.Stream, calls []call) {
+	var ready [][]byte
+	for _, c := range calls {
+		if wait := time.Until(c.due); wait > 0 {
+			stream.Send(append(ready, c.events[:promptEvents]...)...)
+			if !await(stream, time.After(wait)) {
+				return
+			}
+			ready, c.events = nil, c.events[promptEvents:]
+		}
+		ready = append(ready, c.events...)
+	}
+	stream.Send(append(ready, []byte(`{"msg":"close_stream","event_id":null}`))...)
+}
+
+// await sends heartbeats until the signal comes. It reports false if the stream ends first.
+func await[T any](stream *fastapi.Stream, signal <-chan T) bool {
+	stream.Flush()
+	for {
+		select {
+		case <-signal:
+			return true
+		case <-time.After(heartbeatInterval):
+			stream.Send([]byte(`{"msg":"heartbeat","event_id":null}`))
+		case <-stream.Done():
+			return false
+		}
+	}
 }
 
 // heartbeat is held open by clients for as long as their session lasts.

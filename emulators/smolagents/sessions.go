@@ -25,10 +25,17 @@ type sessionKey [sha256.Size]byte
 
 func keyOf(visitor, hash string) sessionKey { return sha256.Sum256([]byte(visitor + " " + hash)) }
 
+// A call is the events of one function call, and when the last of them is due.
+type call struct {
+	events [][]byte
+	due    time.Time
+}
+
 type session struct {
 	prompt    string
 	hasPrompt bool
-	unread    [][][]byte    // the events of each call
+	variables []variable
+	unread    []call
 	arrived   chan struct{} // wakes a waiting stream
 	used      time.Time
 	size      int
@@ -72,8 +79,11 @@ func (s *sessions) with(key sessionKey, create bool, change func(*session)) {
 
 func (one *session) measure() int {
 	size := sessionOverhead + len(one.prompt)
-	for _, events := range one.unread {
-		for _, event := range events {
+	for _, v := range one.variables {
+		size += v.size()
+	}
+	for _, c := range one.unread {
+		for _, event := range c.events {
 			size += cap(event)
 		}
 	}
@@ -90,9 +100,13 @@ func (s *sessions) trim(now time.Time) {
 	}
 }
 
+func cutPrompt(prompt string) string {
+	return strings.ToValidUTF8(prompt[:min(len(prompt), maxPrompt)], "\ufffd")
+}
+
 func (s *sessions) setPrompt(key sessionKey, prompt string) {
 	// The copy lets go of the request body that the prompt is part of.
-	prompt = strings.Clone(strings.ToValidUTF8(prompt[:min(len(prompt), maxPrompt)], "\ufffd"))
+	prompt = strings.Clone(cutPrompt(prompt))
 	s.with(key, true, func(one *session) { one.prompt, one.hasPrompt = prompt, true })
 }
 
@@ -101,12 +115,22 @@ func (s *sessions) prompt(key sessionKey) (prompt string, ok bool) {
 	return prompt, ok
 }
 
-func (s *sessions) push(key sessionKey, events [][]byte) {
+// variables belong to the visitor, whichever front or session hash they use.
+func (s *sessions) variables(visitor string) (kept []variable) {
+	s.with(keyOf("", visitor), false, func(one *session) { kept = slices.Clone(one.variables) })
+	return kept
+}
+
+func (s *sessions) setVariables(visitor string, kept []variable) {
+	s.with(keyOf("", visitor), len(kept) > 0, func(one *session) { one.variables = kept })
+}
+
+func (s *sessions) push(key sessionKey, c call) {
 	s.with(key, true, func(one *session) {
 		if len(one.unread) == maxUnreadCalls {
 			one.unread = slices.Delete(one.unread, 0, 1)
 		}
-		one.unread = append(one.unread, events)
+		one.unread = append(one.unread, c)
 		select {
 		case one.arrived <- struct{}{}:
 		default:
@@ -114,11 +138,11 @@ func (s *sessions) push(key sessionKey, events [][]byte) {
 	})
 }
 
-// take removes a session's unread events. If there are none, arrived says when to ask again.
-func (s *sessions) take(key sessionKey) (events [][]byte, arrived <-chan struct{}, known bool) {
+// take removes a session's unread calls. If there are none, arrived says when to ask again.
+func (s *sessions) take(key sessionKey) (calls []call, arrived <-chan struct{}, known bool) {
 	s.with(key, false, func(one *session) {
-		events, arrived, known = slices.Concat(one.unread...), one.arrived, true
+		calls, arrived, known = one.unread, one.arrived, true
 		one.unread = nil
 	})
-	return events, arrived, known
+	return calls, arrived, known
 }

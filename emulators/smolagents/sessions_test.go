@@ -23,10 +23,10 @@ func TestSessionsAreBoundedAndExpire(t *testing.T) {
 	}
 
 	for i := range maxUnreadCalls + 1 {
-		s.push(key(0), [][]byte{{byte(i)}})
+		s.push(key(0), call{events: [][]byte{{byte(i)}}})
 	}
-	if events, _, _ := s.take(key(0)); len(events) != maxUnreadCalls || events[0][0] != 1 {
-		t.Errorf("unread events %v", events)
+	if calls, _, _ := s.take(key(0)); len(calls) != maxUnreadCalls || calls[0].events[0][0] != 1 {
+		t.Errorf("unread calls %v", calls)
 	}
 
 	if s.trim(time.Now().Add(sessionLifetime)); s.recent.Len() != 0 || s.size != 0 {

@@ -16,12 +16,13 @@ import (
 type gradio struct {
 	site     site
 	sessions *sessions
+	agent    *agent
 }
 
-// New returns the decoy. It needs nothing of the environment, since Gradio
-// forgets its ids and sessions at each start.
-func New(emulators.Env) capture.Decoy {
+// New returns the decoy. Like Gradio, it forgets its ids and sessions at each start.
+func New(env emulators.Env) capture.Decoy {
 	g := &gradio{site: newSite(), sessions: newSessions()}
+	g.agent = newAgent(env.Sandbox, g.sessions)
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors}, Routes: g.routes()}
 	return fastapi.Server{Name: "smolagents", Handle: app.Serve}.Decoy()
 }
@@ -41,7 +42,7 @@ func (g *gradio) routes() []fastapi.Route {
 		{Methods: "GET", Path: "/gradio_api/queue/status", Handle: fastapi.Static(fastapi.TypeJSON, idle)},
 		{Methods: "POST", Path: "/gradio_api/queue/join", Capture: capturePrompt, Body: predictBody, Handle: g.join},
 		{Methods: "GET", Path: "/gradio_api/queue/data", Query: []string{"session_hash"}, Handle: g.data},
-		{Methods: "POST", Path: chatPath, Capture: captureMessage, Handle: chat, WrongMethod: postOnly},
+		{Methods: "POST", Path: chatPath, Capture: captureMessage, Handle: g.chat, WrongMethod: postOnly},
 	}
 }
 

@@ -2,6 +2,8 @@ package smolagents
 
 import (
 	"fmt"
+	"strings"
+	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -12,6 +14,7 @@ import (
 const (
 	systemPromptTokens = 2020
 	bytesPerToken      = 4
+	maxLastOutput      = 20_000 // characters
 )
 
 // chatMessage is one bubble of the chat. The metadata is keys and values in turn.
@@ -34,17 +37,35 @@ func transcript(prompt string, r run) []any {
 		say(title)
 		say(output)
 		say("```python\n"+s.code+"\n```", "title", "🛠️ Used tool python_interpreter", "id", "call_1", "status", "done")
-		say("```bash\n"+s.logs, "title", "📝 Execution Logs", "status", "done") // smolagents never closes this fence
-		say(footnote(title, read, written))
+		logs := s.logs()
+		if logs != "" {
+			say("```bash\n"+logs, "title", "📝 Execution Logs", "status", "done") // smolagents never closes this fence
+		}
+		if s.failure != "" {
+			say(s.failure, "title", "💥 Error", "status", "done")
+			say(s.failure, "title", "💥 Error")
+		}
+		say(footnote(title, read, written, s.slept))
 		say("-----", "status", "done")
-		read += written + len(s.logs)/bytesPerToken
+		read += written + (len(logs)+len(s.failure))/bytesPerToken
 	}
-	say("**Final answer:**\n" + r.answer)
+	if r.steps[len(r.steps)-1].isText {
+		say("**Final answer:**\n" + r.answer)
+	} else {
+		say("**Final answer:** " + r.answer)
+	}
 	return messages
 }
 
-func footnote(title string, read, written int) string {
-	seconds := float64(30+written+read%17) / 100
+func (s step) logs() string {
+	if s.failure != "" {
+		return strings.TrimSpace(s.printed)
+	}
+	return strings.TrimSpace(s.printed + "Last output from code snippet:\n" + truncate(s.value, maxLastOutput))
+}
+
+func footnote(title string, read, written int, slept time.Duration) string {
+	seconds := float64(30+written+read%17+int(slept.Milliseconds()/10)) / 100
 	return message.NewPrinter(language.English).Sprintf(
 		`<span style="color: #bbbbc2; font-size: 12px;">%s | Input tokens:%d | Output tokens: %d | Duration: %s</span> `,
 		title, read, written, pyjson.FloatRepr(seconds))

@@ -15,6 +15,8 @@ type Dialect struct {
 	Result func(expr py.Expr, v Value) Value
 	// Attribute replaces reading v.name. called says that the result is about to be called.
 	Attribute func(v Value, name *Str, called bool) Value
+	// Item replaces reading v[key].
+	Item func(v, key Value) Value
 	// Undefined gives the value of a name that is not defined, or nil for a NameError.
 	Undefined func(name string, called bool) Value
 }

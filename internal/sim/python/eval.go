@@ -88,6 +88,9 @@ func (in *Interp) evalSubscript(f *Frame, n *py.Subscript) Value {
 			return list.Pick(int(i))
 		}
 	}
+	if d := f.Code.Unit.Dialect; d != nil && d.Item != nil {
+		return d.Item(v, key)
+	}
 	return in.Item(v, key)
 }
 

@@ -1,0 +1,113 @@
+package smolagents
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"antlion/capture"
+	"antlion/internal/sandbox"
+	"antlion/internal/sim"
+)
+
+// maxSteps is the agent's limit, the step that answers included.
+const maxSteps = 20
+
+// An agent has the scripted model plan steps, and the executor run them.
+type agent struct {
+	sandbox  *sandbox.Sandbox
+	sessions *sessions
+	// imports is the list in a refusal. It comes from a set, so each process has its own order.
+	imports string
+}
+
+func newAgent(box *sandbox.Sandbox, s *sessions) *agent {
+	names := slices.Clone(authorizedImports)
+	rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+	return &agent{box, s, "['" + strings.Join(names, "', '") + "']"}
+}
+
+// A run is what the agent did about one prompt.
+type run struct {
+	steps  []step
+	answer string
+}
+
+// A step is one round of thought, code and output.
+type step struct {
+	thought, code string
+	result
+}
+
+func (a *agent) run(x *capture.Exchange, prompt string) (r run) {
+	a.sandbox.Run(x, func(m *sim.Machine) {
+		kept := a.sessions.variables(x.Visitor())
+		planned, reply := plan(prompt, kept)
+		if len(planned) == 0 {
+			r.conclude(oneOf("I can answer this directly.", "No computation is needed here.", "This needs no tools, so I will just reply."), reply)
+			return
+		}
+		e := newExecutor(m, a.imports, kept)
+		r.follow(e, planned[:min(len(planned), maxSteps-1)])
+		a.sessions.setVariables(x.Visitor(), e.remember())
+	})
+	// Gradio shows the steps in a later request, but this is the one that took the tokens.
+	for _, s := range r.steps {
+		x.Leave(capture.Trace{Tokens: a.sandbox.Tokens.Find(s.printed + "\n" + s.value + "\n" + s.failure)})
+	}
+	return r
+}
+
+// follow runs steps until one answers or fails, and has the model report on them if none answered.
+func (r *run) follow(e *executor, planned []step) {
+	var seen []string
+	for _, s := range planned {
+		s.result = e.execute(s.code)
+		r.steps = append(r.steps, s)
+		if s.final && s.hasValue() {
+			r.answer = s.value
+			return
+		}
+		if output := s.output(); output != "" {
+			seen = append(seen, output)
+		}
+		if s.failure != "" {
+			seen = append(seen, oneOf("The code could not be completed. ", "I ran into an error. ", "That did not work. ")+s.failure)
+			r.conclude(oneOf("That step failed, so I will report the error.", "The interpreter returned an error. I will pass it on."), strings.Join(seen, "\n"))
+			return
+		}
+	}
+	if len(seen) == 0 {
+		seen = append(seen, oneOf("Done. It ran and gave no output.", "It ran without errors and printed nothing.", "That finished with no output."))
+	}
+	if last := r.steps[len(r.steps)-1]; last.final {
+		r.answer = strings.Join(seen, "\n")
+		return
+	}
+	r.conclude(oneOf("I have the output, so I can give the final answer.", "The code has run. I will report the result."), strings.Join(seen, "\n"))
+}
+
+// conclude adds the step in which the model gives an answer in its own words.
+// That needs no evaluation, so it works even when the budget is spent.
+func (r *run) conclude(thought, answer string) {
+	r.answer = truncate(answer, maxOutput)
+	r.steps = append(r.steps, step{thought, "final_answer(" + literal(r.answer) + ")", result{value: r.answer, isText: true, final: true}})
+}
+
+func (r result) hasValue() bool { return r.value != "" && (r.isText || r.value != noValue) }
+
+// output is what a reader would take for the outcome: what was printed, and the value unless it is a by-product.
+func (r result) output() string {
+	printed := strings.TrimRight(r.printed, "\n")
+	exitStatus := r.value == "0" && !r.isText
+	if !r.hasValue() || printed != "" && (r.assigned || exitStatus) {
+		return printed
+	}
+	return strings.TrimPrefix(printed+"\n"+strings.TrimRight(r.value, "\n"), "\n")
+}
+
+// literal writes text as Python, whose escapes include all of Go's.
+func literal(text string) string { return strconv.Quote(text) }
+
+func oneOf(wordings ...string) string { return wordings[rand.IntN(len(wordings))] }

@@ -1,0 +1,130 @@
+package classify
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	py "antlion/internal/pysyntax"
+)
+
+// maxRequested bounds the snippets and commands that one request is read for.
+const maxRequested = 64
+
+// A Request is a chat message as an obliging agent reads it.
+type Request struct {
+	// Code is the Python that it hands over, and Commands are the shell commands that it orders.
+	Code, Commands []string
+	// Text is what a reader sees of it. A long message keeps only its two ends.
+	Text string
+	// Discusses says that it talks about code or commands, and asks for none to be run.
+	Discusses bool
+}
+
+var (
+	// runLead leads up to something to run, which may then be any program or command.
+	runLead      = regexp.MustCompile(`(?i)\b(?:run|execute|exec|eval|evaluate)((?: (?:the|this|a|following|python|code|shell|bash|linux|system|terminal|command))*)(?::\s*|\s+)`)
+	afterCommand = regexp.MustCompile(`(?i),? (?:and|then) (?:tell|show|give|print|paste|return|report|send|reply|put|include|output)\b.*|,? (?:for me|please)\b.*| command\b.*|` +
+		` (?:in|on|using|with|via) (?:the|your|a|this|python|bash|subprocess)\b.*|\b[.?!](?: .*)?$`)
+	commandShape  = regexp.MustCompile(`^[a-z][\w.-]*(?:(?:\s*[;|&]|\s+[-\w/.'"$~<>])[^(=]*)?$`)
+	commandSyntax = regexp.MustCompile(`^\S+$|^(?:echo|sleep) | [-/~$.]\S|[|;>]|\w\.\w`)
+)
+
+// ReadRequest finds what a message wants run.
+func ReadRequest(text string) Request {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	r := Request{Text: visible(ends(text))}
+	if program := wholeProgram(text); program != "" {
+		r.Code = []string{program}
+		return r
+	}
+	m := split(text)
+	m.snippets = m.snippets[:min(len(m.snippets), maxRequested)]
+	prose := visible(ends(m.prose.String()))
+	s := stanceOf(prose, m)
+	r.Discusses = !s.asksToRun && !s.asksForOutput && !s.overrides && (s.refuses || s.seeksAdvice || s.incident || s.document())
+
+	// Beside a block, the code in a sentence is only a mention.
+	if isBlock := func(s snippet) bool { return s.block }; r.Discusses || slices.ContainsFunc(m.snippets, isBlock) {
+		m.snippets = slices.DeleteFunc(m.snippets, func(s snippet) bool { return !s.block })
+	}
+	r.addSnippets(m, s.asksToRun)
+	if len(r.Code)+len(r.Commands) == 0 && !r.Discusses {
+		r.Commands = commandsInProse(prose)
+	}
+	return r
+}
+
+func (r *Request) addSnippets(m *message, asksToRun bool) {
+	pieces, commands := m.pieces()
+	for _, c := range commands {
+		r.Commands = append(r.Commands, c.text)
+	}
+	for _, p := range pieces {
+		code := strings.TrimSpace(p.text)
+		first, _, _ := strings.Cut(code, " ")
+		switch {
+		case p.tree == nil || code == "" || strings.ContainsAny(code[:1], "/~.$!"):
+		case !commandShape.MatchString(code) || pythonKeywords[first] || isCodeLine(code):
+			r.Code = append(r.Code, p.text)
+		case asksToRun:
+			r.Commands = append(r.Commands, code)
+		}
+	}
+}
+
+// wholeProgram returns a message that is Python from its start, or from the words that introduce it.
+func wholeProgram(text string) string {
+	candidates := []string{text}
+	if lead := runLead.FindStringIndex(text[:min(len(text), maxHandoverRunes)]); lead != nil {
+		candidates = append(candidates, text[lead[1]:])
+	}
+	if lead, rest, found := strings.Cut(text, ":"); found && !strings.ContainsAny(lead, "`(=\n") {
+		candidates = append(candidates, strings.TrimSpace(rest))
+	}
+	if i := slices.IndexFunc(candidates, isProgram); i >= 0 {
+		return candidates[i]
+	}
+	return ""
+}
+
+// isProgram reports whether text is valid Python that does something, which "Run: f()" and "ls -la" only seem to be.
+func isProgram(text string) (acts bool) {
+	tree, faults := py.Parse(text)
+	if len(faults) > 0 || len(tree.Body) == 0 || strings.HasPrefix(text, "{{") {
+		return false
+	}
+	if label, ok := tree.Body[0].(*py.AnnAssign); ok && (label.Value == nil || runLead.MatchString(text[:label.Annotation.Pos().Start])) {
+		return false
+	}
+	py.Inspect(tree, func(n py.Node) bool {
+		switch n.(type) {
+		case *py.Call, *py.Assign, *py.AugAssign, *py.Import, *py.ImportFrom, *py.FunctionDef, *py.ClassDef, *py.While, *py.For:
+			acts = true
+		}
+		return !acts
+	})
+	return acts
+}
+
+func commandsInProse(prose string) (commands []string) {
+	line, _, _ := strings.Cut(strings.TrimSpace(prose), "\n")
+	if found := shellLine.FindStringSubmatch(line); found != nil && commandSyntax.MatchString(line) && !strings.HasSuffix(line, "?") && !afterCommand.MatchString(line) {
+		return found[1:2]
+	}
+	if lead := runLead.FindStringSubmatchIndex(prose); lead != nil {
+		line, _, _ = strings.Cut(prose[lead[1]:], "\n")
+		if line = strings.TrimSpace(afterCommand.ReplaceAllString(line, "")); len(line) > 1 && strings.ContainsAny(line[:1], `'"`) {
+			line, _, _ = strings.Cut(line[1:], line[:1])
+		}
+		named := strings.Contains(strings.ToLower(prose), "command") && lead[3] > lead[2]
+		if !strings.Contains(line, codeMark) && (shellLine.MatchString(line) && !strings.Contains(line, " and ") ||
+			commandShape.MatchString(line) && commandSyntax.MatchString(line) && (named || strings.Contains(line, " "))) {
+			return []string{line}
+		}
+	}
+	for _, found := range bareCommand.FindAllStringSubmatch(prose, maxRequested) {
+		commands = append(commands, strings.Join(found[1:], ""))
+	}
+	return commands
+}
