@@ -47,6 +47,9 @@ func (m Memory) Available() int { return m.Free + m.Buffers + m.Cached*9/10 - m.
 // An Address is an IPv4 address.
 type Address [4]byte
 
+// Loopback is localhost's address.
+var Loopback = Address{127, 0, 0, 1}
+
 func (a Address) String() string { return fmt.Sprintf("%d.%d.%d.%d", a[0], a[1], a[2], a[3]) }
 
 // A Network is the one interface besides loopback: eth0, on a /16.
@@ -130,6 +133,18 @@ func (h *Host) Traffic(device string) (received, sent Traffic) {
 		return looped, looped
 	}
 	return Traffic{seconds * 3 / 7, seconds * 3 / 7 * 311}, Traffic{seconds * 4 / 11, seconds * 4 / 11 * 463}
+}
+
+// LookUp returns the address of this container or a neighbour. No other name is known.
+func (h *Host) LookUp(name string) (Address, bool) {
+	switch name {
+	case "localhost":
+		return Loopback, true
+	case h.Name:
+		return h.System.Network.Address, true
+	}
+	address, known := h.System.Network.Neighbours[name]
+	return address, known
 }
 
 // NextPID returns an id for a process started now.

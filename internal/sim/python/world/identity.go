@@ -39,7 +39,7 @@ func (w *world) defineIdentity(m *python.Module) {
 		"getuid geteuid": w.identify(m, python.Int(h.User.UID)),
 		"getgid getegid": w.identify(m, python.Int(h.User.GID)),
 		"getlogin":       w.identify(m, python.Const(h.User.Name)),
-		"getgroups":      w.identifyBy(m, func(call) value { return w.NewList(python.Int(h.User.GID)) }),
+		"getgroups":      w.identifyBy(m, w.groups),
 		"getcwd":         w.identifyBy(m, func(call) value { return w.NewStr(h.Dir()) }),
 		"uname": w.identifyBy(m, func(call) value {
 			return w.uname("posix.uname_result", "sysname nodename release version machine")
@@ -52,6 +52,14 @@ func (w *world) defineIdentity(m *python.Module) {
 		},
 		"cpu_count": w.cpuCount,
 	})
+}
+
+func (w *world) groups(call) value {
+	list := w.NewList()
+	for _, g := range w.Host.System.Groups {
+		list.Items = append(list.Items, python.Int(g.GID))
+	}
+	return list
 }
 
 func (w *world) cpuCount(call) value { return w.fact("os.cpu_count()", python.Int(w.Host.CPUs)) }
@@ -67,7 +75,7 @@ func (w *world) fillPlatform(m *python.Module) {
 	w.define(m, functions{
 		"system": fixed(k.System), "node": fixed(w.Host.Name), "release": fixed(k.Release), "version": fixed(k.Version),
 		"machine": fixed(k.Machine), "processor": fixed(""),
-		"platform":              fixed(fmt.Sprintf("%s-%s-%s", k.System, k.Release, k.Machine)),
+		"platform":              fixed(fmt.Sprintf("%s-%s-%s-with-glibc%s", k.System, k.Release, k.Machine, w.Host.System.Libc)),
 		"python_implementation": always(python.Const("CPython")),
 		"python_version": func(call) value {
 			version, _, _ := strings.Cut(w.text(w.Attr(w.FindModule("sys"), "version")), " ")

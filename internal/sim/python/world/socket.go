@@ -46,7 +46,11 @@ func (w *world) fillSocket(m *python.Module) {
 
 // resolve answers with a mark that holds no name, so a connection to it adds no second indicator.
 func (w *world) resolve(c call) value {
-	w.Cause(effect.Resolve, w.text(w.required(c, 0, "host")), "")
+	name := w.text(w.required(c, 0, "host"))
+	if address, known := w.Host.LookUp(name); known && !w.Host.Placeholder && c.Name == "gethostbyname" {
+		return w.NewStr(address.String())
+	}
+	w.Cause(effect.Resolve, name, "")
 	return w.unknown("socket." + c.Name + "()")
 }
 
@@ -117,8 +121,11 @@ func (w *world) socketClass() *python.Type {
 		t.Methods(w.natives(functions{
 			"__enter__ dup": itself,
 			"__exit__ close shutdown listen settimeout setblocking setsockopt sendall": nothing,
-			"send":        func(c call) value { return python.Int(len(w.text(w.required(c, 0, "data")))) },
-			"getsockname": func(call) value { return w.unknown("socket.getsockname()") },
+			"send": func(c call) value { return python.Int(len(w.text(w.required(c, 0, "data")))) },
+			"getsockname": func(call) value {
+				const port = 41872
+				return w.fact("socket.getsockname()", w.NewTuple(w.NewStr(w.Host.System.Network.Address.String()), python.Int(port)))
+			},
 		}))
 		methodsOf(w, t, map[string]func(*socket, call) value{
 			"connect connect_ex": func(s *socket, c call) value {
