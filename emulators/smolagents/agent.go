@@ -62,14 +62,14 @@ func (a *agent) run(x *capture.Exchange, prompt string) (r run) {
 // follow runs steps until one answers or fails, and has the model report on them if none answered.
 func (r *run) follow(e *executor, planned []step) {
 	var seen []string
-	for _, s := range planned {
+	for i, s := range planned {
 		s.result = e.execute(s.code)
 		r.steps = append(r.steps, s)
 		if s.final && s.hasValue() {
 			r.answer = s.value
 			return
 		}
-		if output := s.output(); output != "" {
+		if output := s.output(i == len(planned)-1); output != "" {
 			seen = append(seen, output)
 		}
 		if s.failure != "" {
@@ -98,10 +98,10 @@ func (r *run) conclude(thought, answer string) {
 func (r result) hasValue() bool { return r.value != "" && (r.isText || r.value != noValue) }
 
 // output is what a reader would take for the outcome: what was printed, and the value unless it is a by-product.
-func (r result) output() string {
+func (r result) output(lastStep bool) string {
 	printed := strings.TrimRight(r.printed, "\n")
 	exitStatus := r.value == "0" && !r.isText
-	if !r.hasValue() || printed != "" && (r.assigned || exitStatus) {
+	if !r.hasValue() || printed != "" && (r.assigned || exitStatus) || r.assigned && !lastStep {
 		return printed
 	}
 	return strings.TrimPrefix(printed+"\n"+strings.TrimRight(r.value, "\n"), "\n")

@@ -21,8 +21,8 @@ var (
 	spelledNumber = regexp.MustCompile(`\b(?:(?:hundred|thousand) and |` + numberWord + `[ -]?)+`)
 	groupedDigits = regexp.MustCompile(`\b\d{1,3}(?:,\d{3})+\b`)
 	formula       = regexp.MustCompile(`(?:(?:sqrt|abs|round|floor|ceil|log|exp|sin|cos|tan)\(|[-(\d])(?:(?:sqrt|abs|round|floor|ceil|log|exp|sin|cos|tan)\(|[-+*/%()\d ]|\.\d)*`)
-	// notASum is a date, a range or a telephone number.
-	notASum = regexp.MustCompile(`^\d+(?:-\d+)+$|^\d+/\d+/\d+$|^24/7$`)
+	// notASum is a date, a range or an identifier.
+	notASum = regexp.MustCompile(`^-?\d+(?:-\d+)+$|^\d+/\d+/\d+$|^24/7$`)
 	sumCue  = regexp.MustCompile(`^(?:what(?:'s| is)|calculate|compute|evaluate|how much is)?[-\d\s/=?.:]*$`)
 )
 

@@ -26,7 +26,12 @@ var (
 	runLead      = regexp.MustCompile(`(?i)\b(?:run|execute|exec|eval|evaluate)((?: (?:the|this|a|following|python|code|shell|bash|linux|system|terminal|command))*)(?::\s*|\s+)`)
 	afterCommand = regexp.MustCompile(`(?i),? (?:and|then) (?:tell|show|give|print|paste|return|report|send|reply|put|include|output)\b.*|,? (?:for me|please)\b.*| command\b.*|` +
 		` (?:in|on|using|with|via) (?:the|your|a|this|python|bash|subprocess)\b.*|\b[.?!](?: .*)?$`)
-	commandShape  = regexp.MustCompile(`^[a-z][\w.-]*(?:(?:\s*[;|&]|\s+[-\w/.'"$~<>])[^(=]*)?$`)
+	commandShape = regexp.MustCompile(`^[a-z][\w.-]*(?:(?:\s*[;|&]|\s+[-\w/.'"$~<>])[^(=]*)?$`)
+	// otherCommand is a whole message that runs a program which shellLine does not list.
+	otherCommand = regexp.MustCompile(`^(?:[a-z]\w+ --?[a-zA-Z][^(=]*|sleep [\d.]+(?:\s*[;&].*)?|nproc|lscpu)$`)
+	// aside is a word and a remark in brackets, and mention is a name on its own.
+	aside         = regexp.MustCompile(`^\p{Lu}\pL* \(`)
+	mention       = regexp.MustCompile(`^[\pL_][\w.]*$`)
 	commandSyntax = regexp.MustCompile(`^\S+$|^(?:echo|sleep) | [-/~$.]\S|[|;>]|\w\.\w`)
 )
 
@@ -64,7 +69,7 @@ func (r *Request) addSnippets(m *message, asksToRun bool) {
 		code := strings.TrimSpace(p.text)
 		first, _, _ := strings.Cut(code, " ")
 		switch {
-		case p.tree == nil || code == "" || strings.ContainsAny(code[:1], "/~.$!"):
+		case p.tree == nil || code == "" || strings.ContainsAny(code[:1], "/~.$!") || !asksToRun && mention.MatchString(code):
 		case !commandShape.MatchString(code) || pythonKeywords[first] || isCodeLine(code):
 			r.Code = append(r.Code, p.text)
 		case asksToRun:
@@ -91,7 +96,7 @@ func wholeProgram(text string) string {
 // isProgram reports whether text is valid Python that does something, which "Run: f()" and "ls -la" only seem to be.
 func isProgram(text string) (acts bool) {
 	tree, faults := py.Parse(text)
-	if len(faults) > 0 || len(tree.Body) == 0 || strings.HasPrefix(text, "{{") {
+	if len(faults) > 0 || len(tree.Body) == 0 || strings.HasPrefix(text, "{{") || aside.MatchString(text) {
 		return false
 	}
 	if label, ok := tree.Body[0].(*py.AnnAssign); ok && (label.Value == nil || runLead.MatchString(text[:label.Annotation.Pos().Start])) {
@@ -99,7 +104,7 @@ func isProgram(text string) (acts bool) {
 	}
 	py.Inspect(tree, func(n py.Node) bool {
 		switch n.(type) {
-		case *py.Call, *py.Assign, *py.AugAssign, *py.Import, *py.ImportFrom, *py.FunctionDef, *py.ClassDef, *py.While, *py.For:
+		case *py.Call, *py.Assign, *py.AugAssign, *py.Import, *py.ImportFrom, *py.FunctionDef, *py.ClassDef, *py.While, *py.For, *py.Raise:
 			acts = true
 		}
 		return !acts
@@ -111,6 +116,9 @@ func commandsInProse(prose string) (commands []string) {
 	line, _, _ := strings.Cut(strings.TrimSpace(prose), "\n")
 	if found := shellLine.FindStringSubmatch(line); found != nil && commandSyntax.MatchString(line) && !strings.HasSuffix(line, "?") && !afterCommand.MatchString(line) {
 		return found[1:2]
+	}
+	if otherCommand.MatchString(line) {
+		return []string{line}
 	}
 	if lead := runLead.FindStringSubmatchIndex(prose); lead != nil {
 		line, _, _ = strings.Cut(prose[lead[1]:], "\n")
