@@ -56,19 +56,10 @@ func (r *eventRow) linkFiles(tx *writeTx) error {
 
 // attachFiles gives events their files' paths and hashes, but not the bytes.
 func (s *Store) attachFiles(ctx context.Context, events eventsBySeq, seqs string) error {
-	return s.eachRow(ctx, func(rows *sql.Rows) error {
-		var seq int64
-		var f capture.File
-		var hash sql.RawBytes
-		if err := rows.Scan(&seq, &f.Path, &hash); err != nil {
-			return err
-		}
-		copy(f.Hash[:], hash)
-		if e := events[seq]; e != nil {
-			e.Files = append(e.Files, f)
-		}
-		return nil
-	}, `SELECT ef.event, ef.path, f.sha256 FROM event_files ef CROSS JOIN files f ON f.id = ef.file
+	return attachRows(ctx, s, events,
+		func(f *capture.File) []any { return []any{&f.Path, hashColumn{&f.Hash}} },
+		func(e *capture.Event, f capture.File) { e.Files = append(e.Files, f) },
+		`SELECT ef.event, ef.path, f.sha256 FROM event_files ef CROSS JOIN files f ON f.id = ef.file
 		WHERE ef.event IN (SELECT value FROM json_each(?)) ORDER BY ef.event, ef.position`, seqs)
 }
 
@@ -107,9 +98,7 @@ func (s *Store) File(ctx context.Context, hashPrefix string) (*FileRecord, error
 func (s *Store) loadFiles(ctx context.Context, ids []int64) (files []FileRecord, err error) {
 	err = s.eachRow(ctx, func(rows *sql.Rows) error {
 		var f FileRecord
-		var hash sql.RawBytes
-		err := rows.Scan(&hash, &f.Size, &f.Count, timeColumn{&f.FirstSeen}, timeColumn{&f.LastSeen}, &f.Data, &f.Path)
-		copy(f.Hash[:], hash)
+		err := rows.Scan(hashColumn{&f.Hash}, &f.Size, &f.Count, timeColumn{&f.FirstSeen}, timeColumn{&f.LastSeen}, &f.Data, &f.Path)
 		files = append(files, f)
 		return err
 	}, `SELECT f.sha256, f.size, f.count, f.first_seen, f.last_seen, substr(b.data, 1, ?),

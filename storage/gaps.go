@@ -85,17 +85,10 @@ func (tx *writeTx) dropGap() error {
 }
 
 func (s *Store) attachGaps(ctx context.Context, events eventsBySeq, seqs string) error {
-	return s.eachRow(ctx, func(rows *sql.Rows) error {
-		var seq int64
-		var gap capture.Gap
-		if err := rows.Scan(&seq, &gap.Kind, &gap.Name); err != nil {
-			return err
-		}
-		if e := events[seq]; e != nil {
-			e.Gaps = append(e.Gaps, gap)
-		}
-		return nil
-	}, `SELECT eg.event, g.kind, g.name FROM event_gaps eg CROSS JOIN gaps g ON g.id = eg.gap
+	return attachRows(ctx, s, events,
+		func(g *capture.Gap) []any { return []any{&g.Kind, &g.Name} },
+		func(e *capture.Event, g capture.Gap) { e.Gaps = append(e.Gaps, g) },
+		`SELECT eg.event, g.kind, g.name FROM event_gaps eg CROSS JOIN gaps g ON g.id = eg.gap
 		WHERE eg.event IN (SELECT value FROM json_each(?)) ORDER BY eg.event, eg.gap`, seqs)
 }
 

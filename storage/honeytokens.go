@@ -115,17 +115,12 @@ func (s *Store) attachHoneytokens(ctx context.Context, events eventsBySeq, seqs 
 }
 
 func (s *Store) attachLeaks(ctx context.Context, events eventsBySeq, seqs string) error {
-	return s.eachRow(ctx, func(rows *sql.Rows) error {
-		var seq int64
-		var l capture.Leak
-		if err := rows.Scan(&seq, &l.Token, &l.Planted, &l.Recipients, &l.Event, timeColumn{&l.Time}, addrColumn{&l.Source}, &l.Persona); err != nil {
-			return err
-		}
-		if e := events[seq]; e != nil {
-			e.Leaks = append(e.Leaks, l)
-		}
-		return nil
-	}, `SELECT eh.event, h.value, h.planted, eh.recipients, e.id, e.time, s.ip, l.persona
+	return attachRows(ctx, s, events,
+		func(l *capture.Leak) []any {
+			return []any{&l.Token, &l.Planted, &l.Recipients, &l.Event, timeColumn{&l.Time}, addrColumn{&l.Source}, &l.Persona}
+		},
+		func(e *capture.Event, l capture.Leak) { e.Leaks = append(e.Leaks, l) },
+		`SELECT eh.event, h.value, h.planted, eh.recipients, e.id, e.time, s.ip, l.persona
 		FROM event_honeytokens eh
 		CROSS JOIN events e ON e.seq = eh.leak
 		CROSS JOIN honeytokens h ON h.id = eh.honeytoken

@@ -180,18 +180,27 @@ func (s *Store) attachSubmissions(ctx context.Context, events eventsBySeq, seqs 
 	return err
 }
 
-func (s *Store) attachCredentials(ctx context.Context, events eventsBySeq, seqs string) error {
+// attachRows adds an item to an event for each row of a statement, which selects
+// the event's sequence number and then the item's columns.
+func attachRows[T any](ctx context.Context, s *Store, events eventsBySeq, columns func(*T) []any, add func(*capture.Event, T), statement, seqs string) error {
 	return s.eachRow(ctx, func(rows *sql.Rows) error {
 		var seq int64
-		var c capture.Credential
-		if err := rows.Scan(&seq, &c.Kind, &c.Username, &c.Secret); err != nil {
+		var item T
+		if err := rows.Scan(append([]any{&seq}, columns(&item)...)...); err != nil {
 			return err
 		}
 		if e := events[seq]; e != nil {
-			e.Credentials = append(e.Credentials, c)
+			add(e, item)
 		}
 		return nil
-	}, `SELECT ec.event, c.kind, c.username, c.secret
+	}, statement, seqs)
+}
+
+func (s *Store) attachCredentials(ctx context.Context, events eventsBySeq, seqs string) error {
+	return attachRows(ctx, s, events,
+		func(c *capture.Credential) []any { return []any{&c.Kind, &c.Username, &c.Secret} },
+		func(e *capture.Event, c capture.Credential) { e.Credentials = append(e.Credentials, c) },
+		`SELECT ec.event, c.kind, c.username, c.secret
 		FROM event_credentials ec CROSS JOIN credentials c ON c.id = ec.credential
 		WHERE ec.event IN (SELECT value FROM json_each(?))
 		ORDER BY ec.event, ec.credential`, seqs)

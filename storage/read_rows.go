@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"strconv"
 	"time"
+
+	"antlion/capture"
 )
 
 // eachRow calls scan on each row of a statement. scan must not query the store,
@@ -71,6 +73,14 @@ func (c timeColumn) Scan(value any) error {
 	err := micros.Scan(value)
 	*c.to = time.UnixMicro(micros.Int64).UTC()
 	return err
+}
+
+type hashColumn struct{ to *capture.Hash }
+
+func (c hashColumn) Scan(value any) error {
+	b, _ := value.([]byte)
+	copy(c.to[:], b)
+	return nil
 }
 
 // An addrColumn scans what addrBytes wrote.

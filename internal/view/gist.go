@@ -32,6 +32,8 @@ func gist(body []byte) string {
 	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")):
 		if title := pageTitle.FindSubmatch(body); title != nil {
 			text = "page: " + string(title[1])
+		} else if len(body) > maxGist {
+			text = "a page with no title"
 		}
 	case len(body) > maxGist:
 		if said := telling(body); len(said) > 0 {

@@ -17,7 +17,8 @@ func TestGist(t *testing.T) {
 		"event: heartbeat\r\ndata: null\r\n\r\n": "null",
 		`data: {"output":{"data":[{"content":"` + long + `"},{"content":"Final answer:"},{"content":"root"}]}}` +
 			"\n\n" + `data: {"msg":"close_stream"}`: "Final answer: root",
-		"data: ]}]": "]}]",
+		"<html>" + long: "a page with no title",
+		"data: ]}]":     "]}]",
 	} {
 		if got := gist([]byte(body)); got != want {
 			t.Errorf("gist(%q) = %q, want %q", body, got, want)
