@@ -5,12 +5,15 @@ import (
 
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/numpy"
 )
 
-// Of numpy and pandas, only the ways to a file or URL are modelled.
+// Here are the ways from numpy and pandas to a file or URL. Package numpy has the arrays.
 
 func init() {
+	register("numpy.linalg", func(_ *world, m *python.Module) { m.Dict.Missing = numpy.LinalgMember })
 	register("numpy", func(w *world, m *python.Module) {
+		m.Dict.Missing = numpy.Member
 		w.define(m, functions{
 			"loadtxt genfromtxt fromfile fromregex memmap load": w.dataReader(m),
 			"save savez savetxt": func(c call) value {
