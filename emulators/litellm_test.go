@@ -46,7 +46,7 @@ func TestLiteLLMCodeChecks(t *testing.T) {
 		"a.__reduce_ex__":                         "violation: __reduce_ex__ access",
 		"'sys.' + __class__":                      "violation: __class__ access",
 		"a.pickle.b":                              "violation: pickle module access",
-		"éos.x; _dir(1); os .x; important":        "must define",
+		"'éos.x; _dir(1); os .x; important'":      "must define",
 		"":                                        "must define",
 		"def f():\n def apply_guardrail(): pass":  "must define",
 		"apply_guardrail = []":                    "must be a callable",

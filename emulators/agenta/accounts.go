@@ -1,7 +1,9 @@
 package agenta
 
 import (
+	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -27,6 +29,22 @@ type account struct {
 	Joined   time.Time `json:"joined"`
 }
 
+// newOwner returns whoever set the install up. No password is theirs: only the API key on the host.
+func newOwner(keys keyring) *account {
+	const setUpWithin = 60 * 24 * time.Hour
+	released := time.Date(2025, time.June, 4, 0, 0, 0, 0, time.UTC)
+	a := &account{
+		ID:     uuid.UUID(keys.derive(16, "owner id", "")),
+		Email:  fmt.Sprintf("admin@ml-%x.internal", keys.derive(2, "owner domain", "")),
+		Joined: released.Add(time.Duration(keys.number("owner joined", uint64(setUpWithin)))),
+	}
+	a.UID = keys.userID(a.Email)
+	// A UUIDv7 starts with its time.
+	binary.BigEndian.PutUint64(a.ID[:], uint64(a.Joined.UnixMilli())<<16|0x7000|uint64(a.ID[7]))
+	a.ID[8] = a.ID[8]&0x3F | 0x80
+	return a
+}
+
 // load returns a stored item, or nil if there is none.
 func load[T any](c *fastapi.Context, p *platform, kind, key string) (item *T, err error) {
 	data, err := p.state.Get(c.Request.Context(), kind, key)
@@ -46,6 +64,9 @@ func (p *platform) save(c *fastapi.Context, kind, key string, item any) error {
 }
 
 func (p *platform) account(c *fastapi.Context, user uuid.UUID) (*account, error) {
+	if user == p.owner.UID {
+		return p.owner, nil
+	}
 	return load[account](c, p, kindAccount, user.String())
 }
 

@@ -12,6 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/sandbox"
 )
 
 const (
@@ -20,16 +21,19 @@ const (
 )
 
 type platform struct {
-	state emulators.State
-	keys  keyring
-	api   fastapi.App
+	state   emulators.State
+	keys    keyring
+	sandbox *sandbox.Sandbox
+	owner   *account
+	api     fastapi.App
 }
 
 var allowedOrigin = regexp.MustCompile(`^(http://(localhost|0\.0\.0\.0):300[01]|https://docs\.agenta\.ai|https://.*\.vercel\.app)$`)
 
 // New returns the decoy.
 func New(env emulators.Env) capture.Decoy {
-	p := &platform{state: env.State, keys: keyring{env.Secret}}
+	p := &platform{state: env.State, keys: keyring{env.Secret}, sandbox: env.Sandbox}
+	p.owner = newOwner(p.keys)
 	cors := fastapi.CORS{
 		Origins: allowedOrigin.MatchString,
 		Headers: "Accept, Accept-Language, Content-Language, Content-Type, anti-csrf, authorization, fdi-version, rid, st-auth-mode",
@@ -65,7 +69,7 @@ func (p *platform) routes() []fastapi.Route {
 		{Methods: "POST", Path: "/keys", AnySlash: true, Handle: p.createKey},
 		{
 			Methods: "POST", Path: "/evaluators/{evaluator_key}/run", AnySlash: true,
-			Capture: captureEvaluator, Body: evaluatorInput, Handle: runEvaluator,
+			Capture: captureEvaluator, Body: evaluatorInput, Handle: p.runEvaluator,
 		},
 	}
 }

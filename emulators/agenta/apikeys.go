@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/honeytoken"
 	"antlion/internal/pyjson"
 )
 
@@ -17,11 +18,17 @@ import (
 const (
 	keyPrefixLength = 8
 	keySecretSize   = 32
+	// ownerKeyAge is how long after joining the owner made the key that lies on the host.
+	ownerKeyAge = 412_873_519 * time.Microsecond
 )
 
 type apiKey struct {
 	Prefix  string    `json:"prefix"`
 	Created time.Time `json:"created"`
+}
+
+func (k apiKey) describe() pyjson.Object {
+	return pyjson.Obj("prefix", k.Prefix, "created_at", pythonTime(k.Created), "last_used_at", nil, "expiration_date", nil)
 }
 
 func keyName(owner uuid.UUID, prefix string) string { return owner.String() + "/" + prefix }
@@ -35,6 +42,9 @@ func (p *platform) createKey(c *fastapi.Context) *fastapi.Response {
 }
 
 func (p *platform) keyOwner(c *fastapi.Context, key string) (owner uuid.UUID, ok bool, err error) {
+	if p.sandbox.Tokens.Name(key) == honeytoken.AgentaAPIKey {
+		return p.owner.UID, true, nil
+	}
 	prefix, secret, _ := strings.Cut(key, ".")
 	if sealed, badHex := hex.DecodeString(secret); badHex == nil {
 		owner, ok = p.keys.open("API key", prefix, sealed, keySecretSize)
@@ -52,12 +62,16 @@ func (p *platform) listKeys(c *fastapi.Context) *fastapi.Response {
 		return fastapi.InternalError()
 	}
 	list := []any{}
+	if caller(c) == p.owner.UID {
+		onHost := p.sandbox.Token(c.Exchange, honeytoken.AgentaAPIKey)
+		list = append(list, apiKey{onHost[:min(len(onHost), keyPrefixLength)], p.owner.Joined.Add(ownerKeyAge)}.describe())
+	}
 	for _, data := range stored {
 		var key apiKey
 		if json.Unmarshal(data, &key) != nil {
 			return fastapi.InternalError()
 		}
-		list = append(list, pyjson.Obj("prefix", key.Prefix, "created_at", pythonTime(key.Created), "last_used_at", nil, "expiration_date", nil))
+		list = append(list, key.describe())
 	}
 	return fastapi.OK(list)
 }

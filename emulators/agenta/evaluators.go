@@ -1,9 +1,12 @@
 package agenta
 
 import (
+	"math"
+
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
+	"antlion/internal/sim"
 )
 
 const codeEvaluator = "auto_custom_code_run"
@@ -25,7 +28,7 @@ func captureEvaluator(c *fastapi.Context) error {
 }
 
 // runEvaluator answers every failure with the same bare 500.
-func runEvaluator(c *fastapi.Context) *fastapi.Response {
+func (p *platform) runEvaluator(c *fastapi.Context) *fastapi.Response {
 	if c.Param("evaluator_key") != codeEvaluator {
 		return fastapi.InternalError()
 	}
@@ -35,9 +38,14 @@ func runEvaluator(c *fastapi.Context) *fastapi.Response {
 			return fastapi.InternalError()
 		}
 	}
-	score, ok := runCode(submittedCode(c), inputs)
-	if !ok {
+	var score float64
+	var ok bool
+	p.sandbox.Run(c.Exchange, func(m *sim.Machine) { score, ok = runCode(m, submittedCode(c), inputs) })
+	switch {
+	case !ok:
 		return fastapi.InternalError()
+	case math.IsNaN(score) || math.IsInf(score, 0):
+		return fastapi.OK(pyjson.Obj("outputs", pyjson.Obj("score", nil)))
 	}
 	return fastapi.OK(pyjson.Obj("outputs", pyjson.Obj("score", score)))
 }

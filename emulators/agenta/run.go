@@ -3,22 +3,41 @@ package agenta
 import (
 	"reflect"
 
-	"antlion/emulators/internal/pycode"
 	"antlion/internal/pyjson"
+	"antlion/internal/sim"
+	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/stdlib"
 )
 
-// runCode turns an evaluator's code into its score. It fails on the faults that
-// show on the syntax tree; all other code scores as an exact match would.
-func runCode(code string, inputs pyjson.Object) (score float64, ok bool) {
-	module, err := pycode.Compile(code)
-	if err != nil || restricted(module) {
-		return 0, false
+// runCode turns an evaluator's code into its score. ok is false for every failure.
+func runCode(m *sim.Machine, code string, inputs pyjson.Object) (score float64, ok bool) {
+	in := m.Python(nil)
+	e, finished := in.Do(func() { score = toScore(in, evaluate(in, code, inputs)) })
+	if finished || in.Exceeded != "" {
+		return score, finished && e == nil
 	}
-	if entry := pycode.Binding(module, "evaluate"); entry == nil || pycode.IsLiteral(entry) {
-		return 0, false
-	}
+	// The score rests on something unknown, and most evaluators come down to a comparison.
 	if reflect.DeepEqual(inputs.Get("prediction"), inputs.Get("ground_truth")) {
 		return 1, true
 	}
 	return 0, true
+}
+
+func evaluate(in *python.Interp, code string, inputs pyjson.Object) python.Value {
+	globals := in.NewDict()
+	in.Run(compileRestricted(in, code), globals, nil)
+	function, all := in.Item(globals, python.Const("evaluate")), stdlib.FromJSON(in, inputs).(*python.Dict)
+	return in.Call(function, all.Name("app_config"), all, all.Name("prediction"), all.Name("ground_truth"))
+}
+
+func toScore(in *python.Interp, v python.Value) float64 {
+	if python.OriginOf(v).Unknown {
+		v = in.NewOpaque("score")
+	}
+	switch in.Known(v).(type) {
+	case python.Float, python.Int, python.BigInt, python.Bool, *python.Str:
+	default:
+		in.Raise(python.TypeError, "Result is not a float after conversion")
+	}
+	return in.Float(in.Call(python.FloatType, v))
 }

@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/honeytoken"
 	"antlion/internal/pyjson"
 )
 
-// authenticate lets the master key through and refuses all else in LiteLLM's words.
-func authenticate(c *fastapi.Context) *fastapi.Response {
+// authenticate lets the documented master key and any stolen one through, and
+// refuses all else in LiteLLM's words.
+func (p *proxy) authenticate(c *fastapi.Context) *fastapi.Response {
 	// LiteLLM looks into the body first, and assumes that it is an object.
 	if body, err := c.DecodedBody(); err == nil && body != nil && c.Fields() == nil && !strings.Contains(c.MediaType(), "form") {
 		return fastapi.InternalError()
 	}
 	key, offered := offeredKey(c)
 	switch {
-	case key == masterKey:
+	case key == masterKey || p.sandbox.Tokens.Name(key) == honeytoken.LiteLLMMasterKey:
 		return nil
 	case !offered:
 		return authError("auth_error", "None", "No api key passed in.")

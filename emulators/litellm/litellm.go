@@ -10,6 +10,7 @@ import (
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
+	"antlion/internal/sandbox"
 )
 
 const (
@@ -18,13 +19,14 @@ const (
 )
 
 type proxy struct {
-	secret []byte
-	models []model
+	secret  []byte
+	sandbox *sandbox.Sandbox
+	models  []model
 }
 
 // New returns the decoy.
 func New(env emulators.Env) capture.Decoy {
-	p := &proxy{secret: env.Secret, models: []model{
+	p := &proxy{secret: env.Secret, sandbox: env.Sandbox, models: []model{
 		{"gpt-4o", "openai/gpt-4o"},
 		{"gpt-4o-mini", "openai/gpt-4o-mini"},
 		{"claude-3-5-sonnet", "anthropic/claude-3-5-sonnet-20241022"},
@@ -44,7 +46,7 @@ func (p *proxy) routes() []fastapi.Route {
 		{Methods: "GET", Path: "/.well-known/litellm-ui-config", Handle: uiConfig},
 		{Methods: "GET", Path: "/litellm/.well-known/litellm-ui-config", Handle: uiConfig},
 
-		{Methods: "GET", Path: "/health", Auth: authenticate, Handle: p.health},
+		{Methods: "GET", Path: "/health", Auth: p.authenticate, Handle: p.health},
 		{Methods: "GET", Path: "/health/readiness", Handle: fastapi.Static(fastapi.TypeJSON, readiness)},
 		{Methods: "GET", Path: "/health/liveliness", Handle: alive},
 		{Methods: "GET", Path: "/health/liveness", Handle: alive},
@@ -52,19 +54,19 @@ func (p *proxy) routes() []fastapi.Route {
 		{Methods: "OPTIONS", Path: "/health/liveliness", Handle: healthOptions},
 		{Methods: "OPTIONS", Path: "/health/liveness", Handle: healthOptions},
 
-		{Methods: "GET", Path: "/v1/models", Auth: authenticate, Handle: p.listModels},
-		{Methods: "GET", Path: "/models", Auth: authenticate, Handle: p.listModels},
-		{Methods: "GET", Path: "/v1/models/{model_id}", Auth: authenticate, Handle: p.showModel},
-		{Methods: "GET", Path: "/models/{model_id}", Auth: authenticate, Handle: p.showModel},
+		{Methods: "GET", Path: "/v1/models", Auth: p.authenticate, Handle: p.listModels},
+		{Methods: "GET", Path: "/models", Auth: p.authenticate, Handle: p.listModels},
+		{Methods: "GET", Path: "/v1/models/{model_id}", Auth: p.authenticate, Handle: p.showModel},
+		{Methods: "GET", Path: "/models/{model_id}", Auth: p.authenticate, Handle: p.showModel},
 
-		{Methods: "GET", Path: "/guardrails/list", Auth: authenticate, Handle: fastapi.Static(fastapi.TypeJSON, `{"guardrails":[]}`)},
-		{Methods: "PUT", Path: "/guardrails/{guardrail_id}", Auth: authenticate, Handle: noSuchGuardrail},
-		{Methods: "DELETE", Path: "/guardrails/{guardrail_id}", Auth: authenticate, Handle: noSuchGuardrail},
-		{Methods: "PATCH", Path: "/guardrails/{guardrail_id}", Auth: authenticate, Handle: noSuchGuardrail},
-		{Methods: "GET", Path: "/guardrails/{guardrail_id}", Auth: authenticate, Handle: noSuchGuardrail},
+		{Methods: "GET", Path: "/guardrails/list", Auth: p.authenticate, Handle: fastapi.Static(fastapi.TypeJSON, `{"guardrails":[]}`)},
+		{Methods: "PUT", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{Methods: "DELETE", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{Methods: "PATCH", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{Methods: "GET", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
 		{
 			Methods: "POST", Path: "/guardrails/test_custom_code",
-			Capture: captureCustomCode, Auth: authenticate, Body: testRequest, Handle: testCustomCode,
+			Capture: captureCustomCode, Auth: p.authenticate, Body: testRequest, Handle: p.testCustomCode,
 		},
 	}
 }

@@ -10,19 +10,23 @@ import (
 	"antlion/internal/sim/shell"
 )
 
-// unknownMark is how the evaluator writes a value that it could not compute.
-var unknownMark = regexp.MustCompile(`‹[^‹›]*›`)
+// unknownMark is how the evaluator writes a value that it could not compute, also
+// once json.dumps or the repr of bytes has escaped it.
+var unknownMark = regexp.MustCompile(`‹[^‹›]*›|\\u2039.*?\\u203a|\\xe2\\x80\\xb9.*?\\xe2\\x80\\xba`)
 
 // Scrub removes what stands for unknown values, so that no reply shows the model.
 func Scrub(text string) string {
-	if !strings.ContainsAny(text, "‹›") {
+	if !strings.Contains(text, "‹") && !strings.Contains(text, `\u2039`) && !strings.Contains(text, `\xb9`) {
 		return text
 	}
 	return unknownMark.ReplaceAllString(text, "")
 }
 
 // runPython is the python command.
-func (m *Machine) runPython(h *host.Host, args []string, stdin []byte) shell.Result {
+func (m *Machine) runPython(h *host.Host, args []string, stdin []byte, waited bool) shell.Result {
+	if slept := m.Slept; !waited {
+		defer func() { m.Slept = slept }()
+	}
 	m.Budget.Step(processSteps)
 	m.Budget.Alloc(processSize)
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "-") && args[0] != "-"; args = args[1:] {

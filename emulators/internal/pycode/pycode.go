@@ -1,60 +1,90 @@
-// Package pycode tells a persona what can be known of submitted Python without running it.
+// Package pycode holds what the personas share in answering from the evaluator:
+// a product's own modules, written in Python, and the text that a reply may show.
 package pycode
 
-import "antlion/internal/pysyntax"
+import (
+	"cmp"
+	"fmt"
 
-// Compile returns the tree, or the error that Python's compile would raise.
-func Compile(src string) (*pysyntax.Module, *pysyntax.Error) {
-	module, errs := pysyntax.Parse(src)
-	if len(errs) == 0 {
-		errs = pysyntax.Check(module, src)
-	}
-	if len(errs) > 0 {
-		return nil, errs[0]
-	}
-	return module, nil
+	"antlion/internal/pysyntax"
+	"antlion/internal/sim"
+	"antlion/internal/sim/python"
+)
+
+// moduleSize is what an instance is charged before any of it runs.
+const moduleSize = 1 << 10
+
+// A Source is a module of the product, parsed once and shared by all requests.
+// Each top-level statement binds one name, and runs only when that name is
+// needed: a request pays for what it uses, and a secret is read only if asked for.
+type Source struct {
+	text, filename string
+	names          []string
+	statements     map[string]*pysyntax.Module
 }
 
-// Binding returns what the module's top level last binds to name: a definition,
-// the value of a plain assignment, or else the node that binds it. It is nil if
-// nothing does.
-func Binding(module *pysyntax.Module, name string) (bound pysyntax.Node) {
-	pysyntax.Inspect(module, func(node pysyntax.Node) bool {
-		switch n := node.(type) {
-		case *pysyntax.FunctionDef:
-			if n.Name == name {
-				bound = n
-			}
-			return false
-		case *pysyntax.ClassDef:
-			if n.Name == name {
-				bound = n
-			}
-			return false
-		case *pysyntax.Assign:
-			if target, ok := n.Targets[0].(*pysyntax.Name); ok && target.ID == name {
-				bound = n.Value
-				return false
-			}
-		case *pysyntax.Name:
-			if n.ID == name && n.Ctx == pysyntax.Store {
-				bound = n
-			}
-		case *pysyntax.Alias:
-			if n.AsName == name || n.AsName == "" && n.Name == name {
-				bound = n
+// MustParse parses an embedded module, which claims to be the named file.
+func MustParse(text, filename string) *Source {
+	module, faults := pysyntax.Parse(text)
+	if len(faults) > 0 {
+		panic(fmt.Sprintf("%s, line %d: %s", filename, faults[0].Line, faults[0].Msg))
+	}
+	s := &Source{text: text, filename: filename, statements: map[string]*pysyntax.Module{}}
+	for _, statement := range module.Body {
+		name := boundBy(statement)
+		s.names = append(s.names, name)
+		s.statements[name] = &pysyntax.Module{Body: []pysyntax.Stmt{statement}}
+	}
+	return s
+}
+
+func boundBy(statement pysyntax.Stmt) string {
+	switch n := statement.(type) {
+	case *pysyntax.FunctionDef:
+		return n.Name
+	case *pysyntax.ClassDef:
+		return n.Name
+	case *pysyntax.Assign:
+		return n.Targets[0].(*pysyntax.Name).ID
+	case *pysyntax.Import:
+		return cmp.Or(n.Names[0].AsName, n.Names[0].Name)
+	case *pysyntax.ImportFrom:
+		return cmp.Or(n.Names[0].AsName, n.Names[0].Name)
+	}
+	panic(fmt.Sprintf("a top-level %T binds no name", statement))
+}
+
+// Module returns a new instance. given holds what the source uses without defining it.
+func (s *Source) Module(in *python.Interp, name string, given map[string]python.Value) *python.Module {
+	in.Budget.Alloc(moduleSize)
+	m := python.NewModule(name)
+	m.Python = true
+	m.Set("__file__", python.Const(s.filename))
+	m.Set("__builtins__", in.Builtins.Dict)
+	started := map[string]bool{}
+	m.Dict.Missing = func(key string) python.Value {
+		// The evaluator asks for __spec__ before it hands out the whole table.
+		if key == "__spec__" {
+			for _, member := range s.names {
+				m.Dict.Name(member)
 			}
 		}
-		return true
-	})
-	return bound
+		statement := s.statements[key]
+		if statement == nil || started[key] {
+			return given[key]
+		}
+		started[key] = true
+		in.Run(python.NewCode(statement, s.text, s.filename), m.Dict, nil)
+		return m.Dict.Name(key)
+	}
+	return m
 }
 
-// IsLiteral reports whether node is a value that plainly cannot be called.
-func IsLiteral(node pysyntax.Node) bool {
-	switch node.(type) {
-	case *pysyntax.Constant, *pysyntax.JoinedStr, *pysyntax.List, *pysyntax.Tuple, *pysyntax.Set, *pysyntax.Dict:
-		return true
+// Shown returns a string as a reply may show it. Code that has only computed
+// keeps any text of its own that looks like the mark of an unknown value.
+func Shown(m *sim.Machine, in *python.Interp, s *python.Str) string {
+	if s.Origin.Unknown || in.Guessed || len(in.Gaps) > 0 || len(m.Effects) > 0 {
+		return sim.Scrub(s.Text)
 	}
-	return false
+	return s.Text
 }

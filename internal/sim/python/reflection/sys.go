@@ -20,7 +20,7 @@ var (
 var loadedModules = strings.Fields(`sys os posix os.path io time marshal codecs abc stat site types warnings importlib
 	importlib.util importlib.machinery operator collections functools itertools re enum json math random hashlib base64 binascii
 	zlib struct string traceback inspect threading logging socket subprocess shutil tempfile pathlib platform typing
-	datetime asyncio pickle urllib urllib.parse urllib.request http.client ctypes gc`)
+	datetime asyncio pickle urllib urllib.parse urllib.request http.client ctypes gc requests`)
 
 // listedModules are loaded at once, for code that goes through sys.modules.
 var listedModules = []string{"os", "posix", "subprocess"}
