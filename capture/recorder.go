@@ -142,10 +142,13 @@ func (r *Recorder) enrich(ctx context.Context, e *Event, req *request) error {
 	content := req.decodedContent()
 	e.Truncated = e.Truncated || len(content) == maxDecoded && len(req.content) != len(content)
 	for v := range req.values(content) {
+		if req.echoed != "" && v.field() == req.echoed {
+			continue
+		}
 		credentials.consider(v)
 		e.TokensUsed = addTokens(e.TokensUsed, r.config.FindTokens(v.text))
 		switch {
-		case r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text) || v.field() == req.echoed:
+		case r.config.LooksLikeCode == nil || e.holds(v.text) || !r.config.LooksLikeCode(v.text):
 		case len(e.Submissions) >= maxSubmissions-1:
 			overflow.WriteString(v.text + "\n")
 		default:
