@@ -13,7 +13,7 @@ type Pool struct {
 }
 
 type turn struct {
-	sync.Mutex
+	taken  chan struct{} // unlike a mutex, it serves those waiting in order
 	wanted int
 }
 
@@ -26,8 +26,8 @@ func NewPool(workers int) *Pool {
 func (p *Pool) Do(visitor string, fn func()) {
 	t := p.want(visitor, 1)
 	defer p.want(visitor, -1)
-	t.Lock()
-	defer t.Unlock()
+	t.taken <- struct{}{}
+	defer func() { <-t.taken }()
 	p.workers <- struct{}{}
 	defer func() { <-p.workers }()
 	fn()
@@ -38,7 +38,7 @@ func (p *Pool) want(visitor string, change int) *turn {
 	defer p.mu.Unlock()
 	t := p.turns[visitor]
 	if t == nil {
-		t = &turn{}
+		t = &turn{taken: make(chan struct{}, 1)}
 		p.turns[visitor] = t
 	}
 	if t.wanted += change; t.wanted == 0 {
