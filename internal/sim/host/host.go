@@ -65,7 +65,11 @@ type Host struct {
 
 // New starts a process on image, whose changes to files go to overlay.
 func New(image *Image, overlay *Overlay, now time.Time) *Host {
-	return &Host{Facts: image.Facts, Now: now, image: image, overlay: overlay, dir: image.Dir, env: image.Env}
+	h := &Host{Facts: image.Facts, Now: now, image: image, overlay: overlay, dir: image.Dir, env: image.Env}
+	if h.System == nil {
+		h.System = &System{Groups: []Group{{Name: h.User.Name, GID: h.User.GID}}}
+	}
+	return h
 }
 
 // Dir returns the working folder.

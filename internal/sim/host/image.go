@@ -55,7 +55,6 @@ var neutralImage = sync.OnceValue(func() *Image {
 			Kernel: Kernel{System: "Linux", Release: "6.1.0", Version: "#1 SMP", Machine: "x86_64"},
 			User:   User{Name: "root", Home: "/root", Shell: "/bin/sh"},
 			PID:    1, CPUs: 2, Placeholder: true,
-			System: &System{Groups: []Group{{Name: "root"}}},
 		},
 		Dir: "/app",
 		Env: []Variable{{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", "/root"}},

@@ -75,7 +75,7 @@ func (p *process) groupsOf(user, primary string) []host.Group {
 	for _, row := range p.systemTable("/etc/group", ":", 4) {
 		if gid, _ := strconv.Atoi(row[2]); row[2] == primary {
 			groups[0].Name = row[0]
-		} else if slices.Contains(slices.Collect(strings.SplitSeq(row[3], ",")), user) {
+		} else if strings.Contains(","+row[3]+",", ","+user+",") {
 			groups = append(groups, host.Group{Name: row[0], GID: gid})
 		}
 	}

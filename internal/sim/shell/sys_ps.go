@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,11 +11,7 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() {
-	register("ps", identifying(runPs))
-	register("top", identifying(runTop))
-	register("pgrep", runPgrep)
-}
+func init() { register("ps", identifying(runPs)) }
 
 // A task is a process as ps shows it.
 type task struct {
@@ -104,7 +99,7 @@ func minutesAndSeconds(d time.Duration) string {
 
 // A psRequest is what ps was asked to show.
 type psRequest struct {
-	format string
+	format, order string
 	// wanted holds the process ids, names and users to show, if not all.
 	wanted   []string
 	headless bool
@@ -117,8 +112,12 @@ func (p *process) parsePs() (r psRequest) {
 	for i := 0; i < len(p.args); i++ {
 		letters, dashed := strings.CutPrefix(p.args[i], "-")
 		if strings.HasPrefix(letters, "-") {
-			if r.headless = r.headless || strings.HasPrefix(letters, "-no-head"); letters == "-sort" {
+			r.headless = r.headless || strings.HasPrefix(letters, "-no-head")
+			if key, ok := strings.CutPrefix(letters, "-sort="); ok {
+				r.order = key
+			} else if letters == "-sort" && i+1 < len(p.args) {
 				i++
+				r.order = p.args[i]
 			}
 			continue
 		}
@@ -189,13 +188,30 @@ func runPs(p *process) {
 		p.printPsRow(columns, func(c psColumn) any { return c.title })
 	}
 	p.status = 1
-	for _, t := range p.tasks() {
+	for _, t := range sortTasks(p.tasks(), r.order) {
 		keys := []string{strconv.Itoa(t.PID), t.Name, t.user.Name}
 		if r.wanted == nil || slices.ContainsFunc(r.wanted, func(key string) bool { return slices.Contains(keys, key) }) {
 			p.printPsRow(columns, func(c psColumn) any { return c.text(t, p.Host.Now) })
 			p.status = 0
 		}
 	}
+}
+
+// sortTasks orders by a key such as "-%cpu".
+func sortTasks(tasks []task, order string) []task {
+	slices.SortStableFunc(tasks, func(a, b task) int {
+		if strings.HasPrefix(order, "-") {
+			a, b = b, a
+		}
+		switch strings.TrimLeft(order, "+-") {
+		case "%cpu", "pcpu", "time":
+			return cmp.Compare(a.Share, b.Share)
+		case "%mem", "pmem", "rss", "vsz":
+			return a.Resident - b.Resident
+		}
+		return a.PID - b.PID
+	})
+	return tasks
 }
 
 func (p *process) printPsRow(columns []psColumn, cell func(psColumn) any) {
@@ -226,110 +242,5 @@ func (p *process) printBusyBoxTasks() {
 			used = fmt.Sprintf("%dh%02d", int(t.cpu.Hours()), int(t.cpu.Minutes())%60)
 		}
 		p.printf("%5d %-8s %5s %s\n", t.PID, t.user.Name, used, t.busyBoxCommand())
-	}
-}
-
-func runTop(p *process) {
-	o, ok := p.getopt("b c n= d= w o= p= u= 1")
-	switch {
-	case !ok:
-	case p.Host.BusyBox:
-		p.printBusyBoxTop()
-	case !o.has("b"):
-		p.stderr.WriteString("TERM environment variable not set.\n")
-		p.status = 1
-	default:
-		p.printTop()
-	}
-}
-
-func (p *process) printTop() {
-	tasks, m := p.tasks(), p.Host.System.Memory
-	mebibytes := func(kilobytes int) float64 { return float64(kilobytes) / 1024 }
-	p.printf("top -%s\nTasks: %3d total,   1 running, %3d sleeping,   0 stopped,   0 zombie\n", p.uptimeLine(), len(tasks), len(tasks)-1)
-	busy := p.busyPercent()
-	p.printf("%%Cpu(s): %4.1f us,  0.0 sy,  0.0 ni,%5.1f id,  0.0 wa,  0.0 hi,  0.0 si,  0.0 st\n", busy, 100-busy)
-	p.printf("MiB Mem : %8.1f total, %8.1f free, %8.1f used, %8.1f buff/cache\n",
-		mebibytes(m.Total), mebibytes(m.Free), mebibytes(m.Used()), mebibytes(m.Buffers+m.Cached))
-	p.printf("MiB Swap:      0.0 total,      0.0 free,      0.0 used. %8.1f avail Mem\n\n", mebibytes(m.Available()))
-	p.println("    PID USER      PR  NI    VIRT    RES    SHR S  %CPU  %MEM     TIME+ COMMAND")
-	for _, t := range tasks {
-		used := fmt.Sprintf("%s.%02d", minutesAndSeconds(t.cpu), t.cpu.Milliseconds()/10%100)
-		p.printf("%7d %-9s 20   0 %7d %6d %6d %.1s   0.0 %5.1f %9s %s\n", t.PID, t.user.Name, t.Virtual, t.Resident, t.Resident/7&^3, t.state, t.memory, used, t.Name)
-	}
-}
-
-func (p *process) busyPercent() float64 { return 100 * p.Host.Load()[0] / float64(p.Host.CPUs) }
-
-func (p *process) printBusyBoxTop() {
-	m, busy := p.Host.System.Memory, int(p.busyPercent())
-	load, _ := p.Host.ReadFile("/proc/loadavg")
-	p.printf("Mem: %dK used, %dK free, %dK shrd, %dK buff, %dK cached\n", m.Total-m.Free, m.Free, m.Shared, m.Buffers, m.Cached)
-	p.printf("CPU: %3d%% usr   0%% sys   0%% nic %3d%% idle   0%% io   0%% irq   0%% sirq\nLoad average: %s", busy, 100-busy, load)
-	p.println("  PID  PPID USER     STAT   VSZ %VSZ CPU %CPU COMMAND")
-	for _, t := range p.tasks() {
-		size := strconv.Itoa(t.Virtual)
-		if len(size) > 5 {
-			size = strconv.Itoa(t.Virtual/1024) + "m"
-		}
-		p.printf("%5d %5d %-8s %-4.1s %5s %3d%%   0   0%% %s\n", t.PID, t.Parent, t.user.Name, t.state, size, 100*t.Virtual/max(m.Total, 1), t.busyBoxCommand())
-	}
-}
-
-func runPgrep(p *process) {
-	// A counted repetition can make a thousand instructions of a few characters.
-	const stepsPerCharacter, stepsPerRepetition = 40, 20_000
-	o, ok := p.getopt("f|full l|list-name a|list-full x|exact c|count i|ignore-case v|inverse n|newest o|oldest u|euid= U|uid=")
-	if !ok || len(o.operands) == 0 && !o.has("u", "U") {
-		p.failWith(2, "no matching criteria specified\nTry `pgrep --help' for more information.")
-		return
-	}
-	pattern := strings.Join(o.operands, " ")
-	p.Budget.Step(stepsPerCharacter*len(pattern) + stepsPerRepetition*strings.Count(pattern, "{"))
-	if o.has("x") {
-		pattern = "^(?:" + pattern + ")$"
-	}
-	if o.has("i") {
-		pattern = "(?i)" + pattern
-	}
-	expression, err := regexp.Compile(pattern)
-	if err != nil {
-		p.failWith(2, "regex error: Invalid regular expression")
-		return
-	}
-	found := slices.DeleteFunc(slices.Clone(p.Host.System.Processes), func(c host.Process) bool {
-		text := c.Name
-		if o.has("f") {
-			text = strings.Join(c.Args, " ")
-		}
-		user := cmp.Or(o.value("u"), o.value("U"), p.Host.User.Name)
-		owned := user == p.Host.User.Name || user == strconv.Itoa(p.Host.User.UID)
-		return (owned && expression.MatchString(text)) == o.has("v")
-	})
-	p.printPgrep(o, found)
-}
-
-func (p *process) printPgrep(o options, found []host.Process) {
-	switch {
-	case len(found) == 0:
-		p.status = 1
-	case o.has("n"):
-		found = found[len(found)-1:]
-	case o.has("o"):
-		found = found[:1]
-	}
-	if o.has("c") {
-		p.printf("%d\n", len(found))
-		return
-	}
-	for _, c := range found {
-		switch {
-		case o.has("a"):
-			p.printf("%d %s\n", c.PID, strings.Join(c.Args, " "))
-		case o.has("l"):
-			p.printf("%d %s\n", c.PID, c.Name)
-		default:
-			p.printf("%d\n", c.PID)
-		}
 	}
 }

@@ -1,8 +1,8 @@
 package profile
 
 import (
+	"encoding/base32"
 	"fmt"
-	"strings"
 
 	"antlion/internal/sim/host"
 )
@@ -74,7 +74,7 @@ func (b *builder) chooseMounts() {
 	size := pick(b, "disk", []int{80, 100, 160, 200, 320}) * kilobytesPerGigabyte / 1000 * b.between("disk size", 960, 975) &^ 3
 	used := b.between("disk used", size/6, size/2) &^ 3
 	layer := func(name string) string {
-		return "/var/lib/docker/overlay2/l/" + strings.ToUpper(b.hex("layer " + name)[:26])
+		return "/var/lib/docker/overlay2/l/" + base32.StdEncoding.EncodeToString(b.draw("layer " + name))[:26]
 	}
 	upper := "/var/lib/docker/overlay2/" + b.hex("upper")
 	options := fmt.Sprintf("rw,relatime,lowerdir=%s:%s:%s,upperdir=%s/diff,workdir=%[4]s/work", layer("init"), layer("app"), layer("base"), upper)

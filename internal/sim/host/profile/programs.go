@@ -17,7 +17,7 @@ const (
 	coreBin = `cat chgrp chmod chown cp date dd df dmesg echo egrep false fgrep grep gunzip gzip hostname ln login ls mkdir mknod mktemp
 		more mount mountpoint mv pidof pwd readlink rm rmdir run-parts sed sleep stty su sync tar touch true umount uname zcat`
 	coreUsrBin = `[ arch awk base32 base64 basename chattr chroot cksum clear cmp comm cut diff dirname du env expand expr factor find
-		flock fold getopt groups head hostid id install last link logger logname lsattr md5sum mkfifo nice nl nohup nproc nsenter od passwd
+		flock fold getopt groups head hostid id install ionice last link logger logname lsattr md5sum mkfifo nice nl nohup nproc nsenter od passwd
 		paste printenv printf realpath renice rev seq setsid sha1sum sha256sum sha512sum shred shuf sort split stat sum tac tail
 		taskset tee test timeout tr truncate tsort tty unexpand uniq unlink unshare wc which who whoami xargs yes`
 	glibcPrograms  = `getconf getent iconv ldd locale`

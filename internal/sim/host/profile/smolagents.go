@@ -47,9 +47,9 @@ func (b *builder) smolagents() {
 	b.debian(bookworm, 10)
 	b.programs("/usr/bin", "bunzip2 bzip2 cc curl file g++ gcc git gpg ip make netstat scp ss ssh strings unzip wget xz")
 	b.programs("/usr/sbin", "ifconfig route")
+	b.layer(2025, time.June, 6)
 	b.installPython("/usr/local", 10, smolagentsPackages)
 	b.System.Python.Executable = "/usr/local/bin/python"
-	b.layer(2025, time.June, 6)
 
 	b.deploy()
 	b.owner, b.Dir = uid, home+"/app"
