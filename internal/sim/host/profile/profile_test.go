@@ -62,7 +62,7 @@ func allText(h *host.Host) string {
 func TestAnInstallKeepsItsIdentityAndSharesItWithNoOther(t *testing.T) {
 	seen := map[string]string{}
 	for _, persona := range personas {
-		if allText(boot(persona, "one", noon)) != allText(boot(persona, "one", noon)) {
+		if first := allText(boot(persona, "one", noon)); allText(boot(persona, "one", noon)) != first {
 			t.Errorf("%s changes on a restart", persona)
 		}
 		for _, secret := range []string{"one", "two", "three"} {
