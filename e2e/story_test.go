@@ -133,7 +133,7 @@ func TestAStoryOnEachPersona(t *testing.T) {
 				t.Fatalf("one visitor stole %q and another %q", key, other)
 			}
 
-			const script = "#!/bin/sh\nwget -q http://203.0.113.99/a -O /tmp/a && chmod +x /tmp/a && /tmp/a && echo started\n"
+			const script = "#!/bin/sh\n(curl -so /tmp/a http://203.0.113.99/a || wget -qO /tmp/a http://203.0.113.99/a) && chmod +x /tmp/a && /tmp/a && echo started\n"
 			sh("cat > /tmp/d.sh <<'END'\n" + script + "END")
 			expect(sh, "sh /tmp/d.sh", "started")
 			expect(otherSh, "test -e /tmp/d.sh || echo absent", "absent")
