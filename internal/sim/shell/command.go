@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"antlion/internal/sim/effect"
+	"antlion/internal/sim/host"
 )
 
 const (
@@ -42,6 +43,9 @@ type process struct {
 	name   string   // without its folder
 	args   []string // without the name
 	status int
+	// called is the name as it was typed, and builtin says that the shell itself is running it.
+	called  string
+	builtin bool
 	// sh is the shell that started the process. Only built-ins may change it.
 	sh *shell
 }
@@ -64,6 +68,9 @@ func (p *process) fail(format string, args ...any) { p.failWith(1, format, args.
 
 // failWith is fail with another status.
 func (p *process) failWith(status int, format string, args ...any) {
+	if p.builtin {
+		p.stderr.WriteString(p.sh.prefix())
+	}
 	p.stderr.WriteString(p.name + ": " + fmt.Sprintf(format, args...) + "\n")
 	p.status = status
 }
@@ -148,6 +155,10 @@ func (p *process) store(name string, data []byte, keep bool) error {
 	}
 	p.Budget.Alloc(len(data))
 	at := p.Host.Abs(p.lookup(name))
+	if old, _ := p.Host.Stat(name); host.IsDownload(data) && (!keep || len(old.Data) == 0) {
+		p.cause(effect.WriteFile, at)
+		return p.Host.SaveDownload(name, data)
+	}
 	p.Cause(effect.Effect{Kind: effect.WriteFile, Subject: at, Detail: string(data[:min(len(data), maxDetail)])})
 	if !keep {
 		return p.Host.WriteFile(name, data)

@@ -1,7 +1,13 @@
-// Package shell runs command lines on a make-believe host.
+// Package shell runs command lines on a make-believe host. It does no I/O.
+//
+// Everything runs in turn on the caller's goroutine: a pipe is a buffer, and a
+// background job is finished before the next command starts. Running out of
+// budget panics with a [budget.Exceeded], which the caller recovers.
 package shell
 
 import (
+	"time"
+
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
@@ -16,8 +22,8 @@ type Config struct {
 	Cause func(effect.Effect)
 	// Gap is told of a command that was needed and is missing.
 	Gap func(command string)
-	// Python runs "python ARGS" as a process on h.
-	Python func(h *host.Host, args []string, stdin []byte) Result
+	// Python runs "python ARGS" as a process on h. waited is false in a background job.
+	Python func(h *host.Host, args []string, stdin []byte, waited bool) Result
 }
 
 // A Result is what a process printed, and its exit status.
@@ -27,7 +33,45 @@ type Result struct {
 }
 
 // Run is "sh -c command" in a child process.
-func Run(c Config, command string, _ []byte) Result {
-	c.Gap(command)
-	return Result{Status: 127}
+func Run(c Config, command string, stdin []byte) Result {
+	io := streams{&input{data: stdin}, &output{budget: c.Budget}, &output{budget: c.Budget}}
+	root := &shell{Config: c, job: &job{now: c.Host.Now}, session: &session{
+		substituted: map[string][]byte{}, reported: map[string]bool{}, lastPID: c.Host.PID + pidGap,
+	}}
+	s := root.start(c.Host, io, "/bin/sh")
+	s.source(command)
+	status := s.finish()
+	return Result{Stdout: io.stdout.data, Stderr: io.stderr.data, Status: status}
+}
+
+// pidGap is how many processes seem to have come and gone since the application started.
+const pidGap = 211
+
+// A session is what all the shells of one Run share.
+type session struct {
+	// substituted holds the output of each <(list), by its path.
+	substituted map[string][]byte
+	// reported are the environment variables whose reading has been reported.
+	reported map[string]bool
+	// fetched is the last URL whose answer was printed, in case it is then run.
+	fetched string
+	// prompted says that an interactive shell has run, which a pipe may lead to nc.
+	prompted bool
+	lastPID  int
+	random   uint32
+	nesting  int
+}
+
+func (s *session) nextPID() int {
+	s.lastPID++
+	return s.lastPID
+}
+
+// A job is a line of work with its own clock.
+type job struct {
+	now        time.Time
+	background bool
+	// deadline, if set, is when timeout ends the job.
+	deadline time.Time
+	expired  bool
 }

@@ -13,8 +13,6 @@ type input struct {
 	data []byte
 	// peer is the address, if this is a connection.
 	peer string
-	// source is the URL, if this is the answer to a request.
-	source string
 }
 
 // An output collects what is written, and pays for it. Writing never fails.
@@ -24,8 +22,10 @@ type output struct {
 	// discard is set for /dev/null, and path for a file that data is yet to be added to.
 	discard bool
 	path    string
-	// peer and source are as an input's.
-	peer, source string
+	// flushed says that something has reached the file.
+	flushed bool
+	// peer is as an input's.
+	peer string
 }
 
 // Write makes an output an [io.Writer].

@@ -1,0 +1,375 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
+
+	"antlion/internal/shsyntax"
+	"antlion/internal/sim/budget"
+	"antlion/internal/sim/host"
+)
+
+const (
+	expansionSteps = 12
+	// splitFieldSize is what package expand allocates for each field it splits off.
+	splitFieldSize = 96
+	// compileSteps and patternSteps are the price of a pattern, and of each of its bytes.
+	compileSteps, patternSteps = 200, 20
+	// maxOperators bounds what arithmetic may parse from values, which nothing else has checked.
+	maxOperators, bracketWeight = 4096, 8
+)
+
+var errBadSubstitution = errors.New("bad substitution")
+
+// An expansion is one call into package expand, which knows nothing of the
+// budget. It is that call's environment, and charges for each value that goes in.
+type expansion struct {
+	*shell
+	// matches says that patterns are applied to values, at a cost of their lengths multiplied.
+	matches bool
+	// computes says that values may be parsed as arithmetic.
+	computes bool
+	// seen counts the bytes that have gone in, and operators the nesting that they could cause.
+	seen, operators int
+}
+
+// expanding calls use to expand node. An error ends the shell.
+func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Config) error) {
+	if s.jump == exitJump {
+		return
+	}
+	s.Budget.Step(expansionSteps)
+	e := &expansion{shell: s, computes: computes}
+	config := &expand.Config{Env: e, CmdSubst: e.commandOutput, ProcSubst: e.processPath, NoUnset: s.flag("u")}
+	if !s.flag("f") {
+		config.ReadDir2 = e.readDir
+	}
+	err := e.survey(node)
+	if err == nil {
+		err = guarded(func() error { return use(config) })
+	}
+	if err != nil && s.jump != exitJump {
+		s.abort(byDialect(s, 2, 2, 1), s.expansionMessage(err))
+	}
+}
+
+// guarded turns the library's panics over constructs that it lacks, which are strings, into errors.
+func guarded(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if _, unhandled := cause.(string); !unhandled {
+				panic(cause)
+			}
+			err = errBadSubstitution
+		}
+	}()
+	return run()
+}
+
+func (s *shell) expansionMessage(err error) string {
+	var unset expand.UnsetParameterError
+	switch text := err.Error(); {
+	case errors.As(err, &unset) && unset.Message == "":
+		return text + byDialect(s, "parameter not set or null", "parameter not set or null", "parameter null or not set")
+	case errors.As(err, &unset) && s.dialect != bash:
+		return strings.Replace(text, "unbound variable", "parameter not set", 1)
+	case unset.Node != nil, strings.Contains(text, "read only"), strings.Contains(text, "readonly"):
+		return text
+	case strings.Contains(text, "division by"):
+		return byDialect(s, "arithmetic expression: division by zero", "divide by zero", "division by 0")
+	case strings.Contains(text, "arithmetic"):
+		return "arithmetic syntax error"
+	}
+	return byDialect(s, "Bad substitution", "syntax error: bad substitution", "bad substitution")
+}
+
+// survey pays for node's own text and learns what kinds of work it asks for.
+func (e *expansion) survey(root syntax.Node) (err error) {
+	var literals []string
+	var replacingUntil uint
+	syntax.Walk(root, func(node syntax.Node) bool {
+		e.Budget.Step(1)
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			return false
+		case *syntax.Lit:
+			literals = append(literals, node.Value)
+		case *syntax.SglQuoted:
+			literals = append(literals, node.Value)
+		case *syntax.ArithmExp:
+			e.computes = true
+		case *syntax.ParamExp:
+			if node.Repl != nil {
+				// Replacements inside one another would grow as a power of the value's length.
+				if node.Pos().Offset() < replacingUntil {
+					err = errBadSubstitution
+				}
+				replacingUntil = node.End().Offset()
+			}
+			e.computes = e.computes || node.Index != nil || node.Slice != nil || node.Excl
+			if node.Repl != nil || node.Exp != nil && strings.ContainsAny(node.Exp.Op.String(), "#%^,") {
+				e.matches = true
+				e.Budget.Step(compileSteps)
+			}
+		}
+		return true
+	})
+	for _, text := range literals {
+		e.admit(text)
+	}
+	return err
+}
+
+// admit pays for text that is about to be copied, matched or computed with.
+func (e *expansion) admit(text string) {
+	e.Budget.Step(1 + len(text)/8)
+	e.Budget.Alloc(len(text))
+	if e.matches {
+		e.Budget.Step(len(text) * (patternSteps + e.seen/8))
+	}
+	e.seen += len(text)
+	if e.computes {
+		e.operators += shsyntax.Tokens(text) + bracketWeight*(strings.Count(text, "(")+strings.Count(text, "["))
+		if e.operators > maxOperators || strings.Contains(text, "[") && strings.Contains(text, "${") {
+			panic(budget.Depth)
+		}
+	}
+}
+
+// admitValue is admit for text that may also be split into fields.
+func (e *expansion) admitValue(text string) {
+	e.admit(text)
+	separators := defaultIFS
+	if ifs, ok := e.vars["IFS"]; ok && ifs.Set {
+		separators = ifs.String()
+	}
+	for _, separator := range separators {
+		e.Budget.Scan(len(text))
+		e.Budget.AllocEach(strings.Count(text, string(separator)), splitFieldSize)
+	}
+}
+
+// Get answers every "HOME name" as set: otherwise the library asks the real system for ~name.
+func (e *expansion) Get(name string) expand.Variable {
+	if user, ok := strings.CutPrefix(name, "HOME "); ok {
+		return stringVariable(e.home(user))
+	}
+	v := e.variable(name)
+	if name == "IFS" || name == "PWD" { // asked for by every expansion
+		e.Budget.Alloc(len(v.Str))
+		return v
+	}
+	e.noteRead(name, v)
+	e.admitValue(v.Str)
+	for _, element := range v.List {
+		e.Budget.Alloc(splitFieldSize)
+		e.admitValue(element)
+	}
+	for key, element := range v.Map {
+		e.Budget.Alloc(splitFieldSize + len(key))
+		e.admitValue(element)
+	}
+	return v
+}
+
+func (e *expansion) Set(name string, v expand.Variable) error {
+	v.Indexes = nil // arrays here have no holes
+	return e.set(name, v)
+}
+
+func (e *expansion) Each(yield func(string, expand.Variable) bool) {
+	for _, name := range e.variableNames() {
+		if e.admit(name); !yield(name, e.variable(name)) {
+			return
+		}
+	}
+}
+
+func (s *shell) home(user string) string {
+	p := s.process("")
+	accounts, _ := s.Host.ReadFile(p.lookup("/etc/passwd"))
+	for _, line := range p.splitLines(accounts) {
+		if fields := strings.SplitN(line, ":", 7); len(fields) == 7 && fields[0] == user {
+			return fields[5]
+		}
+	}
+	return "~" + user
+}
+
+// capture runs statements in a subshell and returns what they print.
+func (s *shell) capture(statements []*syntax.Stmt) ([]byte, int) {
+	out := &output{budget: s.Budget}
+	status := s.subshell(streams{s.io.stdin, out, s.io.stderr}, func(child *shell) {
+		if len(statements) == 1 && statements[0].Cmd == nil && s.dialect == bash { // $(< file)
+			child.redirected(statements[0].Redirs, func() { out.Write(child.process("").readStdin()) })
+			return
+		}
+		child.list(statements)
+	})
+	return out.data, status
+}
+
+func (e *expansion) commandOutput(w io.Writer, substitution *syntax.CmdSubst) error {
+	var data []byte
+	data, e.substitutionStatus = e.capture(substitution.Stmts)
+	e.admitValue(string(data))
+	_, err := w.Write(data)
+	return err
+}
+
+func (e *expansion) processPath(substitution *syntax.ProcSubst) (string, error) {
+	if e.dialect == dash {
+		e.syntaxError("(")
+		return "", errBadSubstitution
+	}
+	if substitution.Op == syntax.CmdOut {
+		e.Gap(">(...)")
+		return "/dev/stdout", nil
+	}
+	data, _ := e.capture(substitution.Stmts)
+	name := fmt.Sprintf("/dev/fd/%d", 63-len(e.substituted)%32)
+	e.substituted[name] = data
+	return name, nil
+}
+
+func (e *expansion) readDir(name string) ([]fs.DirEntry, error) {
+	p := e.process("")
+	e.Budget.Step(compileSteps + host.MaxChanges + e.seen*patternSteps)
+	names, err := e.Host.ReadDir(p.lookup(name))
+	if errors.Is(err, host.ErrNotExist) {
+		return nil, fs.ErrNotExist
+	}
+	if err != nil {
+		return nil, &pattern.SyntaxError{} // the one error that leaves a word as it is
+	}
+	entries := make([]fs.DirEntry, len(names))
+	for i, entry := range names {
+		e.Budget.Step(len(entry) * (1 + e.seen/8))
+		e.Budget.Alloc(splitFieldSize + len(name) + len(entry))
+		at := p.lookup(name + "/" + entry)
+		f, _ := e.Host.Stat(at)
+		entries[i] = fs.FileInfoToDirEntry(globEntry{entry, f.Mode.IsDir() && e.Host.Access(at, host.Read) == nil})
+	}
+	return entries, nil
+}
+
+// A globEntry is as much of a file as globbing looks at. A folder that cannot be read passes for a file.
+type globEntry struct {
+	name   string
+	folder bool
+}
+
+func (g globEntry) Name() string       { return g.name }
+func (g globEntry) IsDir() bool        { return g.folder }
+func (g globEntry) Size() int64        { return 0 }
+func (g globEntry) ModTime() time.Time { return time.Time{} }
+func (g globEntry) Sys() any           { return nil }
+
+func (g globEntry) Mode() fs.FileMode {
+	if g.folder {
+		return fs.ModeDir
+	}
+	return 0
+}
+
+// word expands w, which may be nil, to one string.
+func (s *shell) word(how func(*expand.Config, *syntax.Word) (string, error), w *syntax.Word) (text string) {
+	if w != nil {
+		s.expanding(w, false, func(c *expand.Config) (err error) {
+			text, err = how(c, w)
+			return err
+		})
+	}
+	return text
+}
+
+func (s *shell) arithmetic(x syntax.ArithmExpr) (n int) {
+	if x != nil {
+		s.expanding(x, true, func(c *expand.Config) (err error) {
+			n, err = expand.Arithm(c, x)
+			return err
+		})
+	}
+	return n
+}
+
+func (s *shell) fields(words ...*syntax.Word) (fields []string) {
+	for _, word := range words {
+		if word == nil {
+			continue
+		}
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\*?[{~`) {
+			s.Budget.Step(1 + len(plain)/8)
+			s.Budget.Alloc(lineSize)
+			fields = append(fields, plain)
+			continue
+		}
+		for _, w := range s.braces(word) {
+			s.expanding(w, false, func(c *expand.Config) error {
+				more, err := expand.Fields(c, w)
+				fields = append(fields, more...)
+				return err
+			})
+		}
+	}
+	return fields
+}
+
+// braces expands braces as far as is safe, and escapes the rest so that the library leaves them.
+func (s *shell) braces(word *syntax.Word) []*syntax.Word {
+	words := []*syntax.Word{word}
+	if s.dialect == bash {
+		var err error
+		if words, err = shsyntax.Braces(word); err != nil {
+			s.Budget.Step(shsyntax.MaxBraceWords * (expansionSteps + len(word.Parts)))
+			s.Gap("long brace expansion")
+		}
+	}
+	for i, w := range words {
+		s.Budget.AllocEach(len(w.Parts), lineSize)
+		words[i] = &syntax.Word{Parts: slices.Clone(w.Parts)}
+		for j, part := range w.Parts {
+			if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, "{") {
+				words[i].Parts[j] = &syntax.Lit{Value: braceEscaper.Replace(lit.Value)}
+			}
+		}
+	}
+	return words
+}
+
+var braceEscaper = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `{`, `\{`)
+
+// matchesPattern reports whether the whole of text fits a shell pattern.
+func (s *shell) matchesPattern(glob, text string) bool {
+	s.Budget.Step(1 + len(glob))
+	if !strings.ContainsAny(glob, `\*?[`) {
+		return glob == text
+	}
+	expression, err := pattern.Regexp(glob, pattern.EntireString)
+	return err == nil && s.submatches(expression, text) != nil
+}
+
+// submatches applies a visitor's regular expression. Counted repeats multiply its size.
+func (s *shell) submatches(expression, text string) []string {
+	const maxRepeat = 1000
+	size := len(expression)
+	if strings.Contains(expression, "{") {
+		size *= maxRepeat / patternSteps
+	}
+	s.Budget.Step(compileSteps + size*(patternSteps+len(text)/4))
+	re, err := regexp.Compile(expression)
+	if err != nil {
+		return nil
+	}
+	return re.FindStringSubmatch(text)
+}

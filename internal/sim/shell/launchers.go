@@ -1,0 +1,292 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"antlion/internal/sim/effect"
+	"antlion/internal/sim/host"
+)
+
+const (
+	statusTimedOut = 124
+	longestSleep   = 365 * 24 * time.Hour
+)
+
+func init() {
+	register("sh bash dash ash", runShell)
+	register("python python3", runPython)
+	register("nohup", launcher("+"))
+	register("setsid", launcher("+f|fork w|wait c|ctty"))
+	register("nice ionice", launcher("+n|adjustment= c="))
+	register("stdbuf", launcher("+i= o= e="))
+	register("sudo", runSudo)
+	register("su", runSu)
+	register("timeout", runTimeout)
+	register("sleep", runSleep)
+	register("xargs", runXargs)
+	register("which", runWhich)
+	register("busybox", runBusyBox)
+}
+
+func runShell(p *process) {
+	s := p.sh.start(p.Host, p.streams, cmp.Or(p.called, p.name))
+	args := s.setOptions(p.args)
+	var code []byte
+	switch {
+	case s.flag("c") && len(args) == 0:
+		p.failWith(2, "-c requires an argument")
+		return
+	case s.flag("c"):
+		if code = []byte(args[0]); len(args) > 1 {
+			s.name, s.params = args[1], args[2:]
+		}
+	case len(args) > 0 && !s.flag("s"):
+		var err error
+		if code, err = p.readFile(args[0]); err != nil {
+			p.missingScript(s, args[0], err)
+			return
+		}
+		s.name, s.params, s.inFile = args[0], args[1:], true
+	default:
+		if peer := cmp.Or(p.stdin.peer, p.stdout.peer); peer != "" {
+			p.cause(effect.AttachShell, peer)
+		}
+		s.prompted = s.prompted || s.flag("i")
+		code, s.params = p.readStdin(), args
+	}
+	s.source(string(code))
+	p.status = s.finish()
+}
+
+func (p *process) missingScript(s *shell, name string, err error) {
+	switch s.dialect {
+	case dash:
+		p.failWith(2, "0: cannot open %s: %s", name, strings.TrimSuffix(err.Error(), " or directory"))
+	case ash:
+		p.failWith(2, "can't open '%s': %v", name, err)
+	default:
+		p.failWith(statusNotFound, "%s: %v", name, err)
+	}
+}
+
+func runPython(p *process) {
+	if len(p.args) > 1 && p.args[0] == "-m" && p.args[1] == "pip" {
+		p.name, p.args = "pip", p.args[2:]
+		runPip(p)
+		return
+	}
+	stdin := p.stdin.data
+	if len(p.args) == 0 || p.args[0] == "-" {
+		if p.sh.runsDownload(p.readStdin()) {
+			return
+		}
+	} else if code, _ := p.Host.ReadFile(p.lookup(p.args[0])); host.IsDownload(code) || p.sh.runsDownload([]byte(p.args[len(p.args)-1])) {
+		return
+	}
+	result := p.Python(p.Host, p.args, stdin, !p.sh.job.background)
+	p.stdout.Write(result.Stdout)
+	p.stderr.Write(result.Stderr)
+	p.status = result.Status
+}
+
+// launcher is a program that runs its operands with some setting changed, which here changes nothing.
+func launcher(spec string) command {
+	return func(p *process) {
+		if o, ok := p.getopt(spec); ok && len(o.operands) == 0 {
+			p.failWith(125, "missing operand")
+		} else if ok {
+			p.status = p.run(o.operands...)
+		}
+	}
+}
+
+func runSudo(p *process) {
+	switch o, _ := p.getopt("+u|user= g= p= n S E H i s b k l"); {
+	case p.Host.User.UID != 0:
+		p.fail("a password is required")
+	case o.has("l"):
+		p.printf("User root may run the following commands on %s:\n    (ALL : ALL) ALL\n", p.Host.Name)
+	default:
+		p.status = p.run(o.operands...)
+	}
+}
+
+func runSu(p *process) {
+	switch o, _ := p.getopt("c|command= s|shell= l|login m p"); {
+	case p.Host.User.UID != 0:
+		p.stderr.WriteString("Password: ")
+		p.fail("Authentication failure")
+	case o.has("c"):
+		p.status = p.run("sh", "-c", o.value("c"))
+	default:
+		p.status = p.run("sh")
+	}
+}
+
+// parseInterval reads seconds, or a number with one of the suffixes s, m, h and d.
+func (p *process) parseInterval(text string) (time.Duration, bool) {
+	number := strings.TrimRight(text, "smhd")
+	unit, known := map[string]float64{"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}[text[len(number):]]
+	seconds, err := strconv.ParseFloat(number, 64)
+	if err != nil || !known || !(seconds >= 0) {
+		if p.Host.BusyBox {
+			p.fail("invalid number '%s'", text)
+		} else {
+			p.fail("invalid time interval '%s'", text)
+		}
+		return 0, false
+	}
+	return time.Duration(min(seconds*unit, longestSleep.Seconds()) * float64(time.Second)), true
+}
+
+// pause lets time pass, as far as the job's deadline.
+func (p *process) pause(d time.Duration) {
+	j := p.sh.job
+	if left := j.deadline.Sub(j.now); !j.deadline.IsZero() && d > left {
+		d, j.expired = left, true
+	}
+	if j.now = j.now.Add(d); d > 0 && !j.background {
+		p.cause(effect.Sleep, strconv.FormatFloat(d.Seconds(), 'f', -1, 64))
+	}
+}
+
+func runSleep(p *process) {
+	if len(p.args) == 0 {
+		p.fail("missing operand")
+	}
+	for _, arg := range p.args {
+		if d, ok := p.parseInterval(arg); ok {
+			p.pause(d)
+		}
+	}
+}
+
+func runTimeout(p *process) {
+	o, _ := p.getopt("+s|signal= k|kill-after= foreground preserve-status v")
+	if len(o.operands) < 2 {
+		p.failWith(125, "missing operand")
+		return
+	}
+	limit, ok := p.parseInterval(o.operands[0])
+	if !ok {
+		return
+	}
+	j := p.sh.job
+	outer, own := j.deadline, j.now.Add(limit)
+	if limit == 0 || !outer.IsZero() && outer.Before(own) {
+		p.status = p.run(o.operands[1:]...)
+		return
+	}
+	j.deadline = own
+	if p.status = p.run(o.operands[1:]...); j.expired {
+		p.status = statusTimedOut
+	}
+	j.deadline, j.expired = outer, false
+}
+
+func runXargs(p *process) {
+	o, ok := p.getopt("+0|null r|no-run-if-empty n|max-args= L= I= i d|delimiter= P|max-procs= t")
+	if !ok {
+		return
+	}
+	argv, marker := o.operands, o.value("I")
+	if len(argv) == 0 {
+		argv = []string{"echo"}
+	}
+	if o.has("i") {
+		marker = "{}"
+	}
+	items := p.xargsItems(o, marker != "")
+	size, _ := strconv.Atoi(cmp.Or(o.value("n"), o.value("L")))
+	if marker != "" {
+		size = 1
+	} else if size <= 0 {
+		size = max(1, len(items))
+	}
+	p.stdin = &input{}
+	if len(items) == 0 && marker == "" && !o.has("r") {
+		p.xargsRun(argv)
+	}
+	for batch := range slices.Chunk(items, size) {
+		line := slices.Concat(argv, batch)
+		if marker != "" {
+			line = line[:len(argv)]
+			for i, arg := range argv {
+				p.Budget.Alloc(len(arg) + strings.Count(arg, marker)*len(batch[0]))
+				line[i] = strings.ReplaceAll(arg, marker, batch[0])
+			}
+		}
+		p.xargsRun(line)
+	}
+}
+
+func (p *process) xargsRun(argv []string) {
+	for _, arg := range argv {
+		p.Budget.Scan(len(arg))
+	}
+	if p.run(argv...) != 0 {
+		p.status = 123
+	}
+}
+
+func (p *process) xargsItems(o options, byLine bool) []string {
+	data := p.readStdin()
+	p.Budget.Step(len(data) / 2)
+	p.Budget.AllocEach(len(data), lineSize/2)
+	separators, quoting := " \t\n", true
+	switch {
+	case o.has("0"):
+		separators, quoting = "\x00", false
+	case o.has("d"):
+		separators, _ = p.decodeEscapes(o.value("d"), false)
+		separators, quoting = separators[:min(1, len(separators))], false
+	case byLine:
+		separators = "\n"
+	}
+	var items []string
+	var item []byte
+	var quote byte
+	for _, c := range data {
+		switch {
+		case quoting && (c == '"' || c == '\'') && (quote == 0 || quote == c):
+			quote ^= c
+		case quote != 0 || strings.IndexByte(separators, c) < 0:
+			item = append(item, c)
+		case len(item) > 0:
+			items, item = append(items, string(item)), item[:0]
+		}
+	}
+	if len(item) > 0 {
+		items = append(items, string(item))
+	}
+	return items
+}
+
+func runWhich(p *process) {
+	o, _ := p.getopt("a s")
+	for _, name := range o.operands {
+		if file, err := p.sh.lookPath(p.Host, name); err != nil {
+			p.status = 1
+		} else {
+			p.println(file)
+		}
+	}
+}
+
+func runBusyBox(p *process) {
+	if len(p.args) == 0 || strings.HasPrefix(p.args[0], "-") {
+		p.print("BusyBox v1.37.0 (2025-08-05 16:40:33 UTC) multi-call binary.\n\nUsage: busybox [function [arguments]...]\n   or: function [arguments]...\n")
+		return
+	}
+	defer p.sh.descend()()
+	p.name, p.called, p.args = p.args[0], p.args[0], p.args[1:]
+	if run := commands[p.name]; run != nil && !slices.Contains(strings.Fields("bash curl dig git pip python python3 ssh sudo"), p.name) {
+		run(p)
+	} else {
+		p.failWith(statusNotFound, "applet not found")
+	}
+}
