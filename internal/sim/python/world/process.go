@@ -24,8 +24,10 @@ type process struct {
 	line string
 	// interactive says that it is a shell reading commands from its input.
 	interactive bool
-	pid         int
-	input       []byte
+	// inherits says that it writes to the interpreter's own standard output.
+	inherits bool
+	pid      int
+	input    []byte
 
 	finished       bool
 	output, errors []byte
@@ -115,6 +117,9 @@ func (w *world) finish(p *process) value {
 		if p.mergeErrors {
 			p.output, p.errors = slices.Concat(p.output, p.errors), nil
 		}
+		if p.inherits && p.stdout == nil {
+			w.Print(string(p.output))
+		}
 	}
 	return python.Int(p.status)
 }
@@ -161,7 +166,9 @@ func (w *world) popen(c call) value {
 }
 
 func (w *world) system(c call) value {
-	return w.waitStatus(w.start([]string{w.text(w.required(c, 0, "command"))}, true))
+	p := w.start([]string{w.text(w.required(c, 0, "command"))}, true)
+	p.inherits = true
+	return w.waitStatus(p)
 }
 
 // execute serves the exec and spawn families, whose names say how the arguments

@@ -50,6 +50,9 @@ func (w *world) spawn(c call, shell bool) *process {
 	}
 	p := w.start(words, shell)
 	p.class, p.args = w.processClass(), args
+	if env := c.Kwarg("env"); python.Given(env) && w.Shell != nil && env != value(w.environ) {
+		p.line = w.withEnvironment(env, p.line)
+	}
 	if folder := c.Kwarg("cwd"); python.Given(folder) && w.Shell != nil {
 		p.line = w.join([]string{"(cd " + quote(w.text(folder)) + " || exit", p.line, ")"}, "\n")
 	}
@@ -60,10 +63,27 @@ func (w *world) spawn(c call, shell bool) *process {
 	return p
 }
 
+// withEnvironment returns line preceded by what makes env the whole environment.
+func (w *world) withEnvironment(env value, line string) string {
+	variables, ok := python.Unwrap(env).(*python.Dict)
+	if !ok {
+		return line
+	}
+	words := []string{"unset"}
+	for v := range w.Host.Environ() {
+		words = append(words, quote(v.Name))
+	}
+	for name, v := range variables.All() {
+		words = append(words, "; export", quote(w.join([]string{w.text(name), w.text(v)}, "=")))
+	}
+	return w.join(append(words, ";", line), " ")
+}
+
 func (w *world) redirect(p *process, c call) {
 	stdin, stdout, stderr := orNone(c.Kwarg("stdin")), orNone(c.Kwarg("stdout")), orNone(c.Kwarg("stderr"))
 	_ = w.attach(stdin) || w.attach(stdout) || w.attach(stderr)
 	capture := w.Flag(c.Kwarg("capture_output"))
+	p.inherits = stdout == python.None && !capture
 	if stdin == pipeRequest {
 		p.stdin = w.inputPipe(p)
 	} else if source, ok := w.descriptor(stdin).(*stream); ok && source.unknown == nil {

@@ -96,10 +96,10 @@ func known() Machine {
 
 func TestAnswersOnAKnownHost(t *testing.T) {
 	for source, want := range map[string]string{
-		"print(os.popen('id').read(), os.system('false'))":                       "id 256",
+		"print(os.popen('id').read(), os.system('false'))":                       "falseid 256",
 		"print(subprocess.check_output(['echo', 'a b'], text=True))":             "'echo' 'a b'",
 		"print(subprocess.run('cat', shell=True, input=b'!', stdout=-1))":        "CompletedProcess(args='cat', returncode=0, stdout=b'cat!')",
-		"subprocess.check_call('false')":                                         "CalledProcessError: Command 'false' returned non-zero exit status 1.",
+		"subprocess.check_call('false')":                                         "'false'CalledProcessError: Command 'false' returned non-zero exit status 1.",
 		"print(dict(os.environ), os.getenv('C', 3), 'A' in os.environ)":          "{'B': '1', 'A': '2'} 3 True",
 		"f = open('/etc/motd'); print(f.read(2), list(f))":                       `hé ['llo\n', 'there\n']`,
 		"open('/etc/shadow')":                                                    "PermissionError: [Errno 13] Permission denied: '/etc/shadow'",
@@ -147,6 +147,7 @@ for name in [%q]:
         if type(made).__module__ != 'builtins':
             for method in dir(type(made)):
                 if method not in ('__class__', '__init_subclass__'): list(probe(getattr(made, method, None)))
+print('survived')
 `
 	for name := range modules {
 		in, _ := evaluate(t, known(), "")
@@ -154,7 +155,7 @@ for name in [%q]:
 		in.Do(func() { members = Library(known())(in, name).Dict.Names() })
 		for _, member := range members {
 			for _, machine := range []Machine{known(), {Host: host.Neutral()}} {
-				if in, _ := evaluate(t, machine, fmt.Sprintf(program, name, member)); in.Stdout.Len() > 0 {
+				if in, _ := evaluate(t, machine, fmt.Sprintf(program, name, member)); in.Exceeded == "" && !strings.HasSuffix(in.Stdout.String(), "survived\n") {
 					t.Errorf("%s.%s: %s", name, member, in.Stdout.String())
 				}
 			}
