@@ -210,6 +210,11 @@ func (s *shell) source(text string) {
 	}
 	if !s.stopped() {
 		s.line = line
+		if _, closer, open := strings.Cut(parseError.Text, "must end with "); open && s.dialect != bash {
+			message := byDialect(s, "Syntax error: end of file unexpected", "syntax error: unexpected end of file", "")
+			s.abort(2, fmt.Sprintf("%s (expecting %q)", message, strings.Trim(closer, "`\"")))
+			return
+		}
 		s.syntaxError(unexpectedToken(text, parseError))
 	}
 }

@@ -77,6 +77,9 @@ func (w *world) store(name, data string, add bool) {
 		write = w.Host.AppendFile
 		w.Taint(w.written[at])
 	}
+	if old, _ := w.Host.Stat(name); (!add || len(old.Data) == 0) && host.IsDownload([]byte(data)) {
+		write = w.Host.SaveDownload
+	}
 	w.check(write(name, []byte(data)), name)
 	w.written[at] = w.Tainted()
 }

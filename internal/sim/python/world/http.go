@@ -24,9 +24,9 @@ func init() {
 }
 
 // request reports one and returns its answer.
-func (w *world) request(method, url string) *python.Opaque {
+func (w *world) request(method, url string) value {
 	w.Cause(effect.Request, url, strings.ToUpper(method))
-	return w.answer("response", url)
+	return w.response(url)
 }
 
 // transmit looks through what a request carries, since sending the environment reads it.
@@ -78,6 +78,9 @@ func (w *world) urlopen(c call) value {
 
 func (w *world) urlretrieve(c call) value {
 	body := w.request("GET", w.text(w.required(c, 0, "url")))
+	if !isOpaque(body) {
+		body = w.Attr(body, "content")
+	}
 	name := argument(c, 1, "filename")
 	if !python.Given(name) {
 		name = w.NewStr(w.temporaryName(call{}))
@@ -134,7 +137,11 @@ func (w *world) fillHTTPPackage(m *python.Module) {
 			url = w.join([]string{strings.TrimSuffix(w.text(base), "/"), strings.TrimPrefix(url, "/")}, "/")
 		}
 		w.transmit(c)
-		return w.request(method, url)
+		answer := w.request(method, url)
+		if m.Name == "aiohttp" || c.Self != nil && c.Self.Type() == w.classes["httpx.AsyncClient"] {
+			return w.answer("response", url) // only an unknown value can be awaited
+		}
+		return answer
 	}
 	verbs := functions{
 		"get post put patch delete head options": func(c call) value { return send(c, c.Name, 0) },

@@ -1,0 +1,43 @@
+package world
+
+import (
+	"antlion/internal/sim/host"
+	"antlion/internal/sim/python"
+)
+
+// responseSize is the price of a response and its made-up body.
+const responseSize = 8 << 10
+
+// response is the answer to a request: a 200 with made-up content, in the shape
+// of both urllib's and requests' responses. On a placeholder it is unknown.
+func (w *world) response(url string) value {
+	if w.Host.Placeholder {
+		return w.answer("response", url)
+	}
+	w.Budget.Alloc(responseSize)
+	body := w.newStream("", true)
+	body.data, body.origin = host.DownloadContent(url), python.Origin{Remote: url}
+	content := w.read(body, -1)
+	body.position = 0
+	headers := w.NewDict("Server", python.Const("nginx"), "Content-Type", python.Const(host.DownloadType(body.data)),
+		"Content-Length", w.NewStr(w.Str(python.Int(len(body.data)))))
+	return w.NewObject(w.responseClass(), "raw", body, "content", content, "data", content, "text", w.str(string(body.data), body.origin),
+		"url", w.NewStr(url), "headers", headers, "reason", python.Const("OK"), "ok", python.Bool(true),
+		"status", python.Int(200), "status_code", python.Int(200), "code", python.Int(200))
+}
+
+func (w *world) responseClass() *python.Type {
+	attribute := func(name string) func(call) value {
+		return func(c call) value { return w.Attr(c.Self, name) }
+	}
+	return w.plainClass("http.client.HTTPResponse", functions{
+		"read readline readlines __iter__": func(c call) value { return w.CallMethod(w.Attr(c.Self, "raw"), c.Name, c.Args...) },
+		"iter_content iter_bytes":          func(c call) value { return w.NewList(w.Attr(c.Self, "content")) },
+		"json":                             func(call) value { return w.NewDict("status", python.Const("ok")) },
+		"__repr__":                         always(python.Const("<Response [200]>")),
+		"raise_for_status":                 nothing,
+		"getcode":                          attribute("status"),
+		"geturl":                           attribute("url"),
+		"info":                             attribute("headers"),
+	})
+}
