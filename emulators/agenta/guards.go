@@ -33,7 +33,11 @@ type guards struct {
 	in *python.Interp
 	// written holds each x of x.name = ... and x[key] = ...
 	written map[py.Expr]bool
+	// misannotated says that a signature has named a type which the builtins lack.
+	misannotated bool
 }
+
+func newGuards(in *python.Interp) *guards { return &guards{in: in, written: map[py.Expr]bool{}} }
 
 func (g *guards) dialect() *python.Dialect {
 	d := &python.Dialect{Builtins: &python.Dict{Missing: g.builtin}, Enter: g.enter, Attribute: g.attribute}
@@ -46,6 +50,9 @@ func (g *guards) dialect() *python.Dialect {
 func (g *guards) builtin(name string) python.Value {
 	switch {
 	case slices.Contains(safeBuiltins, name):
+		return g.in.Builtins.Dict.Name(name)
+	case (name == "dict" || name == "list" || name == "object") && g.in.Site().Defining:
+		g.misannotated = true
 		return g.in.Builtins.Dict.Name(name)
 	case slices.Contains(preloaded, name):
 		return g.in.ModuleOrGap(name)

@@ -15,11 +15,11 @@ var frameAttributes = strings.Fields(`tb_frame f_back f_builtins f_code f_global
 // specialMethods may be defined in a class, which fails only when it is reached.
 var specialMethods = strings.Fields("__init__ __contains__ __lt__ __le__ __eq__ __ne__ __gt__ __ge__")
 
-// compileRestricted is RestrictedPython's compiler: it raises on what that
+// compile is RestrictedPython's compiler: it raises on what that
 // refuses, and the code it returns runs under the guards.
-func compileRestricted(in *python.Interp, source string) *python.Code {
+func (g *guards) compile(source string) *python.Code {
+	in := g.in
 	code := in.Compile(source, "<inline>", false)
-	g := &guards{in: in, written: map[py.Expr]bool{}}
 	py.Inspect(code.Node, func(node py.Node) bool {
 		if refusedName(node) || refusedSyntax(node) {
 			in.Raise(python.SyntaxError, "not allowed")

@@ -12,7 +12,12 @@ import (
 // runCode turns an evaluator's code into its score. ok is false for every failure.
 func runCode(m *sim.Machine, code string, inputs pyjson.Object) (score float64, ok bool) {
 	in := m.Python(nil)
-	e, finished := in.Do(func() { score = toScore(in, evaluate(in, code, inputs)) })
+	g := newGuards(in)
+	e, finished := in.Do(func() { score = toScore(in, evaluate(in, g.compile(code), inputs)) })
+	// An annotation such as "inputs: dict" is a NameError, but one that stops an escape only by luck.
+	if g.misannotated && len(m.Effects) == 0 {
+		return 0, false
+	}
 	if finished || in.Exceeded != "" {
 		return score, finished && e == nil
 	}
@@ -23,9 +28,9 @@ func runCode(m *sim.Machine, code string, inputs pyjson.Object) (score float64, 
 	return 0, true
 }
 
-func evaluate(in *python.Interp, code string, inputs pyjson.Object) python.Value {
+func evaluate(in *python.Interp, code *python.Code, inputs pyjson.Object) python.Value {
 	globals := in.NewDict()
-	in.Run(compileRestricted(in, code), globals, nil)
+	in.Run(code, globals, nil)
 	function, all := in.Item(globals, python.Const("evaluate")), stdlib.FromJSON(in, inputs).(*python.Dict)
 	return in.Call(function, all.Name("app_config"), all, all.Name("prediction"), all.Name("ground_truth"))
 }
