@@ -69,7 +69,7 @@ func runGzip(p *process) {
 		case err != nil:
 			p.fail("%s: %v", name, err)
 		case piped || name == "-":
-			p.stdout.Write(data)
+			p.stdout.add(data)
 		case target == name:
 			p.failWith(2, "%s: unknown suffix -- ignored", name)
 		default:

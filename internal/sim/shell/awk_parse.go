@@ -249,9 +249,10 @@ func (p *awkParser) operand(level int, pattern bool) awkCode {
 		return p.binary(level)
 	}
 	for i := 0; i < len(p.rest); i++ {
-		if p.rest[i] == '\\' {
+		switch p.rest[i] {
+		case '\\':
 			i++
-		} else if p.rest[i] == '/' {
+		case '/':
 			text := p.token[1:] + p.rest[:i]
 			p.rest = p.rest[i+1:]
 			p.advance()

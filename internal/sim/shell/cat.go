@@ -56,7 +56,7 @@ func runCat(p *process) {
 			p.fail("%s: %v", p.worded(name, "can't open '"+name+"'"), err)
 		}
 		if !numbered && !ends && !visible {
-			p.stdout.Write(data)
+			p.stdout.add(data)
 			continue
 		}
 		for line := range bytes.Lines(data) {
@@ -68,7 +68,7 @@ func runCat(p *process) {
 				case c == '\n' && ends:
 					p.print("$\n")
 				case !visible || c == '\n' || c == '\t' && !tabs:
-					p.stdout.Write([]byte{c})
+					p.stdout.add([]byte{c})
 				default:
 					p.print(caretNotation(c))
 				}
@@ -90,7 +90,7 @@ func caretNotation(c byte) string {
 func runTee(p *process) {
 	o, _ := p.getopt("a|append i")
 	data, keep := p.readStdin(), o.has("a")
-	p.stdout.Write(data)
+	p.stdout.add(data)
 	for _, name := range o.operands {
 		if err := p.store(name, data, keep); err != nil {
 			p.fail("%s: %v", name, err)
@@ -183,7 +183,7 @@ func runHeadTail(p *process) {
 		default:
 			data = data[p.offsetOf(data, count, byByte, true):]
 		}
-		p.stdout.Write(data)
+		p.stdout.add(data)
 	}
 }
 

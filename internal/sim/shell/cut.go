@@ -149,5 +149,5 @@ func runTr(p *process) {
 			out = append(out, c)
 		}
 	}
-	p.stdout.Write(out)
+	p.stdout.add(out)
 }

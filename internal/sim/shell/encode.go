@@ -40,7 +40,7 @@ func baseCommand(encode func([]byte) string, decode func(string) ([]byte, error)
 			// Padding may end any number of pieces.
 			for piece := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == '=' }) {
 				decoded, err := decode(string(piece))
-				if p.stdout.Write(decoded); err != nil {
+				if p.stdout.add(decoded); err != nil {
 					p.fail("%s", p.worded("invalid input", "truncated input"))
 					return
 				}
@@ -122,7 +122,7 @@ func (p *process) undump(data []byte, plain bool) {
 	}
 	digits = slices.DeleteFunc(digits, func(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) < 0 })
 	decoded, _ := hex.AppendDecode(nil, digits) // a last odd digit is dropped
-	p.stdout.Write(decoded)
+	p.stdout.add(decoded)
 }
 
 // odFormats give the bytes in a unit, and its format, for each type.

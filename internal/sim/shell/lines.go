@@ -186,7 +186,7 @@ func runRev(p *process) {
 			p.Budget.Step(1 + len(line)/16)
 			line = slices.Clone(line)
 			slices.Reverse(bytes.TrimSuffix(line, []byte{'\n'}))
-			p.stdout.Write(line)
+			p.stdout.add(line)
 		}
 	})
 }
@@ -196,7 +196,7 @@ func runTac(p *process) {
 	p.eachInput(o.operands, func(_ string, data []byte) {
 		for len(data) > 0 {
 			start := p.offsetOf(data, 1, false, true)
-			p.stdout.Write(data[start:])
+			p.stdout.add(data[start:])
 			data = data[:start]
 		}
 	})

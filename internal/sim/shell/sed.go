@@ -60,14 +60,14 @@ func runSed(p *process) {
 		case err != nil:
 			p.failWith(2, "%s%s: %v", p.worded("can't read ", ""), name, err)
 		case !inPlace:
-			all.Write(data)
+			all.add(data)
 		default:
 			if err := p.writeFile(name, p.editStream(script, data, quiet)); err != nil {
 				p.failWith(4, "couldn't open temporary file %s: %v", name, err)
 			}
 		}
 	}
-	p.stdout.Write(p.editStream(script, all.data, quiet))
+	p.stdout.add(p.editStream(script, all.data, quiet))
 }
 
 func (s *sedParser) reject(message string) {
@@ -92,9 +92,10 @@ func (s *sedParser) span(set string) string {
 // until takes the text before an unescaped delimiter.
 func (s *sedParser) until(delimiter string) string {
 	for i := 0; i < len(s.rest); i++ {
-		if s.rest[i] == '\\' {
+		switch s.rest[i] {
+		case '\\':
 			i++
-		} else if s.rest[i] == delimiter[0] {
+		case delimiter[0]:
 			text := s.rest[:i]
 			s.rest = s.rest[i+1:]
 			return text

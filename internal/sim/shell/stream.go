@@ -30,10 +30,15 @@ type output struct {
 
 // Write makes an output an [io.Writer].
 func (o *output) Write(data []byte) (int, error) {
+	o.add(data)
+	return len(data), nil
+}
+
+// add is Write without the results, which never vary.
+func (o *output) add(data []byte) {
 	if o.accept(len(data)) {
 		o.data = append(o.data, data...)
 	}
-	return len(data), nil
 }
 
 // WriteString is Write for text.
