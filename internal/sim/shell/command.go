@@ -150,7 +150,7 @@ func (p *process) appendFile(name string, data []byte) error { return p.store(na
 
 func (p *process) store(name string, data []byte, keep bool) error {
 	if out := p.device(name); out != nil {
-		out.Write(data)
+		out.add(data)
 		return nil
 	}
 	p.Budget.Alloc(len(data))

@@ -211,7 +211,7 @@ func (s *shell) capture(statements []*syntax.Stmt) ([]byte, int) {
 	out := &output{budget: s.Budget}
 	status := s.subshell(streams{s.io.stdin, out, s.io.stderr}, func(child *shell) {
 		if len(statements) == 1 && statements[0].Cmd == nil && s.dialect == bash { // $(< file)
-			child.redirected(statements[0].Redirs, func() { out.Write(child.process("").readStdin()) })
+			child.redirected(statements[0].Redirs, func() { out.add(child.process("").readStdin()) })
 			return
 		}
 		child.list(statements)

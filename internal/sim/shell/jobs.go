@@ -51,7 +51,7 @@ func runCrontab(p *process) {
 	case o.has("l"):
 		var data []byte
 		data, err = p.readFile(table)
-		p.stdout.Write(data)
+		p.stdout.add(data)
 	case o.has("r"):
 		p.cause(effect.DeleteFile, table)
 		err = p.Host.Remove(p.lookup(table))

@@ -88,8 +88,8 @@ func runPython(p *process) {
 		return
 	}
 	result := p.Python(p.Host, p.args, stdin, !p.sh.job.background)
-	p.stdout.Write(result.Stdout)
-	p.stderr.Write(result.Stderr)
+	p.stdout.add(result.Stdout)
+	p.stderr.add(result.Stderr)
 	p.status = result.Status
 }
 

@@ -70,7 +70,7 @@ func (p *process) deliver(url, name string, body []byte) error {
 	if out == nil {
 		return p.writeFile(name, body)
 	}
-	out.Write(body)
+	out.add(body)
 	return nil
 }
 
