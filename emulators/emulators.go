@@ -17,6 +17,18 @@ type Env struct {
 	State State
 	// Sandbox is the make-believe machine that submitted code runs on.
 	Sandbox *sandbox.Sandbox
+	Options
+}
+
+// Options are the operator's choices. An empty list means the persona's own default.
+type Options struct {
+	// Pace makes replies take about as long as the real product's.
+	Pace bool
+	// Models are the names of the language models on offer, and Apps those of Agenta's applications.
+	Models, Apps []string
+	// Keys are accepted besides the stolen ones. AnyKey accepts every key.
+	Keys   []string
+	AnyKey bool
 }
 
 // State keeps what visitors create, such as accounts and keys, across

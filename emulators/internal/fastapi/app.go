@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 )
@@ -33,6 +34,13 @@ type Route struct {
 	Query   []string // required parameters
 	Body    *Model
 	Handle  Handler
+
+	// Name is the Python function's, from which the OpenAPI summary and id come.
+	// Hidden leaves the route out of that document, and Tag groups it there.
+	Name, Tag string
+	Hidden    bool
+	// Pace is how long the real route takes, if that is longer than its server's usual time.
+	Pace time.Duration
 
 	// WrongMethod replaces FastAPI's 405.
 	WrongMethod Handler

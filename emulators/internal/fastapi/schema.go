@@ -23,6 +23,13 @@ type Field struct {
 	Type     Type
 	Required bool
 	Nullable bool
+	// Model describes a Dict's own fields, and Items a List's items.
+	Model *Model
+	Items *Field
+	// Enum lists the values that a String may have.
+	Enum []string
+	// Default is only shown in the OpenAPI document.
+	Default any
 }
 
 // A Type is the type of a [Field], by its name in JSON Schema.
@@ -32,6 +39,9 @@ type Type string
 const (
 	String  Type = "string"
 	Integer Type = "integer"
+	Number  Type = "number"
+	Boolean Type = "boolean"
+	Any     Type = ""
 	List    Type = "array"
 	Dict    Type = "object"
 )
