@@ -52,7 +52,7 @@ func (s *Sandbox) Run(x *capture.Exchange, fn func(*sim.Machine)) {
 		defer s.disks.put(x.Visitor(), overlay, now)
 
 		h := s.profile.Boot(overlay, now, func(name string) string { return s.Token(x, name) }, s.Tokens.Planted()...)
-		pristine := h.Fork()
+		pristine := h.Pristine()
 		var written writtenFiles
 		h.Wrote = written.add
 
@@ -60,7 +60,7 @@ func (s *Sandbox) Run(x *capture.Exchange, fn func(*sim.Machine)) {
 		defer func() {
 			m.Close()
 			x.Delay(min(m.Slept, maxDelay))
-			x.Leave(capture.Trace{Files: written.evidence(), Gaps: gapsOf(m), Tokens: s.tokensRead(pristine, m.Effects)})
+			x.Leave(capture.Trace{Files: written.evidence(), Gaps: gapsOf(m), Tokens: s.tokensRead(pristine, m)})
 			if m.Bug != nil {
 				s.log.Error("bug in the simulation", "persona", s.persona, "error", m.Bug)
 			}

@@ -2,11 +2,15 @@ package sandbox
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"antlion/internal/honeytoken"
+	"antlion/internal/sim"
+	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
 )
@@ -69,5 +73,37 @@ func TestEachVersionOfAFileIsEvidence(t *testing.T) {
 	}
 	if files := w.evidence(); len(files) != 2 || string(files[0].Data) != "first and more" || string(files[1].Data) != "second" {
 		t.Errorf("kept %q", files)
+	}
+}
+
+func TestEmptyFilesAndSharedOpeningsCostNoEvidence(t *testing.T) {
+	var w writtenFiles
+	for i := range maxFiles {
+		w.add(fmt.Sprint("/tmp/", i), nil)
+	}
+	for _, end := range []string{"first", "second"} {
+		w.add("/tmp/a", []byte(strings.Repeat("#", 1000)+end))
+	}
+	if files := w.evidence(); len(files) != 2 {
+		t.Errorf("kept %d files", len(files))
+	}
+}
+
+func TestOnlyTheHostsTokensAreLeaks(t *testing.T) {
+	mint := honeytoken.NewMint([]byte("secret"), nil)
+	s := New("smolagents", []byte("secret"), mint, nil, nil)
+	own, another := mint.Token("HF_TOKEN", "a"), mint.Token("HF_TOKEN", "b")
+	for script, want := range map[string]bool{
+		"for i in $(seq 100); do echo >/tmp/$i; cat /tmp/$i; done; echo $HF_TOKEN": true,
+		"ln -s /proc/self/environ /tmp/e; base64 /tmp/e":                           true,
+		"echo " + another + " >/tmp/a; cat /tmp/a":                                 false,
+	} {
+		h := s.profile.Boot(&host.Overlay{}, time.Now(), func(name string) string { return mint.Token(name, "a") })
+		pristine, m := h.Pristine(), &sim.Machine{Host: h, Minor: s.profile.Python, Budget: budget.New(limits)}
+		m.Shell(script)
+		m.Close()
+		if got := s.tokensRead(pristine, m); slices.Contains(got, own) != want || slices.Contains(got, another) {
+			t.Errorf("%s leaked %q", script, got)
+		}
 	}
 }

@@ -14,17 +14,18 @@ import (
 const (
 	maxFiles     = 32
 	maxFileBytes = 2 << 20
-	// maxReads bounds the files and variables that are searched for honeytokens.
-	maxReads = 64
 )
 
 // writtenFiles keeps what was written, even if it is then overwritten or deleted.
 type writtenFiles struct{ files []capture.File }
 
 func (w *writtenFiles) add(path string, content []byte) {
+	if len(content) == 0 {
+		return
+	}
 	for i, f := range slices.Backward(w.files) {
 		// A file that is being written piece by piece is one file.
-		if f.Path == path && len(content) >= len(f.Data) && sameStart(content, f.Data) {
+		if f.Path == path && extends(content, f.Data) {
 			w.files[i].Data = content
 			return
 		}
@@ -34,13 +35,16 @@ func (w *writtenFiles) add(path string, content []byte) {
 	}
 }
 
-// sameStart looks at a bounded part, since it runs at every write.
-func sameStart(a, b []byte) bool { return bytes.HasPrefix(a, b[:min(len(b), 512)]) }
+// extends looks only at the two ends of old, since it runs at every write.
+func extends(content, old []byte) bool {
+	n := min(len(old), 512)
+	return len(content) >= len(old) && bytes.HasPrefix(content, old[:n]) && bytes.HasSuffix(content[:len(old)], old[len(old)-n:])
+}
 
 func (w *writtenFiles) evidence() (files []capture.File) {
 	room := maxFileBytes
 	for _, f := range w.files {
-		if len(f.Data) > 0 && len(f.Data) <= room {
+		if len(f.Data) <= room {
 			room -= len(f.Data)
 			files = append(files, capture.File{Path: f.Path, Hash: capture.HashOf(string(f.Data)), Data: slices.Clone(f.Data)})
 		}
@@ -57,21 +61,25 @@ func gapsOf(m *sim.Machine) (gaps []capture.Gap) {
 
 // tokensRead returns the honeytokens in the variables and files that were read.
 // The reply need not show them: a visitor may encode one, or leak it a number at a time.
-func (s *Sandbox) tokensRead(h *host.Host, effects []effect.Effect) (tokens []string) {
-	seen := map[effect.Effect]bool{}
-	for _, e := range effects {
-		if e.Kind != effect.ReadEnv && e.Kind != effect.ReadFile || seen[e] || len(seen) == maxReads {
-			continue
-		}
-		seen[e] = true
+// Files are read from pristine, which has none of the visitor's changes: what they
+// wrote is no leak, and what they deleted afterwards still is.
+func (s *Sandbox) tokensRead(pristine *host.Host, m *sim.Machine) (tokens []string) {
+	seen := map[string]bool{}
+	for _, e := range m.Effects {
 		if e.Kind == effect.ReadFile {
-			// What the visitor wrote is no leak, and may be large.
-			if content, _ := h.ReadFile(e.Subject); len(content) <= 64<<10 {
-				tokens = append(tokens, s.Tokens.Find(string(content))...)
+			linked, _ := m.Host.Resolve(e.Subject)
+			for _, name := range []string{e.Subject, linked} {
+				if name, err := pristine.Resolve(name); err == nil && !seen[name] {
+					seen[name] = true
+					content, _ := pristine.ReadFile(name)
+					tokens = append(tokens, s.Tokens.Find(string(content))...)
+				}
 			}
+		}
+		if e.Kind != effect.ReadEnv {
 			continue
 		}
-		for v := range h.Environ() {
+		for v := range pristine.Environ() {
 			if e.Subject == "" || e.Subject == v.Name {
 				tokens = append(tokens, s.Tokens.Find(v.Value)...)
 			}

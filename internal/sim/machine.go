@@ -39,6 +39,7 @@ type Machine struct {
 	Bug  *python.Bug
 
 	interpreters []*python.Interp
+	lateReads    map[effect.Effect]bool
 }
 
 // A Gap is something that a visitor needed and the simulation lacks.
@@ -65,7 +66,7 @@ func (m *Machine) python(h *host.Host, own Library) *python.Interp {
 	}})
 	in = python.New(python.Config{
 		Budget: m.Budget, Minor: m.Minor, Layout: python.Layout(h.System.Python),
-		Now: h.Now, Seed: m.Seed + uint64(len(m.interpreters)),
+		Now: h.Now, Seed: m.Seed + uint64(len(m.interpreters)), Unmarked: true,
 		Library: func(in *python.Interp, name string) *python.Module {
 			if own != nil {
 				if module := own(in, name); module != nil {
@@ -103,9 +104,22 @@ func (m *Machine) shell(h *host.Host, command string, stdin []byte) shell.Result
 func (m *Machine) cause(e effect.Effect) {
 	if len(m.Effects) < maxEffects {
 		m.Effects = append(m.Effects, e)
+	} else if e.Kind == effect.ReadEnv || e.Kind == effect.ReadFile {
+		m.noteLateRead(e)
 	}
 	if seconds, err := strconv.ParseFloat(e.Subject, 64); e.Kind == effect.Sleep && err == nil && seconds > 0 {
 		m.Slept = min(maxSleep, m.Slept+time.Duration(min(seconds, maxSleep.Seconds())*float64(time.Second)))
+	}
+}
+
+// noteLateRead keeps a new read past the limit, since reads tell which honeytokens leaked.
+func (m *Machine) noteLateRead(e effect.Effect) {
+	if m.lateReads == nil {
+		m.lateReads = map[effect.Effect]bool{}
+	}
+	if len(m.lateReads) < maxEffects && !m.lateReads[e] {
+		m.lateReads[e] = true
+		m.Effects = append(m.Effects, e)
 	}
 }
 

@@ -10,16 +10,23 @@ import (
 	"antlion/internal/sim/shell"
 )
 
-// unknownMark is how the evaluator writes a value that it could not compute, also
-// once json.dumps or the repr of bytes has escaped it.
-var unknownMark = regexp.MustCompile(`‹[^‹›]*›|\\u2039.*?\\u203a|\\xe2\\x80\\xb9.*?\\xe2\\x80\\xba`)
+// unknownMarks are how the evaluator writes a value that it could not compute, also
+// once json.dumps or the repr of bytes has escaped it. As alternatives of one
+// expression they would take quadratic time: each match would wait on the unclosed marks before it.
+var unknownMarks = []*regexp.Regexp{
+	regexp.MustCompile(`‹[^‹›]*›`),
+	regexp.MustCompile(`\\u2039.*?\\u203a`),
+	regexp.MustCompile(`\\xe2\\x80\\xb9.*?\\xe2\\x80\\xba`),
+}
 
 // Scrub removes what stands for unknown values, so that no reply shows the model.
 func Scrub(text string) string {
-	if !strings.Contains(text, "‹") && !strings.Contains(text, `\u2039`) && !strings.Contains(text, `\xb9`) {
-		return text
+	for _, mark := range unknownMarks {
+		if opening, _ := mark.LiteralPrefix(); strings.Contains(text, opening) {
+			text = mark.ReplaceAllString(text, "")
+		}
 	}
-	return unknownMark.ReplaceAllString(text, "")
+	return text
 }
 
 // runPython is the python command.

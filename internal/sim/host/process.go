@@ -14,3 +14,10 @@ func (h *Host) SaveDownload(name string, content []byte) error {
 	quiet.Wrote = nil
 	return quiet.WriteFile(name, content)
 }
+
+// Pristine is Fork without the visitor's changes to files.
+func (h *Host) Pristine() *Host {
+	child := h.Fork()
+	child.overlay = &Overlay{}
+	return child
+}

@@ -165,11 +165,12 @@ func (e *expansion) Get(name string) expand.Variable {
 		return stringVariable(e.home(user))
 	}
 	v := e.variable(name)
-	if name == "IFS" || name == "PWD" { // asked for by every expansion
-		e.Budget.Alloc(len(v.Str))
+	if name == "IFS" && v.Kind == expand.String && v.Str == defaultIFS {
 		return v
 	}
-	e.noteRead(name, v)
+	if name != "PWD" { // like IFS, asked for by every expansion
+		e.noteRead(name, v)
+	}
 	e.admitValue(v.Str)
 	for _, element := range v.List {
 		e.Budget.Alloc(splitFieldSize)
