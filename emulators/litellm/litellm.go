@@ -5,6 +5,7 @@ package litellm
 
 import (
 	"net/http"
+	"time"
 
 	"antlion/capture"
 	"antlion/emulators"
@@ -33,7 +34,7 @@ func New(env emulators.Env) capture.Decoy {
 	}}
 	cors := fastapi.CORS{Expose: "x-litellm-semantic-filter, x-litellm-semantic-filter-tools"}
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve}, Routes: p.routes()}
-	return fastapi.Server{Name: "litellm", Handle: app.Serve, Python313: true}.Decoy()
+	return fastapi.Server{Name: "litellm", Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve, Python313: true}.Decoy()
 }
 
 func (p *proxy) routes() []fastapi.Route {

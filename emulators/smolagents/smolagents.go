@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"antlion/capture"
 	"antlion/emulators"
@@ -24,7 +25,7 @@ func New(env emulators.Env) capture.Decoy {
 	g := &gradio{site: newSite(), sessions: newSessions()}
 	g.agent = newAgent(env.Sandbox, g.sessions)
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors}, Routes: g.routes()}
-	return fastapi.Server{Name: "smolagents", Handle: app.Serve}.Decoy()
+	return fastapi.Server{Name: "smolagents", Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve}.Decoy()
 }
 
 const chatPath = "/chat"

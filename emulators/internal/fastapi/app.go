@@ -23,7 +23,7 @@ type Middleware func(c *Context, next Handler) *Response
 type Route struct {
 	// Methods is spelled as in an allow field: "GET" or "HEAD, GET".
 	Methods string
-	// Path may hold parameters, as in "/models/{id}". Handlers read them with Param.
+	// Path may hold parameters, as in "/models/{id}" or "/files/{name:path}". Handlers read them with Param.
 	Path string
 	// AnySlash serves the path with a trailing slash too, rather than redirecting.
 	AnySlash bool
@@ -116,11 +116,14 @@ func (r *Route) match(path string, params *gin.Params) bool {
 		if !ok || !more {
 			return ok && tail == ""
 		}
+		name, rest, _ := strings.Cut(rest, "}")
 		value, _, _ := strings.Cut(tail, "/")
-		if value == "" {
+		name, slashes := strings.CutSuffix(name, ":path")
+		if slashes {
+			value = strings.TrimSuffix(tail, rest)
+		} else if value == "" {
 			return false
 		}
-		name, rest, _ := strings.Cut(rest, "}")
 		if params != nil {
 			*params = append(*params, gin.Param{Key: name, Value: validText(value)})
 		}
@@ -151,5 +154,6 @@ func (r *Route) serve(c *Context) *Response {
 	if faults := r.validate(c, body); len(faults) > 0 {
 		return Detail(http.StatusUnprocessableEntity, faults)
 	}
+	c.pace = r.Pace
 	return r.Handle(c)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -18,10 +19,12 @@ type Context struct {
 	// Path is what routes are matched against. A proxy may strip a prefix from it.
 	Path string
 
-	decoder pyjson.Decoder
-	decoded bool
-	json    any
-	jsonErr error
+	pace      time.Duration
+	installed time.Time
+	decoder   pyjson.Decoder
+	decoded   bool
+	json      any
+	jsonErr   error
 }
 
 // A Handler answers a request. Where it is used as a check, nil lets the request pass.

@@ -2,14 +2,19 @@ package fastapi
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
 	"antlion/internal/pyjson"
 )
+
+// maxFaults bounds a 422, in which each item of a list may be at fault.
+const maxFaults = 100
 
 // A Model is a pydantic model. Fields that it does not declare are ignored.
 type Model struct {
@@ -71,14 +76,18 @@ func readBody(c *Context) (body any, refusal *Response) {
 type problem struct{ kind, msg string }
 
 var (
-	missing      = problem{"missing", "Field required"}
-	notModel     = problem{"model_attributes_type", "Input should be a valid dictionary or object to extract fields from"}
-	notString    = problem{"string_type", "Input should be a valid string"}
-	notList      = problem{"list_type", "Input should be a valid list"}
-	notDict      = problem{"dict_type", "Input should be a valid dictionary"}
-	notInteger   = problem{"int_type", "Input should be a valid integer"}
-	unparsedInt  = problem{"int_parsing", "Input should be a valid integer, unable to parse string as an integer"}
-	hasAFraction = problem{"int_from_float", "Input should be a valid integer, got a number with a fractional part"}
+	missing         = problem{"missing", "Field required"}
+	notModel        = problem{"model_attributes_type", "Input should be a valid dictionary or object to extract fields from"}
+	notString       = problem{"string_type", "Input should be a valid string"}
+	notList         = problem{"list_type", "Input should be a valid list"}
+	notDict         = problem{"dict_type", "Input should be a valid dictionary"}
+	notInteger      = problem{"int_type", "Input should be a valid integer"}
+	unparsedInt     = problem{"int_parsing", "Input should be a valid integer, unable to parse string as an integer"}
+	notNumber       = problem{"float_type", "Input should be a valid number"}
+	unparsedNumber  = problem{"float_parsing", "Input should be a valid number, unable to parse string as a number"}
+	notBoolean      = problem{"bool_type", "Input should be a valid boolean"}
+	unparsedBoolean = problem{"bool_parsing", "Input should be a valid boolean, unable to interpret input"}
+	hasAFraction    = problem{"int_from_float", "Input should be a valid integer, got a number with a fractional part"}
 )
 
 func (p problem) at(input any, loc ...any) pyjson.Object {
@@ -94,35 +103,69 @@ func (r *Route) validate(c *Context, body any) (faults []any) {
 	if r.Body == nil {
 		return faults
 	}
-	return append(faults, r.Body.validate(body)...)
+	if body == nil {
+		return append(faults, missing.at(nil, "body"))
+	}
+	return r.Body.validate(faults, body, []any{"body"})
 }
 
-func (m *Model) validate(body any) (faults []any) {
-	if body == nil {
-		return []any{missing.at(nil, "body")}
-	}
-	object, ok := body.(pyjson.Object)
+func (m *Model) validate(faults []any, v any, loc []any) []any {
+	object, ok := v.(pyjson.Object)
 	if !ok {
-		return []any{notModel.at(body, "body")}
+		return append(faults, notModel.at(v, loc...))
 	}
 	for _, f := range m.Fields {
-		v, present := object.Lookup(f.Name)
-		switch {
-		case !present && f.Required:
-			faults = append(faults, missing.at(body, "body", f.Name))
-		case present && (v != nil || !f.Nullable):
-			if p := f.Type.check(v); p != (problem{}) {
-				faults = append(faults, p.at(v, "body", f.Name))
-			}
+		at := append(slices.Clip(loc), f.Name)
+		if member, present := object.Lookup(f.Name); present {
+			faults = f.validate(faults, member, at)
+		} else if f.Required {
+			faults = append(faults, missing.at(v, at...))
 		}
 	}
 	return faults
+}
+
+func (f *Field) validate(faults []any, v any, loc []any) []any {
+	switch p := f.Type.check(v); {
+	case v == nil && f.Nullable:
+	case f.Model != nil:
+		return f.Model.validate(faults, v, loc)
+	case len(f.Enum) > 0:
+		if text, _ := v.(string); !slices.Contains(f.Enum, text) {
+			return append(faults, notAmong(f.Enum, v, loc))
+		}
+	case p != problem{}:
+		return append(faults, p.at(v, loc...))
+	case f.Items != nil:
+		items, _ := v.([]any)
+		for i := 0; i < len(items) && len(faults) < maxFaults; i++ {
+			faults = f.Items.validate(faults, items[i], append(slices.Clip(loc), i))
+		}
+	}
+	return faults
+}
+
+func notAmong(values []string, v any, loc []any) pyjson.Object {
+	expected := "'" + values[len(values)-1] + "'"
+	if len(values) > 1 {
+		expected = "'" + strings.Join(values[:len(values)-1], "', '") + "' or " + expected
+	}
+	fault := problem{"literal_error", "Input should be " + expected}.at(v, loc...)
+	return append(fault, pyjson.Obj("ctx", pyjson.Obj("expected", expected))...)
 }
 
 func (t Type) check(v any) (p problem) {
 	switch python := pyjson.TypeName(v); {
 	case t == Integer:
 		_, p = toInteger(v)
+	case t == Boolean:
+		_, p = toBoolean(v)
+	case t == Number && python == "str":
+		if _, err := strconv.ParseFloat(strings.TrimSpace(v.(string)), 64); err != nil {
+			p = unparsedNumber
+		}
+	case t == Number && python != "int" && python != "float" && python != "bool":
+		p = notNumber
 	case t == String && python != "str":
 		p = notString
 	case t == List && python != "list":
@@ -131,6 +174,24 @@ func (t Type) check(v any) (p problem) {
 		p = notDict
 	}
 	return p
+}
+
+// Bool returns the value of a [Boolean] field, which pydantic also makes from 0, 1 and words such as "yes".
+func Bool(v any) bool {
+	truth, _ := toBoolean(v)
+	return truth
+}
+
+func toBoolean(v any) (bool, problem) {
+	switch v.(type) {
+	case bool, int64, float64, string:
+		word := strings.ToLower(fmt.Sprint(v))
+		if i := slices.Index([]string{"0", "1", "false", "true", "no", "yes", "off", "on", "f", "t", "n", "y"}, word); i >= 0 {
+			return i%2 == 1, problem{}
+		}
+		return false, unparsedBoolean
+	}
+	return false, notBoolean
 }
 
 // Int returns the value of an [Integer] field, which pydantic also makes from a

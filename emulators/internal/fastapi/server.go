@@ -8,6 +8,7 @@
 package fastapi
 
 import (
+	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"antlion/capture"
+	"antlion/emulators"
 	"antlion/internal/pyjson"
 )
 
@@ -24,11 +26,16 @@ const keepAlive = 5 * time.Second
 // A Server is uvicorn.
 type Server struct {
 	Name   string
+	Env    emulators.Env
 	Handle Handler
+	// Pace is how long a usual reply takes the real product.
+	Pace time.Duration
 	// Python313 selects that version's reason phrases and JSON errors.
 	Python313 bool
 	// Proxy is the reverse proxy in front, if there is one.
 	Proxy *Proxy
+
+	installed time.Time
 }
 
 // A Proxy stands between the visitor and uvicorn.
@@ -40,6 +47,7 @@ type Proxy struct {
 
 // Decoy returns the server as the connection loop needs it.
 func (s Server) Decoy() capture.Decoy {
+	s.installed = installTime(s.Env.Secret)
 	gin.SetMode(gin.ReleaseMode)
 	engine := gin.New()
 	engine.NoRoute(s.serve)
@@ -52,12 +60,16 @@ func (s Server) Decoy() capture.Decoy {
 
 func (s Server) serve(g *gin.Context) {
 	c := &Context{
-		Context:  g,
-		Exchange: capture.ExchangeOf(g.Request),
-		Path:     g.Request.URL.Path,
-		decoder:  pyjson.Decoder{NamesTrailingComma: s.Python313},
+		Context:   g,
+		Exchange:  capture.ExchangeOf(g.Request),
+		Path:      g.Request.URL.Path,
+		installed: s.installed,
+		decoder:   pyjson.Decoder{NamesTrailingComma: s.Python313},
 	}
 	r := s.Handle(c)
+	if s.Env.Pace {
+		c.Exchange.Delay(Jitter(max(s.Pace, c.pace)))
+	}
 	c.Exchange.SetReplyHeader(s.reason(r.Status), s.header(r, c.Exchange.ReplyTime()))
 	g.Status(r.Status)
 	g.Writer.WriteHeaderNow()
@@ -104,6 +116,11 @@ func (s Server) refuse(fault capture.Fault) capture.Reply {
 		r.Header = capture.Header{{Name: "content-type", Value: TypeText}, {Name: "Connection", Value: "close"}}
 	}
 	return capture.Reply{Status: r.Status, Reason: s.reason(r.Status), Header: s.header(r, time.Now()), Body: r.Body}
+}
+
+// Jitter returns a time around usual, with the long tail that real latencies have.
+func Jitter(usual time.Duration) time.Duration {
+	return time.Duration(float64(usual) * (0.75 + 0.25*min(rand.ExpFloat64(), 6)))
 }
 
 // HTTPDate formats a time for a header.
