@@ -24,7 +24,7 @@ func (in *Interp) Text(v Value) string {
 func (in *Interp) TextOrMark(v Value) string {
 	if o, ok := v.(*Opaque); ok {
 		in.Taint(o.Origin)
-		return o.Mark()
+		return in.mark(o)
 	}
 	return in.Text(v)
 }

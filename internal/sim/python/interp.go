@@ -28,6 +28,9 @@ type Config struct {
 	// Explore makes the interpreter find out all that code might do, rather
 	// than what it does. See the package comment.
 	Explore bool
+	// Unmarked makes an opaque value empty within a string. A visitor could
+	// read a mark by encoding or reversing it, which no filter on a reply can undo.
+	Unmarked bool
 	// Observe, if set, is told what the code does. It must not evaluate anything.
 	Observe func(Observation)
 }

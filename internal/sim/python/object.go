@@ -53,7 +53,7 @@ func (in *Interp) Name(v Value) *Str {
 	case *Str:
 		return name
 	case *Opaque:
-		return &Str{Text: name.Mark(), Origin: name.Origin}
+		return &Str{Text: in.mark(name), Origin: name.Origin}
 	}
 	in.Raise(TypeError, "attribute name must be string, not '%s'", v.Type().Name)
 	return nil

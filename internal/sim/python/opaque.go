@@ -23,8 +23,13 @@ type Opaque struct {
 
 func (*Opaque) Type() *Type { return OpaqueType }
 
-// Mark is what stands for the value within a string.
-func (o *Opaque) Mark() string { return "‹" + o.Path + "›" }
+// mark is what stands for o within a string.
+func (in *Interp) mark(o *Opaque) string {
+	if in.Unmarked {
+		return ""
+	}
+	return "‹" + o.Path + "›"
+}
 
 // NewOpaque returns a value that is not known, through no fault of the model.
 func (in *Interp) NewOpaque(path string) *Opaque {

@@ -97,7 +97,7 @@ func (in *Interp) quickBinary(op py.Operator, a, b Value) Value {
 	}
 	if op == py.Add {
 		// What is known of a command or URL is worth keeping when the rest is not.
-		if x, y := strOrMark(a, b), strOrMark(b, a); x != nil && y != nil {
+		if x, y := in.strOrMark(a, b), in.strOrMark(b, a); x != nil && y != nil {
 			return in.concat(x, y)
 		}
 		x, _ := a.(*Bytes)
@@ -116,9 +116,9 @@ func (in *Interp) quickBinary(op py.Operator, a, b Value) Value {
 }
 
 // strOrMark returns v if it is a string, or its mark if it is opaque and other is a string.
-func strOrMark(v, other Value) *Str {
+func (in *Interp) strOrMark(v, other Value) *Str {
 	if o, ok := v.(*Opaque); ok && other.Type() == StrType {
-		return &Str{Text: o.Mark(), Origin: o.Origin}
+		return &Str{Text: in.mark(o), Origin: o.Origin}
 	}
 	s, _ := v.(*Str)
 	return s

@@ -1,11 +1,13 @@
 package world
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	"antlion/internal/sim/effect"
+	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
 )
 
@@ -35,6 +37,7 @@ type process struct {
 
 	// The rest is what subprocess.Popen was given and shows.
 	args                  value
+	program               string // empty if a shell was asked for
 	text, mergeErrors     bool
 	stdin, stdout, stderr *stream
 }
@@ -112,8 +115,13 @@ func (w *world) finish(p *process) value {
 	}
 	if !p.finished {
 		p.finished = true
+		if p.mergeErrors {
+			// The shell merges them, so that they come in the order written.
+			p.line = w.join([]string{"exec 2>&1;", p.line}, " ")
+		}
 		p.output, p.errors, p.status = w.Shell(p.line, p.input)
 		w.Budget.Alloc(len(p.output) + len(p.errors))
+		w.checkFound(p)
 		if p.mergeErrors {
 			p.output, p.errors = slices.Concat(p.output, p.errors), nil
 		}
@@ -122,6 +130,18 @@ func (w *world) finish(p *process) value {
 		}
 	}
 	return python.Int(p.status)
+}
+
+// checkFound raises what Popen does when its program is missing.
+func (w *world) checkFound(p *process) {
+	const notFound = 127
+	if p.program == "" || p.status != notFound {
+		return
+	}
+	complaint := []byte(" " + p.program + ": not found\n")
+	if bytes.HasSuffix(p.errors, complaint) || p.mergeErrors && bytes.HasSuffix(p.output, complaint) {
+		w.check(host.ErrNotExist, p.program)
+	}
 }
 
 // waitStatus is finish, with the status as wait(2) encodes it.

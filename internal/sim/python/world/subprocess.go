@@ -50,6 +50,9 @@ func (w *world) spawn(c call, shell bool) *process {
 	}
 	p := w.start(words, shell)
 	p.class, p.args = w.processClass(), args
+	if !shell {
+		p.program = words[0]
+	}
 	if env := c.Kwarg("env"); python.Given(env) && w.Shell != nil && env != value(w.environ) {
 		p.line = w.withEnvironment(env, p.line)
 	}
