@@ -20,6 +20,20 @@ var testRequest = &fastapi.Model{Name: "TestCustomCodeGuardrailRequest", Fields:
 	{Name: "request_data", Type: fastapi.Dict, Nullable: true},
 }}
 
+func (p *proxy) guardrailRoutes() []fastapi.Route {
+	return []fastapi.Route{
+		{Methods: "GET", Path: "/guardrails/list", Auth: p.authenticate, Handle: fastapi.Static(fastapi.TypeJSON, `{"guardrails":[]}`)},
+		{Methods: "PUT", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{Methods: "DELETE", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{Methods: "PATCH", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{Methods: "GET", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
+		{
+			Methods: "POST", Path: "/guardrails/test_custom_code",
+			Capture: captureCustomCode, Auth: p.authenticate, Body: testRequest, Handle: p.testCustomCode,
+		},
+	}
+}
+
 func captureCustomCode(c *fastapi.Context) error {
 	c.Exchange.SetEndpoint(capture.EndpointGuardrail)
 	return c.Exchange.Submit("body.custom_code", c.Fields().Text("custom_code"))

@@ -5,6 +5,7 @@ package litellm
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"antlion/capture"
@@ -22,12 +23,14 @@ const (
 type proxy struct {
 	secret  []byte
 	sandbox *sandbox.Sandbox
+	state   emulators.State
+	options emulators.Options
 	models  []model
 }
 
 // New returns the decoy.
 func New(env emulators.Env) capture.Decoy {
-	p := &proxy{secret: env.Secret, sandbox: env.Sandbox, models: []model{
+	p := &proxy{secret: env.Secret, sandbox: env.Sandbox, state: env.State, options: env.Options, models: []model{
 		{"gpt-4o", "openai/gpt-4o"},
 		{"gpt-4o-mini", "openai/gpt-4o-mini"},
 		{"claude-3-5-sonnet", "anthropic/claude-3-5-sonnet-20241022"},
@@ -38,6 +41,10 @@ func New(env emulators.Env) capture.Decoy {
 }
 
 func (p *proxy) routes() []fastapi.Route {
+	return slices.Concat(p.basicRoutes(), p.guardrailRoutes(), p.flawRoutes())
+}
+
+func (p *proxy) basicRoutes() []fastapi.Route {
 	landing := fastapi.SwaggerUI{Title: "LiteLLM API", Assets: "/swagger", Icon: "/swagger/favicon.png"}.Handler()
 	alive := fastapi.Static(fastapi.TypeJSON, `"I'm alive!"`)
 	uiConfig := fastapi.Static(fastapi.TypeJSON, `{"server_root_path":"","proxy_base_url":null,"auto_redirect_to_sso":false,`+
@@ -59,16 +66,6 @@ func (p *proxy) routes() []fastapi.Route {
 		{Methods: "GET", Path: "/models", Auth: p.authenticate, Handle: p.listModels},
 		{Methods: "GET", Path: "/v1/models/{model_id}", Auth: p.authenticate, Handle: p.showModel},
 		{Methods: "GET", Path: "/models/{model_id}", Auth: p.authenticate, Handle: p.showModel},
-
-		{Methods: "GET", Path: "/guardrails/list", Auth: p.authenticate, Handle: fastapi.Static(fastapi.TypeJSON, `{"guardrails":[]}`)},
-		{Methods: "PUT", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{Methods: "DELETE", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{Methods: "PATCH", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{Methods: "GET", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{
-			Methods: "POST", Path: "/guardrails/test_custom_code",
-			Capture: captureCustomCode, Auth: p.authenticate, Body: testRequest, Handle: p.testCustomCode,
-		},
 	}
 }
 
