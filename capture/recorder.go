@@ -158,8 +158,9 @@ func (r *Recorder) enrich(ctx context.Context, e *Event, req *request) error {
 		}
 	}
 	credentials.finish()
+	err := r.submit(ctx, e, "overflow", overflow.String())
 	e.settleTokens(r.config.FindTokens)
-	return r.submit(ctx, e, "overflow", overflow.String())
+	return err
 }
 
 func (r *Recorder) logPanic(persona string, p any) {
