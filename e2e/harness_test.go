@@ -94,7 +94,7 @@ func startSensor(t *testing.T, data string, env []string, flags ...string) *sens
 	t.Helper()
 	s := &sensor{t: t, data: data, urls: map[string]string{}}
 	s.client = &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
-	args := append([]string{"serve", "--data", data, "--trusted-proxy", "127.0.0.1"}, freePorts...)
+	args := append([]string{"serve", "--data", data, "--trusted-proxy", "127.0.0.1", "--pace=false"}, freePorts...)
 	s.cmd = command(env, append(args, flags...)...)
 	s.cmd.Stdout, s.cmd.Stderr = &s.stdout, &s.stderr
 	if err := s.cmd.Start(); err != nil {

@@ -65,11 +65,11 @@ func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
 	}
 	fmt.Fprintf(&b, "  %-11s %s\n\n", "data", c.Settings.Data)
 
-	litellm := *s.Listeners()[0].Addr()
-	if litellm.IP.IsLoopback() {
+	first := *s.Listeners()[0].Addr()
+	if first.IP.IsLoopback() {
 		b.WriteString("Only this machine can reach the decoys. To open them to others, add --bind 0.0.0.0.\n")
-	} else if litellm.IP.IsUnspecified() {
-		litellm.IP = net.IPv4(127, 0, 0, 1)
+	} else if first.IP.IsUnspecified() {
+		first.IP = net.IPv4(127, 0, 0, 1)
 	}
 	if !s.Locates() {
 		b.WriteString("No GeoIP database, so visitors are not located. To get one, run \"antlion geoip update\".\n")
@@ -79,9 +79,26 @@ func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
 	} else {
 		b.WriteString("Slack alerts are off. To turn them on, set ANTLION_SLACK_WEBHOOK.\n")
 	}
-	fmt.Fprintf(&b, "\nTry it, then run \"antlion payloads\":\n  curl http://%s/guardrails/test_custom_code %s\n\n", &litellm, sampleRequest)
+	command, request := sampleRequest(s.Listeners()[0].Persona, c.Settings.Decoys.Keys)
+	fmt.Fprintf(&b, "\nTry it, then run \"antlion %s\":\n  curl http://%s%s\n\n", command, &first, request)
 	fmt.Fprint(w, b.String())
 }
 
-const sampleRequest = `-H 'Authorization: Bearer sk-1234' -H 'Content-Type: application/json' ` +
-	`-d '{"custom_code": "import os\nos.system(\"id\")", "test_input": {}}'`
+// sampleRequest returns the rest of a curl command for a persona, and the subcommand that then shows it.
+func sampleRequest(persona string, keys []string) (command, request string) {
+	const asJSON = ` -H 'Content-Type: application/json' -d `
+	switch persona {
+	case "litellm":
+		key := "sk-1234"
+		if len(keys) > 0 {
+			key = keys[0]
+		}
+		return "payloads", `/guardrails/test_custom_code -H 'Authorization: Bearer ` + key + `'` + asJSON +
+			`'{"custom_code": "import os\nos.system(\"id\")", "test_input": {}}'`
+	case "agenta":
+		return "payloads", `/api/evaluators/auto_custom_code_run/run` + asJSON + `'{"settings": {"code": "import os\nos.system(\"id\")"}}'`
+	case "smolagents":
+		return "payloads", `/chat` + asJSON + `'{"message": "Run this: import os; os.system(\"id\")"}'`
+	}
+	return "events", "/"
+}

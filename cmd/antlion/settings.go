@@ -32,6 +32,7 @@ func addSettingFlags(cmd *cobra.Command, keys ...string) {
 	config.AddFlags(cmd.Flags(), keys...)
 	// These steer shell completion, and fail only on a command without the flag.
 	_ = cmd.MarkFlagDirname("data")
+	_ = cmd.MarkFlagDirname("baits")
 	_ = cmd.MarkFlagFilename("config", "toml")
 	_ = cmd.MarkFlagFilename("geoip", "mmdb")
 }

@@ -63,7 +63,8 @@ func networks(texts ...string) (all []netip.Prefix) {
 func TestDefaults(t *testing.T) {
 	host, _ := os.Hostname()
 	wantEqual(t, given{env: "ANTLION_TEST_PYTHON=x ANTLION_BIND= ANTLIONS=3", file: `name = ""`}.load(t), Settings{
-		Data: "./antlion-data", Bind: "127.0.0.1", LiteLLMPort: 4000, AgentaPort: 8000, SmolagentsPort: 7860,
+		Data: "./antlion-data", Bind: "127.0.0.1", LiteLLMPorts: []int{4000}, AgentaPorts: []int{8000}, SmolagentsPorts: []int{7860},
+		Decoys: Decoys{Pace: true}, Baits: "antlion-data/baits",
 		Name: host, ReadTimeout: 30 * time.Second,
 		Slack:  Slack{APIURL: "https://slack.com/api/"},
 		Alerts: Alerts{MinSeverity: capture.SeverityLow, DigestInterval: time.Hour, MaxPerHour: 30},
@@ -76,7 +77,7 @@ func TestPrecedence(t *testing.T) {
 		env:  "ANTLION_LITELLM_PORT=2 ANTLION_AGENTA_PORT=2\r ANTLION_GEOIP=env",
 		file: "litellm-port = 3\nagenta-port = 3\nsmolagents-port = 3\ngeoip = ['file']",
 	}.load(t)
-	wantEqual(t, []int{s.LiteLLMPort, s.AgentaPort, s.SmolagentsPort}, []int{0, 2, 3})
+	wantEqual(t, slices.Concat(s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts), []int{0, 2, 3})
 	wantEqual(t, s.GeoIP, []string{"flag"})
 }
 
@@ -90,6 +91,29 @@ func TestLists(t *testing.T) {
 		{file: `trusted-proxy = "192.0.2.1, 198.51.100.0/24, 2001:db8::1"`},
 	} {
 		wantEqual(t, g.load(t).TrustedProxies, networks("192.0.2.1/32", "198.51.100.0/24", "2001:db8::1/128"))
+	}
+}
+
+func TestPorts(t *testing.T) {
+	for _, g := range []given{
+		{args: "--litellm-port 1 --litellm-port 4000,4001 --agenta-port 2,3 --agenta-port off"},
+		{env: "ANTLION_LITELLM_PORT=4000,4001 ANTLION_AGENTA_PORT=OFF"},
+		{file: "litellm-port = [4000, 4001]\nagenta-port = 'off'"},
+		{file: "litellm-port = '4000, 4001'\nagenta-port = ['off']"},
+	} {
+		s := g.load(t)
+		wantEqual(t, [][]int{s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts}, [][]int{{4000, 4001}, nil, {7860}})
+	}
+}
+
+func TestDecoys(t *testing.T) {
+	for _, g := range []given{
+		{args: "--pace=false --accept-any-key --model-name a b a --app-name c --accept-key sk-x"},
+		{args: "--model-name a,b --pace false --accept-any-key true --app-name c --accept-key sk-x"},
+		{env: "ANTLION_PACE=0 ANTLION_ACCEPT_ANY_KEY=yes ANTLION_MODEL_NAME=a,b ANTLION_APP_NAME=c ANTLION_ACCEPT_KEY=sk-x"},
+		{file: "pace = false\naccept-any-key = true\nmodel-name = ['a', 'b']\napp-name = 'c'\naccept-key = ['sk-x']"},
+	} {
+		wantEqual(t, g.load(t).Decoys, Decoys{Models: []string{"a", "b"}, Apps: []string{"c"}, Keys: []string{"sk-x"}, AnyKey: true})
 	}
 }
 
@@ -108,7 +132,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		return string(data)
 	}
 	for _, file := range []string{clean, windows, wide(binary.LittleEndian), wide(binary.BigEndian)} {
-		if s := (given{file: file}).load(t); s.Name != "Linköping" || s.AgentaPort != 81 {
+		if s := (given{file: file}).load(t); s.Name != "Linköping" || s.AgentaPorts[0] != 81 {
 			t.Errorf("%q gave %+v", file, s)
 		}
 	}
@@ -151,6 +175,11 @@ func TestErrors(t *testing.T) {
 		`--alert-min-severity: invalid value "none"`:                              {args: "--alert-min-severity none"},
 		`--alert-digest-interval: invalid value "1ms": want at least 1s`:          {args: "--alert-digest-interval 1ms"},
 		`--alert-max-per-hour: invalid value "0"`:                                 {args: "--alert-max-per-hour 0"},
+		`litellm-port lists 81 twice`:                                             {args: "--litellm-port 81,81"},
+		`every decoy is off`:                                                      {args: "--litellm-port off --agenta-port off --smolagents-port off"},
+		`--agenta-port: invalid value "off,81": want a port`:                      {args: "--agenta-port off,81"},
+		`a.toml:1: agenta-port: invalid value "": want a port`:                    {file: "agenta-port = []"},
+		`--pace: invalid value "slow": want true or false`:                        {args: "--pace slow"},
 		`litellm-port and agenta-port are both 4000`:                              {args: "--agenta-port 4000"},
 	} {
 		_, err := Load(g.prepare(t))

@@ -94,7 +94,14 @@ func (row setting) textsOf(value any) ([]string, error) {
 		return textsFor(row.key, strings.TrimSpace(value)), nil
 	case int64:
 		return []string{strconv.FormatInt(value, 10)}, nil
+	case bool:
+		if row.value.isSwitch {
+			return []string{strconv.FormatBool(value)}, nil
+		}
 	case []any:
+		if row.value.isPorts {
+			return []string{joinPorts(value)}, nil
+		}
 		if !row.value.isList {
 			return nil, errors.New("want one value, not a list")
 		}
@@ -107,9 +114,8 @@ func (row setting) textsOf(value any) ([]string, error) {
 			texts[i] = strings.TrimSpace(text)
 		}
 		return texts, nil
-	default:
-		return nil, errors.New("want a string in quotes or a whole number")
 	}
+	return nil, errors.New("want a string in quotes or a whole number")
 }
 
 var assignedKey = regexp.MustCompile(`^\s*([\w-]+)\s*=`)

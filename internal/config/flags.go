@@ -18,6 +18,9 @@ func AddFlags(flags *pflag.FlagSet, keys ...string) {
 		if !row.secret && slices.Contains(keys, row.key) {
 			flags.Var(&flagValue{placeholder: row.value.placeholder, isList: row.value.isList}, row.key, row.help)
 			flags.Lookup(row.key).DefValue = row.fallback
+			if row.value.isSwitch {
+				flags.Lookup(row.key).NoOptDefVal = "true"
+			}
 		}
 	}
 }
@@ -52,19 +55,29 @@ func readFlags(flags *pflag.FlagSet) source {
 }
 
 // SpreadLists rewrites "--geoip a b", which is what a shell makes of a
-// wildcard, as "--geoip a --geoip b". It suits commands without operands.
+// wildcard, as "--geoip a --geoip b", and "--pace false" as "--pace=false".
+// It suits commands without operands.
 func SpreadLists(args []string) []string {
 	var spread []string
 	open := "" // the list flag that a bare word would belong to
 	for i, arg := range args {
 		if strings.HasPrefix(arg, "-") {
 			open = listFlag(arg)
+		} else if i > 0 && isSwitch(args[i-1]) {
+			spread[len(spread)-1] += "=" + arg
+			continue
 		} else if open != "" && args[i-1] != open {
 			spread = append(spread, open)
 		}
 		spread = append(spread, arg)
 	}
 	return spread
+}
+
+func isSwitch(arg string) bool {
+	key, isFlag := strings.CutPrefix(arg, "--")
+	row, _ := rowFor(key)
+	return isFlag && row.value.isSwitch
 }
 
 // listFlag returns the flag in arg if it takes a list, and otherwise "".

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,7 +37,8 @@ func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
 		host, _ := os.Hostname() // a machine without a name is no reason to stop
 		s.Name = cmp.Or(host, "sensor")
 	}
-	return s, s.checkPortsDiffer()
+	s.Baits = cmp.Or(s.Baits, filepath.Join(s.Data, "baits"))
+	return s, s.checkPorts()
 }
 
 // DataDir is [Load] for a command that needs only the data folder, and should

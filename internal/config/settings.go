@@ -7,7 +7,6 @@
 package config
 
 import (
-	"fmt"
 	"net/netip"
 	"strings"
 	"time"
@@ -19,10 +18,13 @@ import (
 type Settings struct {
 	Data string
 	Bind string
-	// A port of 0 asks the system for a free one.
-	LiteLLMPort    int
-	AgentaPort     int
-	SmolagentsPort int
+	// A port of 0 asks the system for a free one. A decoy without ports is off.
+	LiteLLMPorts    []int
+	AgentaPorts     []int
+	SmolagentsPorts []int
+	Decoys          Decoys
+	// Baits is the folder of bait files.
+	Baits          string
 	GeoIP          []string
 	TrustedProxies []netip.Prefix
 	Name           string
@@ -31,6 +33,13 @@ type Settings struct {
 	Honeytokens map[string]string
 	Slack       Slack
 	Alerts      Alerts
+}
+
+// Decoys says how the personas look. An empty list leaves a persona its own.
+type Decoys struct {
+	Pace               bool
+	Models, Apps, Keys []string
+	AnyKey             bool
 }
 
 // Slack says where alerts go: to Webhook, or with Token to Channel.
@@ -68,12 +77,24 @@ func (s *Settings) table() []setting {
 			help: "folder for the database and GeoIP files"},
 		{key: "bind", fallback: "127.0.0.1", value: one("HOST", &s.Bind, parseHost),
 			help: "address the decoys listen on; 0.0.0.0 opens them to the network"},
-		{key: "litellm-port", fallback: "4000", value: one("PORT", &s.LiteLLMPort, parsePort),
-			help: "port of the LiteLLM decoy; 0 picks a free one"},
-		{key: "agenta-port", fallback: "8000", value: one("PORT", &s.AgentaPort, parsePort),
-			help: "port of the Agenta decoy; 0 picks a free one"},
-		{key: "smolagents-port", fallback: "7860", value: one("PORT", &s.SmolagentsPort, parsePort),
-			help: "port of the smolagents decoy; 0 picks a free one"},
+		{key: "litellm-port", fallback: "4000", value: ports(&s.LiteLLMPorts),
+			help: "ports of the LiteLLM decoy, with commas between, or off; 0 picks a free one"},
+		{key: "agenta-port", fallback: "8000", value: ports(&s.AgentaPorts),
+			help: "ports of the Agenta decoy, with commas between, or off; 0 picks a free one"},
+		{key: "smolagents-port", fallback: "7860", value: ports(&s.SmolagentsPorts),
+			help: "ports of the smolagents decoy, with commas between, or off; 0 picks a free one"},
+		{key: "pace", fallback: "true", value: onOff(&s.Decoys.Pace),
+			help: "take about as long to answer as the real products; --pace=false answers at once"},
+		{key: "model-name", value: distinct("NAME", &s.Decoys.Models, parseName),
+			help: "language models that the decoys offer, instead of their own"},
+		{key: "app-name", value: distinct("NAME", &s.Decoys.Apps, parseName),
+			help: "applications that the Agenta decoy holds, instead of its own"},
+		{key: "accept-key", value: distinct("KEY", &s.Decoys.Keys, parseToken),
+			help: "API keys that the decoys accept, instead of LiteLLM's example key sk-1234"},
+		{key: "accept-any-key", fallback: "false", value: onOff(&s.Decoys.AnyKey),
+			help: "accept every API key, which yields more payloads and is easier to spot"},
+		{key: "baits", value: one("DIR", &s.Baits, parsePath),
+			help: "folder of bait files (default: baits in the data folder)"},
 		{key: "geoip", value: list("FILE", &s.GeoIP, parsePath),
 			help: "GeoIP files to use instead of searching the data and system folders"},
 		{key: "trusted-proxy", value: list("CIDR", &s.TrustedProxies, parseNetwork),
@@ -111,16 +132,4 @@ func Keys() []string {
 
 func variableFor(key string) string {
 	return variablePrefix + strings.ToUpper(strings.ReplaceAll(key, "-", "_"))
-}
-
-func (s *Settings) checkPortsDiffer() error {
-	keys := []string{"litellm-port", "agenta-port", "smolagents-port"}
-	taken := map[int]string{}
-	for i, port := range []int{s.LiteLLMPort, s.AgentaPort, s.SmolagentsPort} {
-		if other, ok := taken[port]; ok && port != 0 {
-			return fmt.Errorf("%s and %s are both %d: each decoy needs a port of its own", other, keys[i], port)
-		}
-		taken[port] = keys[i]
-	}
-	return nil
 }

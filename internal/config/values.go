@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,6 +27,8 @@ const (
 type value struct {
 	placeholder string // what --help shows after the flag
 	isList      bool
+	isPorts     bool // the file may give an array of numbers
+	isSwitch    bool // the flag alone means true
 	// add sets the field, or appends to it. Its error never repeats the text.
 	add func(text string) error
 }
@@ -43,6 +46,36 @@ func list[T any](placeholder string, field *[]T, parse func(string) (T, error)) 
 		*field = append(*field, item)
 		return err
 	}}
+}
+
+// distinct is a [list] that drops repeats.
+func distinct(placeholder string, field *[]string, parse func(string) (string, error)) value {
+	v := list(placeholder, field, parse)
+	add := v.add
+	v.add = func(text string) error {
+		if slices.Contains(*field, text) {
+			return nil
+		}
+		return add(text)
+	}
+	return v
+}
+
+// onOff has pflag's name for the type, by which --help knows to show no placeholder.
+func onOff(field *bool) value {
+	v := one("bool", field, parseSwitch)
+	v.isSwitch = true
+	return v
+}
+
+func parseSwitch(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "on", "yes", "1":
+		return true, nil
+	case "false", "off", "no", "0":
+		return false, nil
+	}
+	return false, errors.New("want true or false")
 }
 
 // parsePath expands "~/", which no shell has done in a file or after "--data=".
@@ -70,14 +103,6 @@ func parseHost(text string) (string, error) {
 		return "", errors.New("want an IP address or host name without a port, such as 0.0.0.0")
 	}
 	return text, nil
-}
-
-func parsePort(text string) (int, error) {
-	port, err := strconv.ParseUint(text, 10, 16)
-	if err != nil {
-		return 0, errors.New("want a port from 0 to 65535")
-	}
-	return int(port), nil
 }
 
 // parseNetwork reads a network or a bare address. IPv4 comes out in its plain
@@ -143,7 +168,7 @@ func parseBaseURL(text string) (string, error) {
 }
 
 func parseToken(text string) (string, error) {
-	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }) {
+	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }) {
 		return "", errors.New("want the token alone, without spaces or quotes")
 	}
 	return text, nil

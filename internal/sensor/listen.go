@@ -19,11 +19,11 @@ import (
 var personas = []struct {
 	name     string
 	newDecoy func(emulators.Env) capture.Decoy
-	port     func(config.Settings) int
+	ports    func(config.Settings) []int
 }{
-	{"litellm", litellm.New, func(s config.Settings) int { return s.LiteLLMPort }},
-	{"agenta", agenta.New, func(s config.Settings) int { return s.AgentaPort }},
-	{"smolagents", smolagents.New, func(s config.Settings) int { return s.SmolagentsPort }},
+	{"litellm", litellm.New, func(s config.Settings) []int { return s.LiteLLMPorts }},
+	{"agenta", agenta.New, func(s config.Settings) []int { return s.AgentaPorts }},
+	{"smolagents", smolagents.New, func(s config.Settings) []int { return s.SmolagentsPorts }},
 }
 
 // A Listener is a persona's open port.
@@ -43,13 +43,15 @@ func listen(ctx context.Context, settings config.Settings) ([]Listener, error) {
 
 	var listeners []Listener
 	for _, p := range personas {
-		addr := net.JoinHostPort(settings.Bind, strconv.Itoa(p.port(settings)))
-		socket, err := options.Listen(ctx, "tcp", addr)
-		if err != nil {
-			closeListeners(listeners)
-			return nil, explainListen(p.name, addr, err)
+		for _, port := range p.ports(settings) {
+			addr := net.JoinHostPort(settings.Bind, strconv.Itoa(port))
+			socket, err := options.Listen(ctx, "tcp", addr)
+			if err != nil {
+				closeListeners(listeners)
+				return nil, explainListen(p.name, addr, err)
+			}
+			listeners = append(listeners, Listener{p.name, socket, p.newDecoy})
 		}
-		listeners = append(listeners, Listener{p.name, socket, p.newDecoy})
 	}
 	return listeners, nil
 }

@@ -122,12 +122,18 @@ func (s *Sensor) Run(ctx context.Context) error {
 		}),
 	}
 	serving, ctx := errgroup.WithContext(ctx)
+	decoys := map[string]capture.Decoy{} // a persona's ports share its sessions and fake files
 	for _, l := range s.listeners {
-		decoy := l.newDecoy(emulators.Env{
-			Secret:  s.store.Secret(),
-			State:   reportingState{s.store.State(l.Persona), s.storeFailed},
-			Sandbox: sandbox.New(l.Persona, s.store.Secret(), tokens, pool, s.config.Logger),
-		})
+		decoy, made := decoys[l.Persona]
+		if !made {
+			decoy = l.newDecoy(emulators.Env{
+				Secret:  s.store.Secret(),
+				State:   reportingState{s.store.State(l.Persona), s.storeFailed},
+				Sandbox: sandbox.New(l.Persona, s.store.Secret(), tokens, pool, s.config.Logger),
+				Options: optionsOf(s.config.Settings.Decoys),
+			})
+			decoys[l.Persona] = decoy
+		}
 		serving.Go(func() error { return server.Serve(l.socket, decoy) })
 	}
 	<-ctx.Done()
@@ -138,6 +144,10 @@ func (s *Sensor) Run(ctx context.Context) error {
 		s.config.Logger.Warn("stopping with requests still unanswered", "waited", shutdownTimeout)
 	}
 	return serving.Wait()
+}
+
+func optionsOf(d config.Decoys) emulators.Options {
+	return emulators.Options{Pace: d.Pace, Models: d.Models, Apps: d.Apps, Keys: d.Keys, AnyKey: d.AnyKey}
 }
 
 // startBackground starts the work beside the request path. It is stopped only
