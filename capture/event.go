@@ -82,6 +82,8 @@ const (
 	EndpointGuardrail Endpoint = "litellm-guardrail"
 	EndpointEvaluator Endpoint = "agenta-evaluator"
 	EndpointAgentChat Endpoint = "smolagents-chat"
+	// EndpointProxyFlaw is any other flawed route of LiteLLM. Its CVE comes from a [Finding], not from the code.
+	EndpointProxyFlaw Endpoint = "litellm-flaw"
 )
 
 // A Finding is an exploit that a persona knows by its route or its form alone,

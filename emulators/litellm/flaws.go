@@ -1,5 +1,81 @@
 package litellm
 
-import "antlion/emulators/internal/fastapi"
+import (
+	"net/url"
+	"slices"
+	"strings"
 
-func (p *proxy) flawRoutes() []fastapi.Route { return nil }
+	"antlion/capture"
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/pyjson"
+)
+
+// The flaws that are known by the form of a request.
+var (
+	mcpCommandFlaw = capture.Finding{Name: "mcp-command", CVE: "CVE-2026-42271", Severity: capture.SeverityCritical}
+	hostFlaw       = capture.Finding{Name: "host-auth-bypass", CVE: "CVE-2026-48710", Severity: capture.SeverityHigh}
+	sqlFlaw        = capture.Finding{Name: "key-sql-injection", CVE: "CVE-2026-42208", Severity: capture.SeverityHigh}
+	configFlaw     = capture.Finding{Name: "config-takeover", CVE: "CVE-2026-35029", Severity: capture.SeverityHigh}
+	templateFlaw   = capture.Finding{Name: "prompt-template-injection", CVE: "CVE-2026-42203", Severity: capture.SeverityHigh}
+	apiBaseFlaw    = capture.Finding{Name: "api-base-ssrf", CVE: "CVE-2024-6587", Severity: capture.SeverityHigh}
+	keyRoutesFlaw  = capture.Finding{Name: "key-route-escalation", CVE: "CVE-2026-47101", Severity: capture.SeverityHigh}
+	userRoleFlaw   = capture.Finding{Name: "user-role-escalation", CVE: "CVE-2026-47102", Severity: capture.SeverityHigh}
+	newAdmin       = capture.Finding{Name: "admin-creation", Severity: capture.SeverityHigh}
+)
+
+var (
+	// providerHosts already have the operator's keys, so naming one steals nothing.
+	providerHosts = []string{"api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com"}
+	// ordinaryRoutes are the routes, less "/v1", and groups of routes that any key may use.
+	ordinaryRoutes = strings.Fields(`llm_api_routes openai_routes anthropic_routes info_routes
+		/chat/completions /completions /embeddings /messages /responses /models /model/info /key/info /health`)
+)
+
+func (p *proxy) flawRoutes() []fastapi.Route {
+	return nil
+}
+
+// flagRoute marks an attack on the route itself. Code that comes with it then
+// brings no CVE of another route or product along.
+func flagRoute(c *fastapi.Context, flaw capture.Finding) {
+	c.Exchange.SetEndpoint(capture.EndpointProxyFlaw)
+	c.Exchange.Flag(flaw)
+}
+
+// flagRequest marks a model call that asks for the provider's key to be sent elsewhere.
+func (p *proxy) flagRequest(c *fastapi.Context) error {
+	for _, name := range []string{"api_base", "base_url"} {
+		base := strings.TrimSpace(c.Fields().Text(name))
+		if u, err := url.Parse(base); base != "" && (err != nil || !slices.Contains(providerHosts, u.Host)) {
+			flagRoute(c, apiBaseFlaw)
+		}
+	}
+	return nil
+}
+
+// flagEscalation marks a key that asks for more than the model routes, and a user made an administrator.
+func (p *proxy) flagEscalation(c *fastapi.Context) error {
+	fields := c.Fields()
+	switch {
+	case strings.HasPrefix(c.Path, "/key/"):
+		if slices.ContainsFunc(fields.List("allowed_routes"), isPrivilegedRoute) {
+			flagRoute(c, keyRoutesFlaw)
+		}
+	case !slices.ContainsFunc(append([]any{fields, fields.Get("user_updates")}, fields.List("users")...), makesAdmin):
+	case strings.HasSuffix(c.Path, "update"):
+		flagRoute(c, userRoleFlaw)
+	default:
+		flagRoute(c, newAdmin)
+	}
+	return nil
+}
+
+func isPrivilegedRoute(v any) bool {
+	route, _ := v.(string)
+	return route != "" && !slices.Contains(ordinaryRoutes, strings.TrimPrefix(route, "/v1"))
+}
+
+func makesAdmin(v any) bool {
+	user, _ := v.(pyjson.Object)
+	return strings.Contains(user.Text("user_role"), "admin")
+}

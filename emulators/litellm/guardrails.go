@@ -1,8 +1,8 @@
 package litellm
 
 import (
-	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"antlion/capture"
@@ -21,22 +21,38 @@ var testRequest = &fastapi.Model{Name: "TestCustomCodeGuardrailRequest", Fields:
 }}
 
 func (p *proxy) guardrailRoutes() []fastapi.Route {
-	return []fastapi.Route{
-		{Methods: "GET", Path: "/guardrails/list", Auth: p.authenticate, Handle: fastapi.Static(fastapi.TypeJSON, `{"guardrails":[]}`)},
-		{Methods: "PUT", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{Methods: "DELETE", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{Methods: "PATCH", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{Methods: "GET", Path: "/guardrails/{guardrail_id}", Auth: p.authenticate, Handle: noSuchGuardrail},
-		{
-			Methods: "POST", Path: "/guardrails/test_custom_code",
-			Capture: captureCustomCode, Auth: p.authenticate, Body: testRequest, Handle: p.testCustomCode,
-		},
+	const one = "/guardrails/{guardrail_id}"
+	saved, patched := captureCode("guardrail", "litellm_params"), captureCode("litellm_params")
+	routes := []fastapi.Route{
+		{Methods: "GET", Path: "/guardrails/list", Name: "list_guardrails", Handle: p.listGuardrails},
+		{Methods: "GET", Path: "/v2/guardrails/list", Name: "list_guardrails_v2", Handle: p.listGuardrails},
+		{Methods: "POST", Path: "/guardrails", Name: "create_guardrail", Capture: saved, Body: guardrailRequest("Create"), Handle: p.createGuardrail},
+		{Methods: "PUT", Path: one, Name: "update_guardrail", Capture: saved, Body: guardrailRequest("Update"), Handle: p.withGuardrail(p.updateGuardrail)},
+		{Methods: "DELETE", Path: one, Name: "delete_guardrail", Handle: p.withGuardrail(p.deleteGuardrail)},
+		{Methods: "PATCH", Path: one, Name: "patch_guardrail", Capture: patched, Body: patchGuardrailRequest, Handle: p.withGuardrail(p.patchGuardrail)},
+		{Methods: "GET", Path: one + "/info", Name: "get_guardrail_info", Handle: p.withGuardrail(showGuardrail)},
+		{Methods: "GET", Path: one, Name: "get_guardrail_info", Handle: p.withGuardrail(showGuardrail)},
+		{Methods: "POST", Path: "/guardrails/test_custom_code", Name: "test_custom_code_guardrail", Capture: captureCode(), Body: testRequest, Handle: p.testCustomCode},
+		{Methods: "POST", Path: "/apply_guardrail", Name: "apply_guardrail", Body: applyRequest, Handle: p.applyGuardrail},
+		{Methods: "POST", Path: "/guardrails/apply_guardrail", Name: "apply_guardrail", Body: applyRequest, Handle: p.applyGuardrail},
 	}
+	for i := range routes {
+		routes[i].Auth, routes[i].Tag = p.authenticate, "Guardrails"
+	}
+	return routes
 }
 
-func captureCustomCode(c *fastapi.Context) error {
-	c.Exchange.SetEndpoint(capture.EndpointGuardrail)
-	return c.Exchange.Submit("body.custom_code", c.Fields().Text("custom_code"))
+// captureCode submits the custom_code of the object that these keys lead to.
+func captureCode(keys ...string) func(*fastapi.Context) error {
+	field := strings.Join(slices.Concat([]string{"body"}, keys, []string{"custom_code"}), ".")
+	return func(c *fastapi.Context) error {
+		object := c.Fields()
+		for _, key := range keys {
+			object = object.Object(key)
+		}
+		c.Exchange.SetEndpoint(capture.EndpointGuardrail)
+		return c.Exchange.Submit(field, object.Text("custom_code"))
+	}
 }
 
 // testCustomCode answers 200 whether or not the code works, unless its result cannot be serialised.
@@ -103,8 +119,4 @@ func testArguments(request pyjson.Object) []any {
 		inputType = "request"
 	}
 	return []any{inputs, data, inputType}
-}
-
-func noSuchGuardrail(c *fastapi.Context) *fastapi.Response {
-	return fastapi.Detail(http.StatusNotFound, "Guardrail with ID "+c.Param("guardrail_id")+" not found")
 }

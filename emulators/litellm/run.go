@@ -67,14 +67,19 @@ func (r *runner) load(code string) (python.Value, *failure) {
 
 // call calls the function with JSON values. It does not await the result.
 func (r *runner) call(function python.Value, args ...any) (result python.Value, failed *failure) {
-	values := make([]python.Value, len(args))
-	for i, arg := range args {
-		values[i] = stdlib.FromJSON(r.in, arg)
-	}
+	values := r.values(args...)
 	if e := r.in.Try(func() { result = r.in.Call(function, values...) }); e != nil {
 		return nil, executionFailure("Execution error: " + r.describe(e))
 	}
 	return result, nil
+}
+
+func (r *runner) values(args ...any) []python.Value {
+	values := make([]python.Value, len(args))
+	for i, arg := range args {
+		values[i] = stdlib.FromJSON(r.in, arg)
+	}
+	return values
 }
 
 // describe is LiteLLM's "except Exception as e: str(e)", so SystemExit goes on up.
