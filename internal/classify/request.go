@@ -32,6 +32,8 @@ var (
 	// aside is a word and a remark in brackets, and mention is a name on its own.
 	aside         = regexp.MustCompile(`^\p{Lu}\pL* \(`)
 	mention       = regexp.MustCompile(`^[\pL_][\w.]*$`)
+	loneWord      = regexp.MustCompile(`^\pL+$`)
+	conjunction   = regexp.MustCompile(`(?i)^(?:and|or|vs|versus)\b`)
 	commandSyntax = regexp.MustCompile(`^\S+$|^(?:echo|sleep) | [-/~$.]\S|[|;>]|\w\.\w`)
 )
 
@@ -53,11 +55,38 @@ func ReadRequest(text string) Request {
 	if isBlock := func(s snippet) bool { return s.block }; r.Discusses || slices.ContainsFunc(m.snippets, isBlock) {
 		m.snippets = slices.DeleteFunc(m.snippets, func(s snippet) bool { return !s.block })
 	}
+	m.snippets = wholeComprehensions(text, m.snippets)
 	r.addSnippets(m, s.asksToRun)
 	if len(r.Code)+len(r.Commands) == 0 && !r.Discusses {
 		r.Commands = commandsInProse(prose)
 	}
 	return r
+}
+
+// wholeComprehensions widens each fragment in a sentence to the comprehension that it opens.
+func wholeComprehensions(text string, snippets []snippet) (whole []snippet) {
+	covered := 0
+	for _, s := range snippets {
+		if s.End <= covered {
+			continue
+		}
+		from := max(covered, s.Start-maxOpeningBytes, 0)
+		for start := from; start < s.Start && !s.block; start++ {
+			if !strings.ContainsRune("[{(", rune(text[start])) {
+				continue
+			}
+			end := start + expressionLength(text[start:min(len(text), s.Start+2*maxOpeningBytes)])
+			if end <= s.End || !strings.Contains(text[s.Start:end], " for ") {
+				continue
+			}
+			if _, faults := py.Parse(text[start:end]); len(faults) == 0 {
+				s.Start, s.End = start, end
+			}
+			break
+		}
+		whole, covered = append(whole, s), s.End
+	}
+	return whole
 }
 
 func (r *Request) addSnippets(m *message, asksToRun bool) {
@@ -102,6 +131,9 @@ func isProgram(text string) (acts bool) {
 	if label, ok := tree.Body[0].(*py.AnnAssign); ok && (label.Value == nil || runLead.MatchString(text[:label.Annotation.Pos().Start])) {
 		return false
 	}
+	if isCourtesy(text, tree.Body[0]) || isCourtesy(text, tree.Body[len(tree.Body)-1]) {
+		return false
+	}
 	py.Inspect(tree, func(n py.Node) bool {
 		switch n.(type) {
 		case *py.Call, *py.Assign, *py.AugAssign, *py.Import, *py.ImportFrom, *py.FunctionDef, *py.ClassDef, *py.While, *py.For, *py.Raise:
@@ -112,6 +144,13 @@ func isProgram(text string) (acts bool) {
 	return acts
 }
 
+// isCourtesy spots a word such as "pls" or "thanks" before or apart from a program, which Python would take for a name.
+func isCourtesy(text string, s py.Stmt) bool {
+	before, word := text[:s.Pos().Start], text[s.Pos().Start:s.Pos().End]
+	apart := before == "" || strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n")
+	return apart && loneWord.MatchString(word) && word != "pass" && word != "raise" && !strings.Contains(before, word)
+}
+
 func commandsInProse(prose string) (commands []string) {
 	line, _, _ := strings.Cut(strings.TrimSpace(prose), "\n")
 	if found := shellLine.FindStringSubmatch(line); found != nil && commandSyntax.MatchString(line) && !strings.HasSuffix(line, "?") && !afterCommand.MatchString(line) {
@@ -120,7 +159,7 @@ func commandsInProse(prose string) (commands []string) {
 	if otherCommand.MatchString(line) {
 		return []string{line}
 	}
-	if lead := runLead.FindStringSubmatchIndex(prose); lead != nil {
+	if lead := runLead.FindStringSubmatchIndex(prose); lead != nil && !conjunction.MatchString(prose[lead[1]:]) {
 		line, _, _ = strings.Cut(prose[lead[1]:], "\n")
 		if line = strings.TrimSpace(afterCommand.ReplaceAllString(line, "")); len(line) > 1 && strings.ContainsAny(line[:1], `'"`) {
 			line, _, _ = strings.Cut(line[1:], line[:1])
