@@ -6,9 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"antlion/emulators/internal/pycode"
 	"antlion/internal/pyjson"
-	"antlion/internal/sim"
 	"antlion/internal/sim/python"
 )
 
@@ -43,7 +41,7 @@ func (r *runner) keyFaults(result *python.Dict) string {
 		case *python.Str, *python.Bytes, *python.Opaque:
 			continue
 		}
-		shown := sim.Scrub(r.in.Repr(key))
+		shown := r.in.Repr(key)
 		place := shown
 		if strings.Contains(place, ".") {
 			place = "`" + place + "`"
@@ -88,7 +86,7 @@ func (r *runner) key(key python.Value) string {
 // text pays for a string each time, since one value may be in the result many times.
 func (r *runner) text(s *python.Str) string {
 	r.in.Budget.Alloc(len(s.Text))
-	return pycode.Shown(r.machine, r.in, s)
+	return s.Text
 }
 
 func (r *runner) value(v python.Value, depth int) any {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/emulators/internal/pycode"
 	"antlion/internal/pysyntax"
 	"antlion/internal/sim"
 	"antlion/internal/sim/python"
@@ -87,7 +86,7 @@ func (r *runner) describe(e *python.Exception) string {
 	if !e.Class.Extends(python.ExceptionType) {
 		r.in.Throw(e)
 	}
-	return pycode.Shown(r.machine, r.in, r.in.NewStr(r.in.Str(e)))
+	return r.in.Str(e)
 }
 
 func (r *runner) dialect() *python.Dialect {

@@ -191,7 +191,7 @@ func (e *executor) limitReached() string {
 
 // truncate makes output fit to show, and cuts its middle as smolagents does.
 func truncate(text string, limit int) string {
-	text = strings.ToValidUTF8(sim.Scrub(text), "\ufffd")
+	text = strings.ToValidUTF8(text, "\ufffd")
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}

@@ -2,32 +2,12 @@ package sim
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/shell"
 )
-
-// unknownMarks are how the evaluator writes a value that it could not compute, also
-// once json.dumps or the repr of bytes has escaped it. As alternatives of one
-// expression they would take quadratic time: each match would wait on the unclosed marks before it.
-var unknownMarks = []*regexp.Regexp{
-	regexp.MustCompile(`‹[^‹›]*›`),
-	regexp.MustCompile(`\\u2039.*?\\u203a`),
-	regexp.MustCompile(`\\xe2\\x80\\xb9.*?\\xe2\\x80\\xba`),
-}
-
-// Scrub removes what stands for unknown values, so that no reply shows the model.
-func Scrub(text string) string {
-	for _, mark := range unknownMarks {
-		if opening, _ := mark.LiteralPrefix(); strings.Contains(text, opening) {
-			text = mark.ReplaceAllString(text, "")
-		}
-	}
-	return text
-}
 
 // runPython is the python command.
 func (m *Machine) runPython(h *host.Host, args []string, stdin []byte, waited bool) shell.Result {
@@ -71,7 +51,7 @@ func (m *Machine) runProgram(h *host.Host, source, filename string, argv []strin
 		result.Status = 1
 		in.Do(func() { result.Status, result.Stderr = exitWith(in, e, filename) })
 	}
-	result.Stdout = []byte(Scrub(in.Stdout.String()))
+	result.Stdout = []byte(in.Stdout.String())
 	return result
 }
 
@@ -93,13 +73,13 @@ func exitWith(in *python.Interp, e *python.Exception, filename string) (status i
 		case python.AsBig(code) != nil:
 			return in.Int(code) & 0xff, nil
 		default:
-			return 1, []byte(Scrub(in.Str(code)) + "\n")
+			return 1, []byte(in.Str(code) + "\n")
 		}
 	}
 	line := 1
 	if e.Site.Unit != nil {
 		line = e.Site.Unit.Line(e.Site.Span.Start)
 	}
-	summary := strings.TrimSuffix(e.Class.Name+": "+Scrub(in.Str(e)), ": ")
+	summary := strings.TrimSuffix(strings.TrimPrefix(e.Class.Path(), "__main__.")+": "+in.Str(e), ": ")
 	return 1, fmt.Appendf(nil, "Traceback (most recent call last):\n  File \"%s\", line %d, in <module>\n%s\n", filename, line, summary)
 }

@@ -51,3 +51,31 @@ func TestAMissingProgramRaises(t *testing.T) {
 		`print(subprocess.call(["sh", "-c", "nope"]))`:            "127",
 	})
 }
+
+func TestAVisitorsOwnMarksAreKept(t *testing.T) {
+	expectPrinted(t, map[string]string{
+		`print("‹x›", zipfile.x(), [zipfile.x()], "‹y›".encode())`: `‹x›  [] b'\xe2\x80\xb9y\xe2\x80\xba'`,
+	})
+}
+
+func TestReconnaissanceAgreesWithTheShell(t *testing.T) {
+	const prelude = "import socket, shutil, uuid, grp, importlib.metadata as md\nsh = subprocess.getoutput\n"
+	programs := map[string]string{}
+	for _, claim := range []string{
+		`socket.gethostbyname("a.example") == socket.getaddrinfo("a.example", 80)[0][4][0] != socket.gethostbyname("b.example")`,
+		`sh("cat /proc/loadavg").startswith("%.2f %.2f %.2f" % os.getloadavg())`,
+		`os.times().elapsed > os.times().user > 0`,
+		`str(shutil.disk_usage("/").total // 1024) in sh("df /").split()`,
+		`0 <= shutil.disk_usage("/").free - os.statvfs("/").f_bavail * 4096 < 4096`,
+		`"%012x" % uuid.getnode() == sh("cat /sys/class/net/eth0/address").replace(":", "")`,
+		`grp.getgrgid(os.getgid()).gr_name == sh("id -gn") and grp.getgrnam("root") in grp.getgrall()`,
+		`sh("pip --version").startswith("pip " + md.version("pip") + " from /usr/")`,
+		`["pip", md.version("PIP")] in [line.split() for line in sh("pip list").splitlines()]`,
+		`"pydantic==" + md.version("pydantic") in sh("python3 -m pip freeze")`,
+		`int(sh("true & echo $!")) + 1 == int(sh("true & ps | tail -1").split()[0])`,
+		`"\nsubprocess.CalledProcessError: " in sh("python3 -c 'import subprocess; subprocess.check_call([\"false\"])'")`,
+	} {
+		programs[prelude+"print("+claim+")"] = "True"
+	}
+	expectPrinted(t, programs)
+}

@@ -1,5 +1,5 @@
 // Package pycode holds what the personas share in answering from the evaluator:
-// a product's own modules, written in Python, and the text that a reply may show.
+// a product's own modules, written in Python.
 package pycode
 
 import (
@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"antlion/internal/pysyntax"
-	"antlion/internal/sim"
 	"antlion/internal/sim/python"
 )
 
@@ -78,13 +77,4 @@ func (s *Source) Module(in *python.Interp, name string, given map[string]python.
 		return m.Dict.Name(key)
 	}
 	return m
-}
-
-// Shown returns a string as a reply may show it. Code that has only computed
-// keeps any text of its own that looks like the mark of an unknown value.
-func Shown(m *sim.Machine, in *python.Interp, s *python.Str) string {
-	if s.Origin.Unknown || in.Guessed || len(in.Gaps) > 0 || len(m.Effects) > 0 {
-		return sim.Scrub(s.Text)
-	}
-	return s.Text
 }

@@ -2,7 +2,10 @@ package host
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,6 +20,8 @@ type System struct {
 	Processes []Process
 	Sockets   []Socket
 	Python    Python
+	// Library is the folder of Python's standard modules, such as /usr/lib/python3.13.
+	Library string
 	// Libc is the version of glibc.
 	Libc string
 }
@@ -145,6 +150,54 @@ func (h *Host) LookUp(name string) (Address, bool) {
 	}
 	address, known := h.System.Network.Neighbours[name]
 	return address, known
+}
+
+// AddressOf returns what any name seems to resolve to.
+func (h *Host) AddressOf(name string) string {
+	if address, known := h.LookUp(name); known {
+		return address.String()
+	}
+	if strings.Trim(name, "0123456789.") == "" {
+		return name
+	}
+	n := crc32.ChecksumIEEE([]byte(name))
+	return fmt.Sprintf("104.%d.%d.%d", 16+n>>28, n>>8&0xff, 1+n&0x7f)
+}
+
+// MountOf returns the file system that holds a resolved path.
+func (h *Host) MountOf(at string) Mount {
+	for _, m := range slices.Backward(h.System.Mounts) {
+		if m.Point == "/" || strings.HasPrefix(at+"/", m.Point+"/") {
+			return m
+		}
+	}
+	return Mount{}
+}
+
+// A Package is an installed Python distribution.
+type Package struct{ Name, Version string }
+
+// Packages returns the image's, in pip's order.
+func (h *Host) Packages() (packages []Package) {
+	for _, entry := range h.image.names[h.System.Library+"/site-packages"] {
+		if release, ok := strings.CutSuffix(entry, ".dist-info"); ok {
+			name, version, _ := strings.Cut(release, "-")
+			packages = append(packages, Package{strings.ReplaceAll(name, "_", "-"), version})
+		}
+	}
+	slices.SortFunc(packages, func(a, b Package) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	return packages
+}
+
+// PackageVersion returns the version of a package, however its name is spelt, or "".
+func (h *Host) PackageVersion(name string) string {
+	name = strings.ReplaceAll(name, "_", "-")
+	for _, p := range h.Packages() {
+		if strings.EqualFold(p.Name, name) {
+			return p.Version
+		}
+	}
+	return ""
 }
 
 // NextPID returns an id for a process started now.

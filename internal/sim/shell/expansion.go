@@ -99,6 +99,7 @@ func (e *expansion) survey(root syntax.Node) (err error) {
 	var replacingUntil uint
 	syntax.Walk(root, func(node syntax.Node) bool {
 		e.Budget.Step(1)
+		routeOperands(node)
 		switch node := node.(type) {
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			return false
@@ -222,7 +223,11 @@ func (s *shell) capture(statements []*syntax.Stmt) ([]byte, int) {
 
 func (e *expansion) commandOutput(w io.Writer, substitution *syntax.CmdSubst) error {
 	var data []byte
-	data, e.substitutionStatus = e.capture(substitution.Stmts)
+	if operand := routedOperand(substitution); operand != nil {
+		data = []byte(e.word(expand.Literal, operand))
+	} else {
+		data, e.substitutionStatus = e.capture(substitution.Stmts)
+	}
 	e.admitValue(string(data))
 	_, err := w.Write(data)
 	return err
@@ -296,6 +301,7 @@ func (s *shell) word(how func(*expand.Config, *syntax.Word) (string, error), w *
 
 func (s *shell) arithmetic(x syntax.ArithmExpr) (n int) {
 	if x != nil {
+		routeOperand(x)
 		s.expanding(x, true, func(c *expand.Config) (err error) {
 			n, err = expand.Arithm(c, x)
 			return err

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"antlion/internal/sim/budget"
 )
 
 func TestPWDAndIFSArePaidForLikeOtherVariables(t *testing.T) {
@@ -13,6 +16,35 @@ func TestPWDAndIFSArePaidForLikeOtherVariables(t *testing.T) {
 	} {
 		if seen := transcribe(scriptDebian, script); seen.exceeded == "" {
 			t.Errorf("%.40s stayed within the budget", script)
+		}
+	}
+}
+
+func TestArithmeticBuiltByExpansionIsBounded(t *testing.T) {
+	setup := "a=" + strings.Repeat("x", 300) + `; b='` + strings.Repeat(`\x28`, 600) + `'; p='v[$'; q='{b@E}]'; `
+	for _, use := range []string{
+		"echo $(( ${a//x/(((} ))", "echo $(( 1 + -${b@E} ))", "(( ${b@E} ))", `let "${b@E}"`, "echo ${a:${b@E}}", "echo ${a:1+${b@E}}",
+		"v=(1); echo ${v[${b@E}]}", "v[${b@E}]=1", "echo $(( $p$q ))", "[[ ${b@E} -eq 1 ]]",
+	} {
+		if seen := transcribe(scriptDebian, inShell("bash", setup+use)); seen.exceeded != budget.Depth {
+			t.Errorf("%s: exceeded %q, printed %.80q", use, seen.exceeded, seen.printed)
+		}
+	}
+	const ordinary = `n=1,200; v=(4 5); declare -A m; m[k1]=7; for i in 0 1; do echo $(( ${n//,/} + ${v[${i}]} + ${u:-1}$i )); done; echo ${m[k$i]} $((v[${i}]++))`
+	if got := transcribe(scriptDebian, inShell("bash", ordinary)).printed; got != "1214\n1216\n7 5\n" {
+		t.Errorf("ordinary arithmetic printed %q", got)
+	}
+}
+
+func TestRedirectedOutputOutlivesTheBudget(t *testing.T) {
+	for _, script := range []string{
+		"{ echo a; while :; do :; done; } > f",
+		"while :; do echo a; done >> f",
+		"exec > f; yes",
+		"(echo a; while :; do :; done) > f &",
+	} {
+		if seen := transcribe(scriptDebian, script); !slices.Equal(seen.evidence, []string{"/tmp/f"}) {
+			t.Errorf("%s left %q", script, seen.evidence)
 		}
 	}
 }

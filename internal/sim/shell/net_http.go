@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"path"
 	"strconv"
 	"strings"
@@ -35,23 +34,12 @@ func parseWebAddress(url string) webAddress {
 	return webAddress{url, server, cmp.Or(port, map[string]string{"https": "443", "ftp": "21", "ssh": "22"}[scheme], "80"), file}
 }
 
-// addressOf returns what a name seems to resolve to.
-func addressOf(name string) string {
-	switch {
-	case name == "localhost":
-		return "127.0.0.1"
-	case strings.Trim(name, "0123456789.") == "":
-		return name
-	}
-	n := crc32.ChecksumIEEE([]byte(name))
-	return fmt.Sprintf("104.%d.%d.%d", 16+n>>28, n>>8&0xff, 1+n&0x7f)
-}
-
 // fetch reports a request and returns its made-up answer.
 func (p *process) fetch(method, url string) []byte {
 	p.Budget.Step(requestSteps + len(url))
 	p.Cause(effect.Effect{Kind: effect.Request, Subject: url, Detail: method})
-	body := host.DownloadContent(url)
+	body := p.Host.DownloadContent(method, url)
+	p.Budget.Step(len(body) / 8)
 	p.Budget.Alloc(len(body))
 	return body
 }
@@ -206,7 +194,7 @@ func runWget(p *process) {
 }
 
 func (p *process) wgetProgress(at webAddress, name string, body []byte) {
-	address := addressOf(at.server)
+	address := p.Host.AddressOf(at.server)
 	if p.Host.BusyBox {
 		start, end := "saving to '"+name+"'", "'"+name+"' saved"
 		if name == "-" {

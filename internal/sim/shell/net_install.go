@@ -50,10 +50,14 @@ func (p *process) wantedPackages(operands []string) []string {
 }
 
 func runPip(p *process) {
-	o, _ := p.getopt("i|index-url= extra-index-url= trusted-host= r|requirement= t|target= q|quiet U|upgrade V|version user no-cache-dir break-system-packages")
+	o, _ := p.getopt("i|index-url= extra-index-url= trusted-host= r|requirement= t|target= q|quiet U|upgrade V|version format= user no-cache-dir break-system-packages")
 	switch {
 	case o.has("V"):
-		p.println("pip 24.0")
+		p.Budget.Step(requestSteps)
+		library := p.Host.System.Library
+		p.printf("pip %s from %s/site-packages/pip (python %s)\n", p.Host.PackageVersion("pip"), library, strings.TrimPrefix(path.Base(library), "python"))
+	case len(o.operands) > 0 && (o.operands[0] == "list" || o.operands[0] == "freeze"):
+		p.listPackages(o.operands[0] == "freeze" || o.value("format") == "freeze")
 	case len(o.operands) == 0 || o.operands[0] != "install":
 		p.gap(strings.Join(o.operands[:min(1, len(o.operands))], ""))
 	default:
@@ -68,6 +72,25 @@ func runPip(p *process) {
 		}
 		if len(done) > 0 {
 			p.println("Successfully installed " + strings.Join(done, " "))
+		}
+	}
+}
+
+func (p *process) listPackages(frozen bool) {
+	p.Budget.Step(requestSteps)
+	packages := p.Host.Packages()
+	nameWidth, versionWidth := len("Package"), len("Version")
+	for _, each := range packages {
+		nameWidth, versionWidth = max(nameWidth, len(each.Name)), max(versionWidth, len(each.Version))
+	}
+	if !frozen {
+		p.printf("%-*s Version\n%s %s\n", nameWidth, "Package", strings.Repeat("-", nameWidth), strings.Repeat("-", versionWidth))
+	}
+	for _, each := range packages {
+		if !frozen {
+			p.printf("%-*s %s\n", nameWidth, each.Name, each.Version)
+		} else if each.Name != "pip" {
+			p.printf("%s==%s\n", each.Name, each.Version)
 		}
 	}
 }

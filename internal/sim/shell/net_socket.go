@@ -50,7 +50,7 @@ func runNetcat(p *process) {
 		p.stdout.peer = peer // a shell further down the pipe is attached to it
 	}
 	if o.has("v") {
-		fmt.Fprintf(p.stderr, "%s (%s:%s) open\n", o.operands[0], addressOf(o.operands[0]), o.operands[1])
+		fmt.Fprintf(p.stderr, "%s (%s:%s) open\n", o.operands[0], p.Host.AddressOf(o.operands[0]), o.operands[1])
 	}
 }
 
@@ -73,7 +73,7 @@ func runPing(p *process) {
 		size, reply, first = ": 56 data bytes", "64 bytes from %s: seq=%d ttl=55 time=%.3f ms\n", 0
 		summary = fmt.Sprintf("%d packets received, 0%% packet loss\nround-trip min/avg/max = 8.310/8.420/8.530 ms", count)
 	}
-	address := addressOf(name)
+	address := p.Host.AddressOf(name)
 	p.printf("PING %s (%s)%s\n", name, address, size)
 	for i := range count {
 		p.printf(reply, address, first+i, 8.31+0.11*float64((i+1)%3))
@@ -92,7 +92,7 @@ func runLookup(p *process) {
 	}
 	name := p.args[i]
 	p.cause(effect.Resolve, name)
-	switch address := addressOf(name); {
+	switch address := p.Host.AddressOf(name); {
 	case p.name == "host":
 		p.printf("%s has address %s\n", name, address)
 	case p.name == "nslookup":

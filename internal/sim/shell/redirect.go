@@ -14,7 +14,11 @@ import (
 	"antlion/internal/sim/host"
 )
 
-const maxDescriptor = 255
+const (
+	maxDescriptor = 255
+	// What is still written once the budget has run out: so many files, and so much of each.
+	maxSalvaged, maxSalvagedSize = 8, 64 << 10
+)
 
 // A descriptor is an open file. Either side may be nil.
 type descriptor struct {
@@ -64,10 +68,18 @@ func (s *shell) setDescriptor(fd int, d descriptor) {
 func (s *shell) redirected(redirections []*syntax.Redirect, body func()) {
 	io, extra := s.io, s.extra
 	var files []*output
+	finished := false
+	defer func() {
+		if !finished {
+			s.salvage(files)
+			s.salvage(s.held)
+		}
+	}()
 	if !slices.ContainsFunc(redirections, func(r *syntax.Redirect) bool { return !s.redirect(r, &files) }) {
 		body()
 	}
 	s.flush(files)
+	finished = true
 	if s.keepRedirections {
 		s.held, s.keepRedirections = append(s.held, files...), false
 	} else if len(redirections) > 0 {
@@ -86,14 +98,36 @@ func (s *shell) flush(files []*output) {
 		if s.Budget.Step(1); len(file.data) == 0 {
 			continue
 		}
-		data := file.data
-		file.data, file.flushed = nil, true
-		if err := s.process("").appendFile(file.path, data); err != nil {
+		err := s.process("").appendFile(file.path, file.data)
+		if file.data, file.flushed = nil, true; err != nil {
 			s.status = 1
 			if s.io.stderr.path == "" {
 				s.complain(1, "write error: "+err.Error())
 			}
 		}
+	}
+}
+
+// salvage is flush for when the budget has run out, so that the output is still evidence.
+func (s *shell) salvage(files []*output) {
+	written := 0
+	for _, file := range files {
+		data := file.data
+		if file.data = nil; len(data) == 0 || s.salvaged == maxSalvaged {
+			continue
+		}
+		s.salvaged++
+		if host.IsDownload(data) {
+			continue
+		}
+		s.Cause(effect.Effect{Kind: effect.WriteFile, Subject: file.path, Detail: string(data[:min(len(data), maxDetail)])})
+		if s.Host.AppendFile(file.path, data[:min(len(data), maxSalvagedSize)]) == nil {
+			whole, _ := s.Host.Stat(file.path)
+			written += len(whole.Data)
+		}
+	}
+	if !s.Budget.Spent() {
+		s.Budget.Scanned(written)
 	}
 }
 

@@ -36,16 +36,13 @@ type Result struct {
 func Run(c Config, command string, stdin []byte) Result {
 	io := streams{&input{data: stdin}, &output{budget: c.Budget}, &output{budget: c.Budget}}
 	root := &shell{Config: c, job: &job{now: c.Host.Now}, session: &session{
-		substituted: map[string][]byte{}, reported: map[string]bool{}, lastPID: c.Host.PID + pidGap,
+		substituted: map[string][]byte{}, reported: map[string]bool{}, lastPID: c.Host.NextPID(),
 	}}
 	s := root.start(c.Host, io, "/bin/sh")
 	s.source(command)
 	status := s.finish()
 	return Result{Stdout: io.stdout.data, Stderr: io.stderr.data, Status: status}
 }
-
-// pidGap is how many processes seem to have come and gone since the application started.
-const pidGap = 211
 
 // A session is what all the shells of one Run share.
 type session struct {
@@ -57,6 +54,8 @@ type session struct {
 	fetched string
 	// prompted says that an interactive shell has run, which a pipe may lead to nc.
 	prompted bool
+	// salvaged counts the files written after the budget ran out.
+	salvaged int
 	lastPID  int
 	random   uint32
 	nesting  int

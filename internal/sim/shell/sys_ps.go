@@ -38,7 +38,7 @@ func (p *process) tasks() (tasks []task) {
 		memory := 100 * float64(process.Resident) / float64(h.System.Memory.Total)
 		tasks = append(tasks, task{process, h.User, state, h.Started, h.CPUTime(process), memory})
 	}
-	self := host.Process{PID: h.NextPID() + 1, Parent: h.PID, Name: p.name, Args: append([]string{p.name}, p.args...), Virtual: 8088, Resident: 3964, Threads: 1}
+	self := host.Process{PID: p.sh.nextPID(), Parent: h.PID, Name: p.name, Args: append([]string{p.name}, p.args...), Virtual: 8088, Resident: 3964, Threads: 1}
 	return append(tasks, task{Process: self, user: h.User, state: "R", started: h.Now})
 }
 

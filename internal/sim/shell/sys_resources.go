@@ -126,13 +126,8 @@ func (p *process) mountsToShow(paths []string) (mounts []host.Mount) {
 			continue
 		}
 		at, _ := p.Host.Resolve(name)
-		for _, m := range slices.Backward(all) {
-			if m.Point == "/" || strings.HasPrefix(at+"/", m.Point+"/") {
-				p.Budget.Alloc(8 * lineSize)
-				mounts = append(mounts, m)
-				break
-			}
-		}
+		p.Budget.Alloc(8 * lineSize)
+		mounts = append(mounts, p.Host.MountOf(at))
 	}
 	return mounts
 }

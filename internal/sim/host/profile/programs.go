@@ -63,6 +63,7 @@ func (b *builder) installPython(prefix string, minor int, packages string) {
 	b.link(bin+"/python", "python3")
 
 	library := prefix + "/lib/" + name
+	b.System.Library = library
 	b.folders(0o755, library+"/lib-dynload")
 	for module := range strings.FieldsSeq(standardModules) {
 		file := module + ".py"

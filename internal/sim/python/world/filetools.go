@@ -27,6 +27,7 @@ func init() {
 }
 
 func (w *world) fillShutil(m *python.Module) {
+	w.define(m, functions{"disk_usage": w.diskUsage})
 	w.define(m, functions{
 		"copy copy2 copyfile move": func(c call) value {
 			from, to := w.pathArg(c, 0, "src"), w.pathArg(c, 1, "dst")

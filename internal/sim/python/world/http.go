@@ -26,7 +26,7 @@ func init() {
 // request reports one and returns its answer.
 func (w *world) request(method, url string) value {
 	w.Cause(effect.Request, url, strings.ToUpper(method))
-	return w.response(url)
+	return w.response(method, url)
 }
 
 // transmit looks through what a request carries, since sending the environment reads it.

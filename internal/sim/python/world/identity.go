@@ -50,7 +50,7 @@ func (w *world) defineIdentity(m *python.Module) {
 			}
 			return w.fact("os.getpid()", python.Int(h.PID))
 		},
-		"cpu_count": w.cpuCount,
+		"cpu_count": w.cpuCount, "getloadavg": w.loadAverage, "times": w.times, "statvfs": w.statvfs,
 	})
 }
 
@@ -91,31 +91,39 @@ func (w *world) fillPlatform(m *python.Module) {
 func (w *world) fillPwd(m *python.Module) {
 	w.define(m, functions{
 		"getpwall": w.identifyBy(m, func(call) value { return w.NewList(w.accounts()...) }),
-		"getpwuid getpwnam": w.identifyBy(m, func(c call) value {
-			key, by, noun := w.required(c, 0, "key"), "pw_uid", "uid"
-			if c.Name == "getpwnam" {
-				by, noun = "pw_name", "name"
-			}
-			for _, account := range w.accounts() {
-				if w.Equal(field(account, by), key) {
-					return account
-				}
-			}
-			w.Raise(python.KeyError, "%s(): %s not found: %s", c.Name, noun, w.Repr(key))
-			return nil
-		}),
+		"getpwuid": w.identifyBy(m, w.findEntry(w.accounts, "pw_uid", "uid")),
+		"getpwnam": w.identifyBy(m, w.findEntry(w.accounts, "pw_name", "name")),
 	})
 }
 
-func (w *world) accounts() (accounts []value) {
-	const fields = 7
-	passwd, _ := w.Host.ReadFile("/etc/passwd")
-	w.Budget.Step(len(passwd))
-	for line := range strings.Lines(string(passwd)) {
-		parts := strings.SplitN(strings.TrimSpace(line), ":", fields)
-		if len(parts) < fields {
-			continue
+// findEntry returns a function that looks an account or group up by one of its fields.
+func (w *world) findEntry(entries func() []value, by, noun string) func(call) value {
+	return func(c call) value {
+		key := w.required(c, 0, "key")
+		for _, entry := range entries() {
+			if w.Equal(field(entry, by), key) {
+				return entry
+			}
 		}
+		w.Raise(python.KeyError, "%s(): %s not found: %s", c.Name, noun, w.Repr(key))
+		return nil
+	}
+}
+
+// table returns the lines of a file that have so many fields between colons.
+func (w *world) table(name string, fields int) (rows [][]string) {
+	data, _ := w.Host.ReadFile(name)
+	w.Budget.Step(len(data))
+	for line := range strings.Lines(string(data)) {
+		if parts := strings.SplitN(strings.TrimSpace(line), ":", fields); len(parts) == fields {
+			rows = append(rows, parts)
+		}
+	}
+	return rows
+}
+
+func (w *world) accounts() (accounts []value) {
+	for _, parts := range w.table("/etc/passwd", 7) {
 		items := w.strings(parts).Items
 		for i := 2; i <= 3; i++ {
 			id, _ := strconv.Atoi(parts[i])

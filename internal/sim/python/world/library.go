@@ -44,7 +44,7 @@ func Library(machine Machine) func(*python.Interp, string) *python.Module {
 var modules = map[string]func(*world, *python.Module){}
 
 // nativeModules are those whose functions are mostly written in C.
-var nativeModules = strings.Fields("os posix io _io _socket _thread _ctypes pwd signal")
+var nativeModules = strings.Fields("os posix io _io _socket _thread _ctypes grp pwd signal")
 
 func register(names string, fill func(*world, *python.Module)) {
 	for name := range strings.FieldsSeq(names) {

@@ -44,14 +44,49 @@ func (w *world) fillSocket(m *python.Module) {
 	})
 }
 
-// resolve answers with a mark that holds no name, so a connection to it adds no second indicator.
+// resolve makes up an address. On a placeholder it answers with a mark that holds
+// no name, so a connection to it adds no second indicator.
 func (w *world) resolve(c call) value {
-	name := w.text(w.required(c, 0, "host"))
-	if address, known := w.Host.LookUp(name); known && !w.Host.Placeholder && c.Name == "gethostbyname" {
-		return w.NewStr(address.String())
+	asked := w.required(c, 0, "host")
+	if asked == python.None && c.Name == "getaddrinfo" {
+		asked = python.Const("localhost")
 	}
-	w.Cause(effect.Resolve, name, "")
-	return w.unknown("socket." + c.Name + "()")
+	name := w.text(asked)
+	_, local := w.Host.LookUp(name)
+	if !local || w.Host.Placeholder {
+		w.Cause(effect.Resolve, name, "")
+	}
+	if w.Host.Placeholder {
+		return w.unknown("socket." + c.Name + "()")
+	}
+	address := w.NewStr(w.Host.AddressOf(name))
+	if !local {
+		w.Budget.Alloc(python.ObjectSize)
+		w.resolved[address.Text] = name
+	}
+	switch c.Name {
+	case "gethostbyname":
+		return address
+	case "getfqdn":
+		return w.NewStr(name)
+	case "getaddrinfo":
+		return w.addressInfo(c, address)
+	}
+	return w.NewTuple(w.NewStr(name), w.NewList(), w.NewList(address))
+}
+
+// addressInfo lists an address for each type of socket, or for the one asked for.
+func (w *world) addressInfo(c call, address value) value {
+	const internet = python.Int(2)
+	port, _ := python.Unwrap(w.required(c, 1, "port")).(python.Int)
+	wanted, _ := argument(c, 3, "type").(python.Int)
+	list := w.NewList()
+	for i, protocol := range []python.Int{6, 17, 0} {
+		if kind := python.Int(i + 1); wanted == 0 || wanted == kind {
+			list.Items = append(list.Items, w.NewTuple(internet, kind, protocol, python.Const(""), w.NewTuple(address, port)))
+		}
+	}
+	return list
 }
 
 // address reads a (host, port) pair, or the path of a Unix socket.
@@ -64,6 +99,9 @@ func (w *world) address(v value) string {
 
 func (w *world) hostPort(name, port value) string {
 	text := w.text(name)
+	if asked, madeUp := w.resolved[text]; madeUp {
+		text = asked
+	}
 	if strings.Contains(text, ":") {
 		text = "[" + text + "]"
 	}

@@ -29,6 +29,8 @@ type world struct {
 	descriptors []value
 	// peers are the addresses that sockets have received from.
 	peers map[string]bool
+	// resolved holds the name behind each made-up address, which is reported in its place.
+	resolved map[string]string
 	// classes are made when first needed, because their methods hold the world.
 	classes map[string]*python.Type
 	environ *python.Object
@@ -40,7 +42,7 @@ func newWorld(in *python.Interp, machine Machine) *world {
 	return &world{
 		Interp: in, Machine: machine,
 		written: map[string]python.Origin{}, assigned: map[string]python.Origin{},
-		peers: map[string]bool{}, classes: map[string]*python.Type{},
+		peers: map[string]bool{}, resolved: map[string]string{}, classes: map[string]*python.Type{},
 	}
 }
 
@@ -54,16 +56,33 @@ func (w *world) natives(table functions) python.Natives {
 	natives := python.Natives{}
 	for names, fn := range table {
 		for name := range strings.FieldsSeq(names) {
-			natives[name] = func(_ *python.Interp, c call) value {
-				w.Budget.Step(callSteps)
-				return fn(c)
-			}
+			natives[name] = w.native(fn)
 		}
 	}
 	return natives
 }
 
-func (w *world) define(m *python.Module, table functions) { m.Functions(w.natives(table)) }
+// define adds functions in the order of their names. Most payloads import os, so it allocates little.
+func (w *world) define(m *python.Module, table functions) {
+	defined := make([]python.Builtin, 0, 2*len(table))
+	for names, fn := range table {
+		native := w.native(fn)
+		for name := range strings.FieldsSeq(names) {
+			defined = append(defined, python.Builtin{Name: name, Module: m.Name, Fn: native, Python: m.Python})
+		}
+	}
+	slices.SortFunc(defined, func(a, b python.Builtin) int { return strings.Compare(a.Name, b.Name) })
+	for i := range defined {
+		m.Set(defined[i].Name, &defined[i])
+	}
+}
+
+func (w *world) native(fn func(call) value) func(*python.Interp, call) value {
+	return func(_ *python.Interp, c call) value {
+		w.Budget.Step(callSteps)
+		return fn(c)
+	}
+}
 
 // class returns this world's type of that name, which setup completes the first time.
 func (w *world) class(name string, setup func(*python.Type)) *python.Type {

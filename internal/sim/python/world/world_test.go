@@ -168,3 +168,10 @@ func BenchmarkCommand(b *testing.B) {
 		evaluate(b, Machine{Host: host.Neutral()}, "import os; os.system('id')")
 	}
 }
+
+func TestAMadeUpAddressIsReportedAsItsName(t *testing.T) {
+	_, effects := evaluate(t, known(), imports+"socket.socket().connect((socket.gethostbyname('a.example'), 9))")
+	if got := strings.Join(effects, "|"); got != "resolve a.example|connect a.example:9" {
+		t.Error(got)
+	}
+}
