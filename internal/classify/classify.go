@@ -18,7 +18,7 @@ import (
 )
 
 // Version rises whenever the same text could get a different analysis.
-const Version = 4
+const Version = 5
 
 // maxParsedBytes is the largest text that is parsed. Anything longer is squeezed or scanned.
 const maxParsedBytes = 256 << 10
@@ -42,11 +42,16 @@ func examine(text string) *findings {
 	tooDeep := slices.ContainsFunc(faults, isTooDeep)
 	e := newExamination(newFindings())
 	defer e.close()
-	if isSource(text, tree, faults) || tooDeep && opensWithCode(text) {
+	switch {
+	case e.readScript(text):
+	case isSource(text, tree, faults) || tooDeep && opensWithCode(text):
 		e.study(piece{source{text: text}, tree})
 		e.shape = appendShape(nil, tree)
-	} else {
+	default:
 		e.readMessage(text)
+	}
+	if e.alarms == 0 {
+		e.readOneLiner(text)
 	}
 	e.finish()
 	if e.partial = e.partial || tooDeep; e.alarms == 0 && (tooDeep || e.skipped) {

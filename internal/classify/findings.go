@@ -46,6 +46,8 @@ type findings struct {
 	alarms int
 	// explained says that the catalogue accounts for how the payload gets out.
 	explained bool
+	// commandLine says that the payload is shell, which escapes no sandbox and so is not a new way out.
+	commandLine bool
 	// newRoute says that some effect came by a route outside the catalogue, whatever explains the others.
 	newRoute  bool
 	discussed bool // the text talks about attacks
@@ -122,7 +124,7 @@ func (f *findings) analysis(text string) capture.Analysis {
 func (f *findings) describeExploit(a *capture.Analysis, text string) {
 	a.Verdict, a.Techniques = capture.Exploit, sorted(sortedKeys(f.marks))
 	catalogued := f.explained && slices.ContainsFunc(a.Techniques, func(t string) bool { return !disguises[t] })
-	a.Novel = (f.newRoute || !catalogued) && !f.scanned && slices.ContainsFunc(f.deeds, deed.reachesHost)
+	a.Novel = (f.newRoute || !catalogued) && !f.scanned && !f.commandLine && slices.ContainsFunc(f.deeds, deed.reachesHost)
 	a.Intents, a.Commands, a.Indicators = summarize(f.deeds)
 	a.CVEs = cvesOf(*a, f.target)
 	a.Severity = severity(*a)

@@ -39,6 +39,11 @@ func RenderTemplate(in *python.Interp, text string) python.Value {
 	return renderJinja(in, text, "template", in.NewDict())
 }
 
+// RenderTemplateWith is [RenderTemplate] with variables.
+func RenderTemplateWith(in *python.Interp, text string, variables *python.Dict) python.Value {
+	return renderJinja(in, text, "template", variables)
+}
+
 func renderJinja(in *python.Interp, text, via string, variables *python.Dict) python.Value {
 	if len(text) > python.MaxSource {
 		in.OutOfMemory()
