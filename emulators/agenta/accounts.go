@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,8 +15,12 @@ import (
 
 // The kinds of stored item.
 const (
-	kindAccount = "account" // by UID
-	kindKey     = "api-key" // by UID and prefix
+	kindAccount   = "account"          // by UID
+	kindLogin     = "login"            // by the hash of address and password
+	kindSignedOut = "signed-out"       // by session handle
+	kindKey       = "api-key"          // by space and prefix
+	kindApp       = "app"              // by space and id
+	kindConfig    = "evaluator-config" // by space and id
 )
 
 type account struct {
@@ -39,10 +41,24 @@ func newOwner(keys keyring) *account {
 		Joined: released.Add(time.Duration(keys.number("owner joined", uint64(setUpWithin)))),
 	}
 	a.UID = keys.userID(a.Email)
-	// A UUIDv7 starts with its time.
-	binary.BigEndian.PutUint64(a.ID[:], uint64(a.Joined.UnixMilli())<<16|0x7000|uint64(a.ID[7]))
-	a.ID[8] = a.ID[8]&0x3F | 0x80
+	a.ID = timeOrdered(a.ID, a.Joined)
 	return a
+}
+
+// timeOrdered makes random bytes into the UUIDv7 of a time.
+func timeOrdered(id uuid.UUID, t time.Time) uuid.UUID {
+	binary.BigEndian.PutUint64(id[:], uint64(t.UnixMilli())<<16|0x7000|uint64(id[6]&0x0F)<<8|uint64(id[7]))
+	id[8] = id[8]&0x3F | 0x80
+	return id
+}
+
+// userAt is the id that an address has for this visitor. Visitors who choose
+// the same address get an account each.
+func (p *platform) userAt(c *fastapi.Context, email string) uuid.UUID {
+	if email == p.owner.Email {
+		return p.owner.UID
+	}
+	return p.keys.userID(c.Exchange.Visitor() + " " + email)
 }
 
 // load returns a stored item, or nil if there is none.
@@ -70,46 +86,8 @@ func (p *platform) account(c *fastapi.Context, user uuid.UUID) (*account, error)
 	return load[account](c, p, kindAccount, user.String())
 }
 
-// callerKey is where requireAccount leaves the caller's UID.
-type callerKey struct{}
-
-func caller(c *fastapi.Context) uuid.UUID { return c.MustGet(callerKey{}).(uuid.UUID) }
-
-var publicPrefixes = []string{"/health", "/docs", "/openapi.json", "/billing/stripe/events/"}
-
-// requireAccount comes before routing, so that even unknown paths are 401.
-func (p *platform) requireAccount(c *fastapi.Context, next fastapi.Handler) *fastapi.Response {
-	isPublic := func(prefix string) bool { return strings.HasPrefix(c.Path, prefix) }
-	if slices.ContainsFunc(publicPrefixes, isPublic) || strings.HasPrefix(c.Request.URL.Path, authPrefix) {
-		return next(c)
-	}
-	user, ok, err := p.identify(c)
-	if err != nil {
-		return fastapi.InternalError()
-	}
-	if !ok || namesNothing(c, "project_id") || namesNothing(c, "workspace_id") {
-		return fastapi.Content(http.StatusUnauthorized, "", []byte("Unauthorized"))
-	}
-	c.Set(callerKey{}, user)
-	return next(c)
-}
-
-func namesNothing(c *fastapi.Context, param string) bool {
-	id, _ := c.QueryParam(param)
-	return id == "null" || id == "00000000-0000-0000-0000-000000000000"
-}
-
-func (p *platform) identify(c *fastapi.Context) (user uuid.UUID, ok bool, err error) {
-	if value := c.Exchange.Header().Get("Authorization"); value != "" && !strings.HasPrefix(value, "Bearer ") {
-		return p.keyOwner(c, strings.TrimPrefix(value, "ApiKey "))
-	}
-	token, _ := sessionToken(c, accessCookie)
-	user, ok = p.keys.accessUser(token, c.Exchange.Time())
-	return user, ok, nil
-}
-
 func (p *platform) profile(c *fastapi.Context) *fastapi.Response {
-	a, err := p.account(c, caller(c))
+	a, err := p.account(c, caller(c).user)
 	if err != nil || a == nil {
 		return fastapi.InternalError()
 	}

@@ -25,20 +25,25 @@ type platform struct {
 	keys    keyring
 	sandbox *sandbox.Sandbox
 	owner   *account
+	options emulators.Options
 	api     fastapi.App
+
+	apps, configs *collection
 }
 
 var allowedOrigin = regexp.MustCompile(`^(http://(localhost|0\.0\.0\.0):300[01]|https://docs\.agenta\.ai|https://.*\.vercel\.app)$`)
 
 // New returns the decoy.
 func New(env emulators.Env) capture.Decoy {
-	p := &platform{state: env.State, keys: keyring{env.Secret}, sandbox: env.Sandbox}
+	p := &platform{state: env.State, keys: keyring{env.Secret}, sandbox: env.Sandbox, options: env.Options}
 	p.owner = newOwner(p.keys)
+	p.apps = &collection{env.State, kindApp, p.installedApps(env.Apps)}
+	p.configs = &collection{env.State, kindConfig, p.installedConfigs()}
 	cors := fastapi.CORS{
 		Origins: allowedOrigin.MatchString,
 		Headers: "Accept, Accept-Language, Content-Language, Content-Type, anti-csrf, authorization, fdi-version, rid, st-auth-mode",
 	}
-	p.api = fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.superTokens, p.requireAccount}, Routes: p.routes()}
+	p.api = fastapi.App{Middleware: []fastapi.Middleware{noteServiceToken, cors.Serve, p.superTokens, p.requireAccount}, Routes: p.routes()}
 	web := newWebFront(p.keys)
 
 	traefik := func(c *fastapi.Context) *fastapi.Response {
@@ -54,24 +59,6 @@ func New(env emulators.Env) capture.Decoy {
 	}
 	proxy := &fastapi.Proxy{Rewrite: traefikHeader, IdleTimeout: traefikIdleTimeout}
 	return fastapi.Server{Name: "agenta", Env: env, Pace: 6 * time.Millisecond, Handle: traefik, Proxy: proxy}.Decoy()
-}
-
-func (p *platform) routes() []fastapi.Route {
-	docs := fastapi.SwaggerUI{
-		Title: "FastAPI", Root: apiPrefix,
-		Assets: "https://cdn.jsdelivr.net/npm/swagger-ui-dist@5", Icon: "https://fastapi.tiangolo.com/img/favicon.png",
-	}
-	return []fastapi.Route{
-		{Methods: "HEAD, GET", Path: "/docs", Handle: docs.Handler()},
-		{Methods: "GET", Path: "/health", AnySlash: true, Handle: fastapi.Static(fastapi.TypeJSON, `{"status":"ok"}`)},
-		{Methods: "GET", Path: "/profile", AnySlash: true, Handle: p.profile},
-		{Methods: "GET", Path: "/keys", AnySlash: true, Handle: p.listKeys},
-		{Methods: "POST", Path: "/keys", AnySlash: true, Handle: p.createKey},
-		{
-			Methods: "POST", Path: "/evaluators/{evaluator_key}/run", AnySlash: true,
-			Capture: captureEvaluator, Body: evaluatorInput, Handle: p.runEvaluator,
-		},
-	}
 }
 
 // traefikHeader capitalises and sorts the fields. After them Traefik adds a

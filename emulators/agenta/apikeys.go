@@ -1,8 +1,11 @@
 package agenta
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,8 +16,8 @@ import (
 	"antlion/internal/pyjson"
 )
 
-// An API key is a prefix, a dot and a secret in hex. The secret is the owner's
-// sealed id, so one stored item serves both look-up and listing.
+// An API key is a prefix, a dot and a secret in hex. The secret is the sealed
+// id of its space, so one stored item serves both look-up and listing.
 const (
 	keyPrefixLength = 8
 	keySecretSize   = 32
@@ -25,53 +28,101 @@ const (
 type apiKey struct {
 	Prefix  string    `json:"prefix"`
 	Created time.Time `json:"created"`
+	User    uuid.UUID `json:"user"`
+	// Removed stands for the key on the host, once this visitor has deleted it.
+	Removed bool `json:"removed,omitempty"`
 }
 
 func (k apiKey) describe() pyjson.Object {
 	return pyjson.Obj("prefix", k.Prefix, "created_at", pythonTime(k.Created), "last_used_at", nil, "expiration_date", nil)
 }
 
-func keyName(owner uuid.UUID, prefix string) string { return owner.String() + "/" + prefix }
-
 func (p *platform) createKey(c *fastapi.Context) *fastapi.Response {
-	key := apiKey{Prefix: spell(randomBytes(keyPrefixLength)), Created: c.Exchange.Time()}
-	if p.save(c, kindKey, keyName(caller(c), key.Prefix), key) != nil {
+	who := caller(c)
+	key := apiKey{Prefix: spell(randomBytes(keyPrefixLength)), Created: c.Exchange.Time(), User: who.user}
+	if p.save(c, kindKey, who.item(key.Prefix), key) != nil {
 		return fastapi.InternalError()
 	}
-	return fastapi.OK(key.Prefix + "." + hex.EncodeToString(p.keys.seal("API key", key.Prefix, caller(c), keySecretSize)))
+	return fastapi.OK(key.Prefix + "." + hex.EncodeToString(p.keys.seal("API key", key.Prefix, who.space, keySecretSize)))
 }
 
-func (p *platform) keyOwner(c *fastapi.Context, key string) (owner uuid.UUID, ok bool, err error) {
-	if p.sandbox.Tokens.Name(key) == honeytoken.AgentaAPIKey {
-		return p.owner.UID, true, nil
+// keyHolder returns nil for a key that opens nothing.
+func (p *platform) keyHolder(c *fastapi.Context, key string) (*principal, error) {
+	// The stolen key works even after it is deleted, so that nobody can shut the way in.
+	if p.sandbox.Tokens.Name(key) == honeytoken.AgentaAPIKey || slices.Contains(p.options.Keys, key) {
+		return p.asOwner(c), nil
 	}
 	prefix, secret, _ := strings.Cut(key, ".")
+	var who principal
+	var genuine bool
 	if sealed, badHex := hex.DecodeString(secret); badHex == nil {
-		owner, ok = p.keys.open("API key", prefix, sealed, keySecretSize)
+		who.space, genuine = p.keys.open("API key", prefix, sealed, keySecretSize)
 	}
-	if !ok {
-		return uuid.Nil, false, nil
+	if !genuine {
+		return nil, nil
 	}
-	stored, err := p.state.Get(c.Request.Context(), kindKey, keyName(owner, prefix))
-	return owner, stored != nil, err
+	stored, err := load[apiKey](c, p, kindKey, who.item(prefix))
+	if stored == nil {
+		return nil, err
+	}
+	who.user = cmp.Or(stored.User, who.space)
+	return &who, err
+}
+
+func (p *platform) keyOnHost(c *fastapi.Context) apiKey {
+	key := p.sandbox.Token(c.Exchange, honeytoken.AgentaAPIKey)
+	return apiKey{Prefix: key[:min(len(key), keyPrefixLength)], Created: p.owner.Joined.Add(ownerKeyAge)}
+}
+
+func (p *platform) callersKeys(c *fastapi.Context) (keys []apiKey, err error) {
+	stored, err := p.state.List(c.Request.Context(), kindKey, caller(c).item(""))
+	if err != nil {
+		return nil, err
+	}
+	onHost := caller(c).user == p.owner.UID
+	for _, data := range stored {
+		var key apiKey
+		if err := json.Unmarshal(data, &key); err != nil {
+			return nil, err
+		}
+		if key.Removed {
+			onHost = false
+		} else {
+			keys = append(keys, key)
+		}
+	}
+	if onHost {
+		keys = slices.Insert(keys, 0, p.keyOnHost(c))
+	}
+	return keys, nil
 }
 
 func (p *platform) listKeys(c *fastapi.Context) *fastapi.Response {
-	stored, err := p.state.List(c.Request.Context(), kindKey, keyName(caller(c), ""))
+	keys, err := p.callersKeys(c)
 	if err != nil {
 		return fastapi.InternalError()
 	}
 	list := []any{}
-	if caller(c) == p.owner.UID {
-		onHost := p.sandbox.Token(c.Exchange, honeytoken.AgentaAPIKey)
-		list = append(list, apiKey{onHost[:min(len(onHost), keyPrefixLength)], p.owner.Joined.Add(ownerKeyAge)}.describe())
-	}
-	for _, data := range stored {
-		var key apiKey
-		if json.Unmarshal(data, &key) != nil {
-			return fastapi.InternalError()
-		}
+	for _, key := range keys {
 		list = append(list, key.describe())
 	}
 	return fastapi.OK(list)
+}
+
+func (p *platform) deleteKey(c *fastapi.Context) *fastapi.Response {
+	prefix := c.Param("key_prefix")
+	keys, err := p.callersKeys(c)
+	switch {
+	case err != nil:
+	case !slices.ContainsFunc(keys, func(k apiKey) bool { return k.Prefix == prefix }):
+		return fastapi.Detail(http.StatusNotFound, "API key not found or does not belong to the user.")
+	case prefix == p.keyOnHost(c).Prefix:
+		err = p.save(c, kindKey, caller(c).item(prefix), apiKey{Removed: true})
+	default:
+		err = p.state.Delete(c.Request.Context(), kindKey, caller(c).item(prefix))
+	}
+	if err != nil {
+		return fastapi.InternalError()
+	}
+	return fastapi.OK(pyjson.Obj("message", "API key deleted successfully"))
 }

@@ -3,7 +3,6 @@ package agenta
 import (
 	"math"
 
-	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
 	"antlion/internal/sim"
@@ -17,21 +16,25 @@ var evaluatorInput = &fastapi.Model{Name: "EvaluatorInputInterface", Fields: []f
 	{Name: "credentials", Type: fastapi.Dict, Nullable: true},
 }}
 
-func submittedCode(c *fastapi.Context) string { return c.Fields().Object("settings").Text("code") }
-
-func captureEvaluator(c *fastapi.Context) error {
-	if c.Param("evaluator_key") != codeEvaluator {
-		return nil
-	}
-	c.Exchange.SetEndpoint(capture.EndpointEvaluator)
-	return c.Exchange.Submit("body.settings.code", submittedCode(c))
-}
-
 // runEvaluator answers every failure with the same bare 500.
 func (p *platform) runEvaluator(c *fastapi.Context) *fastapi.Response {
-	if c.Param("evaluator_key") != codeEvaluator {
+	key := c.Param("evaluator_key")
+	if key == codeEvaluator {
+		return p.runCodeEvaluator(c)
+	}
+	// The rest would call a webhook or a language model, and fail as they do with no way out.
+	evaluate, ok := simpleEvaluators[key]
+	var outputs pyjson.Object
+	if ok {
+		p.sandbox.Run(c.Exchange, func(m *sim.Machine) { outputs, ok = runSimple(m, evaluate, c.Fields()) })
+	}
+	if !ok {
 		return fastapi.InternalError()
 	}
+	return fastapi.OK(pyjson.Obj("outputs", outputs))
+}
+
+func (p *platform) runCodeEvaluator(c *fastapi.Context) *fastapi.Response {
 	inputs := c.Fields().Object("inputs")
 	for _, name := range []string{"app_config", "prediction", "ground_truth"} {
 		if _, ok := inputs.Lookup(name); !ok {
@@ -40,7 +43,7 @@ func (p *platform) runEvaluator(c *fastapi.Context) *fastapi.Response {
 	}
 	var score float64
 	var ok bool
-	p.sandbox.Run(c.Exchange, func(m *sim.Machine) { score, ok = runCode(m, submittedCode(c), inputs) })
+	p.sandbox.Run(c.Exchange, func(m *sim.Machine) { score, ok = runCode(m, c.Fields().Object("settings").Text("code"), inputs) })
 	switch {
 	case !ok:
 		return fastapi.InternalError()

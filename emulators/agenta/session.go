@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
 )
@@ -39,6 +37,11 @@ func (p *platform) superTokens(c *fastapi.Context, next fastapi.Handler) *fastap
 		return p.signOut(c)
 	case "GET /emailpassword/email/exists", "GET /signup/email/exists":
 		return p.emailExists(c)
+	case "GET /jwt/jwks.json":
+		key := pyjson.Obj("kty", "RSA", "kid", p.keys.keyID(), "n", p.keys.modulus(), "e", "AQAB", "alg", "RS256", "use", "sig")
+		return authReply(http.StatusOK, "keys", []any{key})
+	case "GET /.well-known/openid-configuration":
+		return authReply(http.StatusOK, "issuer", issuer(c), "jwks_uri", issuer(c)+"/jwt/jwks.json")
 	}
 	return next(c)
 }
@@ -65,25 +68,38 @@ func sessionToken(c *fastapi.Context, cookie string) (token string, inCookie boo
 
 func (p *platform) refresh(c *fastapi.Context) *fastapi.Response {
 	token, inCookie := sessionToken(c, refreshCookie)
-	user, ok := p.keys.refreshUser(token)
+	s, ok := p.keys.refreshSession(token)
 	if !ok {
 		return endSession(unauthorised())
 	}
-	return p.startSession(c, authReply(http.StatusOK), user, inCookie)
+	switch signedOut, err := load[bool](c, p, kindSignedOut, s.handle.String()); {
+	case err != nil:
+		return fastapi.InternalError()
+	case signedOut != nil:
+		return endSession(unauthorised())
+	}
+	return p.startSession(c, authReply(http.StatusOK), s, inCookie)
 }
 
+// signOut revokes the refresh token. As in SuperTokens, the access token lives out its hour.
 func (p *platform) signOut(c *fastapi.Context) *fastapi.Response {
 	token, _ := sessionToken(c, accessCookie)
-	if _, ok := p.keys.accessUser(token, c.Exchange.Time()); !ok {
+	s, ok := p.keys.accessSession(token, c.Exchange.Time())
+	if !ok {
 		return unauthorised()
+	}
+	if p.save(c, kindSignedOut, s.handle.String(), true) != nil {
+		return fastapi.InternalError()
 	}
 	return endSession(authReply(http.StatusOK, "status", "OK"))
 }
 
+func issuer(c *fastapi.Context) string { return "http://" + c.Host() + authPrefix }
+
 // startSession adds new tokens to r.
-func (p *platform) startSession(c *fastapi.Context, r *fastapi.Response, user uuid.UUID, cookies bool) *fastapi.Response {
+func (p *platform) startSession(c *fastapi.Context, r *fastapi.Response, s session, cookies bool) *fastapi.Response {
 	now := c.Exchange.Time()
-	t, err := p.keys.issue(user, "http://"+c.Host()+authPrefix, now)
+	t, err := p.keys.issue(s, issuer(c), now)
 	if err != nil {
 		return fastapi.InternalError()
 	}

@@ -2,6 +2,7 @@ package agenta
 
 import (
 	"crypto/hmac"
+	"encoding/hex"
 	"net/http"
 	"regexp"
 	"strings"
@@ -103,7 +104,7 @@ func (p *platform) signUp(c *fastapi.Context) *fastapi.Response {
 	if !strings.Contains(f.email, "@") {
 		return fastapi.InternalError()
 	}
-	a, err := p.account(c, p.keys.userID(f.email))
+	a, err := p.account(c, p.userAt(c, f.email))
 	if err == nil && a == nil {
 		a, err = p.createAccount(c, f)
 	}
@@ -118,8 +119,21 @@ func (p *platform) createAccount(c *fastapi.Context, f form) (*account, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &account{ID: id, UID: p.keys.userID(f.email), Email: f.email, Password: p.passwordHash(f), Joined: c.Exchange.Time()}
+	a := &account{ID: id, UID: p.userAt(c, f.email), Email: f.email, Password: p.passwordHash(f), Joined: c.Exchange.Time()}
+	if err := p.save(c, kindLogin, hex.EncodeToString(a.Password), true); err != nil {
+		return nil, err
+	}
 	return a, p.save(c, kindAccount, a.UID.String(), a)
+}
+
+// moveIn lets a password that was set at another address work here. The account
+// is a new one, since strangers often choose the same address and password.
+func (p *platform) moveIn(c *fastapi.Context, f form) (*account, error) {
+	known, err := load[bool](c, p, kindLogin, hex.EncodeToString(p.passwordHash(f)))
+	if known == nil {
+		return nil, err
+	}
+	return p.createAccount(c, f)
 }
 
 // passwordHash is quick on purpose: the event holds the password anyway.
@@ -132,7 +146,10 @@ func (p *platform) signIn(c *fastapi.Context) *fastapi.Response {
 	if refusal != nil {
 		return refusal
 	}
-	a, err := p.account(c, p.keys.userID(f.email))
+	a, err := p.account(c, p.userAt(c, f.email))
+	if err == nil && a == nil {
+		a, err = p.moveIn(c, f)
+	}
 	if err != nil {
 		return fastapi.InternalError()
 	}
@@ -150,7 +167,7 @@ func (p *platform) admit(c *fastapi.Context, a *account, f form) *fastapi.Respon
 	user := pyjson.Obj("id", uid, "isPrimaryUser", false, "tenantIds", tenants, "emails", []any{a.Email},
 		"phoneNumbers", []any{}, "thirdParty", []any{}, "loginMethods", []any{login}, "timeJoined", joined)
 	cookies := strings.EqualFold(c.Exchange.Header().Get("st-auth-mode"), "cookie")
-	return p.startSession(c, authReply(http.StatusOK, "status", "OK", "user", user), a.UID, cookies)
+	return p.startSession(c, authReply(http.StatusOK, "status", "OK", "user", user), session{a.UID, uuid.New()}, cookies)
 }
 
 func (p *platform) emailExists(c *fastapi.Context) *fastapi.Response {
@@ -158,7 +175,7 @@ func (p *platform) emailExists(c *fastapi.Context) *fastapi.Response {
 	if !ok {
 		return authReply(http.StatusBadRequest, "message", "Please provide the email as a GET param")
 	}
-	a, err := p.account(c, p.keys.userID(strings.ToLower(strings.TrimSpace(email))))
+	a, err := p.account(c, p.userAt(c, strings.ToLower(strings.TrimSpace(email))))
 	if err != nil {
 		return fastapi.InternalError()
 	}

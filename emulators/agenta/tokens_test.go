@@ -7,15 +7,15 @@ import (
 
 func TestAccessTokenExpires(t *testing.T) {
 	keys, now := keyring{[]byte("secret")}, time.Now()
-	user := keys.userID("ann@example.com")
+	user := session{keys.userID("ann@example.com"), keys.userID("handle")}
 	issued, err := keys.issue(user, "http://localhost/api/auth", now)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, ok := keys.accessUser(issued.access, now.Add(accessLifetime-time.Minute)); !ok || got != user {
+	if got, ok := keys.accessSession(issued.access, now.Add(accessLifetime-time.Minute)); !ok || got != user {
 		t.Errorf("a current token gave %v, %v", got, ok)
 	}
-	if _, ok := keys.accessUser(issued.access, now.Add(accessLifetime)); ok {
+	if _, ok := keys.accessSession(issued.access, now.Add(accessLifetime)); ok {
 		t.Error("an expired token was accepted")
 	}
 }

@@ -14,20 +14,44 @@ import (
 //go:embed shell.html
 var shellPage string
 
+//go:embed front.js
+var frontScript []byte
+
+//go:embed front.css
+var frontStyle []byte
+
 var pagePath = regexp.MustCompile(`^/(apps|auth|testsets|observability|settings|workspaces/accept|` +
 	`apps/[^/]+/(overview|playground|variants|traces|deployments|endpoints))$`)
 
 // webFront is the Next.js server that gets every path outside the API.
-type webFront struct{ shell, notFound []byte }
+type webFront struct {
+	shell, notFound []byte
+	assets          map[string]asset // by path
+}
+
+type asset struct {
+	contentType string
+	body        []byte
+}
+
+const typeScript = "application/javascript; charset=UTF-8"
 
 func newWebFront(keys keyring) webFront {
 	build := spell(keys.derive(21, "web build", ""))
+	script := fmt.Sprintf("/_next/static/chunks/pages/_app-%x.js", keys.derive(8, "web script", ""))
+	style := fmt.Sprintf("/_next/static/css/%x.css", keys.derive(8, "web style", ""))
 	page := func(title, content string) []byte {
-		return []byte(strings.NewReplacer("{title}", title, "{content}", content, "{build}", build, "\n", "").Replace(shellPage))
+		return []byte(strings.NewReplacer("{title}", title, "{content}", content, "{build}", build,
+			"{script}", script, "{style}", style, "\n", "").Replace(shellPage))
 	}
 	return webFront{
 		shell:    page("Agenta: The LLMOps platform.", ""),
 		notFound: page("404: This page could not be found", "<h1>404</h1><h2>This page could not be found.</h2>"),
+		assets: map[string]asset{
+			script:                {typeScript, frontScript},
+			style:                 {"text/css; charset=UTF-8", frontStyle},
+			"/assets/favicon.ico": {"image/x-icon", icon()},
+		},
 	}
 }
 
@@ -39,6 +63,9 @@ func (w webFront) serve(c *fastapi.Context) *fastapi.Response {
 }
 
 func (w webFront) route(c *fastapi.Context) *fastapi.Response {
+	if a, ok := w.assets[c.Path]; ok {
+		return fastapi.Content(http.StatusOK, a.contentType, a.body).Prepend(fastapi.Fields("cache-control", "public, max-age=0"))
+	}
 	path := strings.TrimSuffix(c.Path, "/")
 	switch isPage := pagePath.MatchString(path); {
 	case c.Path == "/":
@@ -69,5 +96,5 @@ func environment(c *fastapi.Context) *fastapi.Response {
 	if err != nil {
 		return fastapi.InternalError()
 	}
-	return fastapi.Content(http.StatusOK, "application/javascript; charset=UTF-8", fmt.Appendf(nil, "window.__env = %s;\n", env))
+	return fastapi.Content(http.StatusOK, typeScript, fmt.Appendf(nil, "window.__env = %s;\n", env))
 }
