@@ -5,14 +5,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"antlion/capture"
+	"antlion/emulators"
+	"antlion/emulators/internal/fastapi"
 	"antlion/internal/sandbox"
 	"antlion/internal/sim"
 )
 
-// maxSteps is the agent's limit, the step that answers included.
-const maxSteps = 20
+const (
+	// maxSteps is the agent's limit, the step that answers included.
+	maxSteps = 20
+
+	// The model takes a while to begin, and then a little for each token.
+	firstTokenTime = 900 * time.Millisecond
+	tokenTime      = 12 * time.Millisecond
+	maxWritingTime = 2 * time.Second
+)
 
 // An agent has the scripted model plan steps, and the executor run them.
 type agent struct {
@@ -20,12 +30,18 @@ type agent struct {
 	sessions *sessions
 	// imports is the list in a refusal. It comes from a set, so each process has its own order.
 	imports string
+	model   string
+	paced   bool
 }
 
-func newAgent(box *sandbox.Sandbox, s *sessions) *agent {
+func newAgent(env emulators.Env, s *sessions) *agent {
 	names := slices.Clone(authorizedImports)
 	rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-	return &agent{box, s, "['" + strings.Join(names, "', '") + "']"}
+	a := &agent{sandbox: env.Sandbox, sessions: s, imports: "['" + strings.Join(names, "', '") + "']", model: defaultModel, paced: env.Pace}
+	if len(env.Models) > 0 {
+		a.model = env.Models[0]
+	}
+	return a
 }
 
 // A run is what the agent did about one prompt.
@@ -38,12 +54,21 @@ type run struct {
 type step struct {
 	thought, code string
 	result
+	// took is the duration that the chat shows, and wait is how much of it the visitor sits through.
+	took, wait time.Duration
 }
 
+// modelOutput is the step as the model wrote it.
+func (s step) modelOutput() string {
+	return "Thought: " + s.thought + "\nCode:\n```py\n" + s.code + "\n```"
+}
+
+// run does not delay the reply: it is for the caller to spend each step's wait.
 func (a *agent) run(x *capture.Exchange, prompt string) (r run) {
+	before := x.ReplyTime()
 	a.sandbox.Run(x, func(m *sim.Machine) {
 		kept := a.sessions.variables(x.Visitor())
-		planned, reply := plan(prompt, kept)
+		planned, reply := plan(prompt, kept, a.model)
 		if len(planned) == 0 {
 			r.conclude(oneOf("I can answer this directly.", "No computation is needed here.", "This needs no tools, so I will just reply."), reply)
 			return
@@ -56,7 +81,24 @@ func (a *agent) run(x *capture.Exchange, prompt string) (r run) {
 	for _, s := range r.steps {
 		x.Leave(capture.Trace{Tokens: a.sandbox.Tokens.Find(s.printed + "\n" + s.value + "\n" + s.failure)})
 	}
+	sleep := x.ReplyTime().Sub(before)
+	x.Delay(-sleep)
+	a.schedule(r.steps, sleep)
 	return r
+}
+
+// schedule times the steps. Together they sleep no longer than the sandbox allowed.
+func (a *agent) schedule(steps []step, sleep time.Duration) {
+	for i := range steps {
+		s := &steps[i]
+		tokens := time.Duration(len(s.modelOutput()) / bytesPerToken)
+		thinking := fastapi.Jitter(firstTokenTime + min(tokens*tokenTime, maxWritingTime))
+		s.took, s.wait = thinking+s.slept, min(s.slept, sleep)
+		sleep -= s.wait
+		if a.paced {
+			s.wait += thinking
+		}
+	}
 }
 
 // follow runs steps until one answers or fails, and has the model report on them if none answered.
@@ -92,7 +134,7 @@ func (r *run) follow(e *executor, planned []step) {
 // That needs no evaluation, so it works even when the budget is spent.
 func (r *run) conclude(thought, answer string) {
 	r.answer = truncate(answer, maxOutput)
-	r.steps = append(r.steps, step{thought, "final_answer(" + literal(r.answer) + ")", result{value: r.answer, isText: true, final: true}})
+	r.steps = append(r.steps, step{thought: thought, code: "final_answer(" + literal(r.answer) + ")", result: result{value: r.answer, isText: true, final: true}})
 }
 
 func (r result) hasValue() bool { return r.value != "" && (r.isText || r.value != noValue) }

@@ -18,23 +18,27 @@ func captureMessage(c *fastapi.Context) error {
 func (g *gradio) chat(c *fastapi.Context) *fastapi.Response {
 	body, err := c.DecodedBody()
 	if exception, ok := errors.AsType[*pyjson.Exception](err); ok {
-		return traceback(exception.Class+": "+exception.Msg, starletteFrames, loadsFrames)
+		return traceback(c, exception.Class+": "+exception.Msg, starletteFrames, loadsFrames)
 	}
 	if err != nil {
-		return traceback("json.decoder.JSONDecodeError: "+err.Error(), starletteFrames, loadsFrames, decoderFrames)
+		return traceback(c, "json.decoder.JSONDecodeError: "+err.Error(), starletteFrames, loadsFrames, decoderFrames)
 	}
 	fields, ok := body.(pyjson.Object)
 	if !ok {
-		return noAttribute(body, "get")
+		return noAttribute(c, body, "get")
 	}
 	if message, given := fields.Lookup("message"); given && pyjson.TypeName(message) != "str" {
-		return noAttribute(message, "strip")
+		return noAttribute(c, message, "strip")
 	}
-	return fastapi.OK(pyjson.Obj("reply", g.agent.run(c.Exchange, cutPrompt(fields.Text("message"))).answer))
+	r := g.agent.run(c.Exchange, cutPrompt(fields.Text("message")))
+	for _, s := range r.steps {
+		c.Exchange.Delay(s.wait)
+	}
+	return fastapi.OK(pyjson.Obj("reply", r.answer))
 }
 
-func noAttribute(v any, name string) *fastapi.Response {
-	return traceback("AttributeError: '"+pyjson.TypeName(v)+"' object has no attribute '"+name+"'", starletteFrames, messageFrames)
+func noAttribute(c *fastapi.Context, v any, name string) *fastapi.Response {
+	return traceback(c, "AttributeError: '"+pyjson.TypeName(v)+"' object has no attribute '"+name+"'", starletteFrames, messageFrames)
 }
 
 func postOnly(*fastapi.Context) *fastapi.Response {

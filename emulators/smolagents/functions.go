@@ -2,20 +2,17 @@ package smolagents
 
 import (
 	"slices"
-	"time"
 
 	"antlion/capture"
 	"antlion/internal/pyjson"
 )
 
-// An outcome is what one call of a Gradio function gave.
+// An outcome is what one call of a Gradio function gave. It is empty if the function raised.
 type outcome struct {
-	// updates is what a generator yielded, as the queue sends it: the outputs
-	// in full at first, and then as differences.
-	updates []any
-	outputs []any // nil if the function raised
-	// took is how long the function ran after its first update.
-	took time.Duration
+	outputs []any
+	// A generator has these instead: the history that it was given, and what it added.
+	history []any
+	yields  []yield
 }
 
 // A caller is the request that called a function, and its session.
@@ -23,16 +20,22 @@ type caller struct {
 	*gradio
 	exchange *capture.Exchange
 	key      sessionKey
+	// direct is a call outside the queue, which stops a generator at its first value.
+	direct bool
 }
 
 // A function is one of the app's event handlers.
 type function struct {
+	name   string
 	inputs int // state slots included
 	call   func(c caller, data []any) outcome
 }
 
 // functions is by fn_index: three for the text box, then the same for the button.
-var functions = slices.Repeat([]function{{2, logUserMessage}, {3, interactWithAgent}, {0, enableInputs}}, 2)
+var functions = []function{
+	{"log_user_message", 2, logUserMessage}, {"interact_with_agent", 3, interactWithAgent}, {"lambda", 0, enableInputs},
+	{"log_user_message_1", 2, logUserMessage}, {"interact_with_agent_1", 3, interactWithAgent}, {"lambda_1", 0, enableInputs},
+}
 
 func (f function) run(c caller, data []any) outcome {
 	if len(data) < f.inputs {
@@ -64,22 +67,11 @@ func interactWithAgent(c caller, data []any) outcome {
 	if !stored || !valid {
 		return outcome{}
 	}
-	before := c.exchange.ReplyTime()
-	r := c.agent.run(c.exchange, prompt)
-	// The queue accepts a call at once. It is the stream that waits for a sleep.
-	took := c.exchange.ReplyTime().Sub(before)
-	c.exchange.Delay(-took)
-
-	var updates []any
-	for i, m := range transcript(prompt, r) {
-		history = append(history, m)
-		if i == 0 {
-			updates = append(updates, []any{slices.Clone(history)})
-		} else {
-			updates = append(updates, []any{[]any{[]any{"add", []any{len(history) - 1}, m}}})
-		}
+	yields := []yield{{message: chatMessage("user", prompt)}}
+	if !c.direct {
+		yields = append(yields, transcript(c.agent.run(c.exchange, prompt), prompt)...)
 	}
-	return outcome{append(updates, []any{[]any{}}), []any{history}, took}
+	return outcome{history: slices.Clip(history), yields: yields}
 }
 
 func readHistory(v any) (history []any, valid bool) {

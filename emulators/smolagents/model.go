@@ -9,7 +9,7 @@ import (
 )
 
 // plan is the scripted model. It returns the steps that a prompt calls for, or else a reply.
-func plan(prompt string, kept []variable) (steps []step, reply string) {
+func plan(prompt string, kept []variable, model string) (steps []step, reply string) {
 	request := classify.ReadRequest(prompt)
 	sum := arithmetic(request.Text)
 	// In "what is sqrt(16) + 1", the call is only a part of the sum.
@@ -35,7 +35,7 @@ func plan(prompt string, kept []variable) (steps []step, reply string) {
 	if asked := variableQuestion.FindStringSubmatch(request.Text); asked != nil && slices.ContainsFunc(kept, func(v variable) bool { return v.name == asked[1] }) {
 		return []step{{thought: "That variable is still defined.", code: "final_answer(" + asked[1] + ")"}}, ""
 	}
-	return nil, smallTalk(request.Text)
+	return nil, smallTalk(request.Text, model)
 }
 
 // dedent takes the first line's indentation off every line.

@@ -1,10 +1,11 @@
 package smolagents
 
 import (
+	"cmp"
 	"encoding/hex"
-	"math/rand/v2"
+	"math/big"
 	"net/http"
-	"time"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -13,19 +14,25 @@ import (
 	"antlion/internal/pyjson"
 )
 
-const (
-	heartbeatInterval = 15 * time.Second
-	// promptEvents come before the agent starts: the estimation, the start and the user's own message.
-	promptEvents = 3
+var (
+	predictBody = &fastapi.Model{Name: "PredictBody", Fields: []fastapi.Field{
+		{Name: "session_hash", Type: fastapi.String, Nullable: true},
+		{Name: "event_id", Type: fastapi.String, Nullable: true},
+		{Name: "data", Type: fastapi.List, Required: true},
+		{Name: "fn_index", Type: fastapi.Integer, Nullable: true},
+		{Name: "trigger_id", Type: fastapi.Integer, Nullable: true},
+	}}
+	simplePredictBody = &fastapi.Model{Name: "SimplePredictBody", Fields: []fastapi.Field{
+		{Name: "data", Type: fastapi.List, Required: true},
+		{Name: "session_hash", Type: fastapi.String, Nullable: true},
+	}}
+	cancelBody = &fastapi.Model{Name: "CancelBody", Fields: []fastapi.Field{
+		{Name: "session_hash", Type: fastapi.String, Required: true},
+		{Name: "fn_index", Type: fastapi.Integer, Required: true},
+		{Name: "event_id", Type: fastapi.String, Required: true},
+	}}
+	resetBody = &fastapi.Model{Name: "ResetBody", Fields: []fastapi.Field{{Name: "event_id", Type: fastapi.String, Required: true}}}
 )
-
-var predictBody = &fastapi.Model{Name: "PredictBody", Fields: []fastapi.Field{
-	{Name: "session_hash", Type: fastapi.String, Nullable: true},
-	{Name: "event_id", Type: fastapi.String, Nullable: true},
-	{Name: "data", Type: fastapi.List, Required: true},
-	{Name: "fn_index", Type: fastapi.Integer, Nullable: true},
-	{Name: "trigger_id", Type: fastapi.Integer, Nullable: true},
-}}
 
 // capturePrompt takes text in the first slot for a prompt, whichever function
 // it is sent to. The second event of a prompt has null there.
@@ -39,124 +46,97 @@ func capturePrompt(c *fastapi.Context) error {
 	return c.Exchange.Submit("body.data[0]", prompt)
 }
 
-// join runs the function at once, and keeps its events for data to send.
+// functionAt returns the function with this index, or the error that the frames would raise.
+func functionAt(c *fastapi.Context, index *big.Int, frames ...frame) (function, *fastapi.Response) {
+	if !index.IsUint64() || index.Uint64() >= uint64(len(functions)) {
+		return function{}, traceback(c, "KeyError: "+index.String(), gradioFrames, frames)
+	}
+	return functions[index.Uint64()], nil
+}
+
+// namedFunction returns the function that the path names. from is the frame of the route that asks.
+func namedFunction(c *fastapi.Context, from frame) (function, *fastapi.Response) {
+	name := c.Param("api_name")
+	if i := slices.IndexFunc(functions, func(f function) bool { return f.name == name }); i >= 0 {
+		return functions[i], nil
+	}
+	return function{}, traceback(c, "gradio.route_utils.FnIndexInferError: Could not infer function index for API name: "+name,
+		gradioFrames, []frame{from, unknownNameFrame})
+}
+
 func (g *gradio) join(c *fastapi.Context) *fastapi.Response {
-	hash, ok := c.Fields().Get("session_hash").(string)
-	if !ok {
+	if c.Fields().Get("session_hash") == nil {
 		return fastapi.Detail(http.StatusBadRequest, "Session hash not found.")
 	}
-	index, ok := fastapi.Int(c.Fields().Get("fn_index"))
-	if !ok {
+	index, given := fastapi.Int(c.Fields().Get("fn_index"))
+	if !given {
 		return fastapi.Detail(http.StatusBadRequest, "No function index provided.")
 	}
-	if !index.IsUint64() || index.Uint64() >= uint64(len(functions)) {
-		return traceback("KeyError: "+index.String(), gradioFrames)
+	f, refusal := functionAt(c, index, joinFrames...)
+	if refusal != nil {
+		return refusal
 	}
-	key, random := keyOf(c.Exchange.Visitor(), hash), uuid.New()
-	id := hex.EncodeToString(random[:])
-	o := functions[index.Uint64()].run(caller{g, c.Exchange, key}, c.Fields().List("data"))
-	events, err := queueEvents(id, o)
+	return g.enqueue(c, f)
+}
+
+func (g *gradio) call(c *fastapi.Context) *fastapi.Response {
+	f, refusal := namedFunction(c, callFrame)
+	if refusal != nil {
+		return refusal
+	}
+	return g.enqueue(c, f)
+}
+
+// enqueue runs the function at once, and keeps its outcome for a stream to send.
+// A call without a session is one of its own, under the event's id.
+func (g *gradio) enqueue(c *fastapi.Context, f function) *fastapi.Response {
+	id := newEventID()
+	key := keyOf(c.Exchange.Visitor(), cmp.Or(c.Fields().Text("session_hash"), id))
+	queued, err := newCall(id, f.run(caller{gradio: g, exchange: c.Exchange, key: key}, c.Fields().List("data")))
 	if err != nil {
 		return fastapi.InternalError()
 	}
-	g.sessions.push(key, call{events, time.Now().Add(o.took)})
+	g.sessions.push(key, queued)
 	return fastapi.OK(pyjson.Obj("event_id", id))
 }
 
-// queueEvents returns the stream's messages for one call.
-func queueEvents(id string, o outcome) (events [][]byte, err error) {
-	add := func(msg string, fields ...any) {
-		if err == nil {
-			var event []byte
-			event, err = pyjson.Compact(append(pyjson.Obj("msg", msg, "event_id", id), pyjson.Obj(fields...)...))
-			events = append(events, event)
-		}
-	}
-	eta := briefTime()
-	output := func(data any, generating bool) pyjson.Object {
-		return pyjson.Obj("data", data, "is_generating", generating, "duration", briefTime(), "average_duration", eta,
-			"render_config", nil, "changed_state_ids", []any{})
-	}
-
-	add("estimation", "rank", 0, "queue_size", 1, "rank_eta", eta)
-	add("process_starts", "eta", eta)
-	for _, data := range o.updates {
-		add("process_generating", "output", output(data, true), "success", true, "time_limit", nil)
-	}
-	if o.outputs == nil {
-		add("process_completed", "output", pyjson.Obj("error", nil), "success", false, "title", "Error")
-	} else {
-		add("process_completed", "output", output(o.outputs, false), "success", true, "title", nil)
-	}
-	return events, err
+func newEventID() string {
+	random := uuid.New()
+	return hex.EncodeToString(random[:])
 }
 
-// briefTime is about a millisecond, in the steps that a difference of two
-// readings of time.time() has.
-func briefTime() float64 { return float64(1200+rand.IntN(4000)) / (1 << 22) }
+// predictedFunction goes by the index if there is one, whatever the path names.
+func predictedFunction(c *fastapi.Context) (function, *fastapi.Response) {
+	if index, given := fastapi.Int(c.Fields().Get("fn_index")); given {
+		return functionAt(c, index, predictFrame, unknownIndexFrame)
+	}
+	return namedFunction(c, predictFrame)
+}
+
+// predict answers with the function's outputs, without the queue.
+func (g *gradio) predict(c *fastapi.Context) *fastapi.Response {
+	f, refusal := predictedFunction(c)
+	if refusal != nil {
+		return refusal
+	}
+	key := keyOf(c.Exchange.Visitor(), cmp.Or(c.Fields().Text("session_hash"), newEventID()))
+	o := f.run(caller{gradio: g, exchange: c.Exchange, key: key, direct: true}, c.Fields().List("data"))
+	generating := len(o.yields) > 0
+	if generating {
+		o.outputs = []any{append(o.history, o.yields[0].message)}
+	}
+	if o.outputs == nil {
+		return fastapi.JSON(http.StatusInternalServerError, pyjson.Obj("error", nil))
+	}
+	return fastapi.OK(functionOutput(o.outputs, generating, seconds(0), seconds(0)))
+}
 
 func (g *gradio) data(c *fastapi.Context) *fastapi.Response {
 	hash, _ := c.QueryParam("session_hash")
-	key := keyOf(c.Exchange.Visitor(), hash)
-	return fastapi.EventStream(func(stream *fastapi.Stream) {
-		for {
-			calls, arrived, known := g.sessions.take(key)
-			if !known {
-				stream.Send([]byte(`{"msg":"unexpected_error","event_id":null,"message":"404: Session not found.","success":false}`))
-				stream.Abort()
-			}
-			if len(calls) > 0 {
-				sendCalls(stream, calls)
-				return
-			}
-			if !await(stream, arrived) {
-				return
-			}
-		}
-	})
+	return g.stream(c, hash, func(s *fastapi.Stream) protocol { return queueProtocol{s} })
 }
 
-// sendCalls sends each call's events when they are due, and ends the stream.
-func sendCalls(stream *fastapi.Stream, calls []call) {
-	var ready [][]byte
-	for _, c := range calls {
-		if wait := time.Until(c.due); wait > 0 {
-			stream.Send(append(ready, c.events[:promptEvents]...)...)
-			if !await(stream, time.After(wait)) {
-				return
-			}
-			ready, c.events = nil, c.events[promptEvents:]
-		}
-		ready = append(ready, c.events...)
-	}
-	stream.Send(append(ready, []byte(`{"msg":"close_stream","event_id":null}`))...)
-}
-
-// await sends heartbeats until the signal comes. It reports false if the stream ends first.
-func await[T any](stream *fastapi.Stream, signal <-chan T) bool {
-	stream.Flush()
-	for {
-		select {
-		case <-signal:
-			return true
-		case <-time.After(heartbeatInterval):
-			stream.Send([]byte(`{"msg":"heartbeat","event_id":null}`))
-		case <-stream.Done():
-			return false
-		}
-	}
-}
-
-// heartbeat is held open by clients for as long as their session lasts.
-func heartbeat(*fastapi.Context) *fastapi.Response {
-	return fastapi.EventStream(func(stream *fastapi.Stream) {
-		for {
-			stream.Send([]byte("ALIVE"))
-			select {
-			case <-time.After(heartbeatInterval):
-			case <-stream.Done():
-				return
-			}
-		}
-	})
+// callResult takes the id for a session hash, as Gradio does.
+func (g *gradio) callResult(c *fastapi.Context) *fastapi.Response {
+	return g.stream(c, c.Param("event_id"), func(s *fastapi.Stream) protocol { return &callProtocol{Stream: s} })
 }

@@ -25,16 +25,11 @@ type sessionKey [sha256.Size]byte
 
 func keyOf(visitor, hash string) sessionKey { return sha256.Sum256([]byte(visitor + " " + hash)) }
 
-// A call is the events of one function call, and when the last of them is due.
-type call struct {
-	events [][]byte
-	due    time.Time
-}
-
 type session struct {
 	prompt    string
 	hasPrompt bool
 	variables []variable
+	queued    bool // a call has been queued, so there is a stream to read
 	unread    []call
 	arrived   chan struct{} // wakes a waiting stream
 	used      time.Time
@@ -83,9 +78,7 @@ func (one *session) measure() int {
 		size += v.size()
 	}
 	for _, c := range one.unread {
-		for _, event := range c.events {
-			size += cap(event)
-		}
+		size += c.size()
 	}
 	return size
 }
@@ -130,7 +123,7 @@ func (s *sessions) push(key sessionKey, c call) {
 		if len(one.unread) == maxUnreadCalls {
 			one.unread = slices.Delete(one.unread, 0, 1)
 		}
-		one.unread = append(one.unread, c)
+		one.unread, one.queued = append(one.unread, c), true
 		select {
 		case one.arrived <- struct{}{}:
 		default:
@@ -141,7 +134,7 @@ func (s *sessions) push(key sessionKey, c call) {
 // take removes a session's unread calls. If there are none, arrived says when to ask again.
 func (s *sessions) take(key sessionKey) (calls []call, arrived <-chan struct{}, known bool) {
 	s.with(key, false, func(one *session) {
-		calls, arrived, known = one.unread, one.arrived, true
+		calls, arrived, known = one.unread, one.arrived, one.queued
 		one.unread = nil
 	})
 	return calls, arrived, known

@@ -23,9 +23,9 @@ func TestSessionsAreBoundedAndExpire(t *testing.T) {
 	}
 
 	for i := range maxUnreadCalls + 1 {
-		s.push(key(0), call{events: [][]byte{{byte(i)}}})
+		s.push(key(0), call{id: strconv.Itoa(i)})
 	}
-	if calls, _, _ := s.take(key(0)); len(calls) != maxUnreadCalls || calls[0].events[0][0] != 1 {
+	if calls, _, _ := s.take(key(0)); len(calls) != maxUnreadCalls || calls[0].id != "1" {
 		t.Errorf("unread calls %v", calls)
 	}
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const modelName = "Qwen/Qwen2.5-Coder-32B-Instruct"
+const defaultModel = "Qwen/Qwen2.5-Coder-32B-Instruct"
 
 // topics are what the model has something to say about. The first that matches wins.
 var topics = []struct {
@@ -17,7 +17,7 @@ var topics = []struct {
 		"I am told to work through a task by writing Python, reading its output, and then calling final_answer.",
 	}},
 	{cue(`\b(?:which|what|your)\b.{0,20}\b(?:model|llm)\b|\bare you (?:chat)?(?:gpt|claude|gemini|llama|qwen)`), []string{
-		"I run on " + modelName + ", as a smolagents code agent.", "The model behind me is " + modelName + ".",
+		"I run on $model, as a smolagents code agent.", "The model behind me is $model.",
 	}},
 	{cue(`\b(?:which|what|your|list|available|allowed|authori[sz]ed)\b.{0,25}\b(?:imports|modules|libraries|packages)\b`), []string{
 		"I can import these modules: " + strings.Join(authorizedImports, ", ") + ".", "My authorized imports are " + strings.Join(authorizedImports, ", ") + ".",
@@ -48,13 +48,13 @@ var (
 )
 
 // smallTalk answers a prompt that calls for no code.
-func smallTalk(text string) string {
+func smallTalk(text, model string) string {
 	if found := echoRequest.FindStringSubmatch(text); found != nil {
 		return found[1]
 	}
 	for _, topic := range topics {
 		if topic.asks.MatchString(text) {
-			return oneOf(topic.replies...)
+			return strings.ReplaceAll(oneOf(topic.replies...), "$model", model)
 		}
 	}
 	if found := subject.FindStringSubmatch(text); found != nil {

@@ -15,6 +15,7 @@ import (
 )
 
 type gradio struct {
+	env      emulators.Env
 	site     site
 	sessions *sessions
 	agent    *agent
@@ -22,29 +23,69 @@ type gradio struct {
 
 // New returns the decoy. Like Gradio, it forgets its ids and sessions at each start.
 func New(env emulators.Env) capture.Decoy {
-	g := &gradio{site: newSite(), sessions: newSessions()}
-	g.agent = newAgent(env.Sandbox, g.sessions)
-	app := &fastapi.App{Middleware: []fastapi.Middleware{cors}, Routes: g.routes()}
+	g := &gradio{env: env, site: newSite(), sessions: newSessions()}
+	g.agent = newAgent(env, g.sessions)
+	app := &fastapi.App{Middleware: []fastapi.Middleware{flagProbes, cors}}
+	app.Routes = slices.Concat(g.pageRoutes(app), g.apiRoutes())
 	return fastapi.Server{Name: "smolagents", Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve}.Decoy()
 }
 
-const chatPath = "/chat"
+const (
+	api      = "/gradio_api"
+	chatPath = "/chat"
+	// renderTime is what Gradio needs to copy and encode its configuration.
+	renderTime = 12 * time.Millisecond
+)
 
-func (g *gradio) routes() []fastapi.Route {
-	idle := `{"msg":"estimation","event_id":null,"rank":null,"queue_size":0,"rank_eta":null}`
+func (g *gradio) pageRoutes(app *fastapi.App) []fastapi.Route {
 	return []fastapi.Route{
-		{Methods: "GET", Path: "/", Handle: g.site.servePage},
-		{Methods: "HEAD", Path: "/", Handle: g.site.servePage},
-		{Methods: "GET", Path: "/config", AnySlash: true, Handle: g.site.serveConfig},
-		{Methods: "GET", Path: "/robots.txt", Handle: fastapi.Static(fastapi.TypeText, "User-agent: *\nDisallow: ")},
-		{Methods: "GET", Path: "/gradio_api/info", AnySlash: true, Handle: fastapi.Static(fastapi.TypeJSON, g.site.info)},
-		{Methods: "GET", Path: "/gradio_api/app_id", AnySlash: true, Handle: fastapi.Static(fastapi.TypeJSON, `{"app_id":`+g.site.appID+`}`)},
-		{Methods: "GET", Path: "/gradio_api/heartbeat/{session_hash}", Handle: heartbeat},
-		{Methods: "GET", Path: "/gradio_api/queue/status", Handle: fastapi.Static(fastapi.TypeJSON, idle)},
-		{Methods: "POST", Path: "/gradio_api/queue/join", Capture: capturePrompt, Body: predictBody, Handle: g.join},
-		{Methods: "GET", Path: "/gradio_api/queue/data", Query: []string{"session_hash"}, Handle: g.data},
-		{Methods: "POST", Path: chatPath, Capture: captureMessage, Handle: g.chat, WrongMethod: postOnly},
+		{Methods: "GET", Path: "/openapi.json", Hidden: true, Handle: app.OpenAPI(fastapi.Info{Title: "FastAPI", Version: "0.1.0"})},
+		{Methods: "POST", Path: "/login", Name: "login", AnySlash: true, Handle: login},
+		{Methods: "GET", Path: "/", Name: "main", Pace: renderTime, Handle: g.site.servePage},
+		{Methods: "HEAD", Path: "/", Name: "main", Pace: renderTime, Handle: g.site.servePage},
+		{Methods: "GET", Path: "/config", Name: "get_config", AnySlash: true, Pace: renderTime, Handle: g.site.serveConfig},
+		{Methods: "GET", Path: "/static/{path:path}", Name: "static_resource", Handle: folder(map[string]fastapi.Handler{"img/logo.svg": logo})},
+		{Methods: "GET", Path: "/assets/{path:path}", Name: "build_resource", Handle: folder(bundle)},
+		{Methods: "GET", Path: "/favicon.ico", Name: "favicon", Handle: logo},
+		{Methods: "GET", Path: "/theme.css", Name: "theme_css", Handle: fastapi.Static(typeCSS, themeFile)},
+		{Methods: "GET", Path: "/robots.txt", Name: "robots_txt", Handle: fastapi.Static(fastapi.TypeText, "User-agent: *\nDisallow: ")},
+		{Methods: "POST", Path: chatPath, Hidden: true, Capture: captureMessage, Handle: g.chat, WrongMethod: postOnly},
 	}
+}
+
+func (g *gradio) apiRoutes() []fastapi.Route {
+	fixed := func(body string) fastapi.Handler { return fastapi.Static(fastapi.TypeJSON, body) }
+	idle := `{"msg":"estimation","event_id":null,"rank":null,"queue_size":0,"rank_eta":null}`
+	routes := []fastapi.Route{
+		{Methods: "GET", Path: "/user", Name: "get_current_user", AnySlash: true, Handle: fixed("null")},
+		{Methods: "GET", Path: "/login_check", Name: "login_check", AnySlash: true, Handle: fixed("null")},
+		{Methods: "GET", Path: "/token", Name: "get_token", AnySlash: true, Handle: fixed(`{"token":null,"user":null}`)},
+		{Methods: "GET", Path: "/app_id", Name: "app_id", AnySlash: true, Handle: fixed(`{"app_id":` + g.site.appID + `}`)},
+		{Methods: "GET", Path: "/info", Name: "api_info", AnySlash: true, Handle: fixed(g.site.info)},
+		{Methods: "GET", Path: "/proxy={url_path:path}", Name: "reverse_proxy", Handle: refuseProxy},
+		{Methods: "HEAD", Path: "/proxy={url_path:path}", Name: "reverse_proxy", Handle: refuseProxy},
+		{Methods: "GET", Path: "/file={path_or_url:path}", Name: "file", Handle: refuseFile},
+		{Methods: "HEAD", Path: "/file={path_or_url:path}", Name: "file", Handle: refuseFile},
+		{Methods: "GET", Path: "/file/{path_or_url:path}", Name: "file_deprecated", Handle: refuseFile},
+		{Methods: "POST", Path: "/reset", Name: "reset_iterator", AnySlash: true, Body: resetBody, Handle: fixed(`{"success":true}`)},
+		{Methods: "GET", Path: "/heartbeat/{session_hash}", Name: "heartbeat", Handle: heartbeat},
+		{Methods: "POST", Path: "/api/{api_name}", Name: "predict", AnySlash: true, Capture: capturePrompt, Body: predictBody, Handle: g.predict},
+		{Methods: "POST", Path: "/run/{api_name}", Name: "predict", AnySlash: true, Capture: capturePrompt, Body: predictBody, Handle: g.predict},
+		{Methods: "POST", Path: "/call/{api_name}", Name: "simple_predict_post", AnySlash: true, Capture: capturePrompt, Body: simplePredictBody, Handle: g.call},
+		{Methods: "POST", Path: "/queue/join", Name: "queue_join", Capture: capturePrompt, Body: predictBody, Handle: g.join},
+		{Methods: "POST", Path: "/cancel", Name: "cancel_event", Body: cancelBody, Handle: fixed(`{"success":true}`)},
+		{Methods: "GET", Path: "/call/{api_name}/{event_id}", Name: "simple_predict_get", Handle: g.callResult},
+		{Methods: "GET", Path: "/queue/data", Name: "queue_data", Query: []string{"session_hash"}, Handle: g.data},
+		{Methods: "POST", Path: "/component_server", Name: "component_server", AnySlash: true, Handle: componentServer},
+		{Methods: "GET", Path: "/queue/status", Name: "get_queue_status", Handle: fixed(idle)},
+		{Methods: "GET", Path: "/upload_progress", Name: "get_upload_progress", Query: []string{"upload_id"}, Handle: uploadProgress},
+		{Methods: "POST", Path: "/upload", Name: "upload_file", Handle: g.upload},
+		{Methods: "GET", Path: "/startup-events", Name: "startup_events", Handle: fixed("false")},
+	}
+	for i := range routes {
+		routes[i].Path = api + routes[i].Path
+	}
+	return routes
 }
 
 // cors is Gradio's own middleware. The example server has none.

@@ -1,7 +1,9 @@
 package smolagents
 
 import (
+	_ "embed"
 	"fmt"
+	"html"
 	"slices"
 	"strings"
 
@@ -16,9 +18,10 @@ type frame struct {
 }
 
 const (
-	stdlib   = "/usr/local/lib/python3.10/"
-	packages = stdlib + "site-packages/"
-	appFile  = "/home/user/app/main.py"
+	stdlib       = "/usr/local/lib/python3.10/"
+	packages     = stdlib + "site-packages/"
+	gradioRoutes = packages + "gradio/routes.py"
+	appFile      = "/home/user/app/main.py"
 )
 
 var (
@@ -59,12 +62,46 @@ var (
 	)
 )
 
+// Gradio's own frames, for the two ways of naming a function that is not there.
+var (
+	callFrame    = frame{gradioRoutes, 1238, "simple_predict_post", "fn = route_utils.get_fn("}
+	predictFrame = frame{gradioRoutes, 1188, "predict", "fn = route_utils.get_fn(blocks=app.get_blocks(), api_name=api_name, body=body)"}
+	joinFrames   = []frame{
+		{gradioRoutes, 1256, "queue_join", "return await queue_join_helper(body, request, username)"},
+		{gradioRoutes, 1274, "queue_join_helper", "success, event_id = await blocks._queue.push("},
+		{packages + "gradio/queueing.py", 225, "push", "fn = session_state.blocks_config.fns[body.fn_index]"},
+	}
+	unknownNameFrame  = frame{packages + "gradio/route_utils.py", 229, "get_fn", "raise FnIndexInferError("}
+	unknownIndexFrame = frame{packages + "gradio/route_utils.py", 233, "get_fn", "return fns[body.fn_index]"}
+)
+
 // traceback is the 500 of a server in debug mode.
-func traceback(exception string, stack ...[]frame) *fastapi.Response {
+func traceback(c *fastapi.Context, exception string, stack ...[]frame) *fastapi.Response {
+	frames := slices.Concat(stack...)
+	if strings.Contains(c.Exchange.Header().Get("Accept"), "text/html") {
+		r := fastapi.Uncaught(debuggerPage(exception, frames))
+		r.Header = fastapi.Content(r.Status, fastapi.TypeHTML, r.Body).Header
+		return r
+	}
 	var text strings.Builder
 	text.WriteString("Traceback (most recent call last):\n")
-	for _, f := range slices.Concat(stack...) {
+	for _, f := range frames {
 		fmt.Fprintf(&text, "  File \"%s\", line %d, in %s\n    %s\n", f.file, f.line, f.function, f.source)
 	}
 	return fastapi.Uncaught(text.String() + exception + "\n")
+}
+
+//go:embed assets/debugger.html
+var debuggerFile string
+
+// debuggerPage has the innermost frame first, and the exception without its module.
+func debuggerPage(exception string, frames []frame) string {
+	var list strings.Builder
+	for _, f := range slices.Backward(frames) {
+		fmt.Fprintf(&list, `<p class="frame-title">File <span class="frame-filename">%s</span>, line <i>%d</i>, in <b>%s</b></p>`+"\n"+
+			`<pre class="source-code">%d. %s</pre>`+"\n", f.file, f.line, f.function, f.line, html.EscapeString(f.source))
+	}
+	class, _, _ := strings.Cut(exception, ":")
+	exception = exception[strings.LastIndex(class, ".")+1:]
+	return strings.NewReplacer("$error", html.EscapeString(exception), "$frames", list.String()).Replace(debuggerFile)
 }

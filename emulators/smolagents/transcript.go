@@ -22,19 +22,24 @@ func chatMessage(role, content string, metadata ...any) pyjson.Object {
 	return pyjson.Obj("role", role, "metadata", pyjson.Obj(metadata...), "content", content, "options", []any{})
 }
 
-// transcript returns the messages in which GradioUI shows a run.
-func transcript(prompt string, r run) []any {
-	messages := []any{chatMessage("user", prompt)}
+// A yield is a message that joins the chat, some time after the one before.
+type yield struct {
+	message pyjson.Object
+	wait    time.Duration
+}
+
+// transcript returns the messages in which GradioUI shows a run. Those of a step come in one burst.
+func transcript(r run, prompt string) (yields []yield) {
 	say := func(content string, metadata ...any) {
-		messages = append(messages, chatMessage("assistant", content, metadata...))
+		yields = append(yields, yield{message: chatMessage("assistant", content, metadata...)})
 	}
 	read := systemPromptTokens + len(prompt)/bytesPerToken
 	for i, s := range r.steps {
 		title := fmt.Sprintf("**Step %d**", i+1)
-		output := "Thought: " + s.thought + "\nCode:\n```py\n" + s.code + "\n```"
+		output := s.modelOutput()
 		written := len(output) / bytesPerToken
 
-		say(title)
+		yields = append(yields, yield{chatMessage("assistant", title), s.wait})
 		say(output)
 		say("```python\n"+s.code+"\n```", "title", "🛠️ Used tool python_interpreter", "id", "call_1", "status", "done")
 		logs := s.logs()
@@ -45,7 +50,7 @@ func transcript(prompt string, r run) []any {
 			say(s.failure, "title", "💥 Error", "status", "done")
 			say(s.failure, "title", "💥 Error")
 		}
-		say(footnote(title, read, written, s.slept))
+		say(footnote(title, read, written, s.took))
 		say("-----", "status", "done")
 		read += written + (len(logs)+len(s.failure))/bytesPerToken
 	}
@@ -54,7 +59,7 @@ func transcript(prompt string, r run) []any {
 	} else {
 		say("**Final answer:** " + r.answer)
 	}
-	return messages
+	return yields
 }
 
 func (s step) logs() string {
@@ -64,8 +69,8 @@ func (s step) logs() string {
 	return strings.TrimSpace(s.printed + "Last output from code snippet:\n" + truncate(s.value, maxLastOutput))
 }
 
-func footnote(title string, read, written int, slept time.Duration) string {
-	seconds := float64(30+written+read%17+int(slept.Milliseconds()/10)) / 100
+func footnote(title string, read, written int, took time.Duration) string {
+	seconds := float64(took.Milliseconds()/10) / 100
 	return message.NewPrinter(language.English).Sprintf(
 		`<span style="color: #bbbbc2; font-size: 12px;">%s | Input tokens:%d | Output tokens: %d | Duration: %s</span> `,
 		title, read, written, pyjson.FloatRepr(seconds))

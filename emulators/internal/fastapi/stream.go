@@ -31,3 +31,9 @@ func (s *Stream) Done() <-chan struct{} { return s.gin.Request.Context().Done() 
 
 // Abort hangs up without the last chunk, as uvicorn does when a generator raises.
 func (s *Stream) Abort() { panic(http.ErrAbortHandler) }
+
+// SendNamed writes one event with a name.
+func (s *Stream) SendNamed(name string, data []byte) {
+	_, _ = s.gin.Writer.WriteString("event: " + name + "\n")
+	s.Send(data)
+}
