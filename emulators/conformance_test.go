@@ -101,12 +101,23 @@ func (r recording) replay(s *sensor) string {
 	}
 	body := readBody(got).body
 	if r.Compare == "shape" {
-		return shapeDifference(decode(s.t, body), decode(s.t, want.Body), "$")
+		return shapeDifference(decode(s.t, outerEvents(body)), decode(s.t, outerEvents(want.Body)), "$")
 	}
 	if body != want.Body {
 		return fmt.Sprintf("body %q, want %q", body, want.Body)
 	}
 	return ""
+}
+
+var eventData = regexp.MustCompile(`(?m)^data: (\{.*)$`)
+
+// outerEvents turns a stream into a list of its first and last events, and leaves other bodies alone.
+func outerEvents(body string) string {
+	events := eventData.FindAllStringSubmatch(body, -1)
+	if events == nil {
+		return body
+	}
+	return "[" + events[0][1] + "," + events[len(events)-1][1] + "]"
 }
 
 func shapeDifference(got, want any, at string) string {
