@@ -91,8 +91,8 @@ func (a *agent) run(x *capture.Exchange, prompt string) (r run) {
 func (a *agent) schedule(steps []step, sleep time.Duration) {
 	for i := range steps {
 		s := &steps[i]
-		tokens := time.Duration(len(s.modelOutput()) / bytesPerToken)
-		thinking := fastapi.Jitter(firstTokenTime + min(tokens*tokenTime, maxWritingTime))
+		tokens := len(s.modelOutput()) / bytesPerToken
+		thinking := fastapi.Jitter(firstTokenTime + min(time.Duration(tokens)*tokenTime, maxWritingTime))
 		s.took, s.wait = thinking+s.slept, min(s.slept, sleep)
 		sleep -= s.wait
 		if a.paced {
