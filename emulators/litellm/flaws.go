@@ -32,7 +32,24 @@ var (
 )
 
 func (p *proxy) flawRoutes() []fastapi.Route {
-	return nil
+	return []fastapi.Route{
+		{
+			Methods: "POST", Path: "/mcp-rest/test/connection", Name: "test_connection", Tag: "mcp",
+			Capture: captureMCPCommand, Auth: p.authenticate, Body: mcpRequest, Handle: p.testMCPServer,
+		},
+		{
+			Methods: "POST", Path: "/mcp-rest/test/tools/list", Name: "test_tools_list", Tag: "mcp",
+			Capture: captureMCPCommand, Auth: p.authenticate, Body: mcpRequest, Handle: p.testMCPServer,
+		},
+		{
+			Methods: "POST", Path: "/config/update", Name: "update_config", Hidden: true,
+			Capture: flagConfig, Auth: p.authenticate, Body: configRequest, Handle: p.updateConfig,
+		},
+		{
+			Methods: "POST", Path: "/prompts/test", Name: "test_prompt", Tag: "Prompt Management",
+			Capture: capturePrompt, Auth: p.authenticate, Body: promptRequest, Handle: p.testPrompt,
+		},
+	}
 }
 
 // flagRoute marks an attack on the route itself. Code that comes with it then

@@ -1,6 +1,7 @@
 package litellm
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -23,16 +24,17 @@ var testRequest = &fastapi.Model{Name: "TestCustomCodeGuardrailRequest", Fields:
 func (p *proxy) guardrailRoutes() []fastapi.Route {
 	const one = "/guardrails/{guardrail_id}"
 	saved, patched := captureCode("guardrail", "litellm_params"), captureCode("litellm_params")
+	manage, test := p.adminOnly("manage guardrails"), p.adminOnly("test custom code guardrails")
 	routes := []fastapi.Route{
 		{Methods: "GET", Path: "/guardrails/list", Name: "list_guardrails", Handle: p.listGuardrails},
 		{Methods: "GET", Path: "/v2/guardrails/list", Name: "list_guardrails_v2", Handle: p.listGuardrails},
-		{Methods: "POST", Path: "/guardrails", Name: "create_guardrail", Capture: saved, Body: guardrailRequest("Create"), Handle: p.createGuardrail},
-		{Methods: "PUT", Path: one, Name: "update_guardrail", Capture: saved, Body: guardrailRequest("Update"), Handle: p.withGuardrail(p.updateGuardrail)},
-		{Methods: "DELETE", Path: one, Name: "delete_guardrail", Handle: p.withGuardrail(p.deleteGuardrail)},
-		{Methods: "PATCH", Path: one, Name: "patch_guardrail", Capture: patched, Body: patchGuardrailRequest, Handle: p.withGuardrail(p.patchGuardrail)},
+		{Methods: "POST", Path: "/guardrails", Name: "create_guardrail", Capture: saved, Body: guardrailRequest("Create"), Handle: manage(p.createGuardrail)},
+		{Methods: "PUT", Path: one, Name: "update_guardrail", Capture: saved, Body: guardrailRequest("Update"), Handle: manage(p.withGuardrail(p.updateGuardrail))},
+		{Methods: "DELETE", Path: one, Name: "delete_guardrail", Handle: manage(p.withGuardrail(p.deleteGuardrail))},
+		{Methods: "PATCH", Path: one, Name: "patch_guardrail", Capture: patched, Body: patchGuardrailRequest, Handle: manage(p.withGuardrail(p.patchGuardrail))},
 		{Methods: "GET", Path: one + "/info", Name: "get_guardrail_info", Handle: p.withGuardrail(showGuardrail)},
 		{Methods: "GET", Path: one, Name: "get_guardrail_info", Handle: p.withGuardrail(showGuardrail)},
-		{Methods: "POST", Path: "/guardrails/test_custom_code", Name: "test_custom_code_guardrail", Capture: captureCode(), Body: testRequest, Handle: p.testCustomCode},
+		{Methods: "POST", Path: "/guardrails/test_custom_code", Name: "test_custom_code_guardrail", Capture: captureCode(), Body: testRequest, Handle: test(p.testCustomCode)},
 		{Methods: "POST", Path: "/apply_guardrail", Name: "apply_guardrail", Body: applyRequest, Handle: p.applyGuardrail},
 		{Methods: "POST", Path: "/guardrails/apply_guardrail", Name: "apply_guardrail", Body: applyRequest, Handle: p.applyGuardrail},
 	}
@@ -40,6 +42,18 @@ func (p *proxy) guardrailRoutes() []fastapi.Route {
 		routes[i].Auth, routes[i].Tag = p.authenticate, "Guardrails"
 	}
 	return routes
+}
+
+// adminOnly wraps a handler, since LiteLLM checks the role only after the body's fields.
+func (p *proxy) adminOnly(action string) func(fastapi.Handler) fastapi.Handler {
+	return func(handle fastapi.Handler) fastapi.Handler {
+		return func(c *fastapi.Context) *fastapi.Response {
+			if !p.isAdmin(c) {
+				return fastapi.Detail(http.StatusForbidden, "Admin access required to "+action)
+			}
+			return handle(c)
+		}
+	}
 }
 
 // captureCode submits the custom_code of the object that these keys lead to.

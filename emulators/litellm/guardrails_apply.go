@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strconv"
-	"strings"
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
@@ -137,7 +135,9 @@ func (p *proxy) guard(c *fastapi.Context, texts []string) *fastapi.Response {
 		return fastapi.InternalError()
 	}
 	named := slices.Concat(c.Fields().List("guardrails"), c.Fields().Object("metadata").List("guardrails"))
-	list = slices.DeleteFunc(list, func(g storedGuardrail) bool { return !g.defaultOn() && !slices.Contains(named, any(g.name)) })
+	list = slices.DeleteFunc(list, func(g storedGuardrail) bool {
+		return !fastapi.Bool(g.params.Get("default_on")) && !slices.Contains(named, any(g.name))
+	})
 	switch result := p.applyStored(c, list, texts); {
 	case result.fault != "":
 		return guardrailError(http.StatusInternalServerError, result.fault)
@@ -147,14 +147,6 @@ func (p *proxy) guard(c *fastapi.Context, texts []string) *fastapi.Response {
 	return nil
 }
 
-// defaultOn reads the setting as pydantic reads a bool.
-func (g storedGuardrail) defaultOn() bool {
-	v := g.params.Get("default_on")
-	word, _ := v.(string)
-	return v == true || v == int64(1) || slices.Contains(strings.Fields("1 on t true y yes"), strings.ToLower(word))
-}
-
 func guardrailError(status int, message string) *fastapi.Response {
-	return fastapi.JSON(status, pyjson.Obj("error",
-		pyjson.Obj("message", message, "type", "internal_server_error", "param", "None", "code", strconv.Itoa(status))))
+	return proxyError(status, "internal_server_error", "None", message)
 }

@@ -1,12 +1,11 @@
 package litellm
 
 import (
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
-	"time"
+
+	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
@@ -70,11 +69,10 @@ func (p *proxy) storedGuardrails(c *fastapi.Context) ([]storedGuardrail, error) 
 	}
 	list := make([]storedGuardrail, len(values))
 	for i, value := range values {
-		v, err := pyjson.Decoder{}.DecodeBytes(value)
+		row, err := decodeRow(value)
 		if err != nil {
 			return nil, err
 		}
-		row, _ := v.(pyjson.Object)
 		list[i] = storedGuardrail{
 			id: row.Text("guardrail_id"), name: row.Text("guardrail_name"), params: row.Object("litellm_params"),
 			info: row.Object("guardrail_info"), created: row.Text("created_at"), updated: row.Text("updated_at"),
@@ -117,7 +115,7 @@ func showGuardrail(_ *fastapi.Context, g storedGuardrail) *fastapi.Response {
 }
 
 func (p *proxy) createGuardrail(c *fastapi.Context) *fastapi.Response {
-	response := p.updateGuardrail(c, storedGuardrail{id: newGuardrailID(), created: rowTime(c)})
+	response := p.updateGuardrail(c, storedGuardrail{id: uuid.NewString(), created: prismaTime(c.Exchange.Time())})
 	list, err := p.storedGuardrails(c)
 	for _, old := range list[:max(0, len(list)-maxGuardrails)] {
 		err = errors.Join(err, p.state.Delete(c.Request.Context(), guardrailKind, guardrailKey(c, old.id)))
@@ -153,7 +151,7 @@ func (p *proxy) patchGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.R
 
 // saveGuardrail stores the row and then runs the code's top level, whose failure LiteLLM only logs.
 func (p *proxy) saveGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.Response {
-	g.updated = rowTime(c)
+	g.updated = prismaTime(c.Exchange.Time())
 	value, err := pyjson.Compact(g.row())
 	if err != nil || len(value) > maxGuardrailBytes ||
 		p.state.Put(c.Request.Context(), guardrailKind, guardrailKey(c, g.id), c.Exchange.Visitor(), value) != nil {
@@ -171,15 +169,4 @@ func (p *proxy) deleteGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.
 		return fastapi.InternalError()
 	}
 	return fastapi.OK(pyjson.Obj("message", "Guardrail "+g.id+" deleted successfully"))
-}
-
-func rowTime(c *fastapi.Context) string {
-	return c.Exchange.Time().UTC().Truncate(time.Millisecond).Format("2006-01-02T15:04:05.000000Z")
-}
-
-func newGuardrailID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:])
-	b[6], b[8] = b[6]&0x0F|0x40, b[8]&0x3F|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }

@@ -1,0 +1,73 @@
+package litellm
+
+import (
+	"regexp"
+	"strings"
+
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/pyjson"
+	"antlion/internal/sim"
+)
+
+var mcpRequest = &fastapi.Model{Name: "NewMCPServerRequest", Fields: []fastapi.Field{
+	{Name: "server_name", Type: fastapi.String, Nullable: true},
+	{Name: "transport", Type: fastapi.String, Enum: []string{"sse", "http", "stdio"}, Default: "sse"},
+	{Name: "url", Type: fastapi.String, Nullable: true},
+	{Name: "command", Type: fastapi.String, Nullable: true},
+	{Name: "args", Type: fastapi.List, Items: &fastapi.Field{Type: fastapi.String}},
+	{Name: "env", Type: fastapi.Dict},
+}}
+
+var (
+	plainWord    = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
+
+// mcpCommand spells the process that a request asks for as a shell command, or returns "".
+func mcpCommand(request pyjson.Object) string {
+	command := strings.TrimSpace(request.Text("command"))
+	if command == "" {
+		return ""
+	}
+	var words []string
+	for _, variable := range request.Object("env") {
+		if value, ok := variable.Value.(string); ok && variableName.MatchString(variable.Key) {
+			words = append(words, variable.Key+"="+shellQuote(value))
+		}
+	}
+	// The command stays unquoted, since visitors also put a whole line there.
+	words = append(words, command)
+	for _, arg := range request.List("args") {
+		if text, ok := arg.(string); ok {
+			words = append(words, shellQuote(text))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func shellQuote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// captureMCPCommand submits the command as a script: an analysis sees only the
+// text, and could not tell "id" from a word.
+func captureMCPCommand(c *fastapi.Context) error {
+	command := mcpCommand(c.Fields())
+	if command == "" {
+		return nil
+	}
+	flagRoute(c, mcpCommandFlaw)
+	return c.Exchange.Submit("body.command", "#!/bin/sh\n"+command)
+}
+
+// testMCPServer starts the process, which never speaks the protocol. No server at a URL is reached either.
+func (p *proxy) testMCPServer(c *fastapi.Context) *fastapi.Response {
+	if command := mcpCommand(c.Fields()); command != "" && c.Fields().Text("transport") == "stdio" {
+		p.sandbox.Run(c.Exchange, func(m *sim.Machine) { m.Shell(command) })
+	}
+	return fastapi.OK(pyjson.Obj("status", "error", "error", true,
+		"message", "Failed to connect to MCP server. Check proxy logs for details."))
+}
