@@ -4,7 +4,9 @@ package emulators
 
 import (
 	"context"
+	"net/http"
 
+	"antlion/capture"
 	"antlion/internal/sandbox"
 )
 
@@ -17,6 +19,8 @@ type Env struct {
 	State State
 	// Sandbox is the make-believe machine that submitted code runs on.
 	Sandbox *sandbox.Sandbox
+	// Bait, if set, sees each request before the persona does, and returns nil to pass it on.
+	Bait func(*http.Request) *capture.Reply
 	Options
 }
 

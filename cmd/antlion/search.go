@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"antlion/internal/classify"
 	"antlion/internal/inert"
 	"antlion/internal/query"
+	"antlion/internal/sensor"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -26,7 +28,7 @@ const defaultLimit = 50
 func queryLanguage() query.Language {
 	l := query.Language{
 		Now:      time.Now(),
-		Personas: []string{"agenta", "litellm", "smolagents"},
+		Personas: slices.Sorted(slices.Values(sensor.Personas())),
 	}
 	for _, t := range classify.Techniques() {
 		l.Techniques = append(l.Techniques, t.ID)

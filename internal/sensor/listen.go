@@ -26,6 +26,14 @@ var personas = []struct {
 	{"smolagents", smolagents.New, func(s config.Settings) []int { return s.SmolagentsPorts }},
 }
 
+// Personas lists the names of the personas, whether on or off.
+func Personas() (names []string) {
+	for _, p := range personas {
+		names = append(names, p.name)
+	}
+	return names
+}
+
 // A Listener is a persona's open port.
 type Listener struct {
 	Persona  string

@@ -19,6 +19,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/emulators"
+	"antlion/emulators/bait"
 	"antlion/internal/classify"
 	"antlion/internal/config"
 	"antlion/internal/honeytoken"
@@ -47,6 +48,7 @@ type Sensor struct {
 	config    Config
 	listeners []Listener
 	geo       *geo.DB
+	baits     *bait.Folder
 	store     *storage.Store
 	alerter   *alerts.Alerter // nil without Slack
 	ticker    *ticker
@@ -88,6 +90,7 @@ func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
 			return nil, err
 		}
 	}
+	s.baits = bait.OpenFolder(c.Settings.Baits, Personas(), c.Logger)
 	return s, nil
 }
 
@@ -126,10 +129,12 @@ func (s *Sensor) Run(ctx context.Context) error {
 	for _, l := range s.listeners {
 		decoy, made := decoys[l.Persona]
 		if !made {
+			box := sandbox.New(l.Persona, s.store.Secret(), tokens, pool, s.config.Logger)
 			decoy = l.newDecoy(emulators.Env{
 				Secret:  s.store.Secret(),
 				State:   reportingState{s.store.State(l.Persona), s.storeFailed},
-				Sandbox: sandbox.New(l.Persona, s.store.Secret(), tokens, pool, s.config.Logger),
+				Sandbox: box,
+				Bait:    s.baits.Hook(l.Persona, box),
 				Options: optionsOf(s.config.Settings.Decoys),
 			})
 			decoys[l.Persona] = decoy
@@ -157,6 +162,7 @@ func (s *Sensor) startBackground() (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() { s.ticker.run(ctx) })
 	running.Go(func() { s.refreshEvents(ctx) })
+	running.Go(func() { s.baits.Watch(ctx) })
 	running.Go(func() {
 		s.locateEarlierEvents(ctx)
 		s.geo.Watch(ctx, func() { s.locateEarlierEvents(ctx) })

@@ -66,7 +66,7 @@ func (s Server) serve(g *gin.Context) {
 		installed: s.installed,
 		decoder:   pyjson.Decoder{NamesTrailingComma: s.Python313},
 	}
-	r := s.Handle(c)
+	r := s.answer(c)
 	if s.Env.Pace {
 		c.Exchange.Delay(Jitter(max(s.Pace, c.pace)))
 	}
@@ -78,6 +78,16 @@ func (s Server) serve(g *gin.Context) {
 		return
 	}
 	_, _ = g.Writer.Write(r.Body) // the connection loop deals with a visitor who has gone
+}
+
+// answer puts the operator's baits ahead of the persona's routes and checks.
+func (s Server) answer(c *Context) *Response {
+	if s.Env.Bait != nil {
+		if r := s.Env.Bait(c.Request); r != nil {
+			return &Response{Status: r.Status, Header: r.Header, Body: r.Body}
+		}
+	}
+	return s.Handle(c)
 }
 
 func (s Server) header(r *Response, now time.Time) capture.Header {
