@@ -126,6 +126,7 @@ func TestMistakes(t *testing.T) {
 		{"", ":1: name: want"},
 		{"name = 'a'\nname = 'b'", `:2: "name" is already set on line 1`},
 		{"\nname = a", ":2: not valid TOML"},
+		{"name =\u00a0'a'", ":1: not valid TOML; replace the line's no-break"},
 		{"\nname = 1", ":2: want text in quotes"},
 		{"name = 'a'\ncve = '3248'", ":2: cve: want an id"},
 		{"name = 'a'\nseverity = 'none'", ":2: severity: want low"},

@@ -44,10 +44,13 @@ func decode(text string, f *file) (keyLines, error) {
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = placed.Position()
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%d: %s", line, explain(err))
+	if err == nil {
+		return lines, nil
 	}
-	return lines, nil
+	if all := strings.Split(text, "\n"); strings.ContainsRune(all[min(line, len(all))-1], '\u00a0') {
+		return nil, fmt.Errorf("%d: not valid TOML; replace the line's no-break spaces with plain ones", line)
+	}
+	return nil, fmt.Errorf("%d: %s", line, explain(err))
 }
 
 // findKeys also finds a key set twice, which the library reports without a line.
