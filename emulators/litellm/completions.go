@@ -59,10 +59,10 @@ func (call *llmCall) withUsage(body pyjson.Object, u utterance) pyjson.Object {
 		"completion_tokens", len(u.tokens), "prompt_tokens", call.promptTokens, "total_tokens", call.promptTokens+len(u.tokens))))
 }
 
-// streamedChunks adds the usage, in the empty chunk, for a client that asks for it.
-func (call *llmCall) streamedChunks(chunks []pyjson.Object, empty pyjson.Object, u utterance) *fastapi.Response {
+// streamedChunks adds the usage, in a chunk without choices, for a client that asks for it.
+func (call *llmCall) streamedChunks(chunks []pyjson.Object, u utterance) *fastapi.Response {
 	if fastapi.Bool(call.Fields().Object("stream_options").Get("include_usage")) {
-		chunks = append(chunks, call.withUsage(empty, u))
+		chunks = append(chunks, call.withUsage(overlay(chunks[0], pyjson.Obj("choices", []any{})), u))
 	}
 	return call.streamed(chunks)
 }
@@ -85,7 +85,7 @@ func chatCompletion(call *llmCall) *fastapi.Response {
 		chunks = append(chunks, chunk("index", 0, "delta", delta))
 	}
 	chunks = append(chunks, chunk("finish_reason", u.reason("stop", "length"), "index", 0, "delta", pyjson.Object{}))
-	return call.streamedChunks(chunks, chunk("index", 0, "delta", pyjson.Object{}), u)
+	return call.streamedChunks(chunks, u)
 }
 
 func textCompletion(call *llmCall) *fastapi.Response {
@@ -99,7 +99,7 @@ func textCompletion(call *llmCall) *fastapi.Response {
 		chunks = append(chunks, chunk("index", 0, "text", token))
 	}
 	chunks = append(chunks, chunk("finish_reason", u.reason("stop", "length"), "index", 0, "text", ""))
-	return call.streamedChunks(chunks, chunk("index", 0, "text", ""), u)
+	return call.streamedChunks(chunks, u)
 }
 
 func anthropicMessage(call *llmCall) *fastapi.Response {
