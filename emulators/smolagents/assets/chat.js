@@ -1,9 +1,9 @@
-const config = window.gradio_config;
+const config = /** @type {any} */ (window).gradio_config;
 const api = "." + config.api_prefix;
 const session = Math.random().toString(36).slice(2);
 const props = (type) => config.components.find((c) => c.type === type).props;
 
-/** @type {(tag: string, attributes: object, ...children: (Node | string)[]) => HTMLElement} */
+/** @type {<T extends keyof HTMLElementTagNameMap>(tag: T, attributes: object, ...children: (Node | string)[]) => HTMLElementTagNameMap[T]} */
 function element(tag, attributes, ...children) {
 	const node = Object.assign(document.createElement(tag), attributes);
 	node.append(...children);
@@ -43,9 +43,12 @@ function bubble({ role, content, metadata }) {
 	return element("div", { className: "message bot" }, ...title, ...format(content));
 }
 
-/** @type {(changes: (Message | [string, number[], Message])[]) => void} */
+/** @type {(changes: unknown[]) => changes is [string, number[], Message][]} */
+const isDiff = (changes) => changes.every(Array.isArray);
+
+/** @type {(changes: Message[] | [string, number[], Message][]) => void} */
 function show(changes) {
-	if (changes.every(Array.isArray)) changes.forEach(([, [index], message]) => (history[index] = message));
+	if (isDiff(changes)) changes.forEach(([, [index], message]) => (history[index] = message));
 	else history = changes;
 	chat.append(...history.slice(chat.children.length).map(bubble));
 	chat.scrollTop = chat.scrollHeight;
