@@ -127,9 +127,9 @@ func lifetime(duration string) (time.Duration, bool) {
 	if match == nil {
 		return 0, false
 	}
-	n, _ := strconv.Atoi(match[1])
+	n, _ := strconv.ParseInt(match[1], 10, 64)
 	unit := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day, "mo": 30 * day}[match[2]]
-	return min(time.Duration(n), longest/unit) * unit, true
+	return time.Duration(min(n, int64(longest/unit)) * int64(unit)), true
 }
 
 func checkDuration(settings pyjson.Object) *fastapi.Response {
