@@ -34,8 +34,6 @@ type recording struct {
 	Compare string
 }
 
-// TestRecordings replays every recording. Those named in testdata/*.differs must
-// differ, so that the lists stay true.
 func TestRecordings(t *testing.T) {
 	for name, persona := range map[string]func(emulators.Env) capture.Decoy{
 		"litellm": litellm.New, "agenta": agenta.New, "smolagents": smolagents.New,
@@ -46,15 +44,11 @@ func TestRecordings(t *testing.T) {
 			if name == "agenta" {
 				lines = strings.ReplaceAll(lines, "decoy.key", newKey(s, signUp(s, "owner@example.com")))
 			}
-			known := strings.Fields(readFile(t, "testdata/"+name+".differs"))
 			for line := range strings.Lines(lines) {
 				var r recording
 				must(t, json.Unmarshal([]byte(line), &r))
-				switch difference, listed := r.replay(s), slices.Contains(known, r.Name); {
-				case difference != "" && !listed:
+				if difference := r.replay(s); difference != "" {
 					t.Errorf("%s: %s", r.Name, difference)
-				case difference == "" && listed:
-					t.Errorf("%s matches: take it out of %s.differs", r.Name, name)
 				}
 			}
 		})
