@@ -52,15 +52,18 @@ func promptOf(request pyjson.Object) (field, text string) {
 }
 
 // textsIn returns the text of a string, a message or a content block, or of a list of those.
-func textsIn(v any) (texts []string) {
+func textsIn(v any) []string { return appendTexts(nil, v) }
+
+// appendTexts shares one slice, or deep nesting would copy every text at every level.
+func appendTexts(texts []string, v any) []string {
 	switch v := v.(type) {
 	case string:
-		return []string{v}
+		return append(texts, v)
 	case pyjson.Object:
-		return append(textsIn(v.Get("content")), textsIn(v.Get("text"))...)
+		return appendTexts(appendTexts(texts, v.Get("content")), v.Get("text"))
 	case []any:
 		for _, item := range v {
-			texts = append(texts, textsIn(item)...)
+			texts = appendTexts(texts, item)
 		}
 	}
 	return texts

@@ -40,10 +40,13 @@ func attacksTemplate(text string) bool {
 
 func capturePrompt(c *fastapi.Context) error {
 	content := c.Fields().Text("dotprompt_content")
+	if err := c.Exchange.Submit("body.dotprompt_content", content); err != nil {
+		return err
+	}
 	if attacksTemplate(content) {
 		flagRoute(c, templateFlaw)
 	}
-	return c.Exchange.Submit("body.dotprompt_content", content)
+	return nil
 }
 
 func (p *proxy) testPrompt(c *fastapi.Context) *fastapi.Response {
