@@ -1,0 +1,64 @@
+// Package console serves the researcher's web pages and the JSON API.
+//
+// The two are one table. A file registers a [page] with a function that loads a
+// typed value; the page's template renders that value, and the same path under
+// /api/v1 returns it as JSON. An [action] is likewise a form and an API call.
+// Everything shown came from a visitor, so templates get plain strings and the
+// content security policy allows no inline script or style.
+package console
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"antlion/internal/query"
+	"antlion/storage"
+)
+
+// apiRoot is where each page and action is served as JSON.
+const apiRoot = "/api/v1"
+
+// Config is what a console works with.
+type Config struct {
+	Store *storage.Store
+	// DataDir is the folder that holds the store.
+	DataDir string
+	// Language returns the query language as of now.
+	Language func() query.Language
+	// GeoIPBuilt returns when the oldest GeoIP file in use was made, or zero. It may be nil.
+	GeoIPBuilt func() time.Time
+	// Notice, if set, is shown at the top of every page.
+	Notice string
+	Logger *slog.Logger
+}
+
+type console struct {
+	Config
+	templates templates
+}
+
+// New returns the console's handler.
+func New(config Config) (http.Handler, error) {
+	c := &console{Config: config}
+	var err error
+	if c.templates, err = parseTemplates(); err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	for _, r := range routes {
+		if r.api() {
+			mux.Handle(r.method+" "+r.apiPath(), c.handle(r, true))
+		}
+		if r.Path == "/" {
+			mux.Handle(r.method+" /{$}", c.handle(r, false))
+		} else if !r.APIOnly {
+			mux.Handle(r.method+" "+r.Path, c.handle(r, false))
+		}
+	}
+	missing := route{serve: func(*request) (any, error) { return nil, refuse(http.StatusNotFound, "There is no such page.") }}
+	mux.Handle("/", c.handle(missing, false))
+	mux.Handle(apiRoot+"/", c.handle(missing, true))
+	mux.HandleFunc("GET /static/{name}", serveStatic)
+	return c.guard(mux), nil
+}

@@ -1,0 +1,60 @@
+package console
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"antlion/internal/inert"
+	"antlion/internal/query"
+)
+
+// functions are those that templates may call. Other files add their own in init.
+var functions = template.FuncMap{
+	// Visitors' text goes through line or text, which make hidden characters visible.
+	"line":   inert.Line,
+	"text":   inert.Text,
+	"defang": inert.Defang,
+	"clip":   func(n int, s string) string { return inert.Clip(s, n) },
+	"short":  func(id any) string { return fmt.Sprintf("%.12s", fmt.Sprint(id)) },
+	"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
+	"utc":    func(t time.Time) string { return t.UTC().Format(time.DateTime) },
+	"ago":    func(t time.Time) string { return ago(time.Since(t)) },
+	"term":   term,
+	"search": search,
+	"pair":   func(first, second any) [2]any { return [2]any{first, second} },
+}
+
+// term writes field:value for a query.
+func term(field string, value any) string {
+	text := fmt.Sprint(value)
+	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'()\`, r) }) {
+		text = query.Quote(text)
+	}
+	return field + ":" + text
+}
+
+// search returns the URL of a list with the query that these terms make.
+func search(list string, terms ...string) string {
+	if q := strings.TrimSpace(strings.Join(terms, " ")); q != "" {
+		return list + "?q=" + url.QueryEscape(q)
+	}
+	return list
+}
+
+func ago(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return "just now"
+	case d < time.Hour:
+		return fmt.Sprintf("%d min ago", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%d h ago", d/time.Hour)
+	}
+	return fmt.Sprintf("%d days ago", d/(24*time.Hour))
+}

@@ -1,0 +1,139 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"reflect"
+
+	"antlion/internal/query"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+// A spec describes a route, for people and for the OpenAPI description.
+type spec struct {
+	// Path is a ServeMux pattern without a method, such as "/payloads/{hash}".
+	Path string
+	// Title heads the page, unless its value has a Title method.
+	Title, Summary string
+	// Template names a file in templates/, without its ending.
+	Template string
+	// Params are the query parameters of a page, or the fields of an action.
+	Params []param
+	// APIOnly and PageOnly leave out the other form.
+	APIOnly, PageOnly bool
+}
+
+type param struct{ Name, About string }
+
+type route struct {
+	spec
+	method string
+	// writes says that it changes something, which takes an admin token.
+	writes bool
+	result reflect.Type
+	serve  func(*request) (any, error)
+}
+
+// routes are added by each file's init.
+var routes []route
+
+func (r route) api() bool { return !r.PageOnly }
+
+func (r route) apiPath() string {
+	if r.Path == "/" {
+		return apiRoot + "/overview"
+	}
+	return apiRoot + r.Path
+}
+
+func add[T any](method string, writes bool, s spec, serve func(*request) (T, error)) {
+	routes = append(routes, route{s, method, writes, reflect.TypeFor[T](), func(r *request) (any, error) { return serve(r) }})
+}
+
+// page registers something to look at. If load returns an [attachment], that is downloaded instead.
+func page[T any](s spec, load func(*request) (T, error)) { add(http.MethodGet, false, s, load) }
+
+// question registers a page whose input is too large for a URL. It changes nothing.
+func question[T any](s spec, load func(*request) (T, error)) { add(http.MethodPost, false, s, load) }
+
+// action registers a change. After a form, the browser goes back to the page in its "back" field.
+func action[T any](s spec, do func(*request) (T, error)) { add(http.MethodPost, true, s, do) }
+
+// An attachment is bytes that a browser saves and never interprets.
+type attachment struct {
+	Name string
+	Data []byte
+}
+
+// A refusal is an error whose text is for the user.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r *refusal) Error() string { return r.message }
+
+func refuse(status int, format string, args ...any) error {
+	return &refusal{status, fmt.Sprintf(format, args...)}
+}
+
+// A problem is the body of an API error, and the value of the error page.
+type problem struct {
+	Status int    `json:"status"`
+	Error  string `json:"error"`
+}
+
+func (c *console) handle(rt route, asJSON bool) http.HandlerFunc {
+	return func(w http.ResponseWriter, httpRequest *http.Request) {
+		r := &request{Request: httpRequest, console: c, store: c.Store, asJSON: asJSON}
+		var value any
+		err := c.admit(r, rt)
+		if err == nil {
+			err = r.readFields(w)
+		}
+		if err == nil {
+			value, err = rt.serve(r)
+		}
+		switch file, isFile := value.(attachment); {
+		case err != nil:
+			c.fail(w, r, err)
+		case isFile:
+			w.Header().Set("Content-Type", "application/octet-stream")
+			w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+			_, _ = w.Write(file.Data)
+		case asJSON:
+			writeJSON(w, http.StatusOK, value)
+		case rt.writes:
+			http.Redirect(w, httpRequest, localPath(r.param("back")), http.StatusSeeOther)
+		default:
+			c.render(w, r, http.StatusOK, rt.spec, value)
+		}
+	}
+}
+
+func (c *console) fail(w http.ResponseWriter, r *request, err error) {
+	p := problem{http.StatusInternalServerError, "Something went wrong. The log has the cause."}
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		p = problem{refused.status, refused.message}
+	} else if errors.As(err, new(*query.Error)) || errors.As(err, new(*storage.AmbiguousError)) {
+		p = problem{http.StatusBadRequest, err.Error()}
+	} else if errors.Is(err, storage.ErrNotFound) {
+		p = problem{http.StatusNotFound, err.Error()}
+	} else if r.Context().Err() == nil {
+		c.Logger.Error("console request failed", "route", r.Pattern, "error", c.Store.Explain(err))
+	}
+	if r.asJSON {
+		writeJSON(w, p.Status, p)
+	} else {
+		c.render(w, r, p.Status, spec{Title: http.StatusText(p.Status), Template: "error"}, p)
+	}
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = view.WriteJSON(w, value) // it fails only if the client has gone
+}
