@@ -135,6 +135,9 @@ func (call *llmCall) admit(route, input string) *fastapi.Response {
 	if v := call.Fields().Get(input); v == nil || input == "messages" && len(call.Fields().List(input)) == 0 {
 		return call.rejected("Missing required parameter: '" + input + "'.")
 	}
+	if fault := parameterFault(call.Fields(), input); fault != "" {
+		return call.rejected(fault)
+	}
 	now := call.Exchange.Time()
 	if reset, ok := call.proxy.quota.take(call.Exchange.Visitor(), now); !ok {
 		resetAt := reset.UTC().Format(time.DateTime) + " UTC"

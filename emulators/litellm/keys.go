@@ -39,7 +39,7 @@ func (p *proxy) keyRoutes() []fastapi.Route {
 		{Methods: "POST", Path: "/key/update", Name: "update_key_fn", Capture: p.flagEscalation, Auth: member, Body: updateKeyRequest, Handle: withDatabase(p.updateKey)},
 		{Methods: "POST", Path: "/key/delete", Name: "delete_key_fn", Auth: member, Body: deleteKeysRequest, Handle: withDatabase(p.deleteKeys)},
 		{Methods: "GET", Path: "/key/info", Name: "info_key_fn", Auth: p.authenticate, Handle: withDatabase(p.keyInfo)},
-		{Methods: "GET", Path: "/key/list", Name: "list_keys", Auth: member, Handle: withDatabase(p.listKeys)},
+		{Methods: "GET", Path: "/key/list", Name: "list_keys", Auth: member, Counts: keyPaging(), Handle: withDatabase(p.listKeys)},
 	})
 }
 
@@ -220,7 +220,7 @@ func (p *proxy) listKeys(c *fastapi.Context) (*fastapi.Response, error) {
 		return callerOf(c).mayManage(row) && row.Text("team_id") != dashboardTeam
 	})
 	slices.Reverse(rows)
-	part, page, _, pages := paginate(c, rows, "size", 10)
+	part, page, _, pages := paginate(c, rows, keyPaging())
 	keys := rowList(part)
 	if full, _ := c.QueryParam("return_full_object"); !fastapi.Bool(full) {
 		for i, row := range part {

@@ -139,16 +139,23 @@ func badRequest(message string) *fastapi.Response {
 	return proxyError(http.StatusBadRequest, "bad_request_error", "None", message)
 }
 
+const maxPageSize = 100
+
+// paging declares the query parameters of a list: the page's number and its size.
+func paging(sizeName string, usual int64) []fastapi.Count {
+	return []fastapi.Count{{Name: "page", Default: 1}, {Name: sizeName, Default: usual, Most: maxPageSize}}
+}
+
+func keyPaging() []fastapi.Count  { return paging("size", 10) }
+func userPaging() []fastapi.Count { return paging("page_size", 25) }
+
 // paginate returns the page of rows that the query asks for, its number and size, and the number of pages.
-func paginate(c *fastapi.Context, rows []pyjson.Object, sizeName string, usual int) (part []pyjson.Object, page, size, pages int) {
-	const maxPageSize = 100
-	number := func(name string, fallback, most int) int {
-		text, _ := c.QueryParam(name)
-		if n, ok := fastapi.Int(text); ok {
-			return int(max(1, min(n.Int64(), int64(most))))
-		}
-		return fallback
+func paginate(c *fastapi.Context, rows []pyjson.Object, counts []fastapi.Count) (part []pyjson.Object, page, size, pages int64) {
+	page, size = counts[0].Value(c), counts[1].Value(c)
+	total := int64(len(rows))
+	pages = (total + size - 1) / size
+	if page <= pages {
+		part = rows[(page-1)*size : min(total, page*size)]
 	}
-	page, size = number("page", 1, 1<<20), number(sizeName, usual, maxPageSize)
-	return rows[min(len(rows), (page-1)*size):min(len(rows), page*size)], page, size, (len(rows) + size - 1) / size
+	return part, page, size, pages
 }

@@ -41,7 +41,7 @@ func (p *proxy) userRoutes() []fastapi.Route {
 		{Methods: "GET", Path: "/user/info", Name: "user_info", Auth: p.authenticate, Handle: withDatabase(p.userInfo)},
 		{Methods: "POST", Path: "/user/update", Name: "user_update", Capture: p.flagEscalation, Auth: admin, Body: updateUserRequest, Handle: withDatabase(p.updateUser)},
 		{Methods: "POST", Path: "/user/bulk_update", Name: "bulk_user_update", Capture: p.flagEscalation, Auth: admin, Body: bulkUpdateRequest, Handle: withDatabase(p.updateUsers)},
-		{Methods: "GET", Path: "/user/list", Name: "get_users", Auth: admin, Handle: withDatabase(p.listUsers)},
+		{Methods: "GET", Path: "/user/list", Name: "get_users", Auth: admin, Counts: userPaging(), Handle: withDatabase(p.listUsers)},
 		{Methods: "POST", Path: "/user/delete", Name: "delete_user", Auth: admin, Body: deleteUsersRequest, Handle: withDatabase(p.deleteUsers)},
 	})
 }
@@ -167,7 +167,7 @@ func (p *proxy) listUsers(c *fastapi.Context) (*fastapi.Response, error) {
 	users, err := p.usersOf(c).where(func(row pyjson.Object) bool { return row.Text("user_id") != adminID })
 	slices.Reverse(users)
 	users = append(users, blankUser(adminID, adminRole, nil))
-	part, page, size, pages := paginate(c, users, "page_size", 25)
+	part, page, size, pages := paginate(c, users, userPaging())
 	return fastapi.OK(pyjson.Obj("users", rowList(part), "total", len(users), "page", page, "page_size", size, "total_pages", pages)), err
 }
 

@@ -19,7 +19,7 @@ type App struct {
 type Middleware func(c *Context, next Handler) *Response
 
 // A Route is one row of a persona's table. A request meets its parts in this
-// order: Capture, the app's middleware, JSON decoding, Auth, Query and Body, Handle.
+// order: Capture, the app's middleware, JSON decoding, Auth, Query, Counts and Body, Handle.
 type Route struct {
 	// Methods is spelled as in an allow field: "GET" or "HEAD, GET".
 	Methods string
@@ -32,6 +32,7 @@ type Route struct {
 	Capture func(*Context) error
 	Auth    Handler
 	Query   []string // required parameters
+	Counts  []Count
 	Body    *Model
 	Handle  Handler
 

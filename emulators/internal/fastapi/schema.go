@@ -100,6 +100,11 @@ func (r *Route) validate(c *Context, body any) (faults []any) {
 			faults = append(faults, missing.at(nil, "query", name))
 		}
 	}
+	for _, count := range r.Counts {
+		if _, fault := count.read(c); fault != nil {
+			faults = append(faults, fault)
+		}
+	}
 	if r.Body == nil {
 		return faults
 	}
