@@ -67,7 +67,7 @@ func SendTest(ctx context.Context, cfg Config) error {
 	if err != nil {
 		return err
 	}
-	if _, failed := newSlackClient(cfg).post(ctx, testMessage(cfg, time.Now()).forSlack(), ""); failed != nil {
+	if _, failed := newSlackClient(cfg).post(ctx, testMessage(cfg, time.Now()).forSlack(cfg.ConsoleURL), ""); failed != nil {
 		return fmt.Errorf("send a test alert: %w", failed)
 	}
 	return nil

@@ -44,6 +44,8 @@ type Config struct {
 	// MaxPerHour bounds the alerts for first sightings in any hour.
 	MaxPerHour int
 
+	// ConsoleURL is the address of the console, to which alerts then link.
+	ConsoleURL string
 	// Sensor names the sender of messages that are not about one event.
 	Sensor string
 	Logger *slog.Logger
@@ -63,11 +65,20 @@ func (c Config) Validate() error {
 func (c Config) resolve() (Config, error) {
 	c.Webhook, c.Token, c.Channel = strings.TrimSpace(c.Webhook), strings.TrimSpace(c.Token), strings.TrimSpace(c.Channel)
 	c.APIURL = strings.TrimSuffix(cmp.Or(strings.TrimSpace(c.APIURL), DefaultAPIURL), "/") + "/"
+	c.ConsoleURL = strings.TrimRight(strings.TrimSpace(c.ConsoleURL), "/")
 	c.MinSeverity = cmp.Or(c.MinSeverity, DefaultMinSeverity)
 	c.DigestInterval = cmp.Or(c.DigestInterval, DefaultDigestInterval)
 	c.MaxPerHour = cmp.Or(c.MaxPerHour, DefaultMaxPerHour)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	return c, cmp.Or(c.checkDestination(), c.checkLimits())
+	return c, cmp.Or(c.checkDestination(), c.checkLimits(), c.checkConsoleURL())
+}
+
+// checkConsoleURL also keeps a login link's token, or a password, out of the channel.
+func (c Config) checkConsoleURL() error {
+	if c.ConsoleURL != "" && (!isWebURL(c.ConsoleURL) || strings.ContainsAny(c.ConsoleURL, "?#@")) {
+		return errors.New("console-url should look like https://console.example:9190, with no user name, query or fragment")
+	}
+	return nil
 }
 
 func (c Config) checkDestination() error {

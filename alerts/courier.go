@@ -195,7 +195,7 @@ func (c *courier) storeFailed(err error, now time.Time) (raised bool) {
 	if err == nil || now.Before(c.nextAlarm) {
 		return false
 	}
-	c.alarm, c.nextAlarm = new(storeFailureMessage(c.cfg, err, now).forSlack()), now.Add(storeAlarmInterval)
+	c.alarm, c.nextAlarm = new(storeFailureMessage(c.cfg, err, now).forSlack("")), now.Add(storeAlarmInterval)
 	c.notify()
 	return true
 }

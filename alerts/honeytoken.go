@@ -78,6 +78,7 @@ func tokenMessage(e *capture.Event, tokens []string) message {
 		title:   what + " used on " + clean(e.Persona, maxName),
 		gist:    stories[0],
 		command: "antlion show " + e.ID.String(),
+		page:    eventPage(e),
 		footer:  footer(e.Sensor, moment(e.Time)),
 	}
 	for _, told := range stories[:min(len(stories), maxStories)] {

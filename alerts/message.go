@@ -26,6 +26,7 @@ type message struct {
 	lines   []string
 	excerpt string
 	command string
+	page    string // a path in the console, made of a hash or id alone
 	footer  string
 }
 

@@ -25,8 +25,9 @@ type slackPost struct {
 	Blocks slack.Blocks `json:"blocks"`
 }
 
-// forSlack uses only the kinds of block in which Slack reads no markup.
-func (m message) forSlack() slackPost {
+// forSlack uses only the kinds of block in which Slack reads no markup. Its one
+// link leads to the console.
+func (m message) forSlack(consoleURL string) slackPost {
 	blocks := []slack.Block{slack.NewHeaderBlock(plainText(m.title))}
 	if len(m.lines) > 0 {
 		blocks = append(blocks, slack.NewSectionBlock(plainText(strings.Join(m.lines, "\n")), nil, nil))
@@ -38,6 +39,10 @@ func (m message) forSlack() slackPost {
 				Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(code, nil)},
 			}))
 		}
+	}
+	if consoleURL != "" && m.page != "" {
+		link := slack.NewRichTextSectionLinkElement(consoleURL+m.page, "Open in the console", nil)
+		blocks = append(blocks, slack.NewRichTextBlock("", slack.NewRichTextSection(link)))
 	}
 	blocks = append(blocks, slack.NewContextBlock("", plainText(m.footer)))
 	return slackPost{

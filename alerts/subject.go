@@ -21,6 +21,12 @@ const (
 	indicatorTrait = "indicator "
 )
 
+// An override alerts whatever the minimum severity, and as at least ruledSeverity.
+const (
+	ruledSeverity      = capture.SeverityHigh
+	ruledSourceFinding = "source overridden as exploit"
+)
+
 // A subject is something that alerts once and is then counted as repeats.
 type subject struct {
 	key      string
@@ -34,7 +40,11 @@ func payloadSubject(p *storage.SightedPayload) subject {
 	if p.Family == "" {
 		key = "payload:" + p.Hash.String()
 	}
-	return subject{key: key, severity: p.Severity, payload: p}
+	sub := subject{key: key, severity: p.Severity, payload: p}
+	if p.RuledExploit {
+		sub.severity = max(sub.severity, ruledSeverity)
+	}
+	return sub
 }
 
 // subjectsOf returns what is worth an alert in an event, the worst payload first.
@@ -43,7 +53,7 @@ func (c Config) subjectsOf(s storage.Sighting) (payloads, findings []subject) {
 		return nil, nil
 	}
 	for _, p := range s.Payloads {
-		if p.Novel || p.Severity >= c.MinSeverity {
+		if p.Novel || p.RuledExploit || p.Severity >= c.MinSeverity {
 			payloads = append(payloads, payloadSubject(p))
 		}
 	}
@@ -53,6 +63,9 @@ func (c Config) subjectsOf(s storage.Sighting) (payloads, findings []subject) {
 		if f.Severity >= c.MinSeverity && f.Name != capture.FindingStolenKey {
 			findings = append(findings, subject{key: "finding:" + f.Name, severity: f.Severity, finding: f.Name})
 		}
+	}
+	if s.SourceRuledExploit {
+		findings = append(findings, subject{key: "source:" + capture.Visitor(s.Source), severity: ruledSeverity, finding: ruledSourceFinding})
 	}
 	return payloads, findings
 }
@@ -78,6 +91,16 @@ func (s subject) reference(e *capture.Event) string {
 	}
 	return s.payload.Hash.String()[:hashDigits]
 }
+
+// page is the subject's path in the console.
+func (s subject) page(e *capture.Event) string {
+	if s.payload == nil {
+		return eventPage(e)
+	}
+	return "/payloads/" + s.payload.Hash.String()
+}
+
+func eventPage(e *capture.Event) string { return "/events/" + e.ID.String() }
 
 // newTraits returns the subject's traits that are not among told.
 func (s subject) newTraits(told []string) (fresh []string) {

@@ -119,7 +119,7 @@ func (p *pass) outboxFull() bool {
 // queue adds a message to the outbox, once for each channel.
 func (p *pass) queue(m message, out storage.Outgoing) (err error) {
 	out.Channel = slackChannel
-	out.Body, err = json.Marshal(m.forSlack())
+	out.Body, err = json.Marshal(m.forSlack(p.cfg.ConsoleURL))
 	p.update.Outgoing = append(p.update.Outgoing, out)
 	if waiting := &p.update.Progress; out.ReservedFor == "" {
 		waiting.Waiting++

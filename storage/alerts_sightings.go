@@ -24,6 +24,8 @@ type Sighting struct {
 	Findings   []capture.Finding
 	TokensUsed []string
 	Payloads   []*SightedPayload // the exploits only, shared between sightings
+	// SourceRuledExploit says that an override makes all that the source sends an exploit.
+	SourceRuledExploit bool
 }
 
 // A SightedPayload is as much of a payload as it takes to decide on an alert.
@@ -33,6 +35,8 @@ type SightedPayload struct {
 	Severity                        capture.Severity
 	Novel                           bool
 	Techniques, Intents, Indicators []string
+	// RuledExploit says that an override makes it an exploit, whatever its analysis says.
+	RuledExploit bool
 	// CoveredBy is the key of the [AlertSubject] whose alerts cover it, if any.
 	CoveredBy string
 }
@@ -48,7 +52,8 @@ func (all sightedPayloads) get(id int64) *SightedPayload {
 }
 
 // Sightings looks at up to limit events after seq and returns the exploits among
-// them, oldest first, with the number of the last event that it looked at.
+// them, oldest first, with the number of the last event that it looked at. It
+// respects [Store.Rulings].
 func (s *Store) Sightings(ctx context.Context, seq int64, limit int) (sightings []Sighting, through int64, err error) {
 	payloads := sightedPayloads{}
 	err = s.db.QueryRowContext(ctx,
@@ -68,17 +73,18 @@ func (s *Store) Sightings(ctx context.Context, seq int64, limit int) (sightings 
 	return sightings, through, nil
 }
 
-const selectSightings = `
-	SELECT e.seq, s.ip, l.persona, o.findings, p.id,
+var selectSightings = `
+	SELECT e.seq, s.ip, l.persona, o.findings, p.id, ` + sourceOverride + ` IS ?1,
 		(SELECT json_group_array(h.value) FROM event_honeytokens eh CROSS JOIN honeytokens h ON h.id = eh.honeytoken
 		 WHERE eh.event = e.seq AND eh.used)
 	FROM events e
-	CROSS JOIN outcomes o ON o.id = e.outcome AND o.verdict = ?1
+	CROSS JOIN outcomes o ON o.id = e.outcome AND (o.verdict = ?1 OR ` + anyRuledExploit + `)
 	CROSS JOIN sources s ON s.id = e.source
 	CROSS JOIN listeners l ON l.id = e.listener
 	LEFT JOIN event_payloads ep ON ep.event = e.seq
-	LEFT JOIN payloads p ON p.id = ep.payload AND p.verdict = ?1
+	LEFT JOIN payloads p ON p.id = ep.payload AND ifnull(` + payloadRuling + `, p.verdict) = ?1
 	WHERE e.seq > ?2 AND e.seq <= ?3
+		AND ifnull(` + sourceRuling + ` = ?1, o.verdict = ?1 OR p.id IS NOT NULL)
 	ORDER BY e.seq, ep.position`
 
 // appendSighting takes one row, of which an event has one for each payload.
@@ -88,7 +94,7 @@ func appendSighting(sightings []Sighting, payloads sightedPayloads, rows *sql.Ro
 		payload                  sql.NullInt64
 		source, findings, tokens []byte
 	)
-	if err := rows.Scan(&next.Seq, &source, &next.Persona, &findings, &payload, &tokens); err != nil {
+	if err := rows.Scan(&next.Seq, &source, &next.Persona, &findings, &payload, &next.SourceRuledExploit, &tokens); err != nil {
 		return nil, err
 	}
 	if len(sightings) == 0 || sightings[len(sightings)-1].Seq != next.Seq {
@@ -133,12 +139,13 @@ func (s *Store) fillSighted(ctx context.Context, payloads sightedPayloads) error
 			row         SightedPayload
 			kind, value string
 		)
-		if err := rows.Scan(&id, &hash, &row.Family, &row.Severity, &row.Novel, &row.CoveredBy, &kind, &value); err != nil {
+		if err := rows.Scan(&id, &hash, &row.Family, &row.Severity, &row.Novel, &row.RuledExploit, &row.CoveredBy, &kind, &value); err != nil {
 			return err
 		}
 		p := payloads[id]
 		copy(p.Hash[:], hash)
 		p.Family, p.Severity, p.Novel, p.CoveredBy = row.Family, row.Severity, row.Novel, row.CoveredBy
+		p.RuledExploit = row.RuledExploit
 		switch kind {
 		case "technique":
 			p.Techniques = append(p.Techniques, value)
@@ -148,7 +155,8 @@ func (s *Store) fillSighted(ctx context.Context, payloads sightedPayloads) error
 			p.Indicators = append(p.Indicators, value)
 		}
 		return nil
-	}, `SELECT p.id, p.sha256, p.family, p.severity, p.novel, ifnull(a.subject, ''), ifnull(l.kind, ''), ifnull(substr(l.value, 1, ?), '')
+	}, `SELECT p.id, p.sha256, p.family, p.severity, p.novel, `+payloadRuling+` IS 'exploit',
+			ifnull(a.subject, ''), ifnull(l.kind, ''), ifnull(substr(l.value, 1, ?), '')
 		FROM json_each(?) wanted
 		CROSS JOIN payloads p ON p.id = wanted.value
 		LEFT JOIN alert_payloads a ON a.payload = p.id

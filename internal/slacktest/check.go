@@ -24,6 +24,9 @@ const (
 // live matches what could mention someone or become a link.
 var live = regexp.MustCompile(`(?i)<[!@#]|@(channel|here|everyone)|(https?|ftp)://|\bwww\.`)
 
+// consolePage matches the only kind of link that a message may have.
+var consolePage = regexp.MustCompile(`^https?://[^\s?#@]+/(payloads/[0-9a-f]{64}|events/[0-9a-f-]{36})$`)
+
 type post struct {
 	Text        string `json:"text"`
 	ThreadTS    string `json:"thread_ts"`
@@ -36,6 +39,7 @@ type post struct {
 type node struct {
 	Type     string `json:"type"`
 	Text     text   `json:"text"`
+	URL      string `json:"url"`
 	Fields   []node `json:"fields"`
 	Elements []node `json:"elements"`
 }
@@ -71,6 +75,8 @@ func (p post) check() error {
 		return errors.New("unfurling is on")
 	case len(p.Blocks) > maxBlocks:
 		return fmt.Errorf("%d blocks", len(p.Blocks))
+	case len(linksOf(p.Blocks)) > 1:
+		return errors.New("more than one link")
 	case strings.ContainsAny(p.Text, "<>"):
 		return errors.New("the notification is markup, and has an unescaped bracket")
 	case live.MatchString(p.allText()):
@@ -90,6 +96,11 @@ func checkNodes(nodes []node, limit int) error {
 func (n node) check(limit int) error {
 	switch n.Type {
 	case "plain_text", "text":
+		return checkLength(n.Type, n.Text.value, limit)
+	case "link":
+		if !consolePage.MatchString(n.URL) {
+			return fmt.Errorf("a link to %q, which is no page of a console", n.URL)
+		}
 		return checkLength(n.Type, n.Text.value, limit)
 	case "header":
 		limit = maxHeader
@@ -115,6 +126,16 @@ func checkLength(what, s string, limit int) error {
 }
 
 func (n node) children() []node { return slices.Concat(n.Text.leaf, n.Fields, n.Elements) }
+
+func linksOf(nodes []node) (links []string) {
+	for _, n := range nodes {
+		if n.URL != "" {
+			links = append(links, n.URL)
+		}
+		links = append(links, linksOf(n.children())...)
+	}
+	return links
+}
 
 func (p post) allText() string { return strings.Join(appendText([]string{p.Text}, p.Blocks), "\n") }
 

@@ -1,7 +1,7 @@
 // Package slacktest is a stand-in for Slack on a loopback port. It serves an
 // incoming webhook and chat.postMessage, and can be told to fail. A message that
-// breaks Slack's documented limits, or could unfurl, link or mention, is refused
-// and fails the test.
+// breaks Slack's documented limits, or could unfurl, mention, or link to anything
+// but a page of the console, is refused and fails the test.
 package slacktest
 
 import (
@@ -34,6 +34,7 @@ type Message struct {
 	ThreadTS string // the id of the message that it replies to
 	// Text is the notification, then the text of each block, a line apart.
 	Text string
+	Link string // to the console, if there is one
 }
 
 // A Failure is an answer given instead of accepting a post.
@@ -195,6 +196,7 @@ func (s *Server) accept(p post, err error) (Message, bool) {
 		TS:       fmt.Sprintf("1700000000.%06d", len(s.messages)+1),
 		ThreadTS: p.ThreadTS,
 		Text:     p.allText(),
+		Link:     strings.Join(linksOf(p.Blocks), ""),
 	}
 	s.messages = append(s.messages, m)
 	return m, true

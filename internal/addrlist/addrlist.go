@@ -1,0 +1,80 @@
+// Package addrlist reads lists of addresses and CIDR networks as people save them.
+package addrlist
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"unicode"
+
+	"antlion/internal/textfile"
+)
+
+// MaxEntries bounds a list, and so the time for which loading it holds up a sensor.
+const MaxEntries = 100_000
+
+// Parse returns the networks in a text, or names its first bad line. Spaces or
+// commas part the entries, and a comment runs from #, ; or // to the line's end.
+func Parse(text string) ([]netip.Prefix, error) {
+	var networks []netip.Prefix
+	number := 0
+	for line := range strings.Lines(strings.ReplaceAll(textfile.Tidy(text), "\r", "\n")) {
+		number++
+		for _, word := range entries(line) {
+			network, err := parseEntry(word)
+			if err != nil {
+				return nil, fmt.Errorf("line %d: %w", number, err)
+			}
+			if networks = append(networks, network); len(networks) > MaxEntries {
+				return nil, fmt.Errorf("line %d: a list can have %d entries", number, MaxEntries)
+			}
+		}
+	}
+	if len(networks) == 0 {
+		return nil, errors.New("the list has no addresses")
+	}
+	return networks, nil
+}
+
+func entries(line string) []string {
+	line, _, _ = strings.Cut(line, "#")
+	line, _, _ = strings.Cut(line, "//")
+	parts := strings.Split(line, ";")
+	words := strings.FieldsFunc(parts[0], isSeparator)
+	// A spreadsheet may part addresses by semicolons, and those are no comment.
+	for _, part := range parts[1:] {
+		more := strings.FieldsFunc(part, isSeparator)
+		if len(more) > 1 {
+			break
+		}
+		if len(more) == 1 {
+			if _, err := parseEntry(more[0]); err != nil || len(words) == 0 {
+				break
+			}
+		}
+		words = append(words, more...)
+	}
+	return words
+}
+
+func isSeparator(r rune) bool {
+	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune(",\"'\x1a", r)
+}
+
+func parseEntry(word string) (netip.Prefix, error) {
+	network, err := netip.ParsePrefix(word)
+	if addr, addrErr := netip.ParseAddr(strings.Trim(word, "[]")); addrErr == nil {
+		network, err = addr.Prefix(addr.BitLen())
+	}
+	if err != nil {
+		return network, fmt.Errorf("%.50q is not an address or a network such as 203.0.113.0/24; a comment starts with #", word)
+	}
+	if network = network.Masked(); network.Addr().Is4In6() {
+		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+	}
+	if network.Bits() == 0 {
+		return network, fmt.Errorf("%q is every address, and would silence all alerts", word)
+	}
+	return network, nil
+}

@@ -1,0 +1,123 @@
+package console
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+
+	"antlion/internal/addrlist"
+	"antlion/storage"
+)
+
+// triage is what the "triage" part shows.
+type triage = storage.Triage
+
+type triagePage struct {
+	Searches   []storage.TriageEntry `json:"searches"`
+	Lists      []storage.TriageEntry `json:"lists"`
+	Items      []storage.TriageEntry `json:"items"`
+	NextCursor string                `json:"next_cursor"`
+}
+
+func init() {
+	kind := param{"kind", "payload, family or source"}
+	subject := param{"subject", "The payload's hash, the family's name or the address"}
+	reason := param{"reason", "Why, for the history"}
+	label := param{"label", "The list's label, one word"}
+
+	page(spec{Path: "/triage", Title: "Triage", Template: "triage", Params: []param{limitParam, cursorParam},
+		Summary: "Saved searches, address lists and the history of triage"}, loadTriage)
+	page(spec{Path: "/triage/about", APIOnly: true, Params: []param{kind, subject},
+		Summary: "The tags, notes, override and labels of a payload, a family or a source"},
+		func(r *request) (triage, error) {
+			return refuseBadTriage(r.store.TriageOf(r.Context(), r.param("kind"), r.param("subject")))
+		})
+	action(spec{Path: "/triage/tag", Summary: "Add a tag", Params: []param{kind, subject, {"value", "The tag, one word"}, reason}},
+		addTriage(storage.TriageTag))
+	action(spec{Path: "/triage/note", Summary: "Add a note", Params: []param{kind, subject, {"value", "The note"}, reason}},
+		addTriage(storage.TriageNote))
+	action(spec{Path: "/triage/override", Summary: "Overrule the classifier", Params: []param{kind, subject, {"value", "harmless or exploit"}, reason}},
+		addTriage(storage.TriageOverride))
+	action(spec{Path: "/triage/save", Summary: "Save a search", Params: []param{{"name", "What to call it"}, queryParam, reason}}, saveSearch)
+	action(spec{Path: "/triage/undo", Summary: "Undo an entry", Params: []param{{"id", "The entry's id"}, reason}}, undoTriage)
+	action(spec{Path: "/triage/labels/load", Summary: "Load or replace an address list",
+		Params: []param{label, {"addresses", "Addresses and CIDR networks, one a line"}, reason}}, loadAddressList)
+	action(spec{Path: "/triage/labels/remove", Summary: "Remove an address list", Params: []param{label, reason}},
+		func(r *request) (storage.TriageEntry, error) {
+			return refuseBadTriage(r.store.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason")))
+		})
+}
+
+// triageOf returns what is in force about a "payload", "family" or "source". For
+// one that is not stored, such as an unanalysed payload's family, the part shows nothing.
+func (r *request) triageOf(kind, value string) (triage, error) {
+	t, err := r.store.TriageOf(r.Context(), kind, value)
+	if errors.Is(err, storage.ErrNotFound) {
+		return triage{Kind: kind, Tags: []storage.TriageEntry{}, Notes: []storage.TriageEntry{}, Labels: []string{}}, nil
+	}
+	return refuseBadTriage(t, err)
+}
+
+func refuseBadTriage[T any](value T, err error) (T, error) {
+	if errors.As(err, new(storage.TriageError)) {
+		err = refuse(http.StatusBadRequest, "%v", err)
+	}
+	return value, err
+}
+
+func loadTriage(r *request) (p triagePage, err error) {
+	limit, err := r.limit()
+	if err != nil {
+		return p, err
+	}
+	var before int64
+	if cursor := r.param("cursor"); cursor != "" {
+		if before, err = strconv.ParseInt(cursor, 10, 64); err != nil || before < 1 {
+			return p, refuse(http.StatusBadRequest, "The cursor is not one that this list gave.")
+		}
+	}
+	if p.Items, err = r.store.TriageHistory(r.Context(), before, limit+1); err != nil {
+		return p, err
+	}
+	if len(p.Items) > limit {
+		p.Items, p.NextCursor = p.Items[:limit], strconv.FormatInt(p.Items[limit-1].ID, 10)
+	}
+	if p.Searches, err = r.store.SavedSearches(r.Context()); err != nil {
+		return p, err
+	}
+	p.Lists, err = r.store.AddressLists(r.Context())
+	return p, err
+}
+
+func addTriage(what string) func(*request) (storage.TriageEntry, error) {
+	return func(r *request) (storage.TriageEntry, error) {
+		return refuseBadTriage(r.store.AddTriage(r.Context(), storage.TriageEntry{
+			Action: what, Kind: r.param("kind"), Subject: r.param("subject"), Value: r.param("value"), Author: r.user, Reason: r.param("reason"),
+		}))
+	}
+}
+
+func saveSearch(r *request) (storage.TriageEntry, error) {
+	if _, err := r.query(); err != nil {
+		return storage.TriageEntry{}, err
+	}
+	return refuseBadTriage(r.store.AddTriage(r.Context(), storage.TriageEntry{
+		Action: storage.TriageSearch, Subject: r.param("name"), Value: r.param("q"), Author: r.user, Reason: r.param("reason"),
+	}))
+}
+
+func undoTriage(r *request) (storage.TriageEntry, error) {
+	id, err := strconv.ParseInt(r.param("id"), 10, 64)
+	if err != nil {
+		return storage.TriageEntry{}, refuse(http.StatusBadRequest, "id must be the number of an entry.")
+	}
+	return refuseBadTriage(r.store.UndoTriage(r.Context(), id, r.user, r.param("reason")))
+}
+
+func loadAddressList(r *request) (storage.TriageEntry, error) {
+	networks, err := addrlist.Parse(r.param("addresses"))
+	if err != nil {
+		return storage.TriageEntry{}, refuse(http.StatusBadRequest, "Nothing was changed: %v.", err)
+	}
+	return refuseBadTriage(r.store.LoadAddressList(r.Context(), r.param("label"), networks, r.user, r.param("reason")))
+}

@@ -1,0 +1,69 @@
+package view
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"antlion/internal/inert"
+	"antlion/storage"
+)
+
+// TriagedPayload is a payload with what people have said of it, in JSON.
+type TriagedPayload struct {
+	PayloadDetail
+	Triage storage.Triage `json:"triage"`
+}
+
+// Triage writes a subject's override, tags and notes in full, if it has any.
+func (s *Screen) Triage(t storage.Triage) {
+	var entries []storage.TriageEntry
+	if t.Override != nil {
+		entries = append(entries, *t.Override)
+	}
+	if entries = append(append(entries, t.Tags...), t.Notes...); len(entries) > 0 {
+		fmt.Fprintln(s, "\nTriage")
+	}
+	for _, e := range entries {
+		said := e.Value
+		if e.Reason != "" {
+			said += ": " + e.Reason
+		}
+		fmt.Fprintf(s, "  %-8s  %s\n            entry %d, for this %s, by %s, %s\n", e.Action,
+			strings.ReplaceAll(inert.Text(said), "\n", "\n            "), e.ID, e.Kind, inert.Line(e.Author), e.Time.Format(time.DateTime))
+	}
+}
+
+// TriageEntries writes entries as a table.
+func (s *Screen) TriageEntries(entries []storage.TriageEntry) error {
+	type entry = storage.TriageEntry
+	table := Table[entry]{screen: s, columns: []column[entry]{
+		{title: "ID", cell: func(e entry) string { return strconv.FormatInt(e.ID, 10) }},
+		{title: "TIME", cell: func(e entry) string { return e.Time.Format(time.DateTime) }, spare: 2},
+		{title: "AUTHOR", cell: func(e entry) string { return e.Author }, spare: 1},
+		{title: "STATE", cell: triageState},
+		{title: "ACTION", cell: func(e entry) string { return e.Action }},
+		{title: "ABOUT", cell: triageSubject},
+		{title: "VALUE", cell: func(e entry) string { return e.Value }, elastic: true},
+		{title: "REASON", cell: func(e entry) string { return e.Reason }, elastic: true},
+	}}
+	return table.writeAll(entries)
+}
+
+func triageState(e storage.TriageEntry) string {
+	switch {
+	case e.InForce:
+		return "in force"
+	case e.UndoneBy != "":
+		return "undone by " + e.UndoneBy
+	}
+	return "replaced"
+}
+
+func triageSubject(e storage.TriageEntry) string {
+	if e.Kind == storage.AboutPayload {
+		return fmt.Sprintf("%s %.12s", e.Kind, e.Subject)
+	}
+	return strings.TrimSpace(e.Kind + " " + e.Subject)
+}

@@ -1,0 +1,257 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go4.org/netipx"
+)
+
+// The actions of a [TriageEntry].
+const (
+	TriageTag      = "tag"
+	TriageNote     = "note"
+	TriageOverride = "override"
+	TriageSearch   = "search"
+	TriageList     = "list"
+)
+
+// What a tag, note or override can be about.
+const (
+	AboutPayload = "payload"
+	AboutFamily  = "family"
+	AboutSource  = "source"
+)
+
+// The values of an override.
+const (
+	RuledHarmless = "harmless"
+	RuledExploit  = "exploit"
+)
+
+// Lengths in characters.
+const (
+	maxTriageName = 64
+	maxTriageText = 4096
+)
+
+// removedList is the value of the entry that takes an address list away.
+const removedList = "removed"
+
+// A tag or label must be one word of a query.
+var triageWord = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`)
+
+// A TriageEntry is one thing that a person has said.
+type TriageEntry struct {
+	ID     int64     `json:"id"`
+	Time   time.Time `json:"time"`
+	Author string    `json:"author"`
+	Action string    `json:"action"`
+	// Kind is empty for a search or list, whose Subject is its name.
+	Kind    string `json:"kind"`
+	Subject string `json:"subject"`
+	// Value is the tag, note, ruling or query, or says how long the list is.
+	Value  string `json:"value"`
+	Reason string `json:"reason"`
+	// InForce says that it is neither undone nor replaced.
+	InForce    bool      `json:"in_force"`
+	UndoneAt   time.Time `json:"undone_at,omitzero"`
+	UndoneBy   string    `json:"undone_by,omitempty"`
+	UndoReason string    `json:"undo_reason,omitempty"`
+}
+
+// A TriageError says why a change was refused, in words for its author.
+type TriageError string
+
+func (e TriageError) Error() string { return string(e) }
+
+func refuseTriage(format string, args ...any) error { return TriageError(fmt.Sprintf(format, args...)) }
+
+// AddTriage records a tag, note, override or saved search. A payload or family
+// may be named by its start. The entry replaces an earlier override of the same
+// subject, or search of the same name, until it is undone.
+func (s *Store) AddTriage(ctx context.Context, e TriageEntry) (TriageEntry, error) {
+	e.Subject, e.Value = strings.TrimSpace(e.Subject), strings.TrimSpace(strings.ReplaceAll(e.Value, "\r\n", "\n"))
+	if err := e.checkValue(); err != nil {
+		return e, err
+	}
+	if e.Action == TriageSearch {
+		e.Kind = ""
+		return s.recordTriage(ctx, e, func(*writeTx, int64) error { return nil })
+	}
+	target, err := s.findTarget(ctx, e.Kind, e.Subject)
+	if err != nil {
+		return e, err
+	}
+	e.Subject = target.name
+	return s.recordTriage(ctx, e, func(tx *writeTx, id int64) error {
+		_, err := tx.exec(`INSERT INTO triage_targets (kind, key, entry) VALUES (?, ?, ?)`, e.Kind, target.key, id)
+		return err
+	})
+}
+
+func (e *TriageEntry) checkValue() (err error) {
+	switch e.Action {
+	case TriageTag:
+		e.Value, err = checkTriageWord("tag", e.Value)
+		return err
+	case TriageNote:
+		return checkTriageText("note", e.Value, 1, maxTriageText)
+	case TriageSearch:
+		return errors.Join(checkTriageText("name", e.Subject, 1, maxTriageName), checkTriageText("query", e.Value, 1, maxTriageText))
+	case TriageOverride:
+		if e.Value = strings.ToLower(e.Value); e.Value != RuledHarmless && e.Value != RuledExploit {
+			return refuseTriage("an override is harmless or exploit, not %.40q", e.Value)
+		}
+		if strings.TrimSpace(e.Reason) == "" {
+			return refuseTriage("an override needs a reason")
+		}
+		return nil
+	}
+	return refuseTriage("unknown action %.40q", e.Action)
+}
+
+func checkTriageText(what, text string, least, most int) error {
+	switch n := utf8.RuneCountInString(text); {
+	case n < least:
+		return refuseTriage("the %s is empty", what)
+	case n > most:
+		return refuseTriage("the %s has %d characters, and the limit is %d", what, n, most)
+	}
+	return nil
+}
+
+func checkTriageWord(what, word string) (string, error) {
+	word = strings.ToLower(strings.TrimSpace(word))
+	err := checkTriageText(what, word, 1, maxTriageName)
+	if err == nil && !triageWord.MatchString(word) {
+		err = refuseTriage("%q is not a %s: use one word of letters, digits and . _ -, such as red-team", word, what)
+	}
+	return word, err
+}
+
+// slot is what the entries that replace one another have in common.
+func (e *TriageEntry) slot() sql.NullString {
+	parts := []string{e.Action, e.Kind, e.Subject}
+	if e.Action == TriageTag {
+		parts = append(parts, e.Value)
+	}
+	return sql.NullString{String: strings.Join(parts, " "), Valid: e.Action != TriageNote}
+}
+
+func (s *Store) recordTriage(ctx context.Context, e TriageEntry, link func(tx *writeTx, id int64) error) (TriageEntry, error) {
+	e.Author, e.Reason = strings.TrimSpace(e.Author), strings.TrimSpace(e.Reason)
+	if err := checkSignature(e.Author, e.Reason); err != nil {
+		return e, err
+	}
+	err := s.write(ctx, func(tx *writeTx) (err error) {
+		if e.Action == TriageTag { // given twice, it would take two undos to remove
+			err := tx.queryRow(`SELECT id FROM triage WHERE slot = ? AND in_force`, e.slot()).Scan(&e.ID)
+			if !errors.Is(err, sql.ErrNoRows) {
+				return err
+			}
+		}
+		e.ID, err = tx.insert(`INSERT INTO triage (time, author, action, kind, subject, value, reason, slot) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			time.Now().UnixMicro(), e.Author, e.Action, e.Kind, e.Subject, e.Value, e.Reason, e.slot())
+		if err != nil {
+			return err
+		}
+		return errors.Join(link(tx, e.ID), tx.settleSlot(e.ID))
+	})
+	if err != nil {
+		return e, fmt.Errorf("save the %s: %w", e.Action, err)
+	}
+	return s.triageEntry(ctx, e.ID)
+}
+
+func checkSignature(author, reason string) error {
+	return errors.Join(checkTriageText("author", author, 1, maxTriageName), checkTriageText("reason", reason, 0, maxTriageText))
+}
+
+// settleSlot leaves in force the latest entry in id's slot that is not undone.
+func (tx *writeTx) settleSlot(id int64) error {
+	_, err := tx.exec(`
+		UPDATE triage SET in_force = id IS (SELECT max(id) FROM triage t WHERE t.slot = triage.slot AND t.undone_at IS NULL)
+		WHERE slot = (SELECT slot FROM triage WHERE id = ?)`, id)
+	return err
+}
+
+// UndoTriage withdraws an entry, which brings back the one that it replaced.
+func (s *Store) UndoTriage(ctx context.Context, id int64, author, reason string) (TriageEntry, error) {
+	author, reason = strings.TrimSpace(author), strings.TrimSpace(reason)
+	e, err := s.triageEntry(ctx, id)
+	if err = errors.Join(err, checkSignature(author, reason)); err != nil {
+		return e, err
+	}
+	if !e.UndoneAt.IsZero() {
+		return e, refuseTriage("entry %d was already undone by %s", id, e.UndoneBy)
+	}
+	err = s.write(ctx, func(tx *writeTx) error {
+		_, err := tx.exec(`UPDATE triage SET in_force = 0, undone_at = ?, undone_by = ?, undo_reason = ? WHERE id = ? AND undone_at IS NULL`,
+			time.Now().UnixMicro(), author, reason, id)
+		return errors.Join(err, tx.settleSlot(id))
+	})
+	if err != nil {
+		return e, fmt.Errorf("undo entry %d: %w", id, err)
+	}
+	return s.triageEntry(ctx, id)
+}
+
+// LoadAddressList gives a label to these networks, in place of those that had it.
+func (s *Store) LoadAddressList(ctx context.Context, label string, networks []netip.Prefix, author, reason string) (TriageEntry, error) {
+	label, err := checkTriageWord("label", label)
+	if err != nil {
+		return TriageEntry{}, err
+	}
+	ranges, err := disjointRanges(networks)
+	if err != nil {
+		return TriageEntry{}, err
+	}
+	e := TriageEntry{Action: TriageList, Subject: label, Value: fmt.Sprint(len(networks), " entries"), Author: author, Reason: reason}
+	if len(networks) == 1 {
+		e.Value = "1 entry"
+	}
+	return s.recordTriage(ctx, e, func(tx *writeTx, id int64) error {
+		for _, r := range ranges {
+			if _, err := tx.exec(`INSERT INTO triage_ranges (entry, low, high) VALUES (?, ?, ?)`, id, addrBytes(r.From()), addrBytes(r.To())); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func disjointRanges(networks []netip.Prefix) ([]netipx.IPRange, error) {
+	var builder netipx.IPSetBuilder
+	for _, network := range networks {
+		builder.AddPrefix(network)
+	}
+	// IPv4 is stored in this range, which a wide IPv6 network must not cover.
+	builder.RemovePrefix(netip.MustParsePrefix("::ffff:0:0/96"))
+	set, err := builder.IPSet()
+	if err != nil {
+		return nil, err
+	}
+	return set.Ranges(), nil
+}
+
+// RemoveAddressList takes a label away from all its addresses.
+func (s *Store) RemoveAddressList(ctx context.Context, label, author, reason string) (TriageEntry, error) {
+	label = strings.ToLower(strings.TrimSpace(label))
+	found, err := s.selectTriage(ctx, compose("%s AND %s", listsInForce, bind("t.subject = ?", label)))
+	if err != nil {
+		return TriageEntry{}, err
+	}
+	if len(found) == 0 {
+		return TriageEntry{}, fmt.Errorf("address list %.64q: %w", label, ErrNotFound)
+	}
+	e := TriageEntry{Action: TriageList, Subject: label, Value: removedList, Author: author, Reason: reason}
+	return s.recordTriage(ctx, e, func(*writeTx, int64) error { return nil })
+}
