@@ -70,18 +70,30 @@ func translate(node query.Node, term func(query.Term) clause) clause {
 }
 
 // A lookup says how a condition on event e reaches the rows that e refers to.
-type lookup bool
+type lookup int
 
 const (
 	// Finding all the matching rows first is best for a search of many events.
-	rowsFirst lookup = false
+	rowsFirst lookup = iota
 	// Testing the rows of each event is best for few events.
-	eventsFirst lookup = true
+	eventsFirst
+	// Where a statement has its events in a table called candidates, each of their
+	// rows is tested once, however large it is and however many share it.
+	candidatesFirst
 )
+
+// candidateRows select, by the column that refers to them, the rows that can be large.
+var candidateRows = map[string]string{
+	"e.head":      "SELECT head FROM candidates",
+	"e.body":      "SELECT body FROM candidates",
+	"+ep.payload": "SELECT payload FROM candidates CROSS JOIN event_payloads ON event = seq",
+}
 
 // refers tests whether column holds the key of a row of table that meets cond.
 func (l lookup) refers(column, table, key string, cond clause) clause {
-	if l == eventsFirst {
+	if l == candidatesFirst && candidateRows[column] != "" {
+		cond = compose(key+" IN ("+candidateRows[column]+") AND %s", cond)
+	} else if l != rowsFirst {
 		return compose("EXISTS (SELECT 1 FROM "+table+" WHERE "+key+" = "+column+" AND %s)", cond)
 	}
 	return compose(column+" IN (SELECT "+key+" FROM "+table+" WHERE %s)", cond)

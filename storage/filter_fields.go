@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"go4.org/netipx"
 
@@ -48,6 +47,8 @@ var fieldFilters = map[query.Field]fieldFilter{
 	query.Method:     {event: via("head", "method", matches)},
 	query.Path:       {event: via("head", "path", matches)},
 	query.Agent:      {event: via("head", "user_agent", matches)},
+	query.Header:     {event: headerContains},
+	query.Body:       {event: bodyContains},
 	query.Fault:      {event: via("outcome", "fault", equal)},
 	query.SourcePort: {event: onEvent("e.source_port", between)},
 	query.Status:     {event: onEvent("e.status", between)},
@@ -59,7 +60,15 @@ var fieldFilters = map[query.Field]fieldFilter{
 	query.Gap:        {event: linked("gap", "name")},
 	query.Visit:      {event: inVisit},
 
+	query.Tag:      triaged(TriageTag, equal),
+	query.Label:    {event: listed(equal)},
+	"is:harmless":  triaged(TriageOverride, equal),
+	"has:tag":      triaged(TriageTag, filled),
+	"has:override": triaged(TriageOverride, filled),
+	"has:label":    {event: listed(filled)},
+
 	"is:truncated":   {event: eventIs("e.truncated")},
+	"is:unrouted":    {event: via("outcome", "unrouted", isTrue)},
 	"is:proxied":     {event: eventIs("e.peer_ip IS NOT NULL")},
 	"is:unanalysed":  {payload: payloadIs("p.version = 0")},
 	"is:novel":       {payload: payloadIs("p.novel")},
@@ -75,11 +84,13 @@ var fieldFilters = map[query.Field]fieldFilter{
 	"has:honeytoken": {event: eventIs("e.seq IN (SELECT event FROM event_honeytokens WHERE used)")},
 }
 
-func filterFor(t query.Term) fieldFilter {
+func filterFor(t query.Term) fieldFilter { return fieldFilters[filterKey(t)] }
+
+func filterKey(t query.Term) query.Field {
 	if t.Field == query.Is || t.Field == query.Has {
-		return fieldFilters[t.Field+":"+query.Field(t.Text)]
+		return t.Field + ":" + query.Field(t.Text)
 	}
-	return fieldFilters[t.Field]
+	return t.Field
 }
 
 func eventIs(cond string) eventTest {
@@ -141,26 +152,14 @@ func label(kind string, test comparison) payloadTest {
 	}
 }
 
-func requestContains(l lookup, t query.Term) clause {
-	return anyOf(
-		l.refers("e.head", "heads r", "r.id", matches("r.data", t)),
-		compose("e.body IS NOT NULL AND %s", l.refers("e.body", "blobs r", "r.id", matches("r.data", t))))
-}
-
-func payloadContains(t query.Term) clause {
-	// The search table holds neither NUL nor invalid UTF-8.
-	if !utf8.ValidString(t.Text) || strings.ContainsAny(t.Text, "\x00\ufffd") {
-		return compose("EXISTS (SELECT 1 FROM payload_texts WHERE payload = p.id AND %s)", matches("text", t))
-	}
-	return bind("EXISTS (SELECT 1 FROM payload_search WHERE payload = p.id AND instr(text, ?))", searchText(t.Text))
-}
-
 // A comparison holds a column against a term.
 type comparison func(column string, t query.Term) clause
 
 func equal(column string, t query.Term) clause { return bind(column+" = ?", t.Text) }
 
 func filled(column string, _ query.Term) clause { return bind(column + " != ''") }
+
+func isTrue(column string, _ query.Term) clause { return bind(column) }
 
 func between(column string, t query.Term) clause {
 	return bind(column+" BETWEEN ? AND ?", t.Min, t.Max)

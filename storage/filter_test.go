@@ -32,8 +32,9 @@ var searchTerms = append(strings.Fields(`
 	indicator:=example.com hash:8 hash:a,b,c,d persona:agenta sensor:NORTH sensor:nor country:SE city:örebro org:[x] org:*
 	org:=example asn:64496 ip:203.0.113.0/24 ip:203.0.113.255 ip:::/0 ip:0.0.0.0/0 ip:2001:db8::/32 port:4000
 	source_port:>1000 method:post path:/chat path:=/ path:_ status:4xx status:0 agent:CURL agent:% credential:sk-
-	credential:=admin credential:= honeytoken:tok fault:timeout since:24h until:2d since:2026-03-09 is:truncated is:proxied
+	credential:=admin credential:= honeytoken:tok fault:timeout since:24h until:2d since:2026-03-09 is:truncated is:proxied is:unrouted
 	is:novel is:partial is:unanalysed has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location
+	header:x-PROBE header:chat header:% body:AFTER body:1_00 body:é body:chat * [a] \
 	file:cron file:=/tmp/a file:ca978112ca has:file gap:nma has:gap visit:v1
 	% _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`), "\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
 
@@ -70,7 +71,7 @@ func randomEvent(r *rand.Rand, payloads []*capture.Payload) *capture.Event {
 		Geo: oneOf(r, geo.Location{}, geo.Location{Country: "SE", City: "Örebro", ASN: 64496, Org: "Example"},
 			geo.Location{Country: "NO", Latitude: 60, Longitude: 10, Org: "Example [x]"}),
 		Method: oneOf(r, "GET", "POST"), Target: oneOf(r, "/", "/chat", "/a_b", "/?q=/chat"),
-		UserAgent: oneOf(r, "", "curl/8", "100%"), Truncated: r.IntN(4) == 0,
+		UserAgent: oneOf(r, "", "curl/8", "100%"), Truncated: r.IntN(4) == 0, Unrouted: r.IntN(3) == 0,
 		Fault: oneOf(r, "", capture.FaultTimeout), Status: oneOf(r, 0, 200, 404),
 		Body:    oneOf(r, nil, []byte("nul\x00After"), []byte("é\xff"), []byte("1000")),
 		Verdict: oneOf(r, capture.Benign, capture.Exploit, capture.Mention), Severity: capture.Severity(r.IntN(5)),
@@ -200,6 +201,8 @@ func eventHolds(e *capture.Event, t query.Term) bool {
 		"method":      strings.EqualFold(e.Method, t.Text),
 		"path":        anyMatches(t, foldASCII, path),
 		"status":      inRange(t, int64(e.Status)),
+		"header":      anyMatches(t, foldASCII, strings.SplitN(string(e.Head), "\n", 2)[1]),
+		"body":        e.Body != nil && anyMatches(t, foldASCII, string(e.Body)),
 		"agent":       anyMatches(t, foldASCII, e.UserAgent),
 		"credential": slices.ContainsFunc(e.Credentials, func(c capture.Credential) bool {
 			return anyMatches(t, foldASCII, c.Username, c.Secret)
@@ -209,6 +212,7 @@ func eventHolds(e *capture.Event, t query.Term) bool {
 		"since":          inRange(t, e.Time.UnixMicro()),
 		"until":          inRange(t, e.Time.UnixMicro()),
 		"is:truncated":   e.Truncated,
+		"is:unrouted":    e.Unrouted,
 		"is:proxied":     e.Peer != e.Source,
 		"has:cve":        len(e.CVEs) > 0,
 		"has:credential": len(e.Credentials) > 0,
@@ -273,6 +277,9 @@ func checkSearch(t failer, test *testing.T, s *Store, events []*capture.Event, t
 	slices.SortFunc(seqs, func(a, b int64) int { return cmp.Or(events[b-1].Time.Compare(events[a-1].Time), cmp.Compare(b, a)) })
 	if got := collect(t, s.Events(test.Context(), q, 0), seqOf); !slices.Equal(got, seqs) {
 		t.Fatalf("events %q: got %v, want %v", text, got, seqs)
+	}
+	if got := collect(t, s.Events(test.Context(), q, 3), seqOf); !slices.Equal(got, seqs[:min(3, len(seqs))]) {
+		t.Fatalf("newest events %q: got %v, want the start of %v", text, got, seqs)
 	}
 	got := collect(t, s.Payloads(test.Context(), q, 0), func(p PayloadRecord) string { return p.Hash.String() })
 	slices.Sort(got)

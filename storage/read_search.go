@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"iter"
 	"math"
@@ -24,25 +23,18 @@ const (
 // it is zero. They lack raw bytes, and their payloads lack text.
 func (s *Store) Events(ctx context.Context, q query.Node, limit int) iter.Seq2[capture.Event, error] {
 	return func(yield func(capture.Event, error) bool) {
-		filter, older := eventFilter(q, rowsFirst), always
+		var after Position
 		for left := orAll(limit); left > 0; left -= searchPage {
-			var seqs []int64
-			var seq, micros int64
-			c := compose("SELECT e.seq, e.time FROM events e WHERE %s AND %s ORDER BY e.time DESC, e.seq DESC %s",
-				older, filter, bind("LIMIT ?", min(left, searchPage)))
-			err := s.eachRow(ctx, func(rows *sql.Rows) error {
-				err := rows.Scan(&seq, &micros)
-				seqs = append(seqs, seq)
-				return err
-			}, c.text, c.args...)
+			n := min(left, searchPage)
+			found, err := s.findEvents(ctx, eventSearch{query: q, after: after, need: n, want: n})
 			if err != nil {
-				yield(capture.Event{}, fmt.Errorf("search events: %w", err))
+				yield(capture.Event{}, err)
 				return
 			}
-			if !s.yieldEvents(ctx, seqs, yield) || len(seqs) < searchPage {
+			if !s.yieldEvents(ctx, rowsAt(found), yield) || len(found) < searchPage {
 				return
 			}
-			older = bind("e.time <= ? AND (e.time < ? OR e.seq < ?)", micros, micros, seq)
+			after = found[len(found)-1]
 		}
 	}
 }
@@ -52,7 +44,10 @@ func (s *Store) Events(ctx context.Context, q query.Node, limit int) iter.Seq2[c
 func (s *Store) EventsBetween(ctx context.Context, q query.Node, after, last int64) iter.Seq2[capture.Event, error] {
 	return func(yield func(capture.Event, error) bool) {
 		for after := after; after < last; {
-			filter := eventFilter(q, lookup(last-after <= eventPage))
+			filter := eventFilter(q, rowsFirst)
+			if last-after <= eventPage {
+				filter = eventFilter(q, eventsFirst)
+			}
 			c := compose("SELECT e.seq FROM events e NOT INDEXED WHERE %s AND %s ORDER BY e.seq %s",
 				bind("e.seq > ? AND e.seq <= ?", after, last), filter, bind("LIMIT ?", searchPage))
 			seqs, err := s.selectIDs(ctx, c.text, c.args...)

@@ -25,8 +25,8 @@ var (
 		`SELECT id FROM sources WHERE ip = ? AND country = ? AND city = ? AND latitude = ? AND longitude = ? AND asn = ? AND org = ?`,
 		`INSERT INTO sources (ip, country, city, latitude, longitude, asn, org) VALUES (?, ?, ?, ?, ?, ?, ?)`}
 	sharedOutcomes = shared{
-		`SELECT id FROM outcomes WHERE verdict = ? AND severity = ? AND cves = ? AND endpoint = ? AND findings = ? AND fault = ?`,
-		`INSERT INTO outcomes (verdict, severity, cves, endpoint, findings, fault) VALUES (?, ?, ?, ?, ?, ?)`}
+		`SELECT id FROM outcomes WHERE verdict = ? AND severity = ? AND cves = ? AND endpoint = ? AND findings = ? AND fault = ? AND unrouted = ?`,
+		`INSERT INTO outcomes (verdict, severity, cves, endpoint, findings, fault, unrouted) VALUES (?, ?, ?, ?, ?, ?, ?)`}
 	sharedFields = shared{
 		`SELECT id FROM fields WHERE name = ?`,
 		`INSERT INTO fields (name) VALUES (?)`}
@@ -57,6 +57,7 @@ type (
 		verdict                         capture.Verdict
 		severity                        capture.Severity
 		cves, endpoint, findings, fault string
+		unrouted                        bool
 	}
 )
 
@@ -74,6 +75,7 @@ type eventRow struct {
 	head, body, replyHead, replyBody blob
 	files                            []blob
 	visitor                          string
+	unpacked                         []byte
 	replyDate                        int
 	outcome                          outcome
 }
@@ -83,6 +85,7 @@ func (s *Store) SaveEvent(ctx context.Context, e *capture.Event) error {
 	row := eventRow{Event: e, head: newBlob(e.Head), body: newBlob(e.Body), replyBody: newBlob(e.ReplyBody)}
 	replyHead, at := cutDate(e.ReplyHead, e.Time)
 	row.replyHead, row.replyDate = newBlob(replyHead), at
+	row.unpacked = unpackedBody(e)
 	row.visitor = capture.Visitor(e.Source.Addr())
 	for _, f := range e.Files {
 		row.files = append(row.files, newBlob(f.Data))
@@ -116,7 +119,7 @@ func (s *Store) SaveReplyBody(ctx context.Context, seq int64, body []byte) error
 }
 
 func outcomeOf(e *capture.Event) (o outcome, err error) {
-	o = outcome{verdict: e.Verdict, severity: e.Severity, endpoint: string(e.Endpoint), fault: string(e.Fault)}
+	o = outcome{verdict: e.Verdict, severity: e.Severity, endpoint: string(e.Endpoint), fault: string(e.Fault), unrouted: e.Unrouted}
 	if o.cves, err = jsonList(e.CVEs); err != nil {
 		return o, err
 	}
@@ -150,6 +153,9 @@ func (r *eventRow) save(tx *writeTx) error {
 			return err
 		}
 	}
+	if err := tx.saveUnpacked(blobs[0], r.unpacked); err != nil {
+		return err
+	}
 	if r.Visit, err = tx.joinVisit(r.visitor, r.Time.UnixMicro()); err != nil {
 		return err
 	}
@@ -164,6 +170,9 @@ func (r *eventRow) save(tx *writeTx) error {
 		r.ID[:], r.Time.UnixMicro(), int64(r.Visit), listener, source, r.Source.Port(), peerIP, peerPort, addrBytes(r.Claimed),
 		head, blobs[0], r.Truncated, r.Status, blobs[1], r.replyDate, blobs[2], outcome)
 	if err != nil {
+		return err
+	}
+	if err := r.rollUp(tx, source, path); err != nil {
 		return err
 	}
 	for _, link := range []func(*writeTx) error{r.linkPayloads, r.linkCredentials, r.linkHoneytokens, r.linkFiles, r.linkGaps} {
@@ -209,7 +218,7 @@ func (r *eventRow) linkCredentials(tx *writeTx) error {
 }
 
 func (tx *writeTx) outcomeID(o outcome) (int64, error) {
-	return tx.intern(sharedOutcomes, o, []any{string(o.verdict), int(o.severity), o.cves, o.endpoint, o.findings, o.fault})
+	return tx.intern(sharedOutcomes, o, []any{string(o.verdict), int(o.severity), o.cves, o.endpoint, o.findings, o.fault, o.unrouted})
 }
 
 // blobID is null for an empty blob.

@@ -34,12 +34,16 @@ const (
 	Path       Field = "path"
 	Status     Field = "status"
 	Agent      Field = "agent"
+	Header     Field = "header"
+	Body       Field = "body"
 	Credential Field = "credential"
 	Honeytoken Field = "honeytoken"
 	File       Field = "file"
 	Gap        Field = "gap"
 	Visit      Field = "visit"
 	Fault      Field = "fault"
+	Tag        Field = "tag"
+	Label      Field = "label"
 	Since      Field = "since"
 	Until      Field = "until"
 	Is         Field = "is"
@@ -68,8 +72,8 @@ type fieldSpec struct {
 var (
 	verdicts   = []string{string(capture.Exploit), string(capture.Mention), string(capture.Benign)}
 	severities = []string{"none", "low", "medium", "high", "critical"}
-	states     = slices.Concat(verdicts, []string{"novel", "partial", "truncated", "proxied", "unanalysed"})
-	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "file", "gap", "fault", "location"}
+	states     = slices.Concat(verdicts, []string{"novel", "partial", "truncated", "proxied", "unrouted", "unanalysed", "harmless"})
+	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "file", "gap", "fault", "location", "tag", "label", "override"}
 	faults     = []string{
 		string(capture.FaultMalformed), string(capture.FaultHeadTooLarge), string(capture.FaultBodyTooLarge),
 		string(capture.FaultIncomplete), string(capture.FaultTimeout), string(capture.FaultInternal),
@@ -106,12 +110,16 @@ func (l Language) fields() []fieldSpec {
 		{Path, word, parsePart, nil, "part of the path"},
 		{Status, number, parseStatus, fixed("2xx", "4xx", "5xx"), "reply's status, as in 401 or 4xx"},
 		{Agent, prose, parsePart, nil, "part of the User-Agent"},
+		{Header, prose, parseText, nil, "part of the request's header lines"},
+		{Body, prose, parseText, nil, "part of the request's body"},
 		{Credential, prose, parsePart, nil, "part of a user name, key or password"},
 		{Honeytoken, word, parsePart, nil, "part of a honeytoken given or used"},
 		{File, word, parsePart, nil, "part of a written file's path, or start of its SHA-256"},
 		{Gap, word, parsePart, nil, "part of a name that the simulation lacked"},
 		{Visit, token, parseVisit, nil, "visit's id"},
 		{Fault, token, nil, fixed(faults...), "why the request was not served"},
+		{Tag, token, parseName, nil, "tag of a payload, its family or a source"},
+		{Label, token, parseName, nil, "address list that holds the source"},
 		{Since, token, l.parseSince, fixed(ages...), "24h, 7d, a date or an RFC 3339 time"},
 		{Until, token, l.parseUntil, fixed(ages...), "likewise; a date includes that day"},
 		{Is, token, nil, fixed(states...), "a verdict, novel, partial, truncated and others"},

@@ -1,0 +1,60 @@
+package storage
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"antlion/internal/query"
+)
+
+// LIKE and GLOB skip to a first letter in the C library, which makes them
+// several times faster than instr over many rows.
+var (
+	escapeLike = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace
+	escapeGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace
+)
+
+// dataContains is [matches] for the data of row r of a table that has an index of its rows with NUL.
+func dataContains(table string, t query.Term) clause {
+	if strings.ContainsFunc(t.Text, func(r rune) bool { return r == 0 || r >= utf8.RuneSelf }) {
+		return matches("r.data", t)
+	}
+	return compose("(%s OR r.id IN (SELECT id FROM "+table+" INDEXED BY "+table+"_with_nul WHERE instr(data, x'00')) AND %s)",
+		bind(`CAST(r.data AS TEXT) LIKE ? ESCAPE '\'`, "%"+escapeLike(t.Text)+"%"), matches("r.data", t))
+}
+
+func headContains(l lookup, t query.Term) clause {
+	return l.refers("e.head", "heads r", "r.id", dataContains("heads", t))
+}
+
+// headerContains looks at what follows the request line.
+func headerContains(l lookup, t query.Term) clause {
+	return l.refers("e.head", "heads r", "r.id", allOf(
+		dataContains("heads", t), bind("instr(r.data, x'0a')"), matches("substr(r.data, instr(r.data, x'0a') + 1)", t)))
+}
+
+func bodyContains(l lookup, t query.Term) clause {
+	return compose("e.body IS NOT NULL AND %s", anyOf(
+		l.refers("e.body", "blobs r", "r.id", dataContains("blobs", t)),
+		l.refers("e.body", "unpacked_bodies r", "r.id", dataContains("unpacked_bodies", t))))
+}
+
+func requestContains(l lookup, t query.Term) clause {
+	return anyOf(headContains(l, t), bodyContains(l, t))
+}
+
+func payloadContains(t query.Term) clause {
+	if !inSearchTable(t) {
+		return compose("EXISTS (SELECT 1 FROM payload_texts WHERE payload = p.id AND %s)", matches("text", t))
+	}
+	return compose("EXISTS (SELECT 1 FROM payload_search WHERE payload = p.id AND %s)", searchTextContains(t))
+}
+
+// inSearchTable says whether payload_search, which holds neither NUL nor invalid UTF-8, can answer t.
+func inSearchTable(t query.Term) bool {
+	return utf8.ValidString(t.Text) && !strings.ContainsAny(t.Text, "\x00\ufffd\ufffe\uffff")
+}
+
+func searchTextContains(t query.Term) clause {
+	return bind("text GLOB ?", "*"+escapeGlob(searchText(t.Text))+"*")
+}

@@ -1,0 +1,186 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"antlion/capture"
+	"antlion/internal/query"
+)
+
+const (
+	// maxPageText ends a page of large payloads early.
+	maxPageText = 16 << 20
+	// payloadWindow is to payloads what newestWindow is to events.
+	payloadWindow = 1000
+)
+
+// An EventList is a page of events, as [Store.Events] yields them.
+type EventList struct {
+	Events []capture.Event
+	Next   Position // zero on the last page
+	Facets Facets
+}
+
+// ListEvents returns up to limit events that match q, newest first. If
+// storedAfter is not zero, only those with a higher sequence number count.
+func (s *Store) ListEvents(ctx context.Context, q query.Node, after Position, storedAfter int64, limit int) (list EventList, err error) {
+	found, err := s.findEvents(ctx, eventSearch{q, after, storedAfter, limit + 1, max(limit+1, facetSample)})
+	if err != nil {
+		return list, err
+	}
+	if len(found) > limit {
+		list.Next = found[limit-1]
+	}
+	seqs := rowsAt(found)
+	if list.Events, err = s.loadEvents(ctx, seqs[:min(limit, len(seqs))], withoutText); err != nil {
+		return list, err
+	}
+	list.Facets, err = s.countFacets(ctx, eventFacets, seqs)
+	return list, err
+}
+
+// A PayloadOrder says which payloads come first.
+type PayloadOrder string
+
+// The orders. Each puts the latest or greatest first.
+const (
+	ByLastSeen  PayloadOrder = "last_seen"
+	ByFirstSeen PayloadOrder = "first_seen"
+	ByCount     PayloadOrder = "count"
+	BySeverity  PayloadOrder = "severity"
+)
+
+var payloadOrderKeys = map[PayloadOrder]string{
+	ByLastSeen: "last_seen", ByFirstSeen: "first_seen", ByCount: "count",
+	BySeverity: "(severity << 56) + last_seen", // the latest first among equals
+}
+
+// Valid reports whether o is one of the orders.
+func (o PayloadOrder) Valid() bool { return payloadOrderKeys[o] != "" }
+
+// A PayloadListing asks for a page of payloads.
+type PayloadListing struct {
+	Query    query.Node
+	Order    PayloadOrder
+	ByFamily bool
+	After    Position
+	Limit    int
+}
+
+// A PayloadGroup sums up a family's matching payloads, or stands for one payload.
+type PayloadGroup struct {
+	Newest              PayloadRecord
+	Variants, Count     int64
+	FirstSeen, LastSeen time.Time
+	Severity            capture.Severity // the worst
+	Novel               bool
+	at                  Position
+}
+
+// A PayloadList is a page of payloads or families.
+type PayloadList struct {
+	Groups []PayloadGroup
+	Next   Position // zero on the last page
+	Facets Facets
+}
+
+// ListPayloads returns a page, which is shorter than the limit if its payloads are very large.
+func (s *Store) ListPayloads(ctx context.Context, l PayloadListing) (list PayloadList, err error) {
+	groups, err := s.findPayloadGroups(ctx, l)
+	if err != nil {
+		return list, fmt.Errorf("search payloads: %w", err)
+	}
+	ids := make([]int64, len(groups))
+	for i := range groups {
+		ids[i] = groups[i].Newest.row
+	}
+	size := 0
+	for page := range slices.Chunk(ids[:min(l.Limit, len(ids))], payloadPage) {
+		payloads, err := s.loadPayloads(ctx, page, withText)
+		if err != nil {
+			return list, err
+		}
+		for _, p := range payloads {
+			group := groups[slices.Index(ids, p.row)]
+			group.Newest = p
+			list.Groups = append(list.Groups, group)
+			size += len(p.Text)
+		}
+		if size > maxPageText {
+			break
+		}
+	}
+	if n := len(list.Groups); n > 0 && n < len(groups) {
+		list.Next = list.Groups[n-1].at
+	}
+	list.Facets, err = s.countFacets(ctx, payloadFacets, ids)
+	return list, err
+}
+
+const (
+	eachPayload = `SELECT p.id AS place, p.id AS newest, 1 AS variants, p.count AS count, p.first_seen AS first_seen,
+		p.last_seen AS last_seen, p.severity AS severity, p.novel AS novel FROM `
+	// A family's place is that of its first payload, which a new variant does not change.
+	eachFamily = `SELECT min(id), max(id), count(*), sum(count), min(first_seen), max(last_seen), max(severity), max(novel) FROM `
+)
+
+func (s *Store) findPayloadGroups(ctx context.Context, l PayloadListing) ([]PayloadGroup, error) {
+	filter := payloadFilter(l.Query)
+	if l.ByFamily {
+		// Filtering comes first, so that texts are read in the order in which they lie on disk.
+		how := "MATERIALIZED"
+		if !slices.ContainsFunc(conjuncts(l.Query), func(n query.Node) bool { return n != nil }) {
+			how = "NOT MATERIALIZED"
+		}
+		return s.selectPayloadGroups(ctx, l, "", compose(`WITH hits AS `+how+` (
+				SELECT p.id, p.family, p.count, p.first_seen, p.last_seen, p.severity, p.novel FROM payloads p WHERE %s)
+			`+eachPayload+`hits p WHERE family = '' UNION ALL `+eachFamily+`hits WHERE family > '' GROUP BY family`, filter))
+	}
+	all := compose(eachPayload+"payloads p WHERE %s", filter)
+	if l.Order != ByLastSeen || !mentionsText(l.Query) {
+		return s.selectPayloadGroups(ctx, l, "", all)
+	}
+	latest := compose(eachPayload+"(SELECT * FROM payloads WHERE %s ORDER BY last_seen DESC, id DESC %s) p WHERE %s",
+		l.After.bounds("last_seen", "id"), bind("LIMIT ?", payloadWindow), filter)
+	if groups, err := s.selectPayloadGroups(ctx, l, "", latest); err != nil || len(groups) > l.Limit {
+		return groups, err
+	}
+	// A rare text is found sooner in the order of the disk, and + keeps the index out of it.
+	return s.selectPayloadGroups(ctx, l, "+", all)
+}
+
+// bounds is the condition for the rows that follow a position.
+func (at Position) bounds(key, row string) clause {
+	if at == (Position{}) {
+		return always
+	}
+	return bind(key+" <= ? AND ("+key+" < ? OR "+row+" < ?)", at.Key, at.Key, at.Row)
+}
+
+func (s *Store) selectPayloadGroups(ctx context.Context, l PayloadListing, keyPrefix string, from clause) ([]PayloadGroup, error) {
+	key := keyPrefix + payloadOrderKeys[l.Order]
+	c := compose("SELECT "+key+", * FROM (%s) WHERE %s ORDER BY "+key+" DESC, place DESC %s",
+		from, l.After.bounds(key, "place"), bind("LIMIT ?", max(l.Limit+1, facetSample)))
+	var groups []PayloadGroup
+	err := s.eachRow(ctx, func(rows *sql.Rows) error {
+		var g PayloadGroup
+		err := rows.Scan(&g.at.Key, &g.at.Row, &g.Newest.row, &g.Variants, &g.Count,
+			timeColumn{&g.FirstSeen}, timeColumn{&g.LastSeen}, &g.Severity, &g.Novel)
+		groups = append(groups, g)
+		return err
+	}, c.text, c.args...)
+	return groups, err
+}
+
+func mentionsText(node query.Node) bool {
+	found := false
+	translate(node, func(t query.Term) clause {
+		found = found || t.Field == query.Text
+		return always
+	})
+	return found
+}
