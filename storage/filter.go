@@ -118,7 +118,24 @@ func eventFilter(node query.Node, l lookup) clause {
 
 // payloadFilter is the condition under which payload p matches a query. All
 // the terms about events must hold, or fail if negated, on one and the same event.
-func payloadFilter(node query.Node) clause {
+func payloadFilter(node query.Node) clause { return payloadFilterBy(node, carriedByEach) }
+
+// carriedByEach looks through the events of each payload, which is best for few payloads.
+func carriedByEach(shared query.Node) clause {
+	return compose("EXISTS (SELECT 1 FROM event_payloads ep CROSS JOIN events e ON e.seq = ep.event WHERE ep.payload = p.id AND %s)",
+		translate(shared, sightingTerm))
+}
+
+// carriedByAny finds the matching events first, if it can, which is best for a search of all payloads.
+func carriedByAny(shared query.Node) clause {
+	if mentions(shared, func(t query.Term) bool { return filterFor(t).payload != nil }) {
+		return carriedByEach(shared)
+	}
+	return compose("p.id IN (SELECT ep.payload FROM events e CROSS JOIN event_payloads ep ON ep.event = e.seq WHERE %s)",
+		translate(shared, sightingTerm))
+}
+
+func payloadFilterBy(node query.Node, carried func(query.Node) clause) clause {
 	var own []clause
 	var shared query.And
 	for _, part := range conjuncts(node) {
@@ -133,9 +150,8 @@ func payloadFilter(node query.Node) clause {
 		return allOf(own...)
 	}
 	// A payload is stored before its event, and so can be left without one.
-	return allOf(append(own, compose(`CASE WHEN EXISTS (SELECT 1 FROM event_payloads WHERE payload = p.id)
-		THEN EXISTS (SELECT 1 FROM event_payloads ep CROSS JOIN events e ON e.seq = ep.event WHERE ep.payload = p.id AND %s)
-		ELSE %s END`, translate(shared, sightingTerm), translate(shared, unseenTerm)))...)
+	unseen := compose("%s AND NOT EXISTS (SELECT 1 FROM event_payloads WHERE payload = p.id)", translate(shared, unseenTerm))
+	return allOf(append(own, anyOf(carried(shared), unseen))...)
 }
 
 // sightingTerm tests payload p as carried by event e.
@@ -180,9 +196,13 @@ func conjuncts(node query.Node) []query.Node {
 }
 
 func mentionsEvents(node query.Node) bool {
+	return mentions(node, func(t query.Term) bool { return filterFor(t).payload == nil })
+}
+
+func mentions(node query.Node, test func(query.Term) bool) bool {
 	found := false
 	translate(node, func(t query.Term) clause {
-		found = found || filterFor(t).payload == nil
+		found = found || test(t)
 		return always
 	})
 	return found

@@ -287,6 +287,16 @@ func checkSearch(t failer, test *testing.T, s *Store, events []*capture.Event, t
 	if hashes = slices.Compact(hashes); !slices.Equal(got, hashes) {
 		t.Fatalf("payloads %q: got %.8s, want %.8s", text, got, hashes)
 	}
+	for _, byFamily := range []bool{false, true} { // no two of these payloads share a family
+		list, err := s.ListPayloads(test.Context(), PayloadListing{Query: q, Order: ByLastSeen, ByFamily: byFamily, Limit: 10})
+		got = nil
+		for _, g := range list.Groups {
+			got = append(got, g.Newest.Hash.String())
+		}
+		if slices.Sort(got); err != nil || !slices.Equal(got, hashes) {
+			t.Fatalf("payload list %q: got %.8s, %v; want %.8s", text, got, err, hashes)
+		}
+	}
 }
 
 func drawQuery(t *rapid.T, depth int) string {

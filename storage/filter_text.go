@@ -14,13 +14,35 @@ var (
 	escapeGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace
 )
 
+// byFrequency has the characters that fill code and requests, roughly the most common first.
+const byFrequency = ` etaorsinlcdupm_"'.,()/=:-0123456789hgfbyvwkxjqz`
+
+// fromRarest tests for a lower-case text, and first for its end from its rarest
+// character on: a scan stops at each place where a pattern's first one occurs.
+func fromRarest(text string, contains func(string) clause) clause {
+	const shortestEnd = 3
+	start, rarest := 0, -1
+	for i, r := range text {
+		if rank := strings.IndexRune(byFrequency, r); rank > rarest && len(text)-i >= shortestEnd {
+			start, rarest = i, rank
+		}
+	}
+	if start == 0 {
+		return contains(text)
+	}
+	return allOf(contains(text[start:]), contains(text))
+}
+
 // dataContains is [matches] for the data of row r of a table that has an index of its rows with NUL.
 func dataContains(table string, t query.Term) clause {
 	if strings.ContainsFunc(t.Text, func(r rune) bool { return r == 0 || r >= utf8.RuneSelf }) {
 		return matches("r.data", t)
 	}
+	like := fromRarest(strings.ToLower(t.Text), func(text string) clause {
+		return bind(`CAST(r.data AS TEXT) LIKE ? ESCAPE '\'`, "%"+escapeLike(text)+"%")
+	})
 	return compose("(%s OR r.id IN (SELECT id FROM "+table+" INDEXED BY "+table+"_with_nul WHERE instr(data, x'00')) AND %s)",
-		bind(`CAST(r.data AS TEXT) LIKE ? ESCAPE '\'`, "%"+escapeLike(t.Text)+"%"), matches("r.data", t))
+		like, matches("r.data", t))
 }
 
 func headContains(l lookup, t query.Term) clause {
@@ -56,5 +78,5 @@ func inSearchTable(t query.Term) bool {
 }
 
 func searchTextContains(t query.Term) clause {
-	return bind("text GLOB ?", "*"+escapeGlob(searchText(t.Text))+"*")
+	return fromRarest(searchText(t.Text), func(text string) clause { return bind("text GLOB ?", "*"+escapeGlob(text)+"*") })
 }

@@ -129,28 +129,30 @@ const (
 )
 
 func (s *Store) findPayloadGroups(ctx context.Context, l PayloadListing) ([]PayloadGroup, error) {
-	filter := payloadFilter(l.Query)
+	// Texts and events are costly to test. They are read soonest in the order of the disk, not that of an index.
+	costly := mentionsEvents(l.Query) || mentions(l.Query, func(t query.Term) bool { return t.Field == query.Text })
+	table := "payloads p"
+	if costly {
+		table += " NOT INDEXED"
+	}
+	matching := compose(table+" WHERE %s", payloadFilterBy(l.Query, carriedByAny))
 	if l.ByFamily {
-		// Filtering comes first, so that texts are read in the order in which they lie on disk.
 		how := "MATERIALIZED"
-		if !slices.ContainsFunc(conjuncts(l.Query), func(n query.Node) bool { return n != nil }) {
+		if l.Query == nil {
 			how = "NOT MATERIALIZED"
 		}
-		return s.selectPayloadGroups(ctx, l, "", compose(`WITH hits AS `+how+` (
-				SELECT p.id, p.family, p.count, p.first_seen, p.last_seen, p.severity, p.novel FROM payloads p WHERE %s)
-			`+eachPayload+`hits p WHERE family = '' UNION ALL `+eachFamily+`hits WHERE family > '' GROUP BY family`, filter))
+		return s.selectPayloadGroups(ctx, l, compose(`WITH hits AS `+how+` (
+				SELECT p.id, p.family, p.count, p.first_seen, p.last_seen, p.severity, p.novel FROM %s)
+			`+eachPayload+`hits p WHERE family = '' UNION ALL `+eachFamily+`hits WHERE family > '' GROUP BY family`, matching))
 	}
-	all := compose(eachPayload+"payloads p WHERE %s", filter)
-	if l.Order != ByLastSeen || !mentionsText(l.Query) {
-		return s.selectPayloadGroups(ctx, l, "", all)
+	if costly && l.Order == ByLastSeen {
+		latest := compose(eachPayload+"(SELECT * FROM payloads WHERE %s ORDER BY last_seen DESC, id DESC %s) p WHERE %s",
+			l.After.bounds("last_seen", "id"), bind("LIMIT ?", payloadWindow), payloadFilter(l.Query))
+		if groups, err := s.selectPayloadGroups(ctx, l, latest); err != nil || len(groups) > l.Limit {
+			return groups, err
+		}
 	}
-	latest := compose(eachPayload+"(SELECT * FROM payloads WHERE %s ORDER BY last_seen DESC, id DESC %s) p WHERE %s",
-		l.After.bounds("last_seen", "id"), bind("LIMIT ?", payloadWindow), filter)
-	if groups, err := s.selectPayloadGroups(ctx, l, "", latest); err != nil || len(groups) > l.Limit {
-		return groups, err
-	}
-	// A rare text is found sooner in the order of the disk, and + keeps the index out of it.
-	return s.selectPayloadGroups(ctx, l, "+", all)
+	return s.selectPayloadGroups(ctx, l, compose(eachPayload+"%s", matching))
 }
 
 // bounds is the condition for the rows that follow a position.
@@ -161,8 +163,8 @@ func (at Position) bounds(key, row string) clause {
 	return bind(key+" <= ? AND ("+key+" < ? OR "+row+" < ?)", at.Key, at.Key, at.Row)
 }
 
-func (s *Store) selectPayloadGroups(ctx context.Context, l PayloadListing, keyPrefix string, from clause) ([]PayloadGroup, error) {
-	key := keyPrefix + payloadOrderKeys[l.Order]
+func (s *Store) selectPayloadGroups(ctx context.Context, l PayloadListing, from clause) ([]PayloadGroup, error) {
+	key := payloadOrderKeys[l.Order]
 	c := compose("SELECT "+key+", * FROM (%s) WHERE %s ORDER BY "+key+" DESC, place DESC %s",
 		from, l.After.bounds(key, "place"), bind("LIMIT ?", max(l.Limit+1, facetSample)))
 	var groups []PayloadGroup
@@ -174,13 +176,4 @@ func (s *Store) selectPayloadGroups(ctx context.Context, l PayloadListing, keyPr
 		return err
 	}, c.text, c.args...)
 	return groups, err
-}
-
-func mentionsText(node query.Node) bool {
-	found := false
-	translate(node, func(t query.Term) clause {
-		found = found || t.Field == query.Text
-		return always
-	})
-	return found
 }
