@@ -179,14 +179,22 @@ func (o showOptions) showPayload(ctx context.Context, store *storage.Store, scre
 	if o.raw {
 		return writeRaw(screen, p.Text)
 	}
+	triage, err := store.TriageOf(ctx, storage.AboutPayload, hash)
+	if err != nil {
+		return err
+	}
 	senders, total, err := store.Senders(ctx, p.Hash, maxSendersShown)
 	switch {
 	case err != nil:
 		return err
 	case o.asJSON:
-		return view.WriteJSON(screen, view.NewPayloadDetail(p, senders, total))
+		return view.WriteJSON(screen, view.TriagedPayload{PayloadDetail: view.NewPayloadDetail(p, senders, total), Triage: triage})
 	}
-	return screen.Payload(p, senders, total)
+	if err := screen.Payload(p, senders, total); err != nil {
+		return err
+	}
+	screen.Triage(triage)
+	return nil
 }
 
 func writeRaw(screen *view.Screen, data string) error {

@@ -1,7 +1,10 @@
 package console
 
 import (
+	"bytes"
+	"html/template"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -32,6 +35,7 @@ func TestTriageThroughFormsAndAPI(t *testing.T) {
 		}
 	}
 	s.page("/triage", "Miners", "label%3Atesters", "Undone by ada", "&lt;b&gt;seen")
+	s.page("/payloads?q=is:harmless", hash, "Save this search")
 	if got := s.do(s.read, http.MethodGet, "/triage", ""); got.status != http.StatusOK || strings.Contains(got.body, "/triage/undo") {
 		t.Errorf("a reader gets status %d, or buttons:\n%s", got.status, got.body)
 	}
@@ -47,5 +51,28 @@ func TestTriageThroughFormsAndAPI(t *testing.T) {
 	s.json("/triage?limit=3&cursor="+first.NextCursor, &second)
 	if len(first.Items) != 3 || len(second.Items) != 2 || second.NextCursor != "" {
 		t.Errorf("the pages are %+v and %+v", first, second)
+	}
+}
+
+func TestTriagePanel(t *testing.T) {
+	s := newSite(t)
+	payload := s.save("import os\nos.system('id')").Submissions[0].Payload
+	about := "kind=family&subject=" + payload.Analysis.Family
+	for path, fields := range map[string]string{"tag": "miner", "note": "<b>kit</b>", "override": "harmless&reason=ours"} {
+		s.do(s.admin, http.MethodPost, "/triage/"+path, about+"&value="+fields)
+	}
+	r := &request{Request: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), store: s.store}
+	said, err := r.triageOf("payload", payload.Hash.String())
+	s.check(err)
+	parts, err := template.New("").Funcs(functions).ParseFS(assets, "templates/parts/triage.html", "templates/parts/layout.html")
+	s.check(err)
+	for _, admin := range []bool{true, false} {
+		var html bytes.Buffer
+		s.check(parts.ExecuteTemplate(&html, "triage", [2]any{screen{Admin: admin, URL: r.URL}, said}))
+		for text, want := range map[string]bool{"tag%3Aminer": true, "&lt;b&gt;kit": true, "For its family": true, "ours": true, "<form": admin} {
+			if strings.Contains(html.String(), text) != want {
+				t.Errorf("admin %t: want %q to be shown: %t\n%s", admin, text, want, &html)
+			}
+		}
 	}
 }

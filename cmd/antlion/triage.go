@@ -1,0 +1,176 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"antlion/internal/sensor"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+func newTriageCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "triage",
+		Short: "Tag, annotate and override payloads, families and sources",
+		Long: `Record what you know about a payload, a family or a source, and save searches.
+Each entry has an author, a reason and an id by which it can be undone. Alerts
+respect overrides at once, and reclassifying keeps every entry.
+
+KIND is payload, family or source. SUBJECT is the start of the payload's hash or
+of the family's name, or an address.`,
+		Example: `  antlion triage tag payload 5f1d0c9a miner
+  antlion triage override source 203.0.113.7 harmless --reason "our tester"
+  antlion triage list`,
+	}
+	cmd.AddCommand(
+		newRemarkCommand(storage.TriageTag, "TAG", "Add a tag, which tag:TAG then finds", "payload 5f1d0c9a miner"),
+		newRemarkCommand(storage.TriageNote, "TEXT", "Add a note", `family 3fa9 "Same kit as last week's"`),
+		newRemarkCommand(storage.TriageOverride, "harmless|exploit", "Overrule the classifier, for alerts", `payload 5f1d0c9a harmless --reason "our own test"`),
+		newSaveSearchCommand(), newTriageListCommand(), newUndoCommand())
+	return cmd
+}
+
+// A triageChange makes one entry, given its author and reason.
+type triageChange func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error)
+
+// asTriageChange makes cmd take n arguments, run change and print the entry.
+func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Command {
+	addDataFlag(cmd)
+	author := cmd.Flags().String("author", "", "who says so (default: your user name)")
+	reason := cmd.Flags().String("reason", "", "why; an override needs one")
+	asJSON := cmd.Flags().Bool("json", false, "print the entry as JSON")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return fmt.Errorf("usage: %s; quote an argument that has spaces", cmd.UseLine())
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		name := cmp.Or(*author, userName())
+		if name == "" {
+			return errors.New("your user name is unknown: give --author")
+		}
+		dir, err := dataDir(cmd)
+		if err != nil {
+			return err
+		}
+		store, err := storage.OpenForUpkeep(cmd.Context(), dir)
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		entry, err := change(store, args, name, *reason)
+		if err != nil {
+			return store.Explain(err)
+		}
+		return printTriage(view.NewScreen(cmd.OutOrStdout()), *asJSON, entry)
+	}
+	return cmd
+}
+
+func userName() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return os.Getenv("USER")
+}
+
+func printTriage(screen *view.Screen, asJSON bool, entries ...storage.TriageEntry) error {
+	if !asJSON {
+		return screen.TriageEntries(entries)
+	}
+	for _, e := range entries {
+		if err := view.WriteJSON(screen, e); err != nil {
+			return err
+		}
+	}
+	return screen.Flush()
+}
+
+func newRemarkCommand(action, value, short, example string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     action + " KIND SUBJECT " + value,
+		Short:   short,
+		Example: "  antlion triage " + action + " " + example,
+	}
+	return asTriageChange(cmd, 3, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
+		return store.AddTriage(cmd.Context(), storage.TriageEntry{
+			Action: action, Kind: strings.ToLower(args[0]), Subject: args[1], Value: args[2], Author: author, Reason: reason,
+		})
+	})
+}
+
+func newSaveSearchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "save NAME QUERY",
+		Short:   "Save a search, in place of any with that name",
+		Example: `  antlion triage save "New today" 'is:novel since:24h'`,
+	}
+	return asTriageChange(cmd, 2, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
+		if _, err := sensor.QueryLanguage().Parse(args[1]); err != nil {
+			return storage.TriageEntry{}, err
+		}
+		return store.AddTriage(cmd.Context(), storage.TriageEntry{
+			Action: storage.TriageSearch, Subject: args[0], Value: args[1], Author: author, Reason: reason,
+		})
+	})
+}
+
+func newUndoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "undo ID",
+		Short:   "Withdraw an entry, and bring back the one that it replaced",
+		Example: `  antlion triage undo 12 --reason "wrong address"`,
+	}
+	return asTriageChange(cmd, 1, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
+		id, err := strconv.ParseInt(args[0], 10, 64)
+		if err != nil {
+			return storage.TriageEntry{}, fmt.Errorf("%q is not an entry's id; 'antlion triage list' has them", args[0])
+		}
+		return store.UndoTriage(cmd.Context(), id, author, reason)
+	})
+}
+
+func newTriageListCommand() *cobra.Command {
+	var searches bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the history of triage, newest first",
+		Example: "  antlion triage list\n  antlion triage list --searches --json",
+	}
+	cmd.Flags().BoolVar(&searches, "searches", false, "list only the saved searches in force")
+	return asTriageList(cmd, func(store *storage.Store) ([]storage.TriageEntry, error) {
+		if searches {
+			return store.SavedSearches(cmd.Context())
+		}
+		return store.TriageHistory(cmd.Context(), 0, 0)
+	})
+}
+
+// asTriageList makes cmd print the entries that list returns.
+func asTriageList(cmd *cobra.Command, list func(*storage.Store) ([]storage.TriageEntry, error)) *cobra.Command {
+	addDataFlag(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
+	cmd.Args, cmd.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
+			entries, err := list(store)
+			if err != nil {
+				return err
+			}
+			if len(entries) == 0 {
+				fmt.Fprintln(cmd.ErrOrStderr(), "There are none yet.")
+			}
+			return printTriage(screen, *asJSON, entries...)
+		})
+	}
+	return cmd
+}
