@@ -41,8 +41,9 @@ func dataContains(table string, t query.Term) clause {
 	like := fromRarest(strings.ToLower(t.Text), func(text string) clause {
 		return bind(`CAST(r.data AS TEXT) LIKE ? ESCAPE '\'`, "%"+escapeLike(text)+"%")
 	})
-	return compose("(%s OR r.id IN (SELECT id FROM "+table+" INDEXED BY "+table+"_with_nul WHERE instr(data, x'00')) AND %s)",
-		like, matches("r.data", t))
+	// With AND and OR, SQLite would run the slow test before the subquery, on every row.
+	return compose("CASE WHEN r.id IN (SELECT id FROM "+table+" INDEXED BY "+table+"_with_nul WHERE instr(data, x'00')) THEN %s ELSE %s END",
+		matches("r.data", t), like)
 }
 
 func headContains(l lookup, t query.Term) clause {
