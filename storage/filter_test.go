@@ -34,7 +34,7 @@ var searchTerms = append(strings.Fields(`
 	source_port:>1000 method:post path:/chat path:=/ path:_ status:4xx status:0 agent:CURL agent:% credential:sk-
 	credential:=admin credential:= honeytoken:tok fault:timeout since:24h until:2d since:2026-03-09 is:truncated is:proxied is:unrouted
 	is:novel is:partial is:unanalysed has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location
-	header:x-PROBE header:chat header:% body:AFTER body:1_00 body:é body:chat * [a] \
+	header:x-PROBE header:chat header:% body:AFTER body:1_00 body:é body:chat tag:unused label:unused * [a] \
 	file:cron file:=/tmp/a file:ca978112ca has:file gap:nma has:gap visit:v1
 	% _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`), "\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
 
