@@ -80,12 +80,13 @@ type sensor struct {
 	data           string
 	cmd            *exec.Cmd
 	stdout, stderr output
-	urls           map[string]string
+	urls           map[string]string // by persona
+	console        string
 	client         *http.Client
 }
 
 var (
-	freePorts   = []string{"--litellm-port", "0", "--agenta-port", "0", "--smolagents-port", "0"}
+	freePorts   = []string{"--litellm-port", "0", "--agenta-port", "0", "--smolagents-port", "0", "--console", "127.0.0.1:0"}
 	listenLines = regexp.MustCompile(`(?m)^  (\w+) +(http://\S+)$`)
 )
 
@@ -112,6 +113,8 @@ func startSensor(t *testing.T, data string, env []string, flags ...string) *sens
 	for _, m := range listenLines.FindAllStringSubmatch(s.stderr.String(), -1) {
 		s.urls[m[1]] = m[2]
 	}
+	s.console = s.urls["console"]
+	delete(s.urls, "console")
 	return s
 }
 

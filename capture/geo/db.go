@@ -133,6 +133,18 @@ func (l *Location) addPlace(place Location) {
 	}
 }
 
+// Built returns when the oldest file in use was made, or zero if there is none.
+func (db *DB) Built() (oldest time.Time) {
+	db.mu.RLock()
+	defer db.mu.RUnlock()
+	for _, f := range db.active {
+		if oldest.IsZero() || f.built().Before(oldest) {
+			oldest = f.built()
+		}
+	}
+	return oldest
+}
+
 // Empty reports whether no file is loaded.
 func (db *DB) Empty() bool {
 	db.mu.RLock()

@@ -40,10 +40,15 @@ func subcommands() []*cobra.Command {
 		newFilesCommand(),
 		newGapsCommand(),
 		newShowCommand(),
+		newTriageCommand(),
+		newLabelsCommand(),
 		newClassifyCommand(),
 		newTechniquesCommand(),
 		newReclassifyCommand(),
 		newServeCommand(),
+		newConsoleCommand(),
+		newTokenCommand(),
+		newDemoCommand(),
 		newVersionCommand(),
 	}
 }
@@ -62,7 +67,7 @@ func run(args []string) int {
 	// The first signal asks the command to finish. With the handler gone, a second one kills.
 	context.AfterFunc(ctx, stop)
 
-	if len(args) > 0 && args[0] == "serve" {
+	if len(args) > 0 && (args[0] == "serve" || args[0] == "console") {
 		args = config.SpreadLists(args)
 	}
 	root := newRootCommand()

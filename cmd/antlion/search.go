@@ -7,15 +7,12 @@ import (
 	"fmt"
 	"iter"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"antlion/internal/classify"
 	"antlion/internal/inert"
 	"antlion/internal/query"
 	"antlion/internal/sensor"
@@ -24,20 +21,6 @@ import (
 )
 
 const defaultLimit = 50
-
-func queryLanguage() query.Language {
-	l := query.Language{
-		Now:      time.Now(),
-		Personas: slices.Sorted(slices.Values(sensor.Personas())),
-	}
-	for _, t := range classify.Techniques() {
-		l.Techniques = append(l.Techniques, t.ID)
-	}
-	for _, intent := range classify.Intents() {
-		l.Intents = append(l.Intents, intent.ID)
-	}
-	return l
-}
 
 func queryHelp() string {
 	var b strings.Builder
@@ -56,7 +39,7 @@ func completeQuery(_ *cobra.Command, _ []string, word string) ([]cobra.Completio
 		directive |= cobra.ShellCompDirectiveNoSpace
 	}
 	var words []cobra.Completion
-	for _, c := range queryLanguage().Complete(word) {
+	for _, c := range sensor.QueryLanguage().Complete(word) {
 		words = append(words, cobra.CompletionWithDesc(c.Word, c.Help))
 	}
 	return words, directive
@@ -92,7 +75,7 @@ func (s *search) parse(_ *cobra.Command, args []string) (err error) {
 	if s.limit < 0 {
 		return fmt.Errorf("--limit is %d: give a positive number, or 0 for all", s.limit)
 	}
-	language := queryLanguage()
+	language := sensor.QueryLanguage()
 	s.text = language.Join(args)
 	s.query, err = language.Parse(s.text)
 	return err

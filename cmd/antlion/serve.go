@@ -20,7 +20,8 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the decoys and capture what they are sent",
 		Long: `Run the LiteLLM, Agenta and smolagents decoys. Every request is stored before it
-is answered, and each exploit is printed as one line.
+is answered, and each exploit is printed as one line. The console has a port of
+its own, and the first start prints the link that signs in to it.
 
 For Slack alerts set ANTLION_SLACK_WEBHOOK, or ANTLION_SLACK_TOKEN with
 ANTLION_SLACK_CHANNEL. A flag overrides its ANTLION_* variable, which overrides
@@ -63,7 +64,12 @@ func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
 	for _, l := range s.Listeners() {
 		fmt.Fprintf(&b, "  %-11s http://%s\n", l.Persona, l.Addr())
 	}
-	fmt.Fprintf(&b, "  %-11s %s\n\n", "data", c.Settings.Data)
+	advice := ""
+	if server := s.Console(); server != nil {
+		fmt.Fprintf(&b, "  %-11s %s\n", "console", server.URL())
+		advice = signInAdvice(server, c.Settings.Data) + "\n"
+	}
+	fmt.Fprintf(&b, "  %-11s %s\n\n%s", "data", c.Settings.Data, advice)
 
 	first := *s.Listeners()[0].Addr()
 	if first.IP.IsLoopback() {

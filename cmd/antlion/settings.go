@@ -34,5 +34,7 @@ func addSettingFlags(cmd *cobra.Command, keys ...string) {
 	_ = cmd.MarkFlagDirname("data")
 	_ = cmd.MarkFlagDirname("baits")
 	_ = cmd.MarkFlagFilename("config", "toml")
+	_ = cmd.MarkFlagFilename("console-cert")
+	_ = cmd.MarkFlagFilename("console-key")
 	_ = cmd.MarkFlagFilename("geoip", "mmdb")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/classify"
+	"antlion/internal/sensor"
 	"antlion/internal/view"
 )
 
@@ -26,7 +27,7 @@ func newTechniquesCommand() *cobra.Command {
   antlion techniques frame-walk
   antlion techniques --json | jq -r .id`,
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: queryLanguage().Techniques,
+		ValidArgs: sensor.QueryLanguage().Techniques,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			screen := view.NewScreen(cmd.OutOrStdout())
 			rows := chooseRows(asJSON, screen, view.NewTechnique, view.NewTechniqueTable)

@@ -23,6 +23,7 @@ type Settings struct {
 	AgentaPorts     []int
 	SmolagentsPorts []int
 	Decoys          Decoys
+	Console         Console
 	// Baits is the folder of bait files.
 	Baits          string
 	GeoIP          []string
@@ -83,6 +84,16 @@ func (s *Settings) table() []setting {
 			help: "ports of the Agenta decoy, with commas between, or off; 0 picks a free one"},
 		{key: "smolagents-port", fallback: "7860", value: ports(&s.SmolagentsPorts),
 			help: "ports of the smolagents decoy, with commas between, or off; 0 picks a free one"},
+		{key: "console", fallback: "127.0.0.1:9190", value: one("ADDR", &s.Console.Addr, parseListenAddr),
+			help: "address of the console and its API, or off; port 0 picks a free one"},
+		{key: "console-host", value: distinct("HOST", &s.Console.Hosts, parseHost),
+			help: "host names that the console answers to, besides localhost"},
+		{key: "console-cert", value: one("FILE", &s.Console.Cert, parsePath),
+			help: "PEM certificate chain, to serve the console over TLS"},
+		{key: "console-key", value: one("FILE", &s.Console.Key, parsePath),
+			help: "PEM private key of that certificate"},
+		{key: "console-insecure", fallback: "false", value: onOff(&s.Console.Insecure),
+			help: "allow the console beyond loopback without TLS"},
 		{key: "pace", fallback: "true", value: onOff(&s.Decoys.Pace),
 			help: "take about as long to answer as the real products; --pace=false answers at once"},
 		{key: "model-name", value: distinct("NAME", &s.Decoys.Models, parseName),

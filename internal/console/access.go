@@ -1,11 +1,132 @@
 package console
 
-import "net/http"
+import (
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"antlion/capture"
+	"antlion/storage"
+)
+
+const (
+	// An address may offer wrongTokenBurst wrong tokens, then one each wrongTokenInterval.
+	wrongTokenBurst    = 10
+	wrongTokenInterval = 6 * time.Second
+	// maxGuessers is how many such addresses are remembered.
+	maxGuessers = 4096
+)
+
+var securityHeaders = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	"Cache-Control":                "no-store",
+	"Cross-Origin-Opener-Policy":   "same-origin",
+	"Cross-Origin-Resource-Policy": "same-origin",
+	// With no-referrer, a browser would give our own forms the Origin "null".
+	"Referrer-Policy":        "same-origin",
+	"X-Content-Type-Options": "nosniff",
+	"X-DNS-Prefetch-Control": "off",
+	"X-Frame-Options":        "DENY",
+}
+
+var (
+	errSignIn     = refuse(http.StatusUnauthorized, `Send a token as "Authorization: Bearer TOKEN". "antlion token create NAME" makes one.`)
+	errWrongToken = refuse(http.StatusUnauthorized, "That token is wrong, or has been revoked.")
+	errGuessing   = refuse(http.StatusTooManyRequests, "Too many wrong tokens have come from this address. Wait a little.")
+)
 
 // guard wraps every request.
-func (c *console) guard(next http.Handler) http.Handler { return next }
+func (c *console) guard(next http.Handler) http.Handler {
+	origins := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range securityHeaders {
+			w.Header().Set(name, value)
+		}
+		switch {
+		case !c.answersTo(r):
+			c.fail(w, c.anonymous(r), refuse(http.StatusForbidden, "The console does not answer to this host name. If it is yours, add it with --console-host."))
+		case origins.Check(r) != nil:
+			c.fail(w, c.anonymous(r), refuse(http.StatusForbidden, "Another site may not send this request."))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (c *console) anonymous(r *http.Request) *request {
+	return &request{Request: r, console: c, store: c.Store, asJSON: strings.HasPrefix(r.URL.Path, apiRoot+"/")}
+}
+
+// answersTo stops a site that has pointed its own name at this address. A bare
+// address cannot be pointed, and behind NAT the console does not know its own.
+func (c *console) answersTo(r *http.Request) bool {
+	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")
+	if slices.ContainsFunc(append([]string{"localhost"}, c.Hosts...), func(own string) bool {
+		return strings.EqualFold(strings.TrimSuffix(own, "."), host)
+	}) {
+		return true
+	}
+	addr, err := netip.ParseAddr(host)
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	return err == nil && (addr.IsLoopback() || addr.IsUnspecified() || local != nil && !local.IP.IsLoopback())
+}
 
 // admit says who is asking, or refuses the request.
-func (c *console) admit(_ *request, _ route) error {
-	return refuse(http.StatusUnauthorized, "Sign in first.")
+func (c *console) admit(r *request, rt route) error {
+	token, err := c.identify(r)
+	if err != nil {
+		return err
+	}
+	r.user, r.admin = token.Name, token.Role == storage.RoleAdmin
+	if rt.writes && !r.admin {
+		return refuse(http.StatusForbidden, "This takes an admin token, and yours can only read.")
+	}
+	return nil
+}
+
+func (c *console) identify(r *request) (storage.AccessToken, error) {
+	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return c.checkToken(r, secret)
+	}
+	cookie, err := r.Cookie(cookieName(r.Request))
+	if err != nil {
+		return storage.AccessToken{}, errSignIn
+	}
+	token, err := c.Store.SessionToken(r.Context(), cookie.Value)
+	if errors.Is(err, storage.ErrNotFound) {
+		err = errSignIn
+	}
+	return token, err
+}
+
+// checkToken counts only wrong tokens and never refuses a right one, because
+// behind a proxy or a tunnel a stranger has the operator's address.
+func (c *console) checkToken(r *request, secret string) (storage.AccessToken, error) {
+	token, err := c.Store.AccessToken(r.Context(), strings.TrimSpace(secret))
+	switch {
+	case errors.Is(err, storage.ErrNotFound):
+		err = c.countWrongToken(r)
+	case err == nil && token.Role == storage.RoleFeed:
+		err = refuse(http.StatusForbidden, "A feed token cannot read the console.")
+	}
+	return token, err
+}
+
+func (c *console) countWrongToken(r *request) error {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // those without an address share one allowance
+	who := capture.Visitor(peer.Addr())
+	fresh := rate.NewLimiter(rate.Every(wrongTokenInterval), wrongTokenBurst)
+	c.guessers.ContainsOrAdd(who, fresh)
+	if allowance, ok := c.guessers.Get(who); ok && !allowance.Allow() {
+		return errGuessing
+	}
+	return errWrongToken
 }

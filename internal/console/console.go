@@ -12,6 +12,9 @@ import (
 	"net/http"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
+
 	"antlion/internal/query"
 	"antlion/storage"
 )
@@ -30,12 +33,16 @@ type Config struct {
 	GeoIPBuilt func() time.Time
 	// Notice, if set, is shown at the top of every page.
 	Notice string
+	// Hosts are the names that it answers to, besides localhost.
+	Hosts  []string
 	Logger *slog.Logger
 }
 
 type console struct {
 	Config
 	templates templates
+	// guessers hold, by address, what is left of the allowance for wrong tokens.
+	guessers *lru.Cache[string, *rate.Limiter]
 }
 
 // New returns the console's handler.
@@ -43,6 +50,9 @@ func New(config Config) (http.Handler, error) {
 	c := &console{Config: config}
 	var err error
 	if c.templates, err = parseTemplates(); err != nil {
+		return nil, err
+	}
+	if c.guessers, err = lru.New[string, *rate.Limiter](maxGuessers); err != nil {
 		return nil, err
 	}
 	mux := http.NewServeMux()
@@ -59,6 +69,9 @@ func New(config Config) (http.Handler, error) {
 	missing := route{serve: func(*request) (any, error) { return nil, refuse(http.StatusNotFound, "There is no such page.") }}
 	mux.Handle("/", c.handle(missing, false))
 	mux.Handle(apiRoot+"/", c.handle(missing, true))
+	mux.HandleFunc("GET /login", c.login)
+	mux.HandleFunc("POST /login", c.login)
+	mux.HandleFunc("POST /logout", c.logout)
 	mux.HandleFunc("GET /static/{name}", serveStatic)
 	return c.guard(mux), nil
 }

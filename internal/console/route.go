@@ -115,6 +115,10 @@ func (c *console) handle(rt route, asJSON bool) http.HandlerFunc {
 }
 
 func (c *console) fail(w http.ResponseWriter, r *request, err error) {
+	if errors.Is(err, errSignIn) && !r.asJSON {
+		sendToLogin(w, r.Request)
+		return
+	}
 	p := problem{http.StatusInternalServerError, "Something went wrong. The log has the cause."}
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		p = problem{refused.status, refused.message}
@@ -125,6 +129,7 @@ func (c *console) fail(w http.ResponseWriter, r *request, err error) {
 	} else if r.Context().Err() == nil {
 		c.Logger.Error("console request failed", "route", r.Pattern, "error", c.Store.Explain(err))
 	}
+	advise(w, p.Status)
 	if r.asJSON {
 		writeJSON(w, p.Status, p)
 	} else {

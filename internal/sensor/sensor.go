@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/netip"
 	"runtime"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"antlion/emulators/bait"
 	"antlion/internal/classify"
 	"antlion/internal/config"
+	"antlion/internal/console"
 	"antlion/internal/honeytoken"
 	"antlion/internal/sandbox"
 	"antlion/storage"
@@ -41,12 +43,18 @@ type Config struct {
 	Logger   *slog.Logger
 	// Exploits gets a line for each exploit.
 	Exploits io.Writer
+	// Notice, if set, is shown at the top of every page of the console.
+	Notice string
+	// Now and Locate, if set, replace the clock and the GeoIP files, for made-up traffic.
+	Now    func() time.Time
+	Locate func(netip.Addr) geo.Location
 }
 
 // A Sensor holds its ports and its data folder from Open until Close.
 type Sensor struct {
 	config    Config
 	listeners []Listener
+	console   *console.Server // nil if it is off
 	geo       *geo.DB
 	baits     *bait.Folder
 	store     *storage.Store
@@ -72,6 +80,11 @@ func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
 	if s.listeners, err = listen(ctx, c.Settings); err != nil {
 		return nil, err
 	}
+	if c.Settings.Console.Addr != "" {
+		if s.console, err = console.Listen(ctx, c.Settings.Console); err != nil {
+			return nil, err
+		}
+	}
 	if s.geo, err = geo.Open(geo.Config{Files: c.Settings.GeoIP, DataDir: c.Settings.Data, Logger: c.Logger}); err != nil {
 		return nil, err
 	}
@@ -91,6 +104,10 @@ func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
 		}
 	}
 	s.baits = bait.OpenFolder(c.Settings.Baits, Personas(), c.Logger)
+	// Last, so that a start that fails never makes a token that nobody sees.
+	if err := s.prepareConsole(ctx); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -107,14 +124,19 @@ func (s *Sensor) Run(ctx context.Context) error {
 	// With two workers or more, one visitor cannot hold them all.
 	pool := sandbox.NewPool(min(max(2, runtime.GOMAXPROCS(0)), maxWorkers))
 	tokens := honeytoken.NewMint(s.store.Secret(), s.config.Settings.Honeytokens)
+	locate := s.config.Locate
+	if locate == nil {
+		locate = s.geo.Lookup
+	}
 	server := &capture.Server{
+		Now:            s.config.Now,
 		TrustedProxies: s.config.Settings.TrustedProxies,
 		ReadTimeout:    s.config.Settings.ReadTimeout,
 		Recorder: capture.NewRecorder(capture.RecorderConfig{
-			Store:         s.store,
+			Store:         sessionHidingStore{s.store},
 			Sensor:        s.config.Settings.Name,
 			Logger:        s.config.Logger,
-			Locate:        s.geo.Lookup,
+			Locate:        locate,
 			LooksLikeCode: classify.LooksLikeCode,
 			Analyze:       classify.Analyze,
 			Schedule:      pool.Do,
@@ -140,6 +162,9 @@ func (s *Sensor) Run(ctx context.Context) error {
 			decoys[l.Persona] = decoy
 		}
 		serving.Go(func() error { return server.Serve(l.socket, decoy) })
+	}
+	if s.console != nil {
+		serving.Go(func() error { return s.console.Serve(ctx) })
 	}
 	<-ctx.Done()
 
@@ -200,6 +225,9 @@ func (s *Sensor) storeFailed(err error) {
 // Close releases the ports and the data folder.
 func (s *Sensor) Close() error {
 	closeListeners(s.listeners)
+	if s.console != nil {
+		s.console.Close()
+	}
 	var errs []error
 	if s.geo != nil {
 		errs = append(errs, s.geo.Close())
