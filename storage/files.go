@@ -66,16 +66,20 @@ func (s *Store) attachFiles(ctx context.Context, events eventsBySeq, seqs string
 // Files yields the files written by an event that matches q, the most recently
 // written first: limit of them, or all if it is zero. Their Data is only the start.
 func (s *Store) Files(ctx context.Context, q query.Node, limit int) iter.Seq2[FileRecord, error] {
+	c := compose(`SELECT f.id FROM files f WHERE %s ORDER BY f.last_seen DESC, f.id DESC %s`, fileFilter("f", q), bind("LIMIT ?", orAll(limit)))
+	return listRows(ctx, s, "files", c, eventPage, s.loadFiles)
+}
+
+// fileFilter is the condition under which a row of files matches a query.
+func fileFilter(alias string, q query.Node) clause {
 	matching := translate(q, func(t query.Term) clause {
 		if t.Field == query.File { // about the file listed, not the others that its event wrote
 			return namesFile(t)
 		}
 		return eventFilter(t, rowsFirst)
 	})
-	c := compose(`SELECT f.id FROM files f WHERE %s
-		AND EXISTS (SELECT 1 FROM event_files written CROSS JOIN events e ON e.seq = written.event WHERE written.file = f.id AND %s)
-		ORDER BY f.last_seen DESC, f.id DESC %s`, activeWithin("f", q), matching, bind("LIMIT ?", orAll(limit)))
-	return listRows(ctx, s, "files", c, eventPage, s.loadFiles)
+	return compose(`%s AND EXISTS (SELECT 1 FROM event_files written CROSS JOIN events e ON e.seq = written.event
+		WHERE written.file = `+alias+`.id AND %s)`, activeWithin(alias, q), matching)
 }
 
 // File returns the whole file whose hash starts with hashPrefix. It fails with

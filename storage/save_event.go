@@ -175,6 +175,7 @@ func (r *eventRow) save(tx *writeTx) error {
 	if err := r.rollUp(tx, source, path); err != nil {
 		return err
 	}
+	tx.seenSources.add(source, r.Time.UnixMicro())
 	for _, link := range []func(*writeTx) error{r.linkPayloads, r.linkCredentials, r.linkHoneytokens, r.linkFiles, r.linkGaps} {
 		if err := link(tx); err != nil {
 			return err
@@ -197,6 +198,9 @@ func (r *eventRow) linkPayloads(tx *writeTx) error {
 			r.Seq, position, payload, field); err != nil {
 			return err
 		}
+		if err := tx.linkAddress(r.Source.Addr(), payload); err != nil {
+			return err
+		}
 		tx.addSighting(payload, r.Event, s.Payload.Analysis.Version)
 	}
 	return nil
@@ -210,8 +214,12 @@ func (r *eventRow) linkCredentials(tx *writeTx) error {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.exec(`INSERT OR IGNORE INTO event_credentials (event, credential) VALUES (?, ?)`, r.Seq, id); err != nil {
+		result, err := tx.exec(`INSERT OR IGNORE INTO event_credentials (event, credential) VALUES (?, ?)`, r.Seq, id)
+		if err != nil {
 			return err
+		}
+		if added, _ := result.RowsAffected(); added > 0 { // the driver never fails here
+			tx.seenCredentials.add(id, r.Time.UnixMicro())
 		}
 	}
 	return nil

@@ -1,0 +1,198 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+// maxLinkedValue is how many bytes of a value go into a link's query.
+const maxLinkedValue = 512
+
+var partParam = param{"q", "Text that the items must contain"}
+
+func init() {
+	page(spec{Path: "/indicators", Title: "Indicators", Template: "indicators", Params: []param{partParam, limitParam, cursorParam},
+		Summary: "List the URLs, domains and addresses in payloads, the most recently seen first"}, listIndicators)
+	page(spec{Path: "/credentials", Title: "Credentials", Template: "credentials", Params: []param{partParam, limitParam, cursorParam},
+		Summary: "List the credentials that visitors tried, the most recent first"}, listCredentials)
+	page(spec{Path: "/files", Title: "Dropped files", Template: "files", Params: []param{queryParam, limitParam, cursorParam},
+		Summary: "List the files that visitors wrote, the most recent first"}, listFiles)
+	page(spec{Path: "/gaps", Title: "Simulation gaps", Template: "gaps", Params: []param{partParam, limitParam, cursorParam},
+		Summary: "List what visitors needed and the simulation lacks, the most wanted first"}, listGaps)
+	functions["wholeTerm"] = wholeTerm
+}
+
+// wholeTerm writes a term for a whole value, or for the start of one too long for a query.
+func wholeTerm(field, value string) string {
+	if len(value) > maxLinkedValue {
+		return term(field, strings.TrimLeft(strings.ToValidUTF8(value[:maxLinkedValue], ""), "="))
+	}
+	return term(field, "="+value)
+}
+
+func (r *request) part() string { return strings.TrimSpace(r.param("q")) }
+
+func foreignCursor() error {
+	return refuse(http.StatusBadRequest, "cursor must be the next_cursor of a page of this list.")
+}
+
+// bookmark reads the cursor of a list that is ordered by time.
+func (r *request) bookmark() (b storage.Bookmark, err error) {
+	if cursor := r.param("cursor"); cursor != "" {
+		if _, err := fmt.Sscanf(cursor, "%d.%d", &b.Micros, &b.Row); err != nil || bookmarkCursor(b) != cursor {
+			return b, foreignCursor()
+		}
+	}
+	return b, nil
+}
+
+func bookmarkCursor(b storage.Bookmark) string {
+	if b == (storage.Bookmark{}) {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", b.Micros, b.Row)
+}
+
+// readPage reads the page that r asks for, and gives each record its shape.
+func readPage[Record, Shape any](r *request, read func(storage.Bookmark, int) ([]Record, storage.Bookmark, error), shape func(*Record) Shape) ([]Shape, string, error) {
+	limit, err := r.limit()
+	if err != nil {
+		return nil, "", err
+	}
+	after, err := r.bookmark()
+	if err != nil {
+		return nil, "", err
+	}
+	records, next, err := read(after, limit)
+	return shapeAll(records, shape), bookmarkCursor(next), err
+}
+
+func shapeAll[Record, Shape any](records []Record, shape func(*Record) Shape) []Shape {
+	shapes := make([]Shape, len(records))
+	for i := range records {
+		shapes[i] = shape(&records[i])
+	}
+	return shapes
+}
+
+type indicatorList struct {
+	Items      []seenIndicator `json:"items"`
+	NextCursor string          `json:"next_cursor"`
+}
+
+type seenIndicator struct {
+	Kind      string    `json:"kind"`
+	Value     string    `json:"value"`
+	Payloads  int       `json:"payloads"`
+	FirstSeen time.Time `json:"first_seen"`
+	LastSeen  time.Time `json:"last_seen"`
+}
+
+// refanger lets an indicator be searched for as it is shown.
+var refanger = strings.NewReplacer("[.]", ".", "[:]", ":", "[://]", "://", "hxxp", "http", "fxp:", "ftp:")
+
+func listIndicators(r *request) (list indicatorList, err error) {
+	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.IndicatorRecord, storage.Bookmark, error) {
+		return r.store.IndicatorPage(r.Context(), refanger.Replace(r.part()), after, limit)
+	}, func(i *storage.IndicatorRecord) seenIndicator {
+		return seenIndicator{kindOfIndicator(i.Value), i.Value, i.Payloads, i.FirstSeen, i.LastSeen}
+	})
+	return list, err
+}
+
+func kindOfIndicator(value string) string {
+	if _, err := netip.ParseAddr(value); err == nil {
+		return "ip"
+	}
+	if strings.Contains(value, "/") {
+		return "url"
+	}
+	return "domain"
+}
+
+type credentialList struct {
+	Items      []triedCredential `json:"items"`
+	NextCursor string            `json:"next_cursor"`
+}
+
+type triedCredential struct {
+	view.Credential
+	Truncated  bool      `json:"truncated"`
+	Honeytoken bool      `json:"honeytoken"`
+	Count      int       `json:"count"`
+	FirstSeen  time.Time `json:"first_seen"`
+	LastSeen   time.Time `json:"last_seen"`
+}
+
+func listCredentials(r *request) (list credentialList, err error) {
+	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.CredentialRecord, storage.Bookmark, error) {
+		return r.store.CredentialPage(r.Context(), r.part(), after, limit)
+	}, func(c *storage.CredentialRecord) triedCredential {
+		return triedCredential{view.NewCredential(c.Credential), c.Truncated, c.Honeytoken, c.Count, c.FirstSeen, c.LastSeen}
+	})
+	return list, err
+}
+
+type fileList struct {
+	Items      []droppedFile `json:"items"`
+	NextCursor string        `json:"next_cursor"`
+}
+
+type droppedFile struct {
+	view.File
+	Start string `json:"start"`
+}
+
+func listFiles(r *request) (list fileList, err error) {
+	q, err := r.query()
+	if err != nil {
+		return list, err
+	}
+	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.FileRecord, storage.Bookmark, error) {
+		return r.store.FilePage(r.Context(), q, after, limit)
+	}, func(f *storage.FileRecord) droppedFile { return droppedFile{view.NewFile(f), string(f.Data)} })
+	return list, err
+}
+
+type gapList struct {
+	Items      []view.Gap `json:"items"`
+	NextCursor string     `json:"next_cursor"`
+}
+
+const gapCursor = "%d.%d.%q.%q"
+
+func compareGaps(a, b storage.GapRecord) int {
+	return cmp.Or(cmp.Compare(b.Visitors, a.Visitors), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+}
+
+func listGaps(r *request) (list gapList, err error) {
+	limit, err := r.limit()
+	if err != nil {
+		return list, err
+	}
+	gaps, err := r.store.GapTotals(r.Context(), r.part())
+	if err != nil {
+		return list, err
+	}
+	if cursor := r.param("cursor"); cursor != "" {
+		var last storage.GapRecord
+		if _, err := fmt.Sscanf(cursor, gapCursor, &last.Visitors, &last.Count, &last.Kind, &last.Name); err != nil {
+			return list, foreignCursor()
+		}
+		gaps = slices.DeleteFunc(gaps, func(g storage.GapRecord) bool { return compareGaps(g, last) <= 0 })
+	}
+	if slices.SortFunc(gaps, compareGaps); len(gaps) > limit {
+		last := gaps[limit-1]
+		gaps, list.NextCursor = gaps[:limit], fmt.Sprintf(gapCursor, last.Visitors, last.Count, last.Kind, last.Name)
+	}
+	list.Items = shapeAll(gaps, view.NewGap)
+	return list, nil
+}

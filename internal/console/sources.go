@@ -1,0 +1,153 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/netip"
+	"slices"
+	"time"
+
+	"antlion/capture"
+	"antlion/capture/geo"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+const (
+	visitsPerSourcePage = 10
+	maxTiedSources      = 30
+	maxTieReasons       = 5
+)
+
+func init() {
+	page(spec{Path: "/sources", Title: "Sources", Template: "sources", Params: []param{queryParam, limitParam, cursorParam},
+		Summary: "List the addresses with a request that matches, the most recently seen first"}, listSources)
+	page(spec{Path: "/sources/{ip}", Title: "Source", Template: "source", Params: []param{{"cursor", "The next_cursor of the previous page of visits"}},
+		Summary: "Show an address: its place, clients, visits and the sources tied to it"}, showSource)
+}
+
+type sourceList struct {
+	Items      []seenSource `json:"items"`
+	NextCursor string       `json:"next_cursor"`
+}
+
+type seenSource struct {
+	IP        netip.Addr       `json:"ip"`
+	Geo       geo.Location     `json:"geo"`
+	Events    int              `json:"events"`
+	FirstSeen time.Time        `json:"first_seen"`
+	LastSeen  time.Time        `json:"last_seen"`
+	Severity  capture.Severity `json:"recent_severity"`
+	Personas  []string         `json:"recent_personas"`
+}
+
+func listSources(r *request) (list sourceList, err error) {
+	q, err := r.query()
+	if err != nil {
+		return list, err
+	}
+	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.SourceRecord, storage.Bookmark, error) {
+		return r.store.SourcePage(r.Context(), q, after, limit)
+	}, func(s *storage.SourceRecord) seenSource { return seenSource(*s) })
+	return list, err
+}
+
+type sourceProfile struct {
+	seenSource
+	Fingerprints fingerprints `json:"fingerprints"`
+	Visits       []view.Visit `json:"visits"`
+	NextCursor   string       `json:"next_cursor"`
+	// Conversation is the first of Visits.
+	Conversation *conversation `json:"conversation"`
+	Tied         []tiedSource  `json:"tied_sources"`
+	TiedOmitted  int           `json:"tied_sources_omitted"`
+	// Common is what it shares with too many sources for that to be a tie.
+	Common []tieReason `json:"common"`
+	Triage triage      `json:"triage"`
+}
+
+type tiedSource struct {
+	IP      netip.Addr  `json:"ip"`
+	Reasons []tieReason `json:"reasons"`
+	// rank is where the kind of its best reason starts among the ties.
+	rank int
+}
+
+type tieReason struct {
+	Kind  storage.TieKind `json:"kind"`
+	Value string          `json:"value"`
+}
+
+func (s sourceProfile) Title() string { return s.IP.String() }
+
+func showSource(r *request) (p sourceProfile, err error) {
+	addr, err := netip.ParseAddr(r.PathValue("ip"))
+	if err != nil {
+		return p, refuse(http.StatusBadRequest, "%q is not an IP address. For a network, search the sources for ip:NETWORK.", r.PathValue("ip"))
+	}
+	source, err := r.store.Source(r.Context(), addr)
+	if errors.Is(err, storage.ErrNotFound) {
+		err = refuse(http.StatusNotFound, "No request has come from %s.", addr)
+	}
+	if err != nil {
+		return p, err
+	}
+	p.seenSource = seenSource(*source)
+	heads, err := r.store.SentHeads(r.Context(), p.IP)
+	if err != nil {
+		return p, err
+	}
+	p.Fingerprints = newFingerprints(heads)
+	ties, err := r.store.Ties(r.Context(), p.IP)
+	if err != nil {
+		return p, err
+	}
+	p.setTies(ties)
+	if p.Triage, err = r.triageOf("source", p.IP.String()); err != nil {
+		return p, err
+	}
+	err = p.loadVisits(r)
+	return p, err
+}
+
+func (s *sourceProfile) loadVisits(r *request) error {
+	after, err := r.bookmark()
+	if err != nil {
+		return err
+	}
+	visits, next, err := r.store.VisitPage(r.Context(), s.IP, after, visitsPerSourcePage)
+	s.Visits, s.NextCursor = shapeAll(visits, view.NewVisit), bookmarkCursor(next)
+	if err != nil || len(visits) == 0 {
+		return err
+	}
+	latest, err := r.conversationOf(&visits[0])
+	s.Conversation = &latest
+	return err
+}
+
+// setTies gathers the reasons by source. Those with the strongest kind of reason come first, and then those with the most.
+func (s *sourceProfile) setTies(ties []storage.Tie) {
+	s.Tied, s.Common = []tiedSource{}, []tieReason{}
+	places := map[netip.Addr]int{}
+	for _, tie := range ties {
+		reason := tieReason{tie.Kind, tie.Value}
+		if tie.Common {
+			s.Common = append(s.Common, reason)
+		}
+		for _, other := range tie.Others {
+			if _, ok := places[other]; !ok {
+				places[other] = len(s.Tied)
+				s.Tied = append(s.Tied, tiedSource{IP: other, rank: slices.IndexFunc(ties, func(t storage.Tie) bool { return t.Kind == tie.Kind })})
+			}
+			if tied := &s.Tied[places[other]]; len(tied.Reasons) < maxTieReasons {
+				tied.Reasons = append(tied.Reasons, reason)
+			}
+		}
+	}
+	slices.SortFunc(s.Tied, func(a, b tiedSource) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(len(b.Reasons), len(a.Reasons)), a.IP.Compare(b.IP))
+	})
+	s.TiedOmitted = max(0, len(s.Tied)-maxTiedSources)
+	s.Tied = s.Tied[:len(s.Tied)-s.TiedOmitted]
+}

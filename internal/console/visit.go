@@ -1,0 +1,72 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"antlion/capture"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+// turnExcerpt is how many bytes of a payload a conversation shows.
+const turnExcerpt = 600
+
+func init() {
+	page(spec{Path: "/visits/{id}", Title: "Visit", Template: "visit",
+		Summary: "Show a visit as a conversation: what was sent and what was answered"}, showVisit)
+	functions["elapsed"] = func(from, to time.Time) string { return to.Sub(from).Round(time.Second).String() }
+}
+
+type conversation struct {
+	view.Visit
+	Steps []turn `json:"steps"`
+}
+
+// A turn is a request, its repeats and its answer.
+type turn struct {
+	view.Step
+	Excerpts []turnPayload `json:"excerpts"`
+}
+
+type turnPayload struct {
+	SHA256    capture.Hash `json:"sha256"`
+	Start     string       `json:"start"`
+	Truncated bool         `json:"truncated"`
+}
+
+func (c conversation) Title() string { return fmt.Sprintf("Visit %s from %s", c.ID, c.Visitor) }
+
+func showVisit(r *request) (conversation, error) {
+	name := r.PathValue("id")
+	id, ok := capture.ParseVisitID("v" + strings.TrimLeft(name, "vV"))
+	if !ok {
+		return conversation{}, refuse(http.StatusBadRequest, "%q is not a visit's id such as v12.", name)
+	}
+	visit, err := r.store.Visit(r.Context(), id)
+	if errors.Is(err, storage.ErrNotFound) {
+		err = refuse(http.StatusNotFound, "There is no visit %s.", id)
+	}
+	if err != nil {
+		return conversation{}, err
+	}
+	return r.conversationOf(visit)
+}
+
+func (r *request) conversationOf(visit *storage.Visit) (conversation, error) {
+	steps, err := r.store.Timeline(r.Context(), visit)
+	if err != nil {
+		return conversation{}, err
+	}
+	starts, err := r.store.StepPayloadStarts(r.Context(), steps, turnExcerpt+1)
+	detail := view.NewVisitDetail(visit, steps)
+	return conversation{detail.Visit, shapeAll(detail.Steps, func(step *view.Step) turn {
+		return turn{*step, shapeAll(step.Payloads, func(hash *capture.Hash) turnPayload {
+			start := starts[*hash]
+			return turnPayload{*hash, start[:min(len(start), turnExcerpt)], len(start) > turnExcerpt}
+		})}
+	})}, err
+}
