@@ -35,6 +35,8 @@ type Event struct {
 	// Truncated says that the request was cut short, by the visitor or by a limit.
 	Truncated bool
 	Fault     Fault
+	// Unrouted says that the decoy has no route for the path, whatever status it answered with.
+	Unrouted bool
 
 	Status int // zero if there was no reply
 	// ReplyHead is as sent. ReplyBody is without chunk framing.

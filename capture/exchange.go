@@ -53,6 +53,9 @@ func (x *Exchange) Body() []byte { return x.request.content }
 // before any check that may refuse the request.
 func (x *Exchange) SetEndpoint(e Endpoint) { x.event.Endpoint = e }
 
+// SetUnrouted says whether the decoy lacks a route for the path.
+func (x *Exchange) SetUnrouted(unrouted bool) { x.event.Unrouted = unrouted }
+
 // Submit says that text, found in the named field, is submitted code. It
 // returns once the payload is committed, and only then may the text be parsed.
 // After an error the visitor gets the decoy's reply for [FaultInternal],

@@ -18,7 +18,7 @@ func BenchmarkSearch(b *testing.B) {
 		for _, statement := range []string{
 			`CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) SELECT i FROM n`,
 			`INSERT INTO listeners VALUES (1, 'north', 'litellm', x'', 4000)`,
-			`INSERT INTO outcomes VALUES (1, 'benign', 0, '[]', '', '[]', '')`,
+			`INSERT INTO outcomes VALUES (1, 'benign', 0, '[]', '', '[]', '', 0)`,
 			`INSERT INTO fields VALUES (1, 'body')`,
 			`INSERT INTO sources SELECT i, randomblob(16), iif(i % 100, 'US', 'SE'), '', 0, 0, i, '' FROM n LIMIT 10000`,
 			`INSERT INTO heads SELECT i, randomblob(32), 'GET', '/' || i, '/' || i, '', hex(randomblob(100)) FROM n LIMIT 10000`,

@@ -93,7 +93,7 @@ const selectEvents = `
 		s.ip, e.source_port, e.peer_ip, ifnull(e.peer_port, 0), e.claimed_ip,
 		s.country, s.city, s.latitude, s.longitude, s.asn, s.org,
 		h.method, h.target, h.user_agent, e.truncated, e.status,
-		o.verdict, o.severity, o.cves, o.endpoint, o.findings, o.fault
+		o.verdict, o.severity, o.cves, o.endpoint, o.findings, o.fault, o.unrouted
 	FROM json_each(?) wanted
 	CROSS JOIN events e ON e.seq = wanted.value
 	CROSS JOIN listeners l ON l.id = e.listener
@@ -113,7 +113,7 @@ func scanEvent(rows *sql.Rows) (capture.Event, error) {
 		&source, &sourcePort, &peer, &peerPort, &claimed,
 		&e.Geo.Country, &e.Geo.City, &e.Geo.Latitude, &e.Geo.Longitude, &e.Geo.ASN, &e.Geo.Org,
 		&e.Method, &e.Target, &e.UserAgent, &e.Truncated, &e.Status,
-		&e.Verdict, &e.Severity, &cves, &e.Endpoint, &findings, &e.Fault)
+		&e.Verdict, &e.Severity, &cves, &e.Endpoint, &findings, &e.Fault, &e.Unrouted)
 	if err != nil {
 		return e, err
 	}

@@ -120,6 +120,9 @@ func (r *refresh) event(e staleEvent) (err error) {
 		}
 		r.outcomes[e.premises] = outcome
 	}
+	if err := r.tx.recount(e.seq, outcome); err != nil {
+		return err
+	}
 	if r.seen++; outcome != e.outcome {
 		r.changed++
 		_, err = r.tx.exec(`UPDATE events SET outcome = ? WHERE seq = ?`, outcome, e.seq)
@@ -131,7 +134,8 @@ func (r *refresh) event(e staleEvent) (err error) {
 func (r *refresh) conclude(from premises) (int64, error) {
 	var e capture.Event
 	var findings []byte
-	err := r.tx.queryRow(`SELECT endpoint, findings, fault FROM outcomes WHERE id = ?`, from.outcome).Scan(&e.Endpoint, &findings, &e.Fault)
+	err := r.tx.queryRow(`SELECT endpoint, findings, fault, unrouted FROM outcomes WHERE id = ?`, from.outcome).
+		Scan(&e.Endpoint, &findings, &e.Fault, &e.Unrouted)
 	if err != nil {
 		return 0, err
 	}

@@ -22,12 +22,18 @@ type writeTx struct {
 	// sightings are added to their payloads once a transaction, not once an event.
 	sightings map[int64]sightings
 	// visits holds the latest visit of each visitor in this transaction, to the same end.
-	visits map[string]*visitSpan
+	visits  map[string]*visitSpan
+	rollups rollups
+	// seenSources and seenCredentials are added to their totals in the same way.
+	seenSources, seenCredentials seenSpans
 }
 
 func newWriteTx(conn *sql.Conn) *writeTx {
 	ids, _ := simplelru.NewLRU[any, int64](maxCachedIDs, nil) // fails only for a size below 1
-	return &writeTx{conn: conn, statements: map[string]*sql.Stmt{}, ids: ids, sightings: map[int64]sightings{}, visits: map[string]*visitSpan{}}
+	return &writeTx{
+		conn: conn, rollups: newRollups(), statements: map[string]*sql.Stmt{}, ids: ids, sightings: map[int64]sightings{}, visits: map[string]*visitSpan{},
+		seenSources: seenSpans{}, seenCredentials: seenSpans{},
+	}
 }
 
 func (tx *writeTx) begin() error {
@@ -38,7 +44,7 @@ func (tx *writeTx) begin() error {
 // end commits, or rolls back if err is set or the commit fails.
 func (tx *writeTx) end(err error) error {
 	if err == nil {
-		err = errors.Join(tx.flushSightings(), tx.flushVisits())
+		err = errors.Join(tx.flushSightings(), tx.flushVisits(), tx.flushSourceTotals(), tx.flushRollups())
 	}
 	if err == nil {
 		_, err = tx.exec(`COMMIT`)
@@ -49,6 +55,9 @@ func (tx *writeTx) end(err error) error {
 	}
 	clear(tx.sightings)
 	clear(tx.visits)
+	clear(tx.seenSources)
+	clear(tx.seenCredentials)
+	tx.rollups.reset()
 	return err
 }
 

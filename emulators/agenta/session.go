@@ -22,10 +22,17 @@ const (
 // superTokens answers the sign-in routes. They are middleware rather than rows
 // of the route table, so a wrong method gets 404 and the prefix is never doubled.
 func (p *platform) superTokens(c *fastapi.Context, next fastapi.Handler) *fastapi.Response {
-	route, ok := strings.CutPrefix(c.Request.URL.Path, authPrefix)
-	if !ok {
-		return next(c)
+	if route, ok := strings.CutPrefix(c.Request.URL.Path, authPrefix); ok {
+		if response := p.serveAuth(c, route); response != nil {
+			c.Exchange.SetUnrouted(false)
+			return response
+		}
 	}
+	return next(c)
+}
+
+// serveAuth returns nil for a route that SuperTokens does not have.
+func (p *platform) serveAuth(c *fastapi.Context, route string) *fastapi.Response {
 	switch c.Request.Method + " " + strings.TrimSuffix(route, "/") {
 	case "POST /signup":
 		return p.signUp(c)
@@ -43,7 +50,7 @@ func (p *platform) superTokens(c *fastapi.Context, next fastapi.Handler) *fastap
 	case "GET /.well-known/openid-configuration":
 		return authReply(http.StatusOK, "issuer", issuer(c), "jwks_uri", issuer(c)+"/jwt/jwks.json")
 	}
-	return next(c)
+	return nil
 }
 
 func authReply(status int, pairs ...any) *fastapi.Response {

@@ -77,6 +77,7 @@ func (w webFront) route(c *fastapi.Context) *fastapi.Response {
 	case isPage:
 		return nextPage(http.StatusOK, w.shell)
 	}
+	c.Exchange.SetUnrouted(true)
 	return nextPage(http.StatusNotFound, w.notFound)
 }
 

@@ -93,6 +93,7 @@ func (p *proxy) servePassThrough(c *fastapi.Context, next fastapi.Handler) *fast
 		if !endpoint.serves(c.Path) {
 			continue
 		}
+		c.Exchange.SetUnrouted(false)
 		flagRoute(c, configFlaw)
 		if endpoint.Auth {
 			if refusal := p.authenticate(c); refusal != nil {

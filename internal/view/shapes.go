@@ -37,6 +37,7 @@ type Event struct {
 	UserAgentBase64   []byte            `json:"user_agent_base64,omitempty"`
 	Status            int               `json:"status"`
 	Truncated         bool              `json:"truncated"`
+	Unrouted          bool              `json:"unrouted"`
 	Fault             capture.Fault     `json:"fault"`
 	Endpoint          capture.Endpoint  `json:"endpoint"`
 	Verdict           capture.Verdict   `json:"verdict"`
@@ -62,6 +63,11 @@ type Credential struct {
 	SecretBase64   []byte `json:"secret_base64,omitempty"`
 }
 
+// NewCredential returns the JSON shape of c.
+func NewCredential(c capture.Credential) Credential {
+	return Credential{c.Kind, c.Username, exact(c.Username), c.Secret, exact(c.Secret)}
+}
+
 // NewEvent returns the JSON shape of e.
 func NewEvent(e *capture.Event) Event {
 	shape := Event{
@@ -72,7 +78,7 @@ func NewEvent(e *capture.Event) Event {
 		Method: e.Method, MethodBase64: exact(e.Method),
 		Target: e.Target, TargetBase64: exact(e.Target),
 		UserAgent: e.UserAgent, UserAgentBase64: exact(e.UserAgent),
-		Status: e.Status, Truncated: e.Truncated, Fault: e.Fault, Endpoint: e.Endpoint,
+		Status: e.Status, Truncated: e.Truncated, Unrouted: e.Unrouted, Fault: e.Fault, Endpoint: e.Endpoint,
 		Verdict: e.Verdict, Severity: e.Severity, CVEs: list(e.CVEs),
 		Techniques: list(techniques(e)), Findings: list(e.Findings),
 		Payloads: []capture.Hash{}, Credentials: []Credential{},
@@ -86,7 +92,7 @@ func NewEvent(e *capture.Event) Event {
 		}
 	}
 	for _, c := range e.Credentials {
-		shape.Credentials = append(shape.Credentials, Credential{c.Kind, c.Username, exact(c.Username), c.Secret, exact(c.Secret)})
+		shape.Credentials = append(shape.Credentials, NewCredential(c))
 	}
 	return shape
 }

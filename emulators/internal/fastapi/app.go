@@ -50,7 +50,7 @@ type Route struct {
 // Serve answers a request.
 func (a *App) Serve(c *Context) *Response {
 	route, allowed := a.find(c.Request.Method, c.Path)
-	next := a.unrouted
+	next := notFound
 	switch {
 	case allowed:
 		route.match(c.Path, &c.Params)
@@ -60,6 +60,13 @@ func (a *App) Serve(c *Context) *Response {
 		next = route.serve
 	case route != nil:
 		next = route.refuseMethod
+	default:
+		other := a.otherSpelling(c)
+		if other != "" {
+			next = func(c *Context) *Response { return redirect(c, other) }
+		}
+		// Noted here, since middleware may refuse the request first. One that serves the path takes it back.
+		c.Exchange.SetUnrouted(other == "")
 	}
 	for _, middleware := range slices.Backward(a.Middleware) {
 		inner := next
@@ -95,16 +102,19 @@ func listed(list, item string) bool {
 	return false
 }
 
-func (a *App) unrouted(c *Context) *Response {
+// otherSpelling returns the path with or without its last slash, if a route has that.
+func (a *App) otherSpelling(c *Context) string {
 	other := strings.TrimRight(c.Path, "/")
 	if other == c.Path {
 		other += "/"
 	}
 	if route, _ := a.find(c.Request.Method, other); route != nil && c.Path != "/" && c.Path != "" {
-		return redirect(c, other)
+		return other
 	}
-	return Detail(http.StatusNotFound, "Not Found")
+	return ""
 }
+
+func notFound(*Context) *Response { return Detail(http.StatusNotFound, "Not Found") }
 
 // match reports whether path is the route's, and adds its parameters to params unless that is nil.
 func (r *Route) match(path string, params *gin.Params) bool {
