@@ -1,0 +1,134 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"antlion/capture"
+	"antlion/internal/listing"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+const (
+	// senderWindow is how many of a payload's latest events are searched for its senders.
+	senderWindow = 2000
+	// maxDetailRows bounds each table on the page of a payload, an event or a file.
+	maxDetailRows = 20
+)
+
+func init() {
+	page(spec{Path: "/payloads/{hash}", Template: "payload",
+		Summary: "One payload, by the start of its hash: its analysis, variants, senders and latest event",
+		Params:  []param{{"diff", "The start of the hash of a payload to compare it with"}, rawParam},
+	}, loadPayloadDetail)
+	page(spec{Path: "/payloads/{hash}/download", Summary: "A payload's exact bytes"}, func(r *request) (attachment, error) {
+		p, err := r.payloadNamed(r.PathValue("hash"))
+		if err != nil {
+			return attachment{}, err
+		}
+		return inertDownload("payload", p.Hash.String(), []byte(p.Text)), nil
+	})
+}
+
+type payloadDetail struct {
+	view.PayloadDetail
+	// SendersFrom is how many of the latest events the senders and their counts come from.
+	SendersFrom  int64             `json:"senders_from_events"`
+	VariantCount int               `json:"variant_count"`
+	Variants     []payloadSibling  `json:"variants"`
+	Diff         *payloadDiff      `json:"diff,omitempty"`
+	Latest       *view.EventDetail `json:"latest_event,omitempty"`
+	Triage       triage            `json:"triage"`
+	FamilyTriage triage            `json:"family_triage,omitzero"`
+}
+
+func (p payloadDetail) Title() string { return fmt.Sprintf("Payload %.12s", p.SHA256) }
+
+type payloadSibling struct {
+	Hash      capture.Hash `json:"sha256"`
+	Size      int          `json:"size"`
+	Count     int64        `json:"count"`
+	FirstSeen time.Time    `json:"first_seen"`
+	LastSeen  time.Time    `json:"last_seen"`
+}
+
+// A payloadDiff says what turns another payload into this one.
+type payloadDiff struct {
+	From capture.Hash `json:"from"`
+	listing.Diff
+}
+
+func (r *request) payloadNamed(prefix string) (*storage.PayloadRecord, error) {
+	p, err := r.store.Payload(r.Context(), prefix)
+	return p, sayNoneStarts(err, "payload's hash", prefix)
+}
+
+// sayNoneStarts makes [storage.ErrNotFound] name what was looked for.
+func sayNoneStarts(err error, what, prefix string) error {
+	if errors.Is(err, storage.ErrNotFound) {
+		return refuse(http.StatusNotFound, "No %s starts with %.80q.", what, prefix)
+	}
+	return err
+}
+
+func loadPayloadDetail(r *request) (d payloadDetail, err error) {
+	p, err := r.payloadNamed(r.PathValue("hash"))
+	if err != nil {
+		return d, err
+	}
+	if err := r.checkRawParam(); err != nil {
+		return d, err
+	}
+	for _, load := range []func(*request, *storage.PayloadRecord) error{d.loadSenders, d.loadVariants, d.loadDiff, d.loadTriage} {
+		if err := load(r, p); err != nil {
+			return d, err
+		}
+	}
+	return d, nil
+}
+
+func (d *payloadDetail) loadSenders(r *request, p *storage.PayloadRecord) error {
+	senders, err := r.store.RecentSenders(r.Context(), p.Hash, senderWindow)
+	d.PayloadDetail = view.NewPayloadDetail(p, senders[:min(len(senders), maxDetailRows)], len(senders))
+	for _, sender := range senders {
+		d.SendersFrom += sender.Count
+	}
+	if err != nil || len(senders) == 0 {
+		return err
+	}
+	e, err := r.store.Event(r.Context(), senders[0].LastEvent)
+	if err == nil {
+		d.Latest = new(view.NewEventDetail(e))
+	}
+	return err
+}
+
+func (d *payloadDetail) loadVariants(r *request, p *storage.PayloadRecord) error {
+	siblings, total, err := r.store.Siblings(r.Context(), &p.Payload, maxDetailRows)
+	d.VariantCount, d.Variants = total, []payloadSibling{}
+	for _, sibling := range siblings {
+		d.Variants = append(d.Variants, payloadSibling(sibling))
+	}
+	return err
+}
+
+func (d *payloadDetail) loadDiff(r *request, p *storage.PayloadRecord) error {
+	if r.param("diff") == "" {
+		return nil
+	}
+	other, err := r.payloadNamed(r.param("diff"))
+	if err == nil {
+		d.Diff = &payloadDiff{other.Hash, listing.Compare(other.Text, p.Text)}
+	}
+	return err
+}
+
+func (d *payloadDetail) loadTriage(r *request, p *storage.PayloadRecord) (err error) {
+	if d.Triage, err = r.triageOf("payload", p.Hash.String()); err == nil && p.Analysis.Family != "" {
+		d.FamilyTriage, err = r.triageOf("family", p.Analysis.Family)
+	}
+	return err
+}

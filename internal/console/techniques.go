@@ -1,0 +1,32 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"antlion/internal/classify"
+	"antlion/internal/view"
+)
+
+func init() {
+	page(spec{Path: "/techniques", Title: "Techniques", Template: "techniques",
+		Summary: "The technique catalogue, the most used first"}, loadCatalogue)
+}
+
+type techniqueCatalogue struct {
+	Items []catalogueEntry `json:"items"`
+}
+
+type catalogueEntry struct {
+	classify.Technique
+	Payloads int `json:"payloads"`
+}
+
+func loadCatalogue(r *request) (c techniqueCatalogue, err error) {
+	counts, err := r.store.PayloadsPerTechnique(r.Context())
+	for _, t := range classify.Techniques() {
+		c.Items = append(c.Items, catalogueEntry{view.NewTechnique(t), counts[t.ID]})
+	}
+	slices.SortStableFunc(c.Items, func(a, b catalogueEntry) int { return cmp.Compare(b.Payloads, a.Payloads) })
+	return c, err
+}

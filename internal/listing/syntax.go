@@ -1,0 +1,74 @@
+package listing
+
+import (
+	"time"
+	"unicode/utf8"
+
+	"github.com/alecthomas/chroma/v2"
+)
+
+// Chroma's own lexers come only all together, as 2 MB of XML whose every header
+// is parsed when the program starts. These two are compiled at their first use.
+// No pattern can backtrack, and an unclosed string ends with its line or the text.
+var lexers = map[string]chroma.Lexer{
+	"python": newLexer([]chroma.Rule{
+		{Pattern: `(?>\s+)`, Type: chroma.Text},
+		{Pattern: `#.*`, Type: chroma.Comment},
+		{Pattern: `[rRbBfFuU]{0,2}("""|''')(?>(?:\\[\s\S]|(?!\1)[\s\S])*)\1?`, Type: chroma.String},
+		{Pattern: `[rRbBfFuU]{0,2}(["'])(?>(?:\\[\s\S]|(?!\1).)*)\1?`, Type: chroma.String},
+		{Pattern: chroma.Words(``, `\b`, "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class",
+			"continue", "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is",
+			"lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield"), Type: chroma.Keyword},
+		{Pattern: `\d(?>[\w.]*)`, Type: chroma.Number},
+		{Pattern: `__(?>\w+)|(?>\w+)(?=\()`, Type: chroma.Name},
+		{Pattern: `(?>\w+)(?:'(?>\w+))?|(?>[^\w"'#]+)`, Type: chroma.Text},
+	}),
+	"shell": newLexer([]chroma.Rule{
+		{Pattern: `(?<!\S)#.*`, Type: chroma.Comment},
+		{Pattern: `'(?>[^']*)'?|"(?>(?:\\[\s\S]|[^"])*)"?`, Type: chroma.String},
+		{Pattern: `\$\{?(?>\w+)\}?`, Type: chroma.Name},
+		{Pattern: chroma.Words(``, `(?![^\s;])`, "case", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if",
+			"in", "then", "until", "while") + `|(?>[|&;<>]+)`, Type: chroma.Keyword},
+		{Pattern: `(?>\s+)|\\.|(?>[^\s"'$\\|&;<>]+)`, Type: chroma.Text},
+	}),
+}
+
+func newLexer(rules []chroma.Rule) chroma.Lexer {
+	return chroma.MustNewLexer(&chroma.Config{}, func() chroma.Rules { return chroma.Rules{"root": rules} })
+}
+
+// A style is an index into classes.
+type style uint8
+
+var (
+	classes = [...]string{"", "comment", "string", "keyword", "number", "name"}
+	styles  = map[chroma.TokenType]style{chroma.Comment: 1, chroma.String: 2, chroma.Keyword: 3, chroma.Number: 4, chroma.Name: 5}
+)
+
+// colour returns the style of each byte of text. What the budget does not reach stays plain.
+func (b *Budget) colour(text, language string) []style {
+	colours := make([]style, len(text))
+	lexer := lexers[language]
+	if lexer == nil {
+		return colours
+	}
+	// The default options would rewrite line ends, and so shift the offsets.
+	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
+	if err != nil {
+		return colours
+	}
+	for at := 0; b.tokens > 0 && time.Now().Before(b.deadline); b.tokens-- {
+		token := next()
+		if token == chroma.EOF {
+			break
+		}
+		// By characters, since an invalid byte comes back as a longer U+FFFD.
+		for range token.Value {
+			_, size := utf8.DecodeRuneInString(text[at:])
+			for end := at + size; at < end; at++ {
+				colours[at] = styles[token.Type]
+			}
+		}
+	}
+	return colours
+}
