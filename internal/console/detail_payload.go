@@ -45,7 +45,7 @@ type payloadDetail struct {
 	FamilyTriage triage            `json:"family_triage,omitzero"`
 }
 
-func (p payloadDetail) Title() string { return fmt.Sprintf("Payload %.12s", p.SHA256) }
+func (d payloadDetail) Title() string { return fmt.Sprintf("Payload %.12s", d.SHA256) }
 
 type payloadSibling struct {
 	Hash      capture.Hash `json:"sha256"`
