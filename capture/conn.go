@@ -92,9 +92,13 @@ func (c *conn) runHandler(w http.ResponseWriter, r *http.Request) (completed boo
 }
 
 func (c *conn) newExchange(r *request) *Exchange {
+	now := time.Now
+	if c.server.Now != nil {
+		now = c.server.Now
+	}
 	e := Event{
 		ID:        uuid.Must(uuid.NewV7()),
-		Time:      time.Now().UTC().Truncate(time.Microsecond),
+		Time:      now().UTC().Truncate(time.Microsecond),
 		Persona:   c.decoy.Name,
 		Peer:      addrPort(c.socket.RemoteAddr()),
 		Local:     addrPort(c.socket.LocalAddr()),

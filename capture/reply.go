@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// maxStreamKept bounds what is stored of a reply after its first flush.
-	maxStreamKept = 256 << 10
+	// maxReplyKept bounds what is stored of a reply, and again of what follows
+	// its first flush, since a small request can draw a large one.
+	maxReplyKept = 256 << 10
 	// maxStreamTime ends a stream that the real product would keep open for ever.
 	maxStreamTime = 10 * time.Minute
 )
@@ -125,7 +126,7 @@ func (w *replyWriter) commit() (head []byte, err error) {
 	if w.closing && !header.hasToken("Connection", "close") {
 		header.Add("Connection", "close")
 	}
-	x.setReply(Reply{Status: w.status, Reason: x.reason, Header: header, Body: w.pending})
+	x.setReply(Reply{Status: w.status, Reason: x.reason, Header: header, Body: w.pending[:min(len(w.pending), maxReplyKept)]})
 	return x.event.ReplyHead, x.commit()
 }
 
@@ -138,7 +139,7 @@ func statusHasBody(status int) bool {
 }
 
 func (w *replyWriter) keepPending() {
-	w.streamed = append(w.streamed, w.pending[:min(len(w.pending), maxStreamKept-len(w.streamed))]...)
+	w.streamed = append(w.streamed, w.pending[:min(len(w.pending), maxReplyKept-len(w.streamed))]...)
 }
 
 func (w *replyWriter) saveStream() {

@@ -30,6 +30,8 @@ type Server struct {
 	TrustedProxies []netip.Prefix
 	// ReadTimeout defaults to DefaultReadTimeout.
 	ReadTimeout time.Duration
+	// Now, if set, replaces the clock that events are timed by.
+	Now func() time.Time
 
 	mu       sync.Mutex
 	stopping context.Context
