@@ -57,6 +57,7 @@ func alertsConfig(s config.Settings) alerts.Config {
 		Ignore:         s.Alerts.Ignore,
 		DigestInterval: s.Alerts.DigestInterval,
 		MaxPerHour:     s.Alerts.MaxPerHour,
+		ConsoleURL:     s.Alerts.ConsoleURL,
 		Sensor:         s.Name,
 	}
 }

@@ -57,6 +57,8 @@ type Alerts struct {
 	Ignore         []netip.Prefix
 	DigestInterval time.Duration
 	MaxPerHour     int
+	// ConsoleURL is where alerts link to, or empty for the console's own address.
+	ConsoleURL string
 }
 
 // A setting is one row of the table.
@@ -129,6 +131,8 @@ func (s *Settings) table() []setting {
 			help: "time between digests of repeated exploits"},
 		{key: "alert-max-per-hour", fallback: "30", value: one("N", &s.Alerts.MaxPerHour, parseHourlyLimit),
 			help: "most alerts for new exploits in any hour"},
+		{key: "console-url", value: one("URL", &s.Alerts.ConsoleURL, parseURL),
+			help: "address of the console in the links of alerts, if not its own"},
 	}
 }
 

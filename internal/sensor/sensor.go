@@ -99,6 +99,9 @@ func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
 	}
 	if c.Alerts.Enabled() {
 		c.Alerts.Logger = c.Logger
+		if c.Alerts.ConsoleURL == "" && s.console != nil {
+			c.Alerts.ConsoleURL = s.console.URL()
+		}
 		if s.alerter, err = alerts.New(c.Alerts, s.store); err != nil {
 			return nil, err
 		}
