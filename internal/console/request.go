@@ -82,9 +82,10 @@ func (r *request) limit() (int, error) {
 	return n, nil
 }
 
-// localPath keeps a redirect on this site.
+// localPath keeps a redirect on this site. A browser reads a backslash as a slash
+// and drops tabs and line ends, which url.Parse lets through in a fragment.
 func localPath(target string) string {
-	if u, err := url.Parse(target); err != nil || u.Host != "" || !strings.HasPrefix(target, "/") || strings.HasPrefix(target, "//") || strings.Contains(target, `\`) {
+	if u, err := url.Parse(target); err != nil || u.Host != "" || !strings.HasPrefix(target, "/") || strings.HasPrefix(target, "//") || strings.ContainsAny(target, "\\\t\r\n") {
 		return "/"
 	}
 	return target
