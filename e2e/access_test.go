@@ -37,7 +37,7 @@ func printedAccess(t *testing.T, welcome string) (site, token string) {
 // askConsole follows no redirect, and wants the status.
 func (s *sensor) askConsole(status int, address, token string) reply {
 	s.t.Helper()
-	req, err := http.NewRequestWithContext(s.t.Context(), "GET", address, nil)
+	req, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, address, nil)
 	if err != nil {
 		s.t.Fatal(err)
 	}
