@@ -23,7 +23,6 @@ var campaigns = []struct {
 	since, until     time.Duration
 }{
 	{scanForAnything, 220, 10, history, recently},
-	{scanForAnything, 25, 10, day, recently},
 	{fingerprint, 50, 3, history, recently},
 	{guessKeys, 25, 10, history, recently},
 	{probeGuardrail, 45, 8, history, recently},
