@@ -76,7 +76,7 @@ func TestBaitDroppedIntoARunningSensor(t *testing.T) {
 
 func TestOnePersonaOnTwoPorts(t *testing.T) {
 	t.Parallel()
-	s := startSensor(t, t.TempDir(), nil, "--litellm-port", "off", "--agenta-port", "off", "--smolagents-port", "0,0")
+	s := startSensor(t, t.TempDir(), nil, "--litellm-port", "off", "--agenta-port", "off", "--smolagents-port", "0,0", "--console", "off")
 	var ids []string
 	for _, line := range listenLines.FindAllStringSubmatch(s.stderr.String(), -1) {
 		s.urls[line[1]] = line[2]
