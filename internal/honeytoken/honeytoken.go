@@ -59,19 +59,21 @@ type Mint struct {
 	secret  []byte
 	formats []format
 	planted map[string]string
+	// plantedNames are sorted once, since Find runs on every value of every request.
+	plantedNames []string
 }
 
 // NewMint returns the mint of an install. planted holds the operator's own
 // tokens by variable name; each is given to every visitor.
 func NewMint(secret []byte, planted map[string]string) *Mint {
-	m := &Mint{secret: secret, formats: slices.Clone(formats), planted: planted}
+	m := &Mint{secret: secret, formats: slices.Clone(formats), planted: planted, plantedNames: slices.Sorted(maps.Keys(planted))}
 	agenta := &m.formats[len(m.formats)-1]
 	agenta.prefix = m.spell(alphanumeric, 8, "prefix") + "."
 	return m
 }
 
 // Planted returns the names of the operator's own tokens, sorted.
-func (m *Mint) Planted() []string { return slices.Sorted(maps.Keys(m.planted)) }
+func (m *Mint) Planted() []string { return slices.Clone(m.plantedNames) }
 
 // Token returns owner's token of this name, or "" if there is no such name.
 func (m *Mint) Token(name, owner string) string {
@@ -104,7 +106,7 @@ func (m *Mint) Name(token string) string {
 
 // Find returns this install's tokens that text holds.
 func (m *Mint) Find(text string) (found []string) {
-	for _, name := range m.Planted() {
+	for _, name := range m.plantedNames {
 		if strings.Contains(text, m.planted[name]) {
 			found = append(found, m.planted[name])
 		}
