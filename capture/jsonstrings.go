@@ -2,6 +2,7 @@ package capture
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -132,4 +133,9 @@ func appendWTF8(out []byte, r rune) []byte {
 		return append(out, 0xed, 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f)
 	}
 	return utf8.AppendRune(out, r)
+}
+
+func parseHex(digits string) (rune, bool) {
+	n, err := strconv.ParseUint(digits, 16, 16)
+	return rune(n), err == nil
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"antlion/internal/percent"
 )
 
 // A request is what arrived, parsed as far as it goes. The rules are those of
@@ -129,7 +131,7 @@ func (r *request) toHTTP(ctx context.Context, remote string) *http.Request {
 	path, query, _ := strings.Cut(r.target, "?")
 	out := &http.Request{
 		Method:        r.method,
-		URL:           &url.URL{Path: unescape(path), RawQuery: query},
+		URL:           &url.URL{Path: percent.Decode(path), RawQuery: query},
 		RequestURI:    r.target,
 		Proto:         "HTTP/1.1",
 		ProtoMajor:    1,
@@ -152,28 +154,4 @@ func (r *request) toHTTP(ctx context.Context, remote string) *http.Request {
 
 func trimLineEnd(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-}
-
-// unescape decodes percent escapes and, as Python does, leaves broken ones as they are.
-func unescape(s string) string {
-	if !strings.Contains(s, "%") {
-		return s
-	}
-	out := make([]byte, 0, len(s))
-	for i := 0; i < len(s); i++ {
-		if s[i] == '%' && i+2 < len(s) {
-			if b, ok := parseHex(s[i+1 : i+3]); ok {
-				out = append(out, byte(b))
-				i += 2
-				continue
-			}
-		}
-		out = append(out, s[i])
-	}
-	return string(out)
-}
-
-func parseHex(digits string) (rune, bool) {
-	n, err := strconv.ParseUint(digits, 16, 16)
-	return rune(n), err == nil
 }

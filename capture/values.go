@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"antlion/internal/percent"
 )
 
 // maxNesting bounds how often a value is opened as JSON held in a string.
@@ -41,7 +43,7 @@ func (r *request) values(content []byte) iter.Seq[value] {
 		// The body comes first, so that noise in the head cannot use up the event's payloads.
 		s.body(r.header.Get("Content-Type"), content)
 		path, query, _ := strings.Cut(r.target, "?")
-		s.emit("path", "", strings.TrimPrefix(unescape(path), "/"))
+		s.emit("path", "", strings.TrimPrefix(percent.Decode(path), "/"))
 		s.form("query", query)
 		for _, f := range r.header {
 			s.header(f)
@@ -73,7 +75,7 @@ var nextCookie = regexp.MustCompile(`; ?[\w.-]+=`)
 func (s *splitter) header(f Field) {
 	if !strings.EqualFold(f.Name, "Cookie") {
 		if percentEncoded(f.Value) {
-			f.Value = unescape(f.Value)
+			f.Value = percent.Decode(f.Value)
 		}
 		s.document("header", f.Name, f.Value, 1)
 		return
@@ -86,7 +88,7 @@ func (s *splitter) header(f Field) {
 			rest = ""
 		}
 		name, text := cutPair(cookie)
-		s.document("cookie", name, unescape(text), 1)
+		s.document("cookie", name, percent.Decode(text), 1)
 	}
 }
 
@@ -144,16 +146,16 @@ func (s *splitter) form(place, form string) {
 		if !strings.ContainsAny(text, " \"") {
 			text = strings.ReplaceAll(text, "+", " ")
 		}
-		if text = unescape(text); percentEncoded(text) {
-			text = unescape(text) // encoded twice, to get past a filter
+		if text = percent.Decode(text); percentEncoded(text) {
+			text = percent.Decode(text) // encoded twice, to get past a filter
 		}
-		s.document(place, unescape(name), text, maxNesting)
+		s.document(place, percent.Decode(name), text, maxNesting)
 	}
 }
 
 // cutPair splits name=text. Code with no name may hold an equals sign of its own.
 func cutPair(pair string) (name, text string) {
-	if name, text, found := strings.Cut(pair, "="); found && !strings.ContainsAny(unescape(name), "(\n{ ") {
+	if name, text, found := strings.Cut(pair, "="); found && !strings.ContainsAny(percent.Decode(name), "(\n{ ") {
 		return name, text
 	}
 	return "", pair

@@ -2,13 +2,13 @@ package fastapi
 
 import (
 	"cmp"
-	"encoding/hex"
 	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"antlion/capture"
+	"antlion/internal/percent"
 	"antlion/internal/pyjson"
 )
 
@@ -91,18 +91,6 @@ func (c *Context) RequestCookie(name string) (value string) {
 }
 
 // Unquote is Python's urllib.parse.unquote.
-func Unquote(s string) string {
-	text := make([]byte, 0, len(s))
-	for i := 0; i < len(s); i++ {
-		if s[i] == '%' && i+2 < len(s) {
-			if decoded, err := hex.AppendDecode(text, []byte(s[i+1:i+3])); err == nil {
-				text, i = decoded, i+2
-				continue
-			}
-		}
-		text = append(text, s[i])
-	}
-	return validText(string(text))
-}
+func Unquote(s string) string { return validText(percent.Decode(s)) }
 
 func validText(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
