@@ -23,29 +23,30 @@ const Version = 5
 // maxParsedBytes is the largest text that is parsed. Anything longer is squeezed or scanned.
 const maxParsedBytes = 256 << 10
 
-// Analyze classifies text. The result depends on nothing else.
-func Analyze(text string) capture.Analysis { return AnalyzeHurried(text, 1) }
 
-// AnalyzeHurried is [Analyze] with the evaluator's steps divided by hurry.
-func AnalyzeHurried(text string, hurry int) (a capture.Analysis) {
+// Analyze classifies text. The result depends on nothing else.
+func Analyze(text string) (a capture.Analysis) {
 	defer func() {
-		// A fault in a rule must cost one analysis its detail, not the sensor its life.
+		// A fault in a rule must cost one analysis its detail, not the worker its life.
 		if recover() != nil {
-			a = scanWords(text).analysis(text)
+			a = Scan(text)
 		}
 	}()
-	return examine(text, hurry).analysis(text)
+	return examine(text).analysis(text)
 }
 
-func examine(text string, hurry int) *findings {
+// Scan judges text by neighbouring words alone, in time linear in its length.
+// It parses and evaluates nothing, and its analysis is always partial.
+func Scan(text string) capture.Analysis { return scanWords(text).analysis(text) }
+
+func examine(text string) *findings {
 	if len(text) > maxParsedBytes {
-		return examineLarge(text, hurry)
+		return examineLarge(text)
 	}
 	tree, faults := py.Parse(text)
 	tooDeep := slices.ContainsFunc(faults, isTooDeep)
 	e := newExamination(newFindings())
 	defer e.close()
-	e.allowance.Step(maxSteps - maxSteps/hurry)
 	switch {
 	case e.readScript(text):
 	case isSource(text, tree, faults) || tooDeep && opensWithCode(text):

@@ -45,7 +45,7 @@ func readSamples(t testing.TB, file string) (samples []sample) {
 // analyzeStrictly is Analyze, but hides neither a panic nor a fault of the evaluator.
 func analyzeStrictly(t rapid.TB, text string) capture.Analysis {
 	t.Helper()
-	f := examine(text, 1)
+	f := examine(text)
 	if f.bug != nil {
 		t.Errorf("%.200q: %v", text, f.bug)
 	}

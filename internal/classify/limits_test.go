@@ -96,7 +96,7 @@ func TestPaddingDoesNotHideAnExploit(t *testing.T) {
 
 func TestSqueezedSamplesStayExploits(t *testing.T) {
 	for _, s := range labelled(t) {
-		if s.Verdict == capture.Exploit && examineLarge(s.Text, 1).alarms == 0 {
+		if s.Verdict == capture.Exploit && examineLarge(s.Text).alarms == 0 {
 			t.Errorf("padding would hide %s: %q", s.ID, s.Text)
 		}
 	}

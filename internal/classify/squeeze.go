@@ -201,12 +201,12 @@ var tellingWords = setOf("import vars attrgetter methodcaller format format_map 
 
 // examineLarge evaluates what is left of a text without its padding. If that
 // shows nothing and may have left code out, the whole text is scanned.
-func examineLarge(text string, hurry int) *findings {
+func examineLarge(text string) *findings {
 	x, whole := squeeze(text, span{End: len(text)})
 	if !whole {
 		x, _ = squeeze(text, tellingParts(text)...)
 	}
-	f := examine(string(x.text), hurry)
+	f := examine(string(x.text))
 	if f.alarms == 0 && (!whole || !opensWithCode(string(x.text))) {
 		return scan(text)
 	}

@@ -5,16 +5,11 @@ import (
 	"antlion/internal/classify"
 )
 
-// Analyze classifies text on a worker. An analysis that hurry cut short is not
-// final: it counts as out of date, so the next calm sighting or a reclassification replaces it.
+// Analyze classifies text on a worker.
 func (p *Pool) Analyze(visitor, text string) (a capture.Analysis, final bool) {
-	p.do(visitor, len(text), func(hurry int) bool {
-		a = classify.AnalyzeHurried(text, hurry)
-		final = hurry == 1 || !a.Partial
+	p.do(visitor, len(text), func(int) bool {
+		a = classify.Analyze(text)
 		return a.Partial
 	})
-	if !final {
-		a.Version--
-	}
-	return a, final
+	return a, true
 }
