@@ -55,7 +55,7 @@ type awkRun struct {
 	variables map[string]awkValue
 	// fields starts with the whole record.
 	fields  []string
-	regexes map[string]*regex
+	regexes map[string]*matcher
 	// skipping is set by next, and both by exit.
 	skipping, exited bool
 }
@@ -65,7 +65,7 @@ func runAwk(p *process) {
 	if !ok {
 		return
 	}
-	a := &awkRun{process: p, fields: []string{""}, regexes: map[string]*regex{}, variables: map[string]awkValue{
+	a := &awkRun{process: p, fields: []string{""}, regexes: map[string]*matcher{}, variables: map[string]awkValue{
 		"FS": {str: " "}, "OFS": {str: " "}, "ORS": {str: "\n"}, "NR": awkNumber(0),
 	}}
 	if o.has("F") {
@@ -119,7 +119,7 @@ func (a *awkRun) eval(code awkCode) awkValue {
 }
 
 // regex compiles a pattern once. One that is not supported matches nothing.
-func (a *awkRun) regex(pattern string) *regex {
+func (a *awkRun) regex(pattern string) *matcher {
 	if a.regexes[pattern] == nil {
 		a.Budget.Step(len(pattern))
 		if a.regexes[pattern] = a.compileRegex(fromPOSIX(pattern, true), false); a.regexes[pattern] == nil {

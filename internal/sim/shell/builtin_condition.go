@@ -192,7 +192,10 @@ func (s *shell) binaryCondition(x *syntax.BinaryTest) bool {
 		return s.matchesPattern(s.operand(expand.Pattern, x.Y), subject) == (op != "!=")
 	case "=~":
 		subject := s.operand(expand.Literal, x.X)
-		groups := s.submatches(s.operand(expand.Pattern, x.Y), subject)
+		var groups []string
+		if re := s.process("[[").compileRegex(fromPOSIX(s.operand(expand.Pattern, x.Y), true), false); re != nil {
+			groups = re.groups(subject)
+		}
 		s.put("BASH_REMATCH", expand.Variable{Set: true, Kind: expand.Indexed, List: groups})
 		return groups != nil
 	case "-eq", "-ne", "-lt", "-le", "-gt", "-ge":

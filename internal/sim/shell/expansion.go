@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -64,16 +63,20 @@ func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Conf
 }
 
 // guarded turns the library's panics over constructs that it lacks, which are strings, into errors.
+// It passes any other on once the stack has unwound: from a deferred call, each level of a nested
+// substitution would walk the whole stack again.
 func guarded(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, unhandled := cause.(string); !unhandled {
-				panic(cause)
-			}
-			err = errBadSubstitution
-		}
+	var cause any
+	func() {
+		defer func() { cause = recover() }()
+		err = run()
 	}()
-	return run()
+	if _, unhandled := cause.(string); unhandled {
+		return errBadSubstitution
+	} else if cause != nil {
+		panic(cause)
+	}
+	return err
 }
 
 func (s *shell) expansionMessage(err error) string {
@@ -362,21 +365,5 @@ func (s *shell) matchesPattern(glob, text string) bool {
 	if !strings.ContainsAny(glob, `\*?[`) {
 		return glob == text
 	}
-	expression, err := pattern.Regexp(glob, pattern.EntireString)
-	return err == nil && s.submatches(expression, text) != nil
-}
-
-// submatches applies a visitor's regular expression. Counted repeats multiply its size.
-func (s *shell) submatches(expression, text string) []string {
-	const maxRepeat = 1000
-	size := len(expression)
-	if strings.Contains(expression, "{") {
-		size *= maxRepeat / patternSteps
-	}
-	s.Budget.Step(compileSteps + size*(patternSteps+len(text)/4))
-	re, err := regexp.Compile(expression)
-	if err != nil {
-		return nil
-	}
-	return re.FindStringSubmatch(text)
+	return s.process("").compileWildcard(glob, false)(text)
 }

@@ -48,3 +48,22 @@ func TestRedirectedOutputOutlivesTheBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryRegularExpressionIsPaidFor(t *testing.T) {
+	for name, setup := range map[string]string{
+		"groups":  `r="(a?)"; for i in $(seq 10); do r=$r$r; done; `,
+		"repeats": `r="a{999}"; for i in $(seq 8); do r=$r$r; done; `,
+	} {
+		for _, use := range []string{`[[ a =~ $r ]]`, `pgrep "$r"`, `echo a | grep -E "$r"`, `echo a | sed -E "s/$r//"`} {
+			if seen := transcribe(scriptDebian, inShell("bash", setup+use)); seen.exceeded == "" {
+				t.Errorf("%s in %s stayed within the budget", name, use)
+			}
+		}
+	}
+}
+
+func TestNestedSubstitutionEndsAndTheShellGoesOn(t *testing.T) {
+	if seen := transcribe(scriptDebian, "f(){ echo $(f); }; f & f & echo on"); seen.printed != "on\n" {
+		t.Errorf("printed %.80q, exceeded %q", seen.printed, seen.exceeded)
+	}
+}

@@ -24,7 +24,7 @@ const grepOptions = "i|ignore-case v|invert-match E|extended-regexp P|perl-regex
 type grepRun struct {
 	*process
 	options
-	re                        *regex
+	re                        *matcher
 	before, after, most       int
 	labelled, found, anyGroup bool
 }

@@ -3,23 +3,23 @@ package shell
 import (
 	"io"
 	"regexp"
-	"regexp/syntax"
 	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
+
+	"antlion/internal/sim/budget"
+	"antlion/internal/sim/regex"
 )
 
-const (
-	maxRegexLength  = 8 << 10
-	regexInstSize   = 160 // bytes for each instruction of a compiled expression
-	regexInstSteps  = 10
-	regexInstPerRun = 3 // instructions that a step pays to run on one byte
-)
+const maxRegexLength = 8 << 10
 
-// A regex is a POSIX regular expression over bytes, which pays for each byte that it looks at.
-type regex struct {
-	p *process
+// A matcher is a POSIX regular expression over bytes, which pays for each byte that it looks at.
+type matcher struct {
+	budget *budget.Budget
+	source string
 	// first searches from the start. later takes the byte before as well, so ^ and \b have their context.
-	first, later *regexp.Regexp
-	price        int
+	// It is compiled when it is needed.
+	first, later regex.Program
 	// prefix starts every match.
 	prefix string
 }
@@ -81,61 +81,37 @@ func copyBracket(b *strings.Builder, text string) int {
 	return n
 }
 
-// regexSize estimates the instructions that an expression compiles to.
-func regexSize(re *syntax.Regexp) int {
-	size := 1
-	if re.Op == syntax.OpLiteral {
-		size = len(re.Rune)
-	}
-	for _, sub := range re.Sub {
-		size += regexSize(sub)
-	}
-	if re.Op == syntax.OpRepeat {
-		size *= max(re.Min, re.Max, 1)
-	}
-	return size
-}
+// maxPrefix keeps the search for a prefix linear.
+const maxPrefix = 16
 
 // compileRegex takes Go's syntax, and returns nil for what it cannot compile.
-func (p *process) compileRegex(source string, fold bool) *regex {
+func (p *process) compileRegex(source string, fold bool) *matcher {
 	if len(source) > maxRegexLength {
 		return nil
 	}
 	if source = "(?s:" + source + ")"; fold {
 		source = "(?i)" + source
 	}
-	p.Budget.Step((len(source) + 16) * regexInstSteps)
-	tree, err := syntax.Parse(source, syntax.Perl)
+	first, err := regex.Compile(p.Budget, source)
 	if err != nil {
 		return nil
 	}
-	size := regexSize(tree)
-	p.Budget.AllocEach(size, regexInstSize)
-	p.Budget.Step(size * regexInstSteps)
-	// Each thread of the matcher has its own copy of the groups.
-	p.Budget.AllocEach(size*tree.MaxCap(), 4*lineSize)
-	first, err := regexp.Compile(source)
-	later, laterErr := regexp.Compile("(?s:.)" + source)
-	if err != nil || laterErr != nil {
-		return nil
-	}
 	first.Longest()
-	later.Longest()
 	prefix, _ := first.LiteralPrefix()
 	if strings.ContainsFunc(prefix, func(r rune) bool { return r > '~' }) {
 		prefix = ""
 	}
-	return &regex{p, first, later, 1 + size*(1+tree.MaxCap()/16)/regexInstPerRun, prefix}
+	return &matcher{budget: p.Budget, source: source, first: first, prefix: prefix[:min(len(prefix), maxPrefix)]}
 }
 
 // A meteredText gives the matcher one byte at a time, for a price.
 type meteredText struct {
-	re   *regex
+	re   *matcher
 	rest string
 }
 
 func (m *meteredText) ReadRune() (rune, int, error) {
-	if m.re.p.Budget.Step(m.re.price); m.rest == "" {
+	if m.re.budget.Step(m.re.first.Steps); m.rest == "" {
 		return 0, 0, io.EOF
 	}
 	c := m.rest[0]
@@ -144,15 +120,23 @@ func (m *meteredText) ReadRune() (rune, int, error) {
 }
 
 // find returns the bounds of the first match at or after from, and of its groups.
-func (re *regex) find(text string, from int) []int {
+func (re *matcher) find(text string, from int) []int {
 	skip := strings.Index(text[from:], re.prefix)
 	if skip < 0 {
-		re.p.Budget.Scanned(len(text) - from)
+		re.budget.Scanned(len(text) - from)
 		return nil
 	}
-	re.p.Budget.Scanned(skip)
+	re.budget.Scanned(skip)
 	if from += skip; from == 0 {
 		return re.first.FindReaderSubmatchIndex(&meteredText{re, text})
+	}
+	if re.later.Regexp == nil {
+		later, err := regex.Compile(re.budget, "(?s:.)"+re.source)
+		if err != nil {
+			return nil
+		}
+		later.Longest()
+		re.later = later
 	}
 	bounds := re.later.FindReaderSubmatchIndex(&meteredText{re, text[from-1:]})
 	for i := range bounds {
@@ -166,10 +150,18 @@ func (re *regex) find(text string, from int) []int {
 	return bounds
 }
 
-func (re *regex) matches(text string) bool { return re.find(text, 0) != nil }
+func (re *matcher) matches(text string) bool { return re.find(text, 0) != nil }
+
+// groups returns the first match and its groups, or nil.
+func (re *matcher) groups(text string) (groups []string) {
+	for bounds := re.find(text, 0); len(bounds) > 0; bounds = bounds[2:] {
+		groups = append(groups, text[max(bounds[0], 0):max(bounds[1], 0)])
+	}
+	return groups
+}
 
 // each calls use with every match that does not overlap the one before.
-func (re *regex) each(text string, use func(bounds []int)) {
+func (re *matcher) each(text string, use func(bounds []int)) {
 	for from, lastEnd := 0, -1; from <= len(text); {
 		bounds := re.find(text, from)
 		if bounds == nil {
@@ -183,8 +175,8 @@ func (re *regex) each(text string, use func(bounds []int)) {
 }
 
 // replace substitutes the matches numbered first to last, expanding & and \1 in template.
-func (re *regex) replace(text, template string, first, last int) (result string, replaced int) {
-	out, copied, seen := &output{budget: re.p.Budget}, 0, 0
+func (re *matcher) replace(text, template string, first, last int) (result string, replaced int) {
+	out, copied, seen := &output{budget: re.budget}, 0, 0
 	re.each(text, func(bounds []int) {
 		if seen++; seen < first || seen > last {
 			return
@@ -221,26 +213,16 @@ func escapedByte(c byte) byte {
 }
 
 // compileWildcard returns a test for a file name pattern, whose * also matches slashes.
-func (p *process) compileWildcard(pattern string, fold bool) func(string) bool {
-	var b strings.Builder
-	p.Budget.Step(len(pattern))
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '*':
-			b.WriteString(".*")
-		case c == '?':
-			b.WriteByte('.')
-		case c == '[' && i+1 < len(pattern):
-			n := bracketLength(pattern[i:])
-			copyBracket(&b, strings.Replace(pattern[i:i+n], "[!", "[^", 1))
-			i += n - 1
-		default:
-			if c == '\\' && i+1 < len(pattern) {
-				i++
-			}
-			b.WriteString(regexp.QuoteMeta(string(rune(pattern[i]))))
+func (p *process) compileWildcard(glob string, fold bool) func(string) bool {
+	var re *matcher
+	if p.Budget.Step(len(glob)); len(glob) <= maxRegexLength {
+		var runes strings.Builder
+		for i := range len(glob) {
+			runes.WriteRune(rune(glob[i]))
+		}
+		if source, err := pattern.Regexp(runes.String(), pattern.EntireString); err == nil {
+			re = p.compileRegex(source, fold)
 		}
 	}
-	re := p.compileRegex("^"+b.String()+"$", fold)
 	return func(name string) bool { return re != nil && re.matches(name) }
 }

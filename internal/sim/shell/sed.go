@@ -19,7 +19,7 @@ type sedCommand struct {
 	negated, inRange bool
 	verb             byte
 	// re, text, first, last and prints belong to s. text is also what a, i and c add.
-	re          *regex
+	re          *matcher
 	text        string
 	first, last int
 	prints      bool
@@ -105,7 +105,7 @@ func (s *sedParser) until(delimiter string) string {
 	return ""
 }
 
-func (s *sedParser) pattern(text string, fold bool) *regex {
+func (s *sedParser) pattern(text string, fold bool) *matcher {
 	re := s.compileRegex(fromPOSIX(text, s.extended), fold)
 	if re == nil {
 		s.gap("with an unsupported pattern")

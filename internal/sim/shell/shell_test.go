@@ -156,6 +156,7 @@ var shellBombs = []string{
 	"echo /*/../*/../*/../*/../*/../*/../*",
 	"printf %999999s {1..200}",
 	"a[99999999999]=1",
+	"f(){ echo $(f); }; while :; do f & done",
 }
 
 func TestBombsRunOutOfBudget(t *testing.T) {

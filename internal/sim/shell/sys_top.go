@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,25 +63,17 @@ func (p *process) printBusyBoxTop() {
 }
 
 func runPgrep(p *process) {
-	// A counted repetition can make a thousand instructions of each character.
-	const stepsPerCharacter, maxRepetition = 40, 1000
 	o, ok := p.getopt("f|full l|list-name a|list-full x|exact c|count i|ignore-case v|inverse n|newest o|oldest u|euid= U|uid=")
 	if !ok || len(o.operands) == 0 && !o.has("u", "U") {
 		p.failWith(2, "no matching criteria specified\nTry `pgrep --help' for more information.")
 		return
 	}
-	pattern := strings.Join(o.operands, " ")
-	if p.Budget.Step(stepsPerCharacter * len(pattern)); strings.Contains(pattern, "{") {
-		p.Budget.Step(stepsPerCharacter * maxRepetition * len(pattern))
-	}
+	pattern := fromPOSIX(strings.Join(o.operands, " "), true)
 	if o.has("x") {
 		pattern = "^(?:" + pattern + ")$"
 	}
-	if o.has("i") {
-		pattern = "(?i)" + pattern
-	}
-	expression, err := regexp.Compile(pattern)
-	if err != nil {
+	expression := p.compileRegex(pattern, o.has("i"))
+	if expression == nil {
 		p.failWith(2, "regex error: Invalid regular expression")
 		return
 	}
@@ -93,7 +84,7 @@ func runPgrep(p *process) {
 		}
 		user := cmp.Or(o.value("u"), o.value("U"), p.Host.User.Name)
 		owned := user == p.Host.User.Name || user == strconv.Itoa(p.Host.User.UID)
-		return (owned && expression.MatchString(text)) == o.has("v")
+		return (owned && expression.matches(text)) == o.has("v")
 	})
 	p.printPgrep(o, found)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"antlion/internal/sim/python"
+	"antlion/internal/sim/regex"
 )
 
 var (
@@ -20,7 +21,7 @@ type rePattern struct {
 	binary     bool
 	translated string
 	names      []string // of the groups, from 0
-	programs   map[string]reProgram
+	programs   map[string]regex.Program
 }
 
 func (*rePattern) Type() *python.Type { return patternType }
@@ -150,7 +151,7 @@ func compilePattern(in *python.Interp, source python.Value, flags int) *rePatter
 	if p, ok := cache.Get(in, key).(*rePattern); ok {
 		return p
 	}
-	p := &rePattern{source: source, binary: binary, programs: map[string]reProgram{}}
+	p := &rePattern{source: source, binary: binary, programs: map[string]regex.Program{}}
 	if binary {
 		p.translated, p.flags = translatePattern(in, in.Decode([]byte(text), "latin-1", ""), flags|reASCII)
 		p.flags &^= reASCII
@@ -244,8 +245,8 @@ func (s *reSubject) find(at int, before, after string) *reMatch {
 		program = compileProgram(s.in, `\A`+before+"("+expression+")"+after)
 		s.programs[key] = program
 	}
-	s.in.Budget.Step(4 * program.steps)
-	spans := program.FindReaderSubmatchIndex(&meteredReader{s.in, s.text[at:], s.binary, program.steps})
+	s.in.Budget.Step(4 * program.Steps)
+	spans := program.FindReaderSubmatchIndex(&meteredReader{s.in, s.text[at:], s.binary, program.Steps})
 	if spans == nil {
 		return nil
 	}

@@ -2,7 +2,6 @@ package stdlib
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"regexp/syntax"
@@ -10,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"antlion/internal/sim/python"
+	"antlion/internal/sim/regex"
 )
 
 // The flags of re.
@@ -23,9 +23,8 @@ const (
 )
 
 const (
-	// What compiling is charged for each instruction and each Unicode class.
-	reInstructionSteps, reInstructionSize = 20, 256
-	reClassSteps, reClassSize             = 600, 12 << 10
+	// reTranslateSteps is the price of translating a byte of a pattern.
+	reTranslateSteps = 20
 	// reEndMark stands for $ until the text to search is known.
 	reEndMark = `(?:\z)`
 )
@@ -57,7 +56,7 @@ type reTranslator struct {
 }
 
 func translatePattern(in *python.Interp, pattern string, flags int) (translated string, allFlags int) {
-	in.Budget.Step(reInstructionSteps * len(pattern))
+	in.Budget.Step(reTranslateSteps * len(pattern))
 	t := &reTranslator{in: in, pattern: pattern, flags: flags, class: -1}
 	if inline := reInlineFlags.FindStringSubmatch(pattern); inline != nil {
 		for _, letter := range inline[1] {
@@ -131,15 +130,7 @@ func (t *reTranslator) inClass(r rune) string {
 	} else if r == '[' {
 		return `\[`
 	}
-	t.payForRange(int(r))
 	return string(r)
-}
-
-// payForRange pays for folding the case of a range that ends here, which Go does rune by rune.
-func (t *reTranslator) payForRange(end int) {
-	if t.class >= 0 && t.pattern[t.at-1] == '-' && (t.flags&reIgnoreCase != 0 || strings.Contains(t.pattern, "(?i")) {
-		t.in.Budget.Step(2 * min(end, 1<<17))
-	}
 }
 
 func (t *reTranslator) escape(rest string) (piece string, size int) {
@@ -147,9 +138,6 @@ func (t *reTranslator) escape(rest string) (piece string, size int) {
 		t.fail("bad escape (end of pattern)", t.at)
 	}
 	if code := reCodeEscape.FindStringSubmatch(rest); code != nil {
-		var end int
-		_, _ = fmt.Sscanf(code[1]+code[2], "%x", &end) // it matched as hexadecimal
-		t.payForRange(end)
 		return `\x{` + code[1] + code[2] + `}`, len(code[0])
 	}
 	letter := rest[1]
@@ -170,18 +158,8 @@ func (t *reTranslator) escape(rest string) (piece string, size int) {
 	return rest[:2], 2
 }
 
-// A reProgram is a compiled expression, with the price of matching it against a character.
-type reProgram struct {
-	*regexp.Regexp
-	steps int
-}
-
-func compileProgram(in *python.Interp, expression string) reProgram {
-	classes := strings.Count(expression, `\p`) + strings.Count(expression, `\P`)
-	in.Budget.Step(classes*reClassSteps + reInstructionSteps*len(expression))
-	in.Budget.AllocEach(classes, reClassSize)
-	in.Budget.AllocEach(len(expression), reInstructionSize)
-	tree, err := syntax.Parse(expression, syntax.Perl)
+func compileProgram(in *python.Interp, expression string) regex.Program {
+	program, err := regex.Compile(in.Budget, expression)
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		switch fault.Code {
 		case syntax.ErrInvalidRepeatOp:
@@ -194,28 +172,7 @@ func compileProgram(in *python.Interp, expression string) reProgram {
 			in.Known(in.Gap("re: " + string(fault.Code)))
 		}
 	}
-	size, groups := programSize(tree), tree.MaxCap()
-	in.Budget.Step(size * reInstructionSteps)
-	in.Budget.AllocEach(size, reInstructionSize+groups*python.SlotSize)
-	compiled, err := regexp.Compile(expression)
-	if err != nil {
-		in.Known(in.Gap("re.compile()"))
-	}
-	return reProgram{compiled, 2 + size/4*(1+groups/32)}
-}
-
-func programSize(tree *syntax.Regexp) int {
-	size := 1
-	if tree.Op == syntax.OpLiteral {
-		size = len(tree.Rune)
-	}
-	for _, sub := range tree.Sub {
-		size += programSize(sub)
-	}
-	if tree.Op == syntax.OpRepeat {
-		size *= max(tree.Min, tree.Max) + 1
-	}
-	return size
+	return program
 }
 
 // A meteredReader makes a match pay for each character as it reads it.
