@@ -42,8 +42,6 @@ type examination struct {
 	// layersRead counts those of them that the reader has been through.
 	layersRead   int
 	commandBytes int
-	// skipped says that some code was neither evaluated nor read.
-	skipped bool
 	// decoded says that the text came out of another, so encoded orders in it are not followed.
 	decoded bool
 	watch

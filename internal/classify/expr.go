@@ -26,9 +26,10 @@ func (r *reader) escape(v value) {
 }
 
 func (r *reader) read(expr py.Expr) value {
-	if expr == nil {
+	if expr == nil || !r.descend() {
 		return value{}
 	}
+	defer r.ascend()
 	v := r.readNode(expr)
 	if _, isName := expr.(*py.Name); !isName || v.kind == imported || v.at == (span{}) {
 		v.at = r.locate(expr.Pos())
@@ -94,7 +95,7 @@ func (r *reader) readNode(expr py.Expr) value {
 	case *py.DictComp:
 		return r.comprehension(n.Generators, n.Key, n.Value)
 	}
-	py.Inspect(expr, func(child py.Node) bool { return child == py.Node(expr) || r.visit(child) })
+	r.visitChildren(expr)
 	return value{}
 }
 

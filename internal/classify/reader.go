@@ -10,15 +10,21 @@ import (
 const (
 	// maxLayers bounds code inside strings inside code.
 	maxLayers = 8
+	// maxReadDepth bounds the nodes inside one another, over all layers, and so the Go stack.
+	maxReadDepth = 1000
 	// literalBudget bounds the bytes of literals read as code, paths or commands,
 	// since a payload can use one long literal many times.
-	literalBudget = 2 * maxParsedBytes
+	literalBudget  = 2 * maxParsedBytes
+	minLiteralCost = 16
 )
 
 // A reader walks Python trees in source order and tracks what each name stands for.
 type reader struct {
 	*findings
-	budget int
+	budget  int
+	nesting int
+	// skipped says that some code was neither evaluated nor read.
+	skipped bool
 	// resolved holds the places where the evaluator knew which name was looked up.
 	resolved map[span]bool
 
@@ -71,10 +77,22 @@ func (r *reader) spelling(at span) string {
 
 // afford reports whether there is budget left to look into a literal.
 func (r *reader) afford(text string) bool {
-	r.budget -= len(text)
+	r.budget -= max(len(text), minLiteralCost)
 	r.partial = r.partial || r.budget < 0
 	return r.budget >= 0
 }
+
+// descend goes one node deeper until ascend is called, or reports that the node must be skipped.
+func (r *reader) descend() bool {
+	if r.nesting == maxReadDepth {
+		r.partial, r.skipped = true, true
+		return false
+	}
+	r.nesting++
+	return true
+}
+
+func (r *reader) ascend() { r.nesting-- }
 
 func (r *reader) readTree(src source, tree *py.Module) {
 	outer, waiting := r.source, r.pending
@@ -97,10 +115,17 @@ func (r *reader) readCode(src source) {
 
 // inside returns the source for code held in a literal.
 func (r *reader) inside(v value, kind, via string) (source, bool) {
-	if v.kind != literal || r.depth >= maxLayers || !r.afford(v.text) {
+	if v.kind != literal || !r.afford(v.text) {
 		return source{}, false
 	}
-	return r.unpack(kind, v.text, v.at, via)
+	if r.depth >= maxLayers {
+		r.partial = true
+		return source{}, false
+	}
+	src, ok := r.unpack(kind, v.text, v.at, via)
+	// A text that names itself is one layer, however often it is entered.
+	src.depth = r.depth + 1
+	return src, ok
 }
 
 func (r *reader) within(s *scope, read func()) {
@@ -112,12 +137,25 @@ func (r *reader) within(s *scope, read func()) {
 
 func (r *reader) statements(body []py.Stmt) {
 	for _, stmt := range body {
-		py.Inspect(stmt, r.visit)
+		r.visit(stmt)
 	}
 }
 
-// visit handles the nodes that bind names, and lets Inspect descend into the rest.
-func (r *reader) visit(node py.Node) bool {
+func (r *reader) visitChildren(node py.Node) {
+	py.Inspect(node, func(child py.Node) bool {
+		if child != node {
+			r.visit(child)
+		}
+		return child == node
+	})
+}
+
+// visit handles the nodes that bind names, and descends into the rest.
+func (r *reader) visit(node py.Node) {
+	if !r.descend() {
+		return
+	}
+	defer r.ascend()
 	switch n := node.(type) {
 	case py.Expr:
 		r.use(n)
@@ -149,14 +187,13 @@ func (r *reader) visit(node py.Node) bool {
 		for _, name := range n.KwdAttrs {
 			r.member(value{}, name, r.locate(n.Span))
 		}
-		return true
+		r.visitChildren(n)
 	case *py.ExceptHandler:
 		r.scope.names[n.Name] = value{}
-		return true
+		r.visitChildren(n)
 	default:
-		return true
+		r.visitChildren(n)
 	}
-	return false
 }
 
 func element(v value) value {
@@ -345,7 +382,7 @@ func (r *reader) class(n *py.ClassDef) {
 	body.class = true
 	r.within(body, func() {
 		for _, stmt := range n.Body {
-			if r.raises(func() { py.Inspect(stmt, r.visit) }) {
+			if r.raises(func() { r.visit(stmt) }) {
 				r.flag(definitionTime, r.locate(stmt.Pos()))
 			}
 		}

@@ -127,7 +127,7 @@ func TestLimitsLeaveRoom(t *testing.T) {
 	}
 	blocks.WriteString(strings.Repeat(" ", maxIndents))
 	for _, c := range []struct{ src, oneMore, want string }{
-		{strings.Repeat("chr(1)+", 9000) + "a", strings.Repeat("+a", 1000), "maximum recursion depth"},
+		{strings.Repeat("chr(1)+", maxNesting-100) + "a", strings.Repeat("+a", 1000), "maximum recursion depth"},
 		{strings.Repeat("9", maxIntDigits), "9", "Exceeds the limit (4300 digits)"},
 		{echoes, strings.Repeat(echoes, 10), "f-string: expressions nested too deeply"},
 		{blocks.String() + "a", "\n" + strings.Repeat(" ", maxIndents+1) + "a", "too many levels of indentation"},

@@ -21,7 +21,8 @@ const (
 	MaxDepth = maxNesting + maxBrackets*nodesPerBracket + maxIndents*nodesPerBlock
 
 	// maxNesting limits what grows without brackets or indentation: operator, call and elif chains.
-	maxNesting      = 10000
+	// It is about where CPython 3.11 stops compiling.
+	maxNesting      = 3000
 	nodesPerBracket = 12
 	nodesPerBlock   = 4
 )

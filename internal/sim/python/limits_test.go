@@ -34,7 +34,7 @@ var bombs = map[string]string{
 	"deep comparison":      "a = b = ()\nfor i in range(50000): a, b = (a,), (b,)\na == b",
 	"wide repr":            "a = [1]\nfor i in range(60): a = [a, a]\nrepr(a)",
 	"wide hash":            "a = (1,)\nfor i in range(60): a = (a, a)\nhash(a)",
-	"deep expression":      "def f(): return f()" + strings.Repeat("+1", 5000) + "\nf()",
+	"deep expression":      "def f(): return f()" + strings.Repeat("+1", 2500) + "\nf()",
 	"class chain":          "c = object\nwhile True: c = type('c', (c,), {})",
 	"many classes":         "while True:\n class C: pass",
 	"many closures":        "a = []\nwhile True: a.append(lambda: a)",
