@@ -37,17 +37,18 @@ func (p *platform) installedApps(names []string) (apps []entry) {
 
 func listApps(c *fastapi.Context, apps view) *fastapi.Response {
 	name, filtered := c.QueryParam("app_name")
-	list := []any{}
+	var list [][]byte
 	for _, app := range apps.entries {
 		var appType any
 		if app.Type != "" {
 			appType = app.Type
 		}
 		if !filtered || app.Name == name {
-			list = append(list, append(describeApp(app), pyjson.Obj("app_type", appType, "updated_at", pythonTime(app.Updated))...))
+			more := pyjson.Obj("app_type", appType, "updated_at", pythonTime(app.Updated))
+			list = append(list, fastapi.Encode(append(describeApp(app), more...)))
 		}
 	}
-	return fastapi.OK(list)
+	return joined(list)
 }
 
 func describeApp(app entry) pyjson.Object {
@@ -59,7 +60,7 @@ func createApp(c *fastapi.Context, apps view) *fastapi.Response {
 	if slices.ContainsFunc(apps.entries, func(e entry) bool { return e.Name == app.Name }) {
 		return fastapi.Detail(http.StatusBadRequest, "App with the same name already exists")
 	}
-	return apps.put(app, describeApp(app))
+	return apps.put(app, fastapi.OK(describeApp(app)))
 }
 
 func renameApp(c *fastapi.Context, apps view) *fastapi.Response {
@@ -68,7 +69,7 @@ func renameApp(c *fastapi.Context, apps view) *fastapi.Response {
 		return noSuchApp(c)
 	}
 	app.Name, app.Updated = c.Fields().Text("app_name"), c.Exchange.Time()
-	return apps.put(app, describeApp(app))
+	return apps.put(app, fastapi.OK(describeApp(app)))
 }
 
 func removeApp(c *fastapi.Context, apps view) *fastapi.Response {

@@ -1,6 +1,7 @@
 package agenta
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -18,16 +19,20 @@ const (
 	maxEntrySize = 128 << 10
 )
 
-// An entry is an app or an evaluator config.
+// An entry is an app or an evaluator config. It is stored as a line of JSON, followed by shown.
 type entry struct {
 	ID       uuid.UUID `json:"id"`
 	Name     string    `json:"name"`
 	Type     string    `json:"type"`               // an app's type, or a config's evaluator
-	Settings string    `json:"settings,omitempty"` // JSON
+	Settings string    `json:"settings,omitempty"` // JSON, for a config without shown
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
 	// Removed hides an installed entry from one caller.
 	Removed bool `json:"removed,omitempty"`
+
+	// shown is a config as replies have it, so that reading one decodes none of its settings.
+	// Installed configs lack it, as do those that an earlier release stored.
+	shown []byte
 }
 
 func newEntry(c *fastapi.Context, name, entryType string) entry {
@@ -56,8 +61,9 @@ func (col *collection) view(c *fastapi.Context) (view, error) {
 	}
 	entries := slices.Clone(col.installed)
 	for _, data := range stored {
-		var e entry
-		if err := json.Unmarshal(data, &e); err != nil {
+		line, shown, _ := bytes.Cut(data, []byte("\n"))
+		e := entry{shown: shown}
+		if err := json.Unmarshal(line, &e); err != nil {
 			return view{}, err
 		}
 		if at := indexOf(entries, e.ID); at >= 0 {
@@ -91,10 +97,26 @@ func (v view) find(id string) (entry, bool) {
 	return entry{}, false
 }
 
-// put stores e and answers with reply. What cannot be shown is not stored, or it would break the list.
-func (v view) put(e entry, reply any) *fastapi.Response {
-	r := fastapi.OK(reply)
+// joined answers with a list of encoded entries. Together they may pass the limit on a computed reply.
+func joined(entries [][]byte) *fastapi.Response {
+	size := len("[]")
+	for _, e := range entries {
+		size += len(e) + len(",")
+	}
+	body := append(make([]byte, 0, size), '[')
+	for i, e := range entries {
+		if i > 0 {
+			body = append(body, ',')
+		}
+		body = append(body, e...)
+	}
+	return fastapi.Encoded(append(body, ']'))
+}
+
+// put stores e and answers with r. What cannot be shown is not stored, or it would break the list.
+func (v view) put(e entry, r *fastapi.Response) *fastapi.Response {
 	data, err := json.Marshal(e)
+	data = slices.Concat(data, []byte("\n"), e.shown)
 	full := len(v.entries) >= len(v.installed)+maxEntries && indexOf(v.entries, e.ID) < 0
 	if err != nil || full || len(data) > maxEntrySize || r.Status != http.StatusOK ||
 		v.state.Put(v.c.Request.Context(), v.kind, caller(v.c).item(e.ID.String()), v.c.Exchange.Visitor(), data) != nil {
@@ -106,7 +128,7 @@ func (v view) put(e entry, reply any) *fastapi.Response {
 // remove deletes e and answers with reply.
 func (v view) remove(e entry, reply any) *fastapi.Response {
 	if indexOf(v.installed, e.ID) >= 0 {
-		return v.put(entry{ID: e.ID, Removed: true}, reply)
+		return v.put(entry{ID: e.ID, Removed: true}, fastapi.OK(reply))
 	}
 	if v.state.Delete(v.c.Request.Context(), v.kind, caller(v.c).item(e.ID.String())) != nil {
 		return fastapi.InternalError()

@@ -29,9 +29,17 @@ func (p *platform) installedConfigs() []entry {
 	return []entry{exact, containsJSON}
 }
 
-func (p *platform) describeConfig(e entry) pyjson.Object {
-	return pyjson.Obj("id", e.ID.String(), "name", e.Name, "project_id", p.scopeID("project"), "evaluator_key", e.Type,
-		"settings_values", pyjson.Raw(e.Settings), "created_at", pythonTime(e.Created), "updated_at", pythonTime(e.Updated))
+func (p *platform) encodeConfig(e entry, settings any) []byte {
+	return fastapi.Encode(pyjson.Obj("id", e.ID.String(), "name", e.Name, "project_id", p.scopeID("project"),
+		"evaluator_key", e.Type, "settings_values", settings,
+		"created_at", pythonTime(e.Created), "updated_at", pythonTime(e.Updated)))
+}
+
+func (p *platform) showConfig(e entry) []byte {
+	if len(e.shown) > 0 {
+		return e.shown
+	}
+	return p.encodeConfig(e, pyjson.Raw(e.Settings))
 }
 
 // findApp fails alike for an unknown app and a broken store: both are the 500.
@@ -49,11 +57,11 @@ func (p *platform) listConfigs(c *fastapi.Context, configs view) *fastapi.Respon
 	if _, ok := p.findApp(c, id); !ok {
 		return fastapi.InternalError()
 	}
-	list := []any{}
+	var list [][]byte
 	for _, e := range configs.entries {
-		list = append(list, p.describeConfig(e))
+		list = append(list, p.showConfig(e))
 	}
-	return fastapi.OK(list)
+	return joined(list)
 }
 
 func (p *platform) createConfig(c *fastapi.Context, configs view) *fastapi.Response {
@@ -76,12 +84,8 @@ func (p *platform) updateConfig(c *fastapi.Context, configs view) *fastapi.Respo
 }
 
 func (p *platform) putConfig(c *fastapi.Context, configs view, e entry) *fastapi.Response {
-	settings, err := pyjson.Compact(c.Fields().Get("settings_values"))
-	if err != nil {
-		return fastapi.InternalError()
-	}
-	e.Settings = string(settings)
-	return configs.put(e, p.describeConfig(e))
+	e.Settings, e.shown = "", p.encodeConfig(e, c.Fields().Get("settings_values"))
+	return configs.put(e, fastapi.Encoded(e.shown))
 }
 
 func (p *platform) readConfig(c *fastapi.Context, configs view) *fastapi.Response {
@@ -89,7 +93,7 @@ func (p *platform) readConfig(c *fastapi.Context, configs view) *fastapi.Respons
 	if !ok {
 		return fastapi.InternalError()
 	}
-	return fastapi.OK(p.describeConfig(e))
+	return fastapi.Encoded(p.showConfig(e))
 }
 
 func deleteConfig(c *fastapi.Context, configs view) *fastapi.Response {

@@ -39,8 +39,9 @@ func (d Decoder) document(text string) (any, error) {
 
 type scanner struct {
 	Decoder
-	src string
-	pos int
+	src    string
+	pos    int
+	values int
 }
 
 func (s *scanner) fail(msg string, at int) error {
@@ -97,13 +98,22 @@ func (s *scanner) value(depth int) (any, error) {
 	return nil, s.fail("Expecting value", s.pos)
 }
 
+func tooDeep(kind string) error {
+	return &Exception{"RecursionError",
+		"maximum recursion depth exceeded while decoding a JSON " + kind + " from a unicode string"}
+}
+
 // items calls item at the start of each entry of an array or object.
 func (s *scanner) items(kind string, closer byte, depth int, item func() error) error {
 	if depth > MaxDepth {
-		return &Exception{"RecursionError", "maximum recursion depth exceeded while decoding a JSON " + kind + " from a unicode string"}
+		return tooDeep(kind)
 	}
 	s.pos++
 	for more := s.skipSpace() != closer; more; {
+		// Python has no such limit, so this borrows the error of one that it has.
+		if s.values++; s.values > MaxValues {
+			return tooDeep(kind)
+		}
 		if err := item(); err != nil {
 			return err
 		}

@@ -17,20 +17,32 @@ type Encoder struct {
 	// Strict is allow_nan=False followed by .encode("utf-8"), which together
 	// refuse NaN, the infinities and unescaped lone surrogates.
 	Strict bool
+
+	limit int // in bytes; 0 is none
 }
 
-// Compact encodes v as Starlette's JSONResponse does.
+// Compact encodes v as Starlette's JSONResponse does, but stops with [ErrTooLarge] on passing [MaxCompact] bytes.
 func Compact(v any) ([]byte, error) {
-	return Encoder{Compact: true, Unicode: true, Strict: true}.Append(make([]byte, 0, 128), v)
+	return Encoder{Compact: true, Unicode: true, Strict: true, limit: MaxCompact}.Append(make([]byte, 0, 128), v)
 }
 
 // Append adds v to b. Its error is an *[Exception].
 func (e Encoder) Append(b []byte, v any) ([]byte, error) { return e.value(b, v, 0) }
 
+func (e Encoder) exceeds(size int) bool { return e.limit > 0 && size > e.limit }
+
 func (e Encoder) value(b []byte, v any, depth int) ([]byte, error) {
 	if depth > MaxDepth {
 		return nil, &Exception{"RecursionError", "maximum recursion depth exceeded while encoding a JSON object"}
 	}
+	b, err := e.byType(b, v, depth)
+	if e.exceeds(len(b)) {
+		return nil, ErrTooLarge
+	}
+	return b, err
+}
+
+func (e Encoder) byType(b []byte, v any, depth int) ([]byte, error) {
 	switch v := v.(type) {
 	case nil:
 		return append(b, "null"...), nil
@@ -47,6 +59,9 @@ func (e Encoder) value(b []byte, v any, depth int) ([]byte, error) {
 	case string:
 		return e.text(b, v)
 	case Raw:
+		if e.exceeds(len(b) + len(v)) {
+			return nil, ErrTooLarge
+		}
 		return append(b, v...), nil
 	case []any:
 		return e.array(b, v, depth+1)
@@ -127,6 +142,9 @@ func (e Encoder) text(b []byte, s string) ([]byte, error) {
 	b = append(b, '"')
 	run := 0
 	for i := 0; i < len(s); {
+		if e.exceeds(len(b) + len(s) - run) { // escaping can only lengthen the rest
+			return nil, ErrTooLarge
+		}
 		if c := s[i]; c >= ' ' && c < 0x7F && c != '"' && c != '\\' {
 			i++
 			continue

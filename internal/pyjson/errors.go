@@ -20,3 +20,6 @@ type Exception struct {
 }
 
 func (e *Exception) Error() string { return e.Msg }
+
+// ErrTooLarge says that [Compact] would write more than [MaxCompact] bytes.
+var ErrTooLarge error = &Exception{"MemoryError", "out of memory"}

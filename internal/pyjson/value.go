@@ -14,6 +14,10 @@ import "unicode/utf8"
 const (
 	MaxDepth     = 1000
 	MaxIntDigits = 4300
+	// MaxValues bounds the values within a decoded document, each of which takes many times its text in memory.
+	MaxValues = 1 << 17
+	// MaxCompact bounds the bytes that [Compact] writes.
+	MaxCompact = 4 << 20
 )
 
 // An Object is a dict with string keys, in insertion order.

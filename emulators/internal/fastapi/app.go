@@ -163,7 +163,7 @@ func (r *Route) serve(c *Context) *Response {
 		}
 	}
 	if faults := r.validate(c, body); len(faults) > 0 {
-		return Detail(http.StatusUnprocessableEntity, faults)
+		return unprocessable(faults)
 	}
 	c.pace = r.Pace
 	return r.Handle(c)

@@ -41,7 +41,7 @@ func Content(status int, contentType string, body []byte) *Response {
 // Text answers with plain text.
 func Text(status int, text string) *Response { return Content(status, TypeText, []byte(text)) }
 
-// JSON answers with a pyjson value, or with a 500 if Python could not encode it.
+// JSON answers with a pyjson value, or with a 500 if it is too large or Python could not encode it.
 func JSON(status int, v any) *Response {
 	body, err := pyjson.Compact(v)
 	if err != nil {
@@ -53,7 +53,7 @@ func JSON(status int, v any) *Response {
 // OK is [JSON] with status 200.
 func OK(v any) *Response { return JSON(http.StatusOK, v) }
 
-// Encode and [Encoded] are [OK] in two steps. The body is nil if Python could not encode v.
+// Encode and [Encoded] are [OK] in two steps. The body is nil where [OK] gives a 500.
 func Encode(v any) (body []byte) {
 	if body, err := pyjson.Compact(v); err == nil {
 		return body

@@ -94,6 +94,21 @@ func (p problem) at(input any, loc ...any) pyjson.Object {
 	return pyjson.Obj("type", p.kind, "loc", loc, "msg", p.msg, "input", input)
 }
 
+// unprocessable is the 422. Every fault may echo the whole body, so inputs are left out if they make it too large.
+func unprocessable(faults []any) *Response {
+	body, err := pyjson.Compact(pyjson.Obj("detail", faults))
+	if err == nil {
+		return Content(http.StatusUnprocessableEntity, TypeJSON, body)
+	}
+	if !errors.Is(err, pyjson.ErrTooLarge) {
+		return InternalError()
+	}
+	for i, fault := range faults {
+		faults[i] = slices.DeleteFunc(fault.(pyjson.Object), func(m pyjson.Member) bool { return m.Key == "input" })
+	}
+	return Detail(http.StatusUnprocessableEntity, faults)
+}
+
 func (r *Route) validate(c *Context, body any) (faults []any) {
 	for _, name := range r.Query {
 		if _, ok := c.QueryParam(name); !ok {
