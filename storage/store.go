@@ -7,6 +7,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -64,6 +65,9 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 	}
 	path := filepath.Join(dir, databaseName)
 	s.path = path
+	if err := checkOrphanedLog(path); err != nil {
+		return nil, err
+	}
 	dropBallastIfFull(dir)
 	if err := createPrivate(path); err != nil {
 		return nil, err
@@ -88,7 +92,8 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
 	path := filepath.Join(dir, databaseName)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("no database in %s: name a sensor's folder with --data, or start one with \"antlion serve\"", dir)
+		return nil, cmp.Or(checkOrphanedLog(path), fmt.Errorf(
+			"no database in %s: name a sensor's folder with --data, or start one with \"antlion serve\"", dir))
 	} else if err != nil {
 		return nil, err
 	}
@@ -175,7 +180,25 @@ func createPrivate(path string) error {
 	return f.Close()
 }
 
+// checkOrphanedLog refuses a write-ahead log whose database is empty or missing, since SQLite would delete it,
+// even to read. An interrupted first start never leaves one: [prepare] commits a page before it turns the log on.
+func checkOrphanedLog(path string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // where SQLite keeps the log
+	}
+	log := path + "-wal"
+	// The log is measured first, since a sensor may be starting. SQLite takes a file of one byte for an empty one.
+	if size := fileSize(log); size > 0 && fileSize(path) <= 1 {
+		return fmt.Errorf("database %s is empty or missing, but its write-ahead log holds %d bytes: "+
+			"put the database back, or move %s away and then restore a backup or start afresh", path, size, log)
+	}
+	return nil
+}
+
 func openDatabase(path, options string, connections int) (*sql.DB, error) {
+	if err := checkOrphanedLog(path); err != nil {
+		return nil, err
+	}
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
