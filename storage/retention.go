@@ -141,6 +141,9 @@ func (k *Keeper) configure(tx *writeTx) error {
 	if err := tx.pragma(fmt.Sprintf(`journal_size_limit = %d`, k.maxLog)); err != nil {
 		return err
 	}
+	if err := tx.lowerOldGrades(); err != nil {
+		return err
+	}
 	_, err := tx.exec(`UPDATE retention SET budget = ?1 WHERE budget != ?1`, k.limits.Budget)
 	k.configured = err == nil
 	return err

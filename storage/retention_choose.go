@@ -9,6 +9,8 @@ import (
 const (
 	// floodShare is the part of the budget, one in so many, beyond which a visitor is flooding.
 	floodShare = 16
+	// distinctShare is the part up to which even a flooder's distinct exploits outlast everybody's lesser events.
+	distinctShare = 4
 	// maxRemoval bounds the events that are removed in one step.
 	maxRemoval = 128
 
@@ -73,21 +75,22 @@ func (k *Keeper) chooseForRoom(tx *writeTx, bytes int64) (choice, error) {
 func (k *Keeper) chooseAmong(tx *writeTx, bytes, lastSeq int64, highest grade) (choice, error) {
 	type holder struct {
 		visitor string
-		excess  int64
+		bytes   int64
 	}
 	var largest []holder
 	err := tx.eachRow(func(rows *sql.Rows) error {
 		var h holder
-		err := rows.Scan(&h.visitor, &h.excess)
+		err := rows.Scan(&h.visitor, &h.bytes)
 		largest = append(largest, h)
 		return err
-	}, `SELECT visitor, bytes - ? FROM retention_shares ORDER BY bytes DESC LIMIT ?`, k.limits.Budget/floodShare, floodShare)
+	}, `SELECT visitor, bytes FROM retention_shares ORDER BY bytes DESC LIMIT ?`, floodShare)
 	if err != nil {
 		return choice{}, err
 	}
 	for _, h := range largest {
-		for g := gradeNoise; h.excess > 0 && g <= min(highest, gradeAnnotated); g++ {
-			if lots, err := tx.takeLotsOf(h.visitor, g, min(bytes, h.excess), lastSeq); err != nil || len(lots) > 0 {
+		for g := gradeNoise; h.bytes > k.allowance(g) && g <= min(highest, gradeAnnotated); g++ {
+			excess := h.bytes - k.allowance(g)
+			if lots, err := tx.takeLotsOf(h.visitor, g, min(bytes, excess), lastSeq); err != nil || len(lots) > 0 {
 				return choice{lots, forFlooding}, err
 			}
 		}
@@ -95,8 +98,12 @@ func (k *Keeper) chooseAmong(tx *writeTx, bytes, lastSeq int64, highest grade) (
 	for g := gradeNoise; g <= highest; g++ {
 		// Keepsakes are taken from those who hold the most.
 		for i := 0; g >= leastKeepsake && i < len(largest); i++ {
+			reason := forRoom
+			if largest[i].bytes > k.limits.Budget/floodShare {
+				reason = forFlooding
+			}
 			if lots, err := tx.takeLotsOf(largest[i].visitor, g, min(bytes, k.maxLotBytes()), lastSeq); err != nil || len(lots) > 0 {
-				return choice{lots, forRoom}, err
+				return choice{lots, reason}, err
 			}
 		}
 		if lots, err := tx.takeLots(bytes, `WHERE grade = ? AND last_seq <= ? ORDER BY newest`, int(g), lastSeq); err != nil || len(lots) > 0 {
@@ -104,6 +111,14 @@ func (k *Keeper) chooseAmong(tx *writeTx, bytes, lastSeq int64, highest grade) (
 		}
 	}
 	return choice{}, nil
+}
+
+// allowance is how much a visitor may hold before its events of a grade go ahead of everybody else's.
+func (k *Keeper) allowance(g grade) int64 {
+	if g < leastDistinct {
+		return k.limits.Budget / floodShare
+	}
+	return k.limits.Budget / distinctShare
 }
 
 // takeLotsOf takes a visitor's oldest noise and repeats, but the newest of the

@@ -6,19 +6,34 @@ import (
 )
 
 // A grade says how long an event is kept: the lowest goes first. The numbers are stored.
+// A lot is graded again before it is removed, so a stored grade may be too low, but must never be too high.
+// The schema relies on that: undoing an annotation sets every grade from 5 up to 0.
 type grade int
 
 const (
 	gradeNoise     grade = iota
 	gradeRepeat          // an exploit or a mention that adds nothing new
-	gradeVariant         // the first sighting of an exploit payload in a known family
 	gradePath            // the first example of an unrouted path, or a further use of a honeytoken
-	gradeFirst           // the first example of a family or finding, or a visitor's first leak or use of a honeytoken
+	gradeFinding         // the first example of a finding, or a visitor's first leak or use of a honeytoken
+	gradeVariant         // the first sighting of an exploit payload with a known family and no new indicator
+	gradeFirst           // the first exploit of a family, or the first to name an indicator
 	gradeAnnotated       // its source, or a payload or family in it, is annotated
 	gradeExhibit         // the first example of an annotated payload or family
 
 	leastKeepsake = gradePath
+	// The grades below leastDistinct can be had without writing any new code.
+	leastDistinct = gradeVariant
 )
+
+// lowerOldGrades runs once on a database. Earlier releases gave 3 to paths, and 4 to findings and honeytokens.
+func (tx *writeTx) lowerOldGrades() error {
+	_, err := tx.exec(`UPDATE retention_lots SET grade = ? WHERE grade IN (3, 4)
+		AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'grades lowered')`, int(gradePath))
+	if err == nil {
+		_, err = tx.exec(`INSERT OR IGNORE INTO meta (key, value) VALUES ('grades lowered', 1)`)
+	}
+	return err
+}
 
 const (
 	gradingPage  = 256
@@ -37,6 +52,12 @@ const (
 	firstOfPayload = `e.seq = (SELECT min(event) FROM event_payloads WHERE payload = p.id)`
 	firstOfFamily  = `(p.verdict = 'exploit' AND ` + firstOfPayload + ` AND p.id = (SELECT id FROM payloads
 		WHERE family = p.family AND verdict = 'exploit' AND count > 0 ORDER BY first_seen, id LIMIT 1))`
+	// Only exploits count, or a harmless request could use an indicator up.
+	// The search runs backwards, so that a flood of such requests is not read again for each variant.
+	namesNewIndicator = `EXISTS (SELECT 1 FROM payload_labels l WHERE l.payload = p.id AND +l.kind = 'indicator' AND (
+		SELECT earlier.id FROM payload_labels same CROSS JOIN payloads earlier ON earlier.id = same.payload
+		WHERE same.kind = l.kind AND same.value = l.value AND same.payload < p.id
+			AND earlier.verdict = 'exploit' AND earlier.count > 0 ORDER BY same.payload DESC LIMIT 1) IS NULL)`
 	eventsPayloads = `FROM event_payloads ep CROSS JOIN payloads p ON p.id = ep.payload WHERE ep.event = e.seq`
 )
 
@@ -47,8 +68,8 @@ var selectGraded = fmt.Sprintf(`
 	SELECT e.seq, e.time, v.visitor,
 		max(CASE
 				WHEN `+annotated("source", sourceTargetKey)+` THEN %[5]d
-				WHEN EXISTS (SELECT 1 FROM honeytoken_holders WHERE event = e.seq) THEN %[4]d
-				WHEN o.findings != '[]' AND e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) THEN %[4]d
+				WHEN EXISTS (SELECT 1 FROM honeytoken_holders WHERE event = e.seq) THEN %[7]d
+				WHEN o.findings != '[]' AND e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) THEN %[7]d
 				WHEN EXISTS (SELECT 1 FROM retention_paths WHERE event = e.seq) THEN %[3]d
 				WHEN EXISTS (SELECT 1 FROM event_honeytokens WHERE event = e.seq AND used) THEN %[3]d
 				WHEN o.verdict IN ('exploit', 'mention') THEN %[1]d ELSE 0 END,
@@ -56,7 +77,8 @@ var selectGraded = fmt.Sprintf(`
 				WHEN `+annotated("payload", "p.sha256")+` THEN iif(`+firstOfPayload+`, %[6]d, %[5]d)
 				WHEN `+annotated("family", "p.family")+` THEN iif(`+firstOfFamily+`, %[6]d, %[5]d)
 				WHEN `+firstOfFamily+` THEN %[4]d
-				WHEN p.verdict = 'exploit' AND `+firstOfPayload+` THEN %[2]d END), 0) `+eventsPayloads+`)),
+				WHEN p.verdict = 'exploit' AND `+firstOfPayload+`
+					THEN iif(`+namesNewIndicator+`, %[4]d, %[2]d) END), 0) `+eventsPayloads+`)),
 		e.head, (SELECT 200 + length(data) + octet_length(target) + 2 * octet_length(path) + octet_length(user_agent) FROM heads WHERE id = e.head),
 		ifnull(e.body, 0), ifnull((SELECT 100 + length(data) FROM blobs WHERE id = e.body), 0)
 			+ ifnull((SELECT length(data) FROM unpacked_bodies WHERE id = e.body), 0),
@@ -73,7 +95,7 @@ var selectGraded = fmt.Sprintf(`
 			+ 50 * (SELECT count(*) FROM event_gaps WHERE event = e.seq)
 	FROM json_each(?) page CROSS JOIN events e ON e.seq = page.value CROSS JOIN visits v ON v.id = e.visit
 	CROSS JOIN sources s ON s.id = e.source CROSS JOIN outcomes o ON o.id = e.outcome`,
-	gradeRepeat, gradeVariant, gradePath, gradeFirst, gradeAnnotated, gradeExhibit)
+	gradeRepeat, gradeVariant, gradePath, gradeFirst, gradeAnnotated, gradeExhibit, gradeFinding)
 
 // A part is something that events may share: a head, a body, a reply's head or body, or payloads.
 type part struct{ id, bytes int64 }

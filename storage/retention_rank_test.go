@@ -1,0 +1,132 @@
+package storage
+
+import (
+	"fmt"
+	"testing"
+
+	"antlion/capture"
+)
+
+// staging is an exploit of a known family that names a URL.
+func staging(e *capture.Event, text, url string) *capture.Event {
+	ofFamily(e, text, "fetch").Submissions[0].Payload.Analysis.Indicators = []string{url}
+	return e
+}
+
+// stagers are ten exploits of one source, each with its own URL.
+func stagers(size int) (events []*capture.Event) {
+	for i := range 10 {
+		url := fmt.Sprintf("http://203.0.113.5/%d", i)
+		events = append(events, staging(bulky("192.0.2.1", i, size), "curl "+url, url))
+	}
+	return events
+}
+
+// freeRequests each make an event the first of something, with no new code.
+var freeRequests = map[string]func(e *capture.Event, name string){
+	"new paths": func(e *capture.Event, name string) { e.Target, e.Head, e.Unrouted = "/"+name, []byte(name), true },
+	"findings": func(e *capture.Event, name string) {
+		e.Verdict, e.Findings = capture.Exploit, []capture.Finding{{Name: name}}
+	},
+	"leaks": func(e *capture.Event, name string) { e.TokensIssued = []string{name} },
+	"uses":  func(e *capture.Event, name string) { e.TokensUsed = []string{name} },
+}
+
+// flood saves more than smallBudget has room for. Each event has a source of its own unless one is given.
+func flood(t *testing.T, s *Store, source string, shape func(*capture.Event, string)) {
+	t.Helper()
+	var events []*capture.Event
+	for i := range 50 {
+		from := source
+		if from == "" {
+			from = fmt.Sprint("198.51.100.", i)
+		}
+		events = append(events, bulky(from, 100+i, 256<<10))
+		shape(events[i], fmt.Sprint("flood", i))
+	}
+	saveTogether(t, s, events...)
+}
+
+func wantKept(t *testing.T, s *Store, events ...*capture.Event) {
+	t.Helper()
+	tidyAll(t, s.Keep(Limits{Budget: smallBudget}))
+	if space, err := s.Space(t.Context()); err != nil || space.RemovedEvents == 0 {
+		t.Fatalf("nothing was removed: %v", err)
+	}
+	if n := stillStored(t, s, events...); n != len(events) {
+		t.Errorf("%d of %d events are left", n, len(events))
+	}
+}
+
+func TestFreeRequestsDoNotPushOutDistinctExploits(t *testing.T) {
+	for name, shape := range freeRequests {
+		for senders, source := range map[string]string{"many sources": "", "the same source": "192.0.2.1"} {
+			t.Run(name+" from "+senders, func(t *testing.T) {
+				s := mustOpen(t, t.TempDir())
+				// Their size makes a flooder of their source.
+				exploits := stagers(smallBudget / floodShare / 5)
+				exploits = append(exploits, ofFamily(bulky("192.0.2.1", 10, 10), "id", "fetch"))
+				saveTogether(t, s, exploits...)
+				flood(t, s, source, shape)
+				wantKept(t, s, exploits...)
+			})
+		}
+	}
+}
+
+func TestCheapVariantsDoNotPushOutNewIndicatorsOrFamilies(t *testing.T) {
+	for senders, source := range map[string]string{"many sources": "", "the same source": "192.0.2.1"} {
+		t.Run(senders, func(t *testing.T) {
+			s := mustOpen(t, t.TempDir())
+			const url = "http://203.0.113.5/late"
+			harmless := staging(bulky("192.0.2.2", 0, 10), "see "+url, url)
+			harmless.Verdict, harmless.Submissions[0].Payload.Analysis.Verdict = capture.Benign, capture.Benign
+			early := stagers(smallBudget / floodShare / 5)
+			saveTogether(t, s, append(early, harmless)...)
+			flood(t, s, source, func(e *capture.Event, name string) {
+				staging(e, "curl # "+name, "http://203.0.113.5/0")
+			})
+			late := []*capture.Event{
+				staging(bulky("192.0.2.1", 200, 10), "curl "+url, url),
+				ofFamily(bulky("192.0.2.1", 201, 10), "id", "other"),
+			}
+			saveTogether(t, s, late...)
+			wantKept(t, s, append(early, late...)...)
+		})
+	}
+}
+
+func TestNewPathsDoNotPushOutAHoneytokenUse(t *testing.T) {
+	s := mustOpen(t, t.TempDir())
+	use := bulky("192.0.2.1", 0, 512<<10)
+	use.TokensUsed = []string{"token"}
+	saveTogether(t, s, use)
+	flood(t, s, "", freeRequests["new paths"])
+	wantKept(t, s, use)
+}
+
+func TestLotsOfAnEarlierReleaseAreRankedAgain(t *testing.T) {
+	for name, stored := range map[string]int{"new paths": 3, "leaks": 4} {
+		t.Run(name, func(t *testing.T) {
+			s := mustOpen(t, t.TempDir())
+			variants := []*capture.Event{
+				ofFamily(bulky("192.0.2.1", 0, 10), "id", "shell"),
+				ofFamily(bulky("192.0.2.1", 1, 512<<10), "pwd", "shell"),
+			}
+			saveTogether(t, s, variants...)
+			flood(t, s, "", freeRequests[name])
+			// That release stored 4 for the first of a family, and 2 for a variant.
+			if err := s.write(t.Context(), func(tx *writeTx) error {
+				if _, err := tx.gradePage(0); err != nil {
+					return err
+				}
+				_, err := tx.exec(`UPDATE retention_lots SET grade = CASE last_seq
+					WHEN ? THEN 4 WHEN ? THEN 2 ELSE ? END`, variants[0].Seq, variants[1].Seq, stored)
+				return err
+			}); err != nil {
+				t.Fatal(err)
+			}
+			wantKept(t, s, variants...)
+		})
+	}
+}
