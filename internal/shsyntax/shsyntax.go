@@ -20,6 +20,7 @@ const (
 	MaxSize       = 256 << 10 // bytes of source
 	MaxTokens     = 16 << 10  // blanks and operator characters, quoted or not, which bound the tree's size
 	MaxDepth      = 64        // constructs inside one another
+	MaxHeight     = 2048      // nodes from the root to a leaf, which a chain of operators adds to
 	MaxBraceWords = 256       // words that one word may expand to
 )
 
@@ -37,7 +38,7 @@ const (
 var ErrLimit = errors.New("shell text is past a limit")
 
 var (
-	errDepth  = fmt.Errorf("%w: nested more than %d deep", ErrLimit, MaxDepth)
+	errDepth  = fmt.Errorf("%w: nested more than %d deep, or too long a chain", ErrLimit, MaxDepth)
 	errBraces = fmt.Errorf("%w: a word has more than %d braces, %d bytes or %d expansions", ErrLimit, maxBraces, maxBraceWord, MaxBraceWords)
 )
 
@@ -122,7 +123,7 @@ func tooDeep(file *syntax.File) (deep bool) {
 			*syntax.ArithmExp, *syntax.ParenArithm, *syntax.UnaryArithm, *syntax.ParenTest, *syntax.UnaryTest:
 			depth++
 		}
-		if deep = deep || depth > MaxDepth; !deep {
+		if deep = deep || depth > MaxDepth || len(depths) > MaxHeight; !deep {
 			depths = append(depths, depth)
 		}
 		return !deep

@@ -82,3 +82,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestChainLimit(t *testing.T) {
+	for _, source := range []string{
+		nest("a&&", "", MaxHeight), nest("a|", "", MaxHeight), "((" + nest("1+", "", MaxHeight) + "))",
+	} {
+		if _, err := Parse(source); !errors.Is(err, ErrLimit) {
+			t.Errorf("%.20q: %v", source, err)
+		}
+	}
+}

@@ -53,6 +53,7 @@ func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Conf
 	if !s.flag("f") {
 		config.ReadDir2 = e.readDir
 	}
+	defer s.Budget.Leave(s.Budget.Level())
 	err := e.survey(node)
 	if err == nil {
 		err = guarded(func() error { return use(config) })
@@ -96,14 +97,23 @@ func (s *shell) expansionMessage(err error) string {
 	return byDialect(s, "Bad substitution", "syntax error: bad substitution", "bad substitution")
 }
 
-// survey pays for node's own text and learns what kinds of work it asks for.
+// survey pays for node's own text and learns what kinds of work it asks for. It goes
+// as deep as the library will, since a substitution at the bottom runs on top of that stack.
 func (e *expansion) survey(root syntax.Node) (err error) {
 	var literals []string
 	var replacingUntil uint
+	depth, deepest := 0, 0
 	syntax.Walk(root, func(node syntax.Node) bool {
 		e.Budget.Step(1)
+		if depth > deepest {
+			deepest = depth
+			e.Budget.Enter()
+		}
 		routeOperands(node)
 		switch node := node.(type) {
+		case nil:
+			depth--
+			return true
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			return false
 		case *syntax.Lit:
@@ -126,6 +136,7 @@ func (e *expansion) survey(root syntax.Node) (err error) {
 				e.Budget.Step(compileSteps)
 			}
 		}
+		depth++
 		return true
 	})
 	for _, text := range literals {

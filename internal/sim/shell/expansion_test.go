@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -65,5 +66,17 @@ func TestEveryRegularExpressionIsPaidFor(t *testing.T) {
 func TestNestedSubstitutionEndsAndTheShellGoesOn(t *testing.T) {
 	if seen := transcribe(scriptDebian, "f(){ echo $(f); }; f & f & echo on"); seen.printed != "on\n" {
 		t.Errorf("printed %.80q, exceeded %q", seen.printed, seen.exceeded)
+	}
+}
+
+func TestSubstitutionAtTheBottomOfAnExpressionFitsTheStack(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(16 << 20))
+	for _, word := range []string{
+		"$(($(f)" + strings.Repeat("+1", 1500) + "))",
+		strings.Repeat("${a:-", 60) + "$(f)" + strings.Repeat("}", 60),
+	} {
+		if seen := transcribe(scriptDebian, "f(){ : "+word+"; }; f"); seen.exceeded != budget.Depth {
+			t.Errorf("%.20s ran out of %q", word, seen.exceeded)
+		}
 	}
 }
