@@ -23,7 +23,6 @@ const Version = 6
 // maxParsedBytes is the largest text that is parsed. Anything longer is squeezed or scanned.
 const maxParsedBytes = 256 << 10
 
-
 // Analyze classifies text. The result depends on nothing else.
 func Analyze(text string) (a capture.Analysis) {
 	defer func() {

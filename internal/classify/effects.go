@@ -8,6 +8,7 @@ import (
 	"antlion/internal/indicator"
 	"antlion/internal/lazyregexp"
 	"antlion/internal/sim/effect"
+	"antlion/internal/sim/substring"
 )
 
 const (
@@ -52,7 +53,7 @@ func withoutRepeats(deeds []deed) (kept []deed) {
 			if other.Kind != d.Kind && (!isContact(other.Kind) || !isContact(d.Kind)) {
 				return false
 			}
-			return other.observed && (overlap(other.span, d.span) || strings.Contains(other.Subject, d.Subject)) ||
+			return other.observed && (overlap(other.span, d.span) || substring.Contains(other.Subject, d.Subject)) ||
 				d.Subject == "" && other.Subject != ""
 		}
 		if d.observed || !slices.ContainsFunc(deeds, repeats) {

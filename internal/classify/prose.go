@@ -81,7 +81,7 @@ func (m *message) pieces() (pieces []piece, commands []value) {
 	for _, s := range m.snippets {
 		code := m.text[s.Start:s.End]
 		trimmed := strings.TrimSpace(code)
-		src := source{text: trimmed, offset: s.Start + strings.Index(code, trimmed)}
+		src := source{text: trimmed, offset: s.Start + len(strings.TrimRightFunc(code, unicode.IsSpace)) - len(trimmed)}
 		cell := shellCell.FindString(trimmed)
 		if s.block && cell == "" && !s.shell && !shellLine.MatchString(trimmed) {
 			commands = append(commands, m.shellEscapes(s)...)

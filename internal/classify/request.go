@@ -7,6 +7,7 @@ import (
 	py "antlion/internal/pysyntax"
 
 	"antlion/internal/lazyregexp"
+	"antlion/internal/sim/substring"
 )
 
 // maxRequested bounds the snippets and commands that one request is read for.
@@ -149,7 +150,7 @@ func isProgram(text string) (acts bool) {
 func isCourtesy(text string, s py.Stmt) bool {
 	before, word := text[:s.Pos().Start], text[s.Pos().Start:s.Pos().End]
 	apart := before == "" || strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n")
-	return apart && loneWord.MatchString(word) && word != "pass" && word != "raise" && !strings.Contains(before, word)
+	return apart && loneWord.MatchString(word) && word != "pass" && word != "raise" && !substring.Contains(before, word)
 }
 
 func commandsInProse(prose string) (commands []string) {

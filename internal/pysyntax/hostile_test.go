@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/build"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -199,6 +200,15 @@ func BenchmarkShapes(b *testing.B) {
 					Parse(src)
 				}
 			})
+		}
+	}
+}
+
+func TestExtremeFloatsAreExact(t *testing.T) {
+	for _, text := range strings.Fields(`5e-324 2e-324 2.5E-324 .1e-310 017.e-320 0e-300 0300 2.2250738585072011e-308
+		1.7976931348623158e308 1.7976931348623159e+308 1e400`) {
+		if want, _ := strconv.ParseFloat(text, 64); floatValue(text) != want {
+			t.Errorf("%s is %v, want %v", text, floatValue(text), want)
 		}
 	}
 }

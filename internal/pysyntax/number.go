@@ -140,14 +140,11 @@ func numberValue(text string) (value any, ok bool) {
 			return packDigits(text[2:], r.bits), true
 		}
 	}
-	// ParseFloat can only be out of range here, and then returns infinity as Python does.
 	if last := len(text) - 1; text[last]|0x20 == 'j' {
-		f, _ := strconv.ParseFloat(text[:last], 64)
-		return complex(0, f), true
+		return complex(0, floatValue(text[:last])), true
 	}
 	if strings.ContainsAny(text, ".eE") {
-		f, _ := strconv.ParseFloat(text, 64)
-		return f, true
+		return floatValue(text), true
 	}
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n, true
@@ -156,6 +153,21 @@ func numberValue(text string) (value any, ok bool) {
 		return nil, false
 	}
 	return new(big.Int).SetString(text, 10)
+}
+
+// floatValue gives infinity for a literal that is out of range, as Python does.
+func floatValue(text string) float64 {
+	// Near the ends of the range, package strconv is ten times slower than exact arithmetic.
+	const maxShort, firstExtreme, lastExtreme = 64, 240, 400
+	exponent, _ := strconv.Atoi(text[strings.IndexAny(text, "eE")+1:])
+	if size := max(exponent, -exponent); len(text) <= maxShort && firstExtreme <= size && size <= lastExtreme {
+		if exact, ok := new(big.Rat).SetString(text); ok {
+			f, _ := exact.Float64()
+			return f
+		}
+	}
+	f, _ := strconv.ParseFloat(text, 64)
+	return f
 }
 
 // packDigits converts in linear time, which big.Int.SetString does not promise.

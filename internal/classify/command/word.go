@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"antlion/internal/shsyntax"
+	"antlion/internal/sim/substring"
 )
 
 // The characters that a backslash escapes. Outside quotes it escapes all.
@@ -236,10 +237,10 @@ func (r *reader) replace(s, old, replacement string, all bool) (string, bool) {
 	}
 	count := 1
 	if all {
-		count = strings.Count(s, old)
+		count = substring.Count(s, old)
 	}
 	if !r.spend(&r.bytes, count*len(replacement)) {
 		return "", false
 	}
-	return strings.Replace(s, old, replacement, count), true
+	return substring.Replace(s, old, replacement, count), true
 }

@@ -5,7 +5,10 @@
 // at once. Whoever starts the work recovers it.
 package budget
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Limits are what a Budget starts with.
 type Limits struct {
@@ -34,6 +37,8 @@ const (
 const (
 	// bytesPerStep is how much a step pays to copy, compare or search.
 	bytesPerStep = 32
+	// extremeFloatSteps is the price of reading a float near either end of the range, such as 5e-324.
+	extremeFloatSteps = 400
 	// clockInterval is the number of steps between looks at the clock.
 	clockInterval = 4096
 )
@@ -73,6 +78,23 @@ func (b *Budget) Step(n int) {
 
 // Scan pays for passing over n bytes at the speed of a copy.
 func (b *Budget) Scan(n int) { b.Step(n / bytesPerStep) }
+
+// Floats pays, before text is parsed, for the numbers in it that have an exponent of three digits.
+// Package strconv may take a thousand times longer over one of those than over another.
+func (b *Budget) Floats(text string) {
+	b.Step(len(text) / 8)
+	for i := range len(text) {
+		if text[i]|0x20 != 'e' {
+			continue
+		}
+		exponent := strings.TrimLeft(text[i+1:], "+-")
+		rest := strings.TrimLeft(exponent, "0123456789_")
+		// A run of hexadecimal digits is no float.
+		if len(exponent)-len(rest) >= 3 && (rest == "" || rest[0]|0x20 < 'a' || rest[0]|0x20 > 'f') {
+			b.Step(extremeFloatSteps)
+		}
+	}
+}
 
 // Alloc pays for n bytes, before they are allocated. A refusal costs nothing.
 func (b *Budget) Alloc(n int) {

@@ -3,6 +3,7 @@ package python
 import (
 	"math/big"
 	"strings"
+	"unicode/utf8"
 
 	py "antlion/internal/pysyntax"
 )
@@ -91,7 +92,9 @@ func (in *Interp) Compile(source, filename string, expression bool) *Code {
 	if len(source) > MaxSource {
 		in.OutOfMemory()
 	}
-	in.Budget.Step(len(source) / 2)
+	// Names beyond ASCII are normalised, which is slow.
+	in.Budget.Step(len(source)/2 + 3*(len(source)-utf8.RuneCountInString(source)))
+	in.Budget.Floats(source)
 	var tree py.Node
 	var faults []*py.Error
 	if expression {

@@ -92,8 +92,8 @@ func (in *Interp) complexParse(text string) Value {
 			imagText += "1"
 		}
 	}
-	x, realOK := floatParse(realText)
-	y, imagOK := floatParse(imagText)
+	x, realOK := in.floatParse(realText)
+	y, imagOK := in.floatParse(imagText)
 	if !realOK || !imagOK {
 		in.Raise(ValueError, "complex() arg is a malformed string")
 	}

@@ -40,7 +40,7 @@ func constructFloat(in *Interp, c Call) Value {
 		return Float(0)
 	}
 	if text, ok := in.numeralText(v); ok {
-		f, ok := floatParse(text)
+		f, ok := in.floatParse(text)
 		if !ok {
 			in.Raise(ValueError, "could not convert string to float: %s", in.Repr(v))
 		}
@@ -53,7 +53,8 @@ func constructFloat(in *Interp, c Call) Value {
 	return Float(in.Float(result))
 }
 
-func floatParse(text string) (float64, bool) {
+func (in *Interp) floatParse(text string) (float64, bool) {
+	in.Budget.Floats(text)
 	if strings.EqualFold(text, "-nan") || strings.EqualFold(text, "+nan") {
 		return math.NaN(), true
 	}
@@ -154,7 +155,7 @@ func floatFromHex(in *Interp, c Call) Value {
 	text := in.Text(in.Bind(c, "string")[0])
 	in.Budget.Step(len(text))
 	text = strings.ToLower(strings.TrimSpace(text))
-	if f, ok := floatParse(text); ok && strings.Contains(text, "n") {
+	if f, ok := in.floatParse(text); ok && strings.Contains(text, "n") {
 		return Float(f)
 	}
 	digits := strings.TrimLeft(text, "+-")

@@ -57,11 +57,7 @@ func (in *Interp) floatDivMod(x, y float64, complaint string) (quotient, remaind
 	if y == 0 {
 		in.Raise(ZeroDivisionError, "%s", complaint)
 	}
-	// math.Mod takes a round for each bit of the quotient.
-	_, xExponent := math.Frexp(x)
-	_, yExponent := math.Frexp(y)
-	in.Budget.Step(max(xExponent-yExponent, 0) / 4)
-	mod := math.Mod(x, y)
+	mod := libm.Mod(x, y)
 	div := math.Round((x - mod) / y)
 	if mod != 0 && (mod < 0) != (y < 0) {
 		mod, div = mod+y, div-1

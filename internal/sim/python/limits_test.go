@@ -54,6 +54,8 @@ var bombs = map[string]string{
 	"wide failing list":    "while True:\n try: [1/0," + strings.Repeat("1,", 30000) + "]\n except Exception: pass",
 	"wide failing targets": "while True:\n try: " + strings.Repeat("a,", 30000) + " = ()\n except Exception: pass",
 	"deep finally":         "def f(n):\n try: f(n-1) if n else 1/0\n finally: pass\nwhile True:\n try: f(900)\n except Exception: pass",
+	"near matches":         "u = 'b' + 'a' * 31\ns, t = u * 60000, u * 30000 + 'c'\nwhile True: t in s",
+	"extreme floats":       "import json\njson.loads('[' + '5e-324,' * 20000 + '1]')",
 	"factorial":            "import math\nmath.factorial(10**9)",
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"antlion/internal/sim/substring"
 )
 
 // searchCost is how many times slower than a copy a search can be.
@@ -30,10 +32,10 @@ func init() {
 func (s strand) search(text, sub string, backward bool) (at int) {
 	passed := len(text)
 	if backward {
-		if at = strings.LastIndex(text, sub); at >= 0 {
+		if at = substring.LastIndex(text, sub); at >= 0 {
 			passed -= at
 		}
-	} else if at = strings.Index(text, sub); at >= 0 {
+	} else if at = substring.Index(text, sub); at >= 0 {
 		passed = at + len(sub)
 	}
 	s.in.Budget.Scan(searchCost * passed)
@@ -117,7 +119,7 @@ func (s strand) occurrences(text, sub string) int {
 		return s.count(text) + 1
 	}
 	s.in.Budget.Scan(searchCost * len(text))
-	return strings.Count(text, sub)
+	return substring.Count(text, sub)
 }
 
 func (s strand) hasAffix(c Call, has func(text, affix string) bool) Value {
@@ -193,7 +195,7 @@ func strandReplace(s strand, c Call) Value {
 	s.in.payRunes(2 * count)
 	s.in.Afford(len(s.text)+count*(len(replacement)-len(old)), 1)
 	if old != "" {
-		return s.result(strings.Replace(s.text, old, replacement, count))
+		return s.result(substring.Replace(s.text, old, replacement, count))
 	}
 	out, rest := strBuffer{in: s.in}, s.text
 	for range count {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"antlion/internal/sim/substring"
 )
 
 func init() { register("awk mawk gawk", runAwk) }
@@ -255,7 +257,7 @@ var awkFunctions = map[string]awkFunction{
 	"toupper": {1, func(_ *awkRun, v []awkValue) awkValue { return awkText(strings.ToUpper(v[0].text())) }},
 	"tolower": {1, func(_ *awkRun, v []awkValue) awkValue { return awkText(strings.ToLower(v[0].text())) }},
 	"index": {2, func(_ *awkRun, v []awkValue) awkValue {
-		return awkNumber(float64(1 + strings.Index(v[0].text(), v[1].text())))
+		return awkNumber(float64(1 + substring.Index(v[0].text(), v[1].text())))
 	}},
 	"system": {1, func(a *awkRun, v []awkValue) awkValue { return awkNumber(float64(a.run("sh", "-c", v[0].text()))) }},
 	"substr": {2, func(_ *awkRun, v []awkValue) awkValue {

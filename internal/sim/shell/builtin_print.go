@@ -190,7 +190,9 @@ func (f *formatter) convert(spec, verb string) (more bool) {
 	case "o", "x", "X":
 		value = uint64(f.integer())
 	default:
-		value, _ = strconv.ParseFloat(f.next(), 64)
+		number := f.next()
+		f.Budget.Floats(number)
+		value, _ = strconv.ParseFloat(number, 64)
 	}
 	fmt.Fprintf(f.stdout, spec+verb, value)
 	return !stop

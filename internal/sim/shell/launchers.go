@@ -9,6 +9,7 @@ import (
 
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
+	"antlion/internal/sim/substring"
 )
 
 const (
@@ -131,6 +132,7 @@ func runSu(p *process) {
 func (p *process) parseInterval(text string) (time.Duration, bool) {
 	number := strings.TrimRight(text, "smhd")
 	unit, known := map[string]float64{"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}[text[len(number):]]
+	p.Budget.Floats(number)
 	seconds, err := strconv.ParseFloat(number, 64)
 	if err != nil || !known || !(seconds >= 0) {
 		if p.Host.BusyBox {
@@ -216,8 +218,8 @@ func runXargs(p *process) {
 		if marker != "" {
 			line = line[:len(argv)]
 			for i, arg := range argv {
-				p.Budget.Alloc(len(arg) + strings.Count(arg, marker)*len(batch[0]))
-				line[i] = strings.ReplaceAll(arg, marker, batch[0])
+				p.Budget.Alloc(len(arg) + substring.Count(arg, marker)*len(batch[0]))
+				line[i] = substring.Replace(arg, marker, batch[0], -1)
 			}
 		}
 		p.xargsRun(line)

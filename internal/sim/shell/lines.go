@@ -122,6 +122,10 @@ func runSort(p *process) {
 		number    float64
 	}
 	key, separator, fold, unique, units := p.lookup(o.value("k")), o.value("t"), o.has("f"), o.has("u"), o.has("h")
+	if len(separator) > 1 {
+		p.failWith(2, "%s", p.worded("multi-character tab '"+separator+"'", "bad -t parameter"))
+		return
+	}
 	numeric, direction := o.has("n", "h") || strings.Contains(key, "n"), 1
 	if o.has("r") || strings.Contains(key, "r") {
 		direction = -1

@@ -9,6 +9,7 @@ import (
 
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/regex"
+	"antlion/internal/sim/substring"
 )
 
 const maxRegexLength = 8 << 10
@@ -81,9 +82,6 @@ func copyBracket(b *strings.Builder, text string) int {
 	return n
 }
 
-// maxPrefix keeps the search for a prefix linear.
-const maxPrefix = 16
-
 // compileRegex takes Go's syntax, and returns nil for what it cannot compile.
 func (p *process) compileRegex(source string, fold bool) *matcher {
 	if len(source) > maxRegexLength {
@@ -101,7 +99,7 @@ func (p *process) compileRegex(source string, fold bool) *matcher {
 	if strings.ContainsFunc(prefix, func(r rune) bool { return r > '~' }) {
 		prefix = ""
 	}
-	return &matcher{budget: p.Budget, source: source, first: first, prefix: prefix[:min(len(prefix), maxPrefix)]}
+	return &matcher{budget: p.Budget, source: source, first: first, prefix: prefix}
 }
 
 // A meteredText gives the matcher one byte at a time, for a price.
@@ -121,7 +119,7 @@ func (m *meteredText) ReadRune() (rune, int, error) {
 
 // find returns the bounds of the first match at or after from, and of its groups.
 func (re *matcher) find(text string, from int) []int {
-	skip := strings.Index(text[from:], re.prefix)
+	skip := substring.Index(text[from:], re.prefix)
 	if skip < 0 {
 		re.budget.Scanned(len(text) - from)
 		return nil

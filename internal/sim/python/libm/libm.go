@@ -3,7 +3,10 @@
 // with twice the precision and round once.
 package libm
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Steps is the price of one call.
 const Steps = 24
@@ -144,4 +147,21 @@ func Tan(x float64) float64 {
 		return math.Tan(x)
 	}
 	return sine(x, 0).over(sine(x, 1)).hi
+}
+
+// Mod is [math.Mod], which takes a round for each bit of the quotient. This takes one for each word.
+func Mod(x, y float64) float64 {
+	if y == 0 || math.IsInf(x, 0) || !(math.Abs(x) > math.Abs(y)) {
+		return math.Mod(x, y)
+	}
+	const precision = 53
+	xFraction, xExponent := math.Frexp(math.Abs(x))
+	yFraction, yExponent := math.Frexp(math.Abs(y))
+	divisor := uint64(yFraction * (1 << precision))
+	rest := uint64(xFraction*(1<<precision)) % divisor
+	for left := xExponent - yExponent; left > 0; left -= 64 {
+		shift := min(left, 64)
+		rest = bits.Rem64(rest>>(64-shift), rest<<shift, divisor)
+	}
+	return math.Copysign(math.Ldexp(float64(rest), yExponent-precision), x)
 }

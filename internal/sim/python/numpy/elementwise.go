@@ -6,6 +6,7 @@ import (
 
 	py "antlion/internal/pysyntax"
 	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/libm"
 )
 
 // An operation combines two arrays element by element.
@@ -127,7 +128,7 @@ func compare(in *python.Interp, op py.Operator, self, other value) value {
 }
 
 func modulo(x, y float64) float64 {
-	r := math.Mod(x, y)
+	r := libm.Mod(x, y)
 	if r != 0 && r < 0 != (y < 0) {
 		return r + y
 	}

@@ -113,9 +113,11 @@ func jsonLoads(in *python.Interp, c python.Call) python.Value {
 	switch source := in.Known(args[0]).(type) {
 	case *python.Str:
 		pay(len(source.Text))
+		in.Budget.Floats(source.Text)
 		v, err = decoder.Decode(source.Text)
 	case *python.Bytes:
 		pay(len(source.Data))
+		in.Budget.Floats(strings.ReplaceAll(string(source.Data), "\x00", "")) // it may be UTF-16 or UTF-32
 		v, err = decoder.DecodeBytes(source.Data)
 	default:
 		in.Raise(python.TypeError, "the JSON object must be str, bytes or bytearray, not %s", source.Type().Name)

@@ -20,7 +20,7 @@ var realFunctions = map[string]func(float64) float64{
 
 var mathFunctions = python.Natives{
 	"floor": mathRounder(math.Floor), "ceil": mathRounder(math.Ceil), "trunc": mathRounder(math.Trunc),
-	"pow": mathOfTwo(libm.Pow), "atan2": mathOfTwo(math.Atan2), "fmod": mathOfTwo(math.Mod),
+	"pow": mathOfTwo(libm.Pow), "atan2": mathOfTwo(math.Atan2), "fmod": mathOfTwo(libm.Mod),
 	"copysign": mathOfTwo(math.Copysign), "hypot": mathOfTwo(math.Hypot),
 	"isnan":    mathTest(math.IsNaN),
 	"isinf":    mathTest(func(x float64) bool { return math.IsInf(x, 0) }),
@@ -185,6 +185,7 @@ func mathRounder(round func(float64) float64) python.Native {
 func logarithm(in *python.Interp, v python.Value, log func(float64) float64) float64 {
 	in.Budget.Step(libm.Steps)
 	if n := python.AsBig(v); n != nil && n.Sign() > 0 && n.BitLen() > 1000 {
+		in.Budget.Scan(n.BitLen() / 4)
 		var mantissa big.Float
 		exponent := new(big.Float).SetInt(n).MantExp(&mantissa)
 		x, _ := mantissa.Float64()

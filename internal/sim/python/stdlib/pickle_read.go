@@ -125,8 +125,10 @@ func decimalOperand(in *python.Interp, r *byteReader) python.Value {
 	return tolerantly(in, "pickle", func() python.Value { return in.Call(python.IntType, in.NewStr(digits)) })
 }
 
-func decimalFloatOperand(_ *python.Interp, r *byteReader) python.Value {
-	f, _ := strconv.ParseFloat(string(r.line()), 64)
+func decimalFloatOperand(in *python.Interp, r *byteReader) python.Value {
+	text := string(r.line())
+	in.Budget.Floats(text)
+	f, _ := strconv.ParseFloat(text, 64)
 	return python.Float(f)
 }
 
