@@ -35,28 +35,31 @@ const byteOrderMark = "\ufeff"
 // Lines turns byte offsets into lines and columns. LF, CRLF and a lone CR each end a line.
 type Lines struct {
 	src    string
-	starts []int
+	starts []int32
 }
 
 // NewLines indexes src.
 func NewLines(src string) *Lines {
-	starts := []int{len(src) - len(strings.TrimPrefix(src, byteOrderMark))}
+	starts := make([]int32, 1, 1+strings.Count(src, "\n")+strings.Count(src, "\r"))
+	starts[0] = int32(len(src) - len(strings.TrimPrefix(src, byteOrderMark)))
 	for i := range len(src) {
 		if src[i] == '\n' || src[i] == '\r' && !strings.HasPrefix(src[i+1:], "\n") {
-			starts = append(starts, i+1)
+			starts = append(starts, int32(i+1))
 		}
 	}
 	return &Lines{src, starts}
 }
 
 // Line returns the line that holds offset, from 1.
-func (l *Lines) Line(offset int) int { return max(1, sort.SearchInts(l.starts, offset+1)) }
+func (l *Lines) Line(offset int) int {
+	return max(1, sort.Search(len(l.starts), func(i int) bool { return int(l.starts[i]) > offset }))
+}
 
 // Position returns the line and the column in code points of offset, both from 1.
 // It takes time in proportion to the column.
 func (l *Lines) Position(offset int) (line, column int) {
 	line = l.Line(offset)
-	start := l.starts[line-1]
+	start := int(l.starts[line-1])
 	return line, 1 + utf8.RuneCountInString(l.src[start:max(start, min(offset, len(l.src)))])
 }
 
@@ -67,7 +70,7 @@ func (l *Lines) Text(line int) string {
 	}
 	end := len(l.src)
 	if line < len(l.starts) {
-		end = l.starts[line]
+		end = int(l.starts[line])
 	}
 	return strings.TrimRight(l.src[l.starts[line-1]:end], "\r\n")
 }
