@@ -57,6 +57,7 @@ func (in *Interp) floatDivMod(x, y float64, complaint string) (quotient, remaind
 	if y == 0 {
 		in.Raise(ZeroDivisionError, "%s", complaint)
 	}
+	in.Budget.Step(libm.ModSteps(x, y))
 	mod := libm.Mod(x, y)
 	div := math.Round((x - mod) / y)
 	if mod != 0 && (mod < 0) != (y < 0) {

@@ -165,3 +165,11 @@ func Mod(x, y float64) float64 {
 	}
 	return math.Copysign(math.Ldexp(float64(rest), yExponent-precision), x)
 }
+
+// ModSteps is the price of [Mod], which only a huge quotient makes slow.
+func ModSteps(x, y float64) int {
+	if math.Abs(x/y) > 1<<64 {
+		return Steps
+	}
+	return 0
+}

@@ -37,7 +37,6 @@ func init() {
 		{"mul", "multiply"}:          multiply,
 		{"truediv", "divide"}:        {func(x, y float64) float64 { return x / y }, dtype.inexact},
 		{"floordiv", "floor_divide"}: {func(x, y float64) float64 { return math.Floor(x / y) }, whole},
-		{"mod", "mod"}:               {modulo, whole},
 		{"pow", "power"}:             {math.Pow, whole},
 		{"and", "bitwise_and"}:       {func(x, y float64) float64 { return float64(int64(x) & int64(y)) }, same},
 		{"or", "bitwise_or"}:         {func(x, y float64) float64 { return float64(int64(x) | int64(y)) }, same},
@@ -45,9 +44,14 @@ func init() {
 		define(python.Natives{names[1]: op.function})
 		operator(names[0], op.combine)
 	}
+	operator("mod", remainder)
 	operator("matmul", dot)
 	define(python.Natives{
 		"maximum": maximum.function, "minimum": minimum.function, "isclose": isClose.function, "where": where,
+		"mod": func(in *python.Interp, c python.Call) value {
+			args := bind(in, c, "x1", "x2")
+			return remainder(in, asArray(in, args[0]), asArray(in, args[1])).value()
+		},
 		"allclose": func(in *python.Interp, c python.Call) value {
 			return python.Bool(!slices.Contains(asArray(in, isClose.function(in, c)).data, 0))
 		},
@@ -127,12 +131,15 @@ func compare(in *python.Interp, op py.Operator, self, other value) value {
 	}, truth}.combine(in, asArray(in, self), asArray(in, other)).value()
 }
 
-func modulo(x, y float64) float64 {
-	r := libm.Mod(x, y)
-	if r != 0 && r < 0 != (y < 0) {
-		return r + y
-	}
-	return r
+func remainder(in *python.Interp, a, b *array) *array {
+	return operation{func(x, y float64) float64 {
+		in.Budget.Step(libm.ModSteps(x, y))
+		r := libm.Mod(x, y)
+		if r != 0 && r < 0 != (y < 0) {
+			return r + y
+		}
+		return r
+	}, whole}.combine(in, a, b)
 }
 
 func (op operation) function(in *python.Interp, c python.Call) value {
