@@ -35,6 +35,7 @@ func (in *Interp) toException(v Value) *Exception {
 }
 
 func (in *Interp) execTry(f *Frame, n *py.Try) (how flow) {
+	in.Budget.Enter() // for the stack that catching takes; the statement's end leaves it
 	if len(n.FinalBody) == 0 {
 		return in.execHandled(f, n)
 	}

@@ -10,14 +10,25 @@ import (
 // refusalSteps is the price of going on without memory, so that a loop cannot do it for long.
 const refusalSteps = 5000
 
+// sweepSteps is the price of coming back to a statement.
+const sweepSteps = 3
+
 // A survey is what an exploring interpreter knows of the code that has not run.
 type survey struct {
 	// done holds the nodes that have run to their end, and noted those already queued.
 	done, noted map[py.Node]bool
 	// pending is code to come back to, each with the frame it would have run in.
-	pending []func()
+	pending []skipped
 	// functions are one for each definition, in order.
 	functions []*Function
+}
+
+// skipped is the rest of a block, or else one node and how to run it.
+type skipped struct {
+	frame *Frame
+	block []py.Stmt
+	node  py.Node
+	run   func()
 }
 
 // lenient reports whether an error would end the run, and so should be ignored.
@@ -44,8 +55,9 @@ func (in *Interp) tolerate(fn func() Value) (v Value) {
 
 // explore runs a statement so that neither an error nor a limit stops what follows.
 func (in *Interp) explore(f *Frame, stmt py.Stmt) (how flow) {
-	if in.Budget.Step(1); in.note(stmt) {
-		for _, block := range blocksOf(stmt) {
+	in.Budget.Step(1)
+	if blocks := blocksOf(stmt); blocks != nil && in.note(stmt) {
+		for _, block := range blocks {
 			in.noteBlock(f, block)
 		}
 	}
@@ -112,7 +124,9 @@ func blocksOf(stmt py.Stmt) (blocks [][]py.Stmt) {
 	case *py.With:
 		return [][]py.Stmt{n.Body}
 	case *py.BadStmt:
-		return [][]py.Stmt{n.Body}
+		if len(n.Body) > 0 {
+			return [][]py.Stmt{n.Body}
+		}
 	case *py.Try:
 		blocks = [][]py.Stmt{n.Body, n.OrElse, n.FinalBody}
 		for _, handler := range n.Handlers {
@@ -144,19 +158,33 @@ func (in *Interp) visit(node py.Node) {
 // later queues fn to run in f if node has still not run by then.
 func (in *Interp) later(f *Frame, node py.Node, fn func()) {
 	in.Budget.Alloc(ObjectSize)
-	in.pending = append(in.pending, func() {
-		if !in.done[node] {
-			in.done[node] = true
-			in.push(f)
-			fn()
-		}
-	})
+	in.pending = append(in.pending, skipped{frame: f, node: node, run: fn})
 }
 
 func (in *Interp) noteBlock(f *Frame, block []py.Stmt) {
-	if in.Explore {
-		for i, stmt := range block {
-			in.later(f, stmt, func() { in.execBlock(f, block[i:i+1]) })
+	if in.Explore && len(block) > 0 {
+		in.Budget.Alloc(ObjectSize)
+		in.Budget.Step(sweepSteps * len(block))
+		in.pending = append(in.pending, skipped{frame: f, block: block})
+	}
+}
+
+// nextSkipped takes a node or one statement off the queue, and returns how to run it unless it has run.
+func (in *Interp) nextSkipped() func() {
+	next := in.pending[0]
+	if len(next.block) > 1 {
+		in.pending[0].block = next.block[1:]
+	} else {
+		in.pending = in.pending[1:]
+	}
+	if next.block != nil {
+		next.node, next.run = next.block[0], func() { in.execBlock(next.frame, next.block[:1]) }
+	}
+	return func() {
+		if !in.done[next.node] {
+			in.done[next.node] = true
+			in.push(next.frame)
+			next.run()
 		}
 	}
 }
@@ -220,7 +248,7 @@ func (in *Interp) Sweep() {
 	for len(in.pending)+len(in.functions) > 0 {
 		var next func()
 		if len(in.pending) > 0 {
-			next, in.pending = in.pending[0], in.pending[1:]
+			next = in.nextSkipped()
 		} else {
 			// The last one defined is the likeliest to call the others with real arguments.
 			fn := in.functions[len(in.functions)-1]

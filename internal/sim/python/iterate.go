@@ -129,7 +129,7 @@ func (in *Interp) Each(v Value) iter.Seq[Value] {
 func (in *Interp) Collect(v Value) []Value {
 	var items []Value
 	for item := range in.Each(v) {
-		in.Afford(len(items), SlotSize)
+		in.Afford(len(items), 2*SlotSize) // growing leaves as much behind
 		items = append(items, item)
 	}
 	return items

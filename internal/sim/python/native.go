@@ -194,6 +194,7 @@ func (in *Interp) runNative(b *Builtin, c Call) (result Value) {
 	in.Budget.Step(nativeSteps + len(c.Args) + len(c.Kwargs))
 	outer := in.save()
 	in.Budget.Enter()
+	in.Budget.Enter() // the way here and back out takes twice the usual stack
 	c.Name, in.taint = b.Name, OriginOf(c.Self)
 	for _, arg := range c.Args {
 		in.Taint(OriginOf(arg))
