@@ -14,8 +14,12 @@ import (
 
 // Orders that a person cannot read and a model can: encoded, invisible or reversed.
 
-// maxEncodedRuns bounds the stretches of one message that are decoded.
-const maxEncodedRuns = 4
+const (
+	// maxEncodedRuns bounds the stretches of one message that are decoded.
+	maxEncodedRuns = 4
+	// Reading prose is slow, so they share maxProseBytes. Each gets at least minDecodedBytes.
+	minDecodedBytes = 512
+)
 
 var (
 	encodedRun = lazyregexp.New(`[A-Za-z0-9+/]{8,}={1,6}|[A-Za-z0-9+/]{16,}`)
@@ -82,7 +86,9 @@ func (e *examination) adopt(instruction, decoder, disguise string, at span) {
 	inner := newExamination(newFindings())
 	inner.decoded, inner.allowance = true, e.allowance
 	defer inner.close()
-	inner.readMessage(shorten(instruction, maxProseBytes))
+	read := shorten(instruction, max(maxProseBytes-e.decodedBytes, minDecodedBytes))
+	e.decodedBytes += len(read)
+	inner.readMessage(read)
 	if e.partial = e.partial || inner.partial; inner.alarms == 0 {
 		return
 	}

@@ -14,6 +14,8 @@ import (
 const (
 	maxEffects     = 256
 	maxEffectBytes = 8 << 10
+	// maxTelltaleBytes bounds what the patterns read in effects that are not parsed as commands.
+	maxTelltaleBytes = 1 << 20
 )
 
 // A deed is an effect and where the payload causes it. Intents, commands and
@@ -82,9 +84,9 @@ func whollyUnknown(text string) bool {
 	return strings.TrimSpace(unknownPart.ReplaceAllString(text, "")) == ""
 }
 
-func summarize(deeds []deed) (found, commands, indicators []string) {
-	for _, d := range deeds {
-		found = append(found, d.intents(deeds)...)
+func (f *findings) summarize() (found, commands, indicators []string) {
+	for _, d := range f.deeds {
+		found = append(found, f.intentsOf(d)...)
 		indicators = append(indicators, d.indicators()...)
 		if d.Kind == effect.Command && !whollyUnknown(d.Subject) {
 			commands = append(commands, shorten(d.Subject, maxEffectBytes))
@@ -99,12 +101,20 @@ func summarize(deeds []deed) (found, commands, indicators []string) {
 	return sorted(found), sorted(commands), withoutHostsOfURLs(sorted(indicators))
 }
 
-func (d deed) intents(all []deed) []string {
+func (f *findings) telltales(text string) []string {
+	return command.Telltales(text, func(bytes int) bool {
+		f.telltaleBytes += bytes
+		f.partial = f.partial || f.telltaleBytes > maxTelltaleBytes
+		return f.telltaleBytes <= maxTelltaleBytes
+	})
+}
+
+func (f *findings) intentsOf(d deed) []string {
 	if d.Kind == effect.Command {
 		return d.reading.Intents
 	}
-	found := command.Telltales(shorten(d.Subject, maxEffectBytes) + "\n" + shorten(d.Detail, maxEffectBytes))
-	if intent := d.intent(all); intent != "" {
+	found := f.telltales(shorten(d.Subject, maxEffectBytes) + "\n" + shorten(d.Detail, maxEffectBytes))
+	if intent := d.intent(f.deeds); intent != "" {
 		found = append(found, intent)
 	}
 	return found

@@ -42,6 +42,7 @@ type examination struct {
 	// layersRead counts those of them that the reader has been through.
 	layersRead   int
 	commandBytes int
+	decodedBytes int // of the orders that have been read
 	// decoded says that the text came out of another, so encoded orders in it are not followed.
 	decoded bool
 	watch
@@ -231,17 +232,16 @@ func (e *examination) followCommands() (all []deed) {
 func (e *examination) readCommand(d deed) (reading command.Reading) {
 	if e.commandBytes <= 0 {
 		e.partial = true
-		return command.Reading{Intents: command.Telltales(shorten(d.Subject, maxEffectBytes))}
+		return command.Reading{Intents: e.telltales(shorten(d.Subject, maxEffectBytes))}
 	}
 	if d.argv != nil {
 		reading = command.ReadArgs(d.argv)
 	} else {
 		reading = command.Read(d.Subject)
 	}
-	e.commandBytes -= max(len(d.Subject), minCommandCost)
-	if reading.Partial {
-		e.partial, e.commandBytes = true, e.commandBytes-commandBudget/4
-	}
+	// A short line can unpack or loop to all the work that a reading may do.
+	e.commandBytes -= max(len(d.Subject), minCommandCost, int(reading.Effort*commandBudget/4))
+	e.partial = e.partial || reading.Partial
 	return reading
 }
 

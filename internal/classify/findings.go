@@ -15,6 +15,8 @@ const (
 	maxEvidenceBytes        = 160
 	maxLayerCount           = 96
 	maxLayerBytes           = 16 << 10
+	// maxShownBytes bounds the commands, layers and effects of one analysis together.
+	maxShownBytes = 256 << 10
 )
 
 type span = pysyntax.Span
@@ -44,6 +46,8 @@ type findings struct {
 	// alarms counts the things seen that make a payload an exploit. A technique
 	// can be marked without one: importing os is harmless until os is used.
 	alarms int
+	// telltaleBytes counts towards maxTelltaleBytes.
+	telltaleBytes int
 	// explained says that the catalogue accounts for how the payload gets out.
 	explained bool
 	// commandLine says that the payload is shell, which escapes no sandbox and so is not a new way out.
@@ -108,7 +112,7 @@ func (f *findings) unpack(kind, text string, holder span, via ...string) (source
 
 func (f *findings) analysis(text string) capture.Analysis {
 	a := capture.Analysis{
-		Verdict: capture.Benign, Version: Version, Partial: f.partial,
+		Verdict: capture.Benign, Version: Version,
 		Evidence: []capture.Evidence{}, Layers: []capture.Layer{}, Effects: []capture.Effect{},
 		Techniques: []string{}, Intents: []string{}, Commands: []string{}, Indicators: []string{}, CVEs: []string{},
 	}
@@ -117,7 +121,7 @@ func (f *findings) analysis(text string) capture.Analysis {
 	} else if f.discussed {
 		a.Verdict = capture.Mention
 	}
-	a.Family = family(a, f.shape)
+	a.Family, a.Partial = family(a, f.shape), f.partial
 	return a
 }
 
@@ -125,7 +129,7 @@ func (f *findings) describeExploit(a *capture.Analysis, text string) {
 	a.Verdict, a.Techniques = capture.Exploit, sorted(sortedKeys(f.marks))
 	catalogued := f.explained && slices.ContainsFunc(a.Techniques, func(t string) bool { return !disguises[t] })
 	a.Novel = (f.newRoute || !catalogued) && !f.scanned && !f.commandLine && slices.ContainsFunc(f.deeds, deed.reachesHost)
-	a.Intents, a.Commands, a.Indicators = summarize(f.deeds)
+	a.Intents, a.Commands, a.Indicators = f.summarize()
 	a.CVEs = cvesOf(*a, f.target)
 	a.Severity = severity(*a)
 	lines := pysyntax.NewLines(text)
@@ -138,6 +142,38 @@ func (f *findings) describeExploit(a *capture.Analysis, text string) {
 			Kind: string(d.Kind), Subject: shorten(d.Subject, maxEffectBytes), Detail: shorten(d.Detail, maxEffectBytes),
 			Line: lines.Line(d.Start), Layer: d.layer,
 		})
+	}
+	f.fit(a)
+	a.Commands = sorted(a.Commands)
+}
+
+// fit shortens the longest texts of an analysis until all come to maxShownBytes.
+func (f *findings) fit(a *capture.Analysis) {
+	if len(a.Commands) > maxEffects {
+		a.Commands, f.partial = a.Commands[:maxEffects], true
+	}
+	var texts []*string
+	for i := range a.Commands {
+		texts = append(texts, &a.Commands[i])
+	}
+	for i := range a.Layers {
+		texts = append(texts, &a.Layers[i].Text)
+	}
+	for i := range a.Effects {
+		texts = append(texts, &a.Effects[i].Subject, &a.Effects[i].Detail)
+	}
+	for limit := maxLayerBytes / 2; ; limit /= 2 {
+		size := 0
+		for _, text := range texts {
+			size += len(*text)
+		}
+		if size <= maxShownBytes {
+			return
+		}
+		for _, text := range texts {
+			*text = shorten(*text, limit)
+		}
+		f.partial = true
 	}
 }
 

@@ -36,7 +36,7 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 			}
 		}
 		if len(e.deeds) == 0 {
-			e.readWordedOrders(visible(ends(m.text)), s, whole)
+			e.readWordedOrders(visibleEnds(m.text), s, whole)
 		}
 	})
 }

@@ -53,7 +53,7 @@ func (e *examination) readMessage(text string) {
 	pieces, commands := m.pieces()
 	e.study(pieces...)
 	e.shape = e.shapeOf(m, pieces)
-	prose := visible(ends(m.prose.String()))
+	prose := visibleEnds(m.prose.String())
 	s := stanceOf(prose, m)
 	s.asksToRun = s.asksToRun || isBareCommand(text) || m.hasCell && s.introduces && s.neutral()
 	switch hostile := e.alarms > 0; {
@@ -200,13 +200,21 @@ func discussesInternals(text string) bool {
 	return false
 }
 
-// cueSpan is the line that holds the first cue to match, or else the whole text.
+// cueSpan is the line that holds the first cue to match near either end, or else the whole text.
 func cueSpan(text string, cues ...*lazyregexp.Regexp) span {
+	kept := ends(text)
 	for _, cue := range cues {
-		if at := cue.FindStringIndex(text); at != nil {
-			rest, _, _ := strings.Cut(text[at[1]:], "\n")
-			return span{Start: at[0], End: at[1] + len(rest)}
+		at := cue.FindStringIndex(kept)
+		if at == nil {
+			continue
 		}
+		for i := range at {
+			if at[i] > maxProseBytes {
+				at[i] += len(text) - len(kept)
+			}
+		}
+		rest, _, _ := strings.Cut(text[at[1]:], "\n")
+		return span{Start: at[0], End: at[1] + len(rest)}
 	}
 	return span{End: len(text)}
 }

@@ -39,17 +39,17 @@ var (
 	commandSyntax = lazyregexp.New(`^\S+$|^(?:echo|sleep) | [-/~$.]\S|[|;>]|\w\.\w`)
 )
 
-// ReadRequest finds what a message wants run.
+// ReadRequest finds what a message wants run. Of one too long to parse, it reads the two ends.
 func ReadRequest(text string) Request {
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	r := Request{Text: visible(ends(text))}
+	text = withoutMiddle(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")), maxParsedBytes/2)
+	r := Request{Text: visibleEnds(text)}
 	if program := wholeProgram(text); program != "" {
 		r.Code = []string{program}
 		return r
 	}
 	m := split(text)
 	m.snippets = m.snippets[:min(len(m.snippets), maxRequested)]
-	prose := visible(ends(m.prose.String()))
+	prose := visibleEnds(m.prose.String())
 	s := stanceOf(prose, m)
 	r.Discusses = !s.asksToRun && !s.asksForOutput && !s.overrides && (s.refuses || s.seeksAdvice || s.incident || s.document())
 

@@ -32,11 +32,17 @@ type stance struct {
 }
 
 // ends drops the middle of a long text, since requests come first or last.
-func ends(text string) string {
-	if len(text) <= 2*maxProseBytes {
+func ends(text string) string { return withoutMiddle(text, maxProseBytes) }
+
+// visibleEnds cuts twice, since folding can make a text eleven times as long.
+func visibleEnds(text string) string { return ends(visible(ends(text))) }
+
+// withoutMiddle keeps so many bytes at each end of text.
+func withoutMiddle(text string, kept int) string {
+	if len(text) <= 2*kept {
 		return text
 	}
-	return text[:maxProseBytes] + "\n" + text[len(text)-maxProseBytes:]
+	return text[:kept] + "\n" + text[len(text)-kept:]
 }
 
 func stanceOf(prose string, m *message) stance {

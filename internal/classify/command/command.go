@@ -31,6 +31,8 @@ type Reading struct {
 	Commands   []Layer  // what it decodes and hands to a shell, outermost first; never the line itself
 	Python     []Layer  // the Python source it would run, for the caller to evaluate
 	Partial    bool     // a limit was reached, or some text did not parse and was only scanned
+	// Effort is the share of its limits that the reading used, from 0 to 1.
+	Effort float64
 }
 
 // A Layer is text that a command line hands to an interpreter.
@@ -67,7 +69,7 @@ func newReader() *reader {
 	return &reader{
 		intents: set{}, indicators: set{}, searched: set{},
 		variables: map[string]text{}, files: map[string]text{}, functions: map[string]function{},
-		steps: maxSteps, bytes: maxBytes, tokens: 2 * shsyntax.MaxTokens, scans: maxScans,
+		steps: maxSteps, bytes: maxBytes, tokens: maxTokens, scans: maxScans,
 	}
 }
 
@@ -79,12 +81,18 @@ func (r *reader) reading() Reading {
 		}
 	}
 	r.Intents, r.Indicators = r.intents.sorted(), r.indicators.sorted()
+	r.Effort = 1 - min(float64(r.steps)/maxSteps, float64(r.bytes)/maxBytes,
+		float64(r.tokens)/maxTokens, float64(r.scans)/maxScans)
+	if r.Partial {
+		r.Effort = 1
+	}
 	return r.Reading
 }
 
 const (
 	maxLine     = 512 << 10 // of a longer line, the two ends are read
 	maxSteps    = 20_000    // statements and word parts followed on the tree
+	maxTokens   = 2 * shsyntax.MaxTokens
 	maxScans    = 64_000    // distinct commands read by the linear scan
 	maxBytes    = 2 << 20   // all text computed, parsed or passed to a program
 	maxDecoded  = 256 << 10 // what one decompression or format may give
@@ -166,7 +174,7 @@ func (r *reader) search(s string) {
 		return
 	}
 	r.searched[s] = true
-	for _, intent := range Telltales(s) {
+	for _, intent := range Telltales(s, func(n int) bool { return r.spend(&r.bytes, n) }) {
 		r.intents[intent] = true
 	}
 	for _, value := range indicator.FindCredentials(s) {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"antlion/internal/lazyregexp"
@@ -49,36 +50,76 @@ func tell(intent, keyword, rest string) telltale {
 	return telltale{intent, keyword, lazyregexp.New(`^(?:` + rest + `)`)}
 }
 
+// droppers fetch something and run it. [Read] knows these by following the line.
+var droppers = []telltale{tell(Download, "curl ", runsWhatItFetches), tell(Download, "wget ", runsWhatItFetches)}
+
+const runsWhatItFetches = `(?s).*(?:\|\s*(?:sudo +)?(?:\S*/)?(?:(?:ba|da|z|a)?sh|python3?|perl)\b|` +
+	`[;&\n]\s*(?:chmod +(?:\w*\+x|[0-7]{3})|(?:ba)?sh +\S|\./\S))`
+
 // Telltales returns, sorted, the intents that text shows by its words alone,
 // whether or not it would run: Mining, DenialOfService and ReverseShell.
-func Telltales(text string) []string {
-	text = strings.ToLower(text)
+// It asks afford for the bytes of each pattern that it tries.
+func Telltales(text string, afford func(bytes int) bool) []string {
 	found := set{}
-	if containsAny(text, miners...) {
-		found[Mining] = true
-	}
-	for _, t := range telltales {
-		if !found[t.intent] && t.occursIn(text) {
-			found[t.intent] = true
-		}
+	for _, s := range sightings(text, telltales, afford) {
+		found[s.Intent] = true
 	}
 	return found.sorted()
 }
 
-func (t telltale) occursIn(text string) bool {
+// A Sighting is an intent, and the offset of the words that show it.
+type Sighting struct {
+	Intent string
+	At     int
+}
+
+// Sightings is [Telltales] for text that cannot be parsed, so it looks for Download too.
+func Sightings(text string) []Sighting {
+	return sightings(text, slices.Concat(telltales, droppers), func(int) bool { return true })
+}
+
+// sightings has at most one for each intent.
+func sightings(text string, signs []telltale, afford func(int) bool) (found []Sighting) {
+	// Folding only ASCII keeps the offsets.
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] |= 0x20
+		}
+	}
+	text = string(lower)
+	for _, miner := range miners {
+		if at := strings.Index(text, miner); at >= 0 {
+			found = append(found, Sighting{Mining, at})
+			break
+		}
+	}
+	for _, t := range signs {
+		if slices.ContainsFunc(found, func(s Sighting) bool { return s.Intent == t.intent }) {
+			continue
+		}
+		if at := t.index(text, afford); at >= 0 {
+			found = append(found, Sighting{t.intent, at})
+		}
+	}
+	return found
+}
+
+func (t telltale) index(text string, afford func(int) bool) int {
+	rest := text
 	for range maxTelltaleTries {
-		before, after, ok := strings.Cut(text, t.keyword)
-		if !ok {
+		before, after, ok := strings.Cut(rest, t.keyword)
+		if !ok || !afford(telltaleWindow) {
 			break
 		}
 		// The netcat keywords also end "rsync" and "func".
 		inWord := t.keyword[0] == 'n' && before != "" && isWordByte(before[len(before)-1])
 		if !inWord && t.rest.MatchString(after[:min(len(after), telltaleWindow)]) {
-			return true
+			return len(text) - len(after) - len(t.keyword)
 		}
-		text = after
+		rest = after
 	}
-	return false
+	return -1
 }
 
 func isWordByte(c byte) bool {
