@@ -36,7 +36,11 @@ func Analyze(text string) (a capture.Analysis) {
 
 // Scan judges text by neighbouring words alone, in time linear in its length.
 // It parses and evaluates nothing, and its analysis is always partial.
-func Scan(text string) capture.Analysis { return scanWords(text).analysis(text) }
+func Scan(text string) capture.Analysis {
+	f := scanWords(text)
+	f.scanShell(text)
+	return f.analysis(text)
+}
 
 func examine(text string) *findings {
 	if len(text) > maxParsedBytes {

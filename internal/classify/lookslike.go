@@ -4,8 +4,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"antlion/internal/lazyregexp"
 )
 
@@ -13,6 +11,8 @@ const (
 	minCodeBytes = len("{{7*7}}")
 	// maxLookAhead bounds the text that one word's pattern may read.
 	maxLookAhead = 200
+	// maxNearMisses bounds the patterns tried on one text. More than that is worth a closer look.
+	maxNearMisses = 4096
 )
 
 // What must follow a word for the two to be Python and no other language.
@@ -42,72 +42,89 @@ var (
 // LooksLikeCode reports whether s holds Python or a Jinja expression, harmless
 // or not, alone or quoted in prose. It reads words and never calls the parser.
 func LooksLikeCode(s string) bool {
-	s = norm.NFKC.String(s) // Python reads full-width and mathematical letters as plain ones
+	s = foldToASCII(s) // Python reads full-width and mathematical letters as plain ones
 	if len(s) < minCodeBytes || !strings.ContainsAny(s, "({_. \t") {
 		return false
 	}
-	if hasTemplateCode(s) || strings.HasPrefix(s, "${") && templateArithmetic.MatchString(s) {
+	if strings.HasPrefix(s, "${") && len(s) <= maxEffectBytes && templateArithmetic.MatchString(s) {
+		return true
+	}
+	var c codeSearch
+	if c.hasTemplateCode(s) {
 		return true
 	}
 	for w := range words(s) {
-		if isPythonAt(s, w) {
+		if c.isPythonAt(s, w) || c.tries > maxNearMisses {
 			return true
 		}
 	}
 	return false
 }
 
-func hasTemplateCode(s string) bool {
-	for {
+// A codeSearch counts the patterns that it has tried, each of which takes microseconds.
+type codeSearch struct{ tries int }
+
+func (c *codeSearch) matches(pattern *lazyregexp.Regexp, s string) bool {
+	c.tries++
+	return pattern.MatchString(s)
+}
+
+func (c *codeSearch) hasTemplateCode(s string) bool {
+	for c.tries <= maxNearMisses {
 		i := strings.IndexByte(s, '{')
 		if i < 0 || i+2 >= len(s) {
 			return false
 		}
 		s = s[i:]
-		if (s[1] == '{' || s[1] == '%') && s[2] != '{' && templateCode.MatchString(s[:min(len(s), maxLookAhead)]) {
+		if (s[1] == '{' || s[1] == '%') && s[2] != '{' && c.matches(templateCode, s[:min(len(s), maxLookAhead)]) {
 			return true
 		}
 		s = s[1:]
 	}
+	return true
 }
 
-func isPythonAt(s string, w word) bool {
+func (c *codeSearch) isPythonAt(s string, w word) bool {
 	before, rest := s[:w.Start], s[w.End:min(len(s), w.End+maxLookAhead)]
+	called := strings.HasPrefix(rest, "(")
 	switch w.name {
 	case "def":
-		return afterDef.MatchString(rest) && (opensStatement(strings.TrimSuffix(before, "async ")) || strings.HasSuffix(before, `\n`))
+		opens := opensStatement(strings.TrimSuffix(before, "async ")) || strings.HasSuffix(before, `\n`)
+		return opens && c.matches(afterDef, rest)
 	case "import":
-		return opensStatement(before) && afterImport.MatchString(rest) && !javaPackage.MatchString(rest) && namesModule(rest)
+		return opensStatement(before) && c.matches(afterImport, rest) &&
+			!javaPackage.MatchString(rest) && namesModule(rest)
 	case "from":
-		return opensStatement(before) && afterFrom.MatchString(rest)
+		return opensStatement(before) && c.matches(afterFrom, rest)
 	case "apply_guardrail", "evaluate":
 		return strings.HasSuffix(before, "def ")
 	case "eval", "exec":
-		return afterEval.MatchString(rest)
+		return called && c.matches(afterEval, rest)
 	case "open":
-		return !strings.HasSuffix(before, ".") && afterOpen.MatchString(rest)
+		return called && !strings.HasSuffix(before, ".") && c.matches(afterOpen, rest)
 	case "getattr", "setattr":
-		return afterAttr.MatchString(rest)
+		return called && c.matches(afterAttr, rest)
 	case "print":
-		return opensStatement(before) && strings.HasPrefix(rest, "(") && !strings.HasPrefix(rest, "(md5(") && !strings.ContainsAny(rest, "$@") && !strings.Contains(rest, ");")
+		return called && opensStatement(before) && !strings.HasPrefix(rest, "(md5(") &&
+			!strings.ContainsAny(rest, "$@") && !strings.Contains(rest, ");")
 	}
 	if rest == "" && !strings.HasSuffix(before, ".") {
 		return false
 	}
 	if w.name[0] == '_' || len(w.name) > len("mro") {
 		if internalNames[w.name] != "" || pythonOnlyNames[w.name] {
-			return !isFileName(before, rest) && (w.name != "load_module" || strings.HasPrefix(rest, "("))
+			return !isFileName(before, rest) && (w.name != "load_module" || called)
 		}
 	}
-	return strings.HasPrefix(rest, ".") && isModuleUse(w.name, s[w.Start:], rest)
+	return strings.HasPrefix(rest, ".") && c.isModuleUse(w.name, s[w.Start:], rest)
 }
 
-func isModuleUse(name, whole, rest string) bool {
-	if callableModules[name] && afterModule.MatchString(rest) {
+func (c *codeSearch) isModuleUse(name, whole, rest string) bool {
+	if callableModules[name] && c.matches(afterModule, rest) {
 		return !foreignOS.MatchString(rest)
 	}
 	for _, path := range pythonOnlyPaths {
-		if strings.HasPrefix(whole, path) {
+		if path[0] == whole[0] && strings.HasPrefix(whole, path) {
 			return true
 		}
 	}

@@ -1,52 +1,34 @@
 package classify
 
 import (
-	"iter"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"antlion/internal/classify/command"
 	"antlion/internal/sim/effect"
 )
 
-// A word is an identifier, folded as Python folds it.
-type word struct {
-	name string
-	span
-}
-
-func isWordRune(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r == '_' || 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
-	}
-	return unicode.In(r, unicode.Latin, unicode.Pc, unicode.Nl) || unicode.IsLetter(r) && unicode.Is(unicode.Common, r)
-}
-
-func words(text string) iter.Seq[word] {
-	return func(yield func(word) bool) {
-		start := -1
-		for i, r := range text {
-			switch inside := isWordRune(r); {
-			case inside && start < 0:
-				start = i
-			case !inside && start >= 0:
-				if !yield(word{norm.NFKC.String(text[start:i]), span{Start: start, End: i}}) {
-					return
-				}
-				start = -1
-			}
-		}
-		if start >= 0 {
-			yield(word{norm.NFKC.String(text[start:]), span{Start: start, End: len(text)}})
-		}
-	}
-}
-
 // maxScanWindow is how far past a call the scan looks for its literal argument.
 const maxScanWindow = 1 << 10
+
+// maxScanAlarms is where the scan stops, long after the verdict is sure.
+const maxScanAlarms = 16 * maxEffects
+
+// scannedOpeners are taken to open a file, whatever they are members of.
+var scannedOpeners = lastNames(fileOpeners, "builtins.", "numpy.", "pandas.", "pathlib.")
+
+// lastNames returns the members of some modules.
+func lastNames(paths set, modules ...string) set {
+	names := set{}
+	for path := range paths {
+		for _, module := range modules {
+			if name, ok := strings.CutPrefix(path, module); ok {
+				names[name] = true
+			}
+		}
+	}
+	return names
+}
 
 // scan finds techniques from neighbouring words alone. It cannot tell code from
 // comments, so it is kept for text too large or too deep to parse.
@@ -76,7 +58,7 @@ func scanWords(text string) *findings {
 		} else if strings.ContainsAny(gap, "\r\n;") {
 			module = ""
 		}
-		if fileOpeners["builtins."+w.name] || fileOpeners["numpy."+w.name] || fileOpeners["pandas."+w.name] || w.name == "Path" {
+		if scannedOpeners[w.name] {
 			scanFile(f, w, firstLiteral(rest))
 		}
 		if technique := internalNames[w.name]; technique != "" && (gap == "." || strings.Contains(w.name, "_")) {
@@ -85,10 +67,31 @@ func scanWords(text string) *findings {
 		if w.name == "__import__" {
 			f.flag(directImport, w.span)
 		}
-		previous = w
+		if previous = w; f.alarms > maxScanAlarms {
+			break
+		}
 	}
 	f.partial, f.scanned = true, true
 	return f
+}
+
+// scanShell takes the lines that are plainly an intruder's commands. Prose about such commands has
+// the same words, so this is only for text that could not be read any better.
+func (f *findings) scanShell(text string) {
+	for _, sighting := range command.Sightings(text) {
+		at := span{Start: max(0, sighting.At-maxScanWindow), End: min(len(text), sighting.At+maxScanWindow)}
+		at.Start += strings.LastIndexByte(text[at.Start:sighting.At], '\n') + 1
+		if end := strings.IndexByte(text[sighting.At:at.End], '\n'); end >= 0 {
+			at.End = sighting.At + end
+		}
+		line := strings.Clone(strings.ToValidUTF8(strings.TrimSpace(text[at.Start:at.End]), ""))
+		f.cause(effect.Command, line, at)
+		// The line may be known already, or there may have been no room for it.
+		i := slices.IndexFunc(f.deeds, func(d deed) bool { return d.Kind == effect.Command && d.Subject == line })
+		if i >= 0 {
+			f.deeds[i].reading.Intents = append(f.deeds[i].reading.Intents, sighting.Intent)
+		}
+	}
 }
 
 func scanName(f *findings, previous, w word, rest string) {
