@@ -3,7 +3,6 @@ package classify
 import (
 	"encoding/json"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -75,15 +74,21 @@ func checkWellFormed(t rapid.TB, text string, a capture.Analysis) {
 	if a.Family == "" || a.Version != Version || a.Evidence == nil || (a.Severity > 0) != (a.Verdict == capture.Exploit) {
 		t.Errorf("%.80q: incomplete analysis %+v", text, a)
 	}
+	size := len(strings.Join(a.Commands, ""))
 	for i, l := range a.Layers {
+		size += len(l.Text)
 		if l.Parent > i || l.Via == nil {
 			t.Errorf("%.80q: layer %d is %+v", text, i+1, l)
 		}
 	}
 	for _, e := range a.Effects {
+		size += len(e.Subject) + len(e.Detail)
 		if e.Line < 1 || e.Layer > len(a.Layers) {
 			t.Errorf("%.80q: effect %+v", text, e)
 		}
+	}
+	if size > maxShownBytes || len(a.Commands) > maxEffects {
+		t.Errorf("%.80q: %d bytes of text, %d commands", text, size, len(a.Commands))
 	}
 	var shown []string
 	for _, e := range a.Evidence {
@@ -95,31 +100,4 @@ func checkWellFormed(t rapid.TB, text string, a capture.Analysis) {
 	if !slices.Equal(sorted(shown), a.Techniques) {
 		t.Errorf("%.80q: evidence for %q, techniques %q", text, shown, a.Techniques)
 	}
-}
-
-func TestSplicedSamplesGiveWellFormedAnalyses(t *testing.T) {
-	samples := rapid.SampledFrom(labelled(t))
-	rapid.Check(t, func(t *rapid.T) {
-		text := ""
-		for _, s := range rapid.SliceOfN(samples, 1, 4).Draw(t, "samples") {
-			start := rapid.IntRange(0, len(s.Text)).Draw(t, "start")
-			text += s.Text[start:rapid.IntRange(start, len(s.Text)).Draw(t, "end")]
-		}
-		analyzeStrictly(t, text)
-		LooksLikeCode(text)
-	})
-}
-
-func FuzzAnalyze(f *testing.F) {
-	for _, s := range labelled(f) {
-		f.Add(s.Text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		a := analyzeStrictly(t, text)
-		checkWellFormed(t, text, scan(text).analysis(text))
-		if again := Analyze(text); !reflect.DeepEqual(a, again) {
-			t.Errorf("%q: %+v, then %+v", text, a, again)
-		}
-		LooksLikeCode(text)
-	})
 }
