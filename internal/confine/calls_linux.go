@@ -38,11 +38,16 @@ var refusedCalls = slices.Concat(
 const archOffset = 4
 
 func restrictCalls() error {
+	return filterCalls(seccomp.ActionAllow, seccomp.SyscallGroup{Action: seccomp.ActionErrno, Names: refusedCalls})
+}
+
+// filterCalls adds a filter that treats one group of calls differently from all others.
+func filterCalls(others seccomp.Action, group seccomp.SyscallGroup) error {
 	native, err := arch.GetInfo("")
 	if err != nil {
 		return fmt.Errorf("no filter for %s", runtime.GOARCH)
 	}
-	program, err := callFilter(native)
+	program, err := callFilter(native, others, group)
 	if err != nil {
 		return err
 	}
@@ -53,15 +58,12 @@ func restrictCalls() error {
 	return err
 }
 
-func callFilter(native *arch.Info) ([]bpf.Instruction, error) {
-	names := slices.DeleteFunc(slices.Clone(refusedCalls), func(name string) bool {
+func callFilter(native *arch.Info, others seccomp.Action, group seccomp.SyscallGroup) ([]bpf.Instruction, error) {
+	group.Names = slices.DeleteFunc(slices.Clone(group.Names), func(name string) bool {
 		_, exists := native.SyscallNames[name]
 		return !exists
 	})
-	policy := seccomp.Policy{
-		DefaultAction: seccomp.ActionAllow,
-		Syscalls:      []seccomp.SyscallGroup{{Action: seccomp.ActionErrno, Names: names}},
-	}
+	policy := seccomp.Policy{DefaultAction: others, Syscalls: []seccomp.SyscallGroup{group}}
 	program, err := policy.Assemble()
 	// The library refuses x32, but gives other ABIs, such as 32-bit calls from a 64-bit process, the default action.
 	return append([]bpf.Instruction{

@@ -32,6 +32,8 @@ func (f Feature) String() string {
 // Status says how far the process is confined: Seccomp bars programs, and Landlock files.
 type Status struct {
 	Seccomp, Landlock Feature
+	// Memory is the kernel's limit on it, which only a worker has.
+	Memory Feature
 }
 
 func (s Status) String() string {
@@ -49,7 +51,7 @@ func Current() Status {
 		return *s
 	}
 	off := Feature{Reason: "the confine setting is false"}
-	return Status{off, off}
+	return Status{Seccomp: off, Landlock: off}
 }
 
 // Apply confines the process as far as the system allows. What it cannot do is in the status.

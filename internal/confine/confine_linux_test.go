@@ -233,7 +233,8 @@ func TestAKernelThatLacksOneHalfGetsTheOther(t *testing.T) {
 func TestTheFilterCoversOtherABIs(t *testing.T) {
 	native, err := arch.GetInfo("")
 	must(t, err)
-	program, err := callFilter(native)
+	refused := seccomp.SyscallGroup{Action: seccomp.ActionErrno, Names: refusedCalls}
+	program, err := callFilter(native, seccomp.ActionAllow, refused)
 	must(t, err)
 	machine, err := bpf.NewVM(program)
 	must(t, err)

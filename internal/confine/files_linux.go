@@ -30,16 +30,24 @@ var (
 	processFiles = []string{"/proc/self", "/proc/stat"}
 )
 
-func restrictFiles(p Policy) error {
-	// Asked first, since the library's best effort on such a kernel is to do nothing and succeed.
+// landlockVersion is asked first, since the library's best effort on a kernel without it is to do nothing and succeed.
+func landlockVersion() (int, error) {
 	version, err := ll.LandlockGetABIVersion()
 	switch {
 	case errors.Is(err, unix.ENOSYS):
-		return errors.New("this kernel lacks it")
+		return 0, errors.New("this kernel lacks it")
 	case errors.Is(err, unix.EOPNOTSUPP):
-		return errors.New("it is not in the kernel's lsm= list")
+		return 0, errors.New("it is not in the kernel's lsm= list")
 	case err != nil:
-		return fmt.Errorf("the system refuses it: %w", err)
+		return 0, fmt.Errorf("the system refuses it: %w", err)
+	}
+	return version, nil
+}
+
+func restrictFiles(p Policy) error {
+	version, err := landlockVersion()
+	if err != nil {
+		return err
 	}
 	loadLazyState()
 
