@@ -30,6 +30,9 @@ type conn struct {
 	// stopping ends with a shutdown, or when the connection is shed.
 	stopping context.Context
 	end      context.CancelCauseFunc
+	// patience ends when a request must stop waiting its turn.
+	patience context.Context
+	giveUp   context.CancelFunc
 	standing
 	claim
 
@@ -43,6 +46,7 @@ func newConn(stopping context.Context, s *Server, d *Decoy, socket net.Conn) *co
 	c := &conn{server: s, limiter: s.limiter, decoy: d, socket: socket}
 	c.in = bufio.NewReader(meter{c, socket})
 	c.stopping, c.end = context.WithCancelCause(stopping)
+	c.patience, c.giveUp = context.WithCancel(context.Background())
 	return c
 }
 
@@ -91,7 +95,7 @@ func (c *conn) awaitRequest() bool {
 func (c *conn) admitWork(x *Exchange) bool {
 	c.work()
 	inTime := c.throttle(x)
-	return c.startWork(x.request) && inTime
+	return c.startWork(x) && inTime
 }
 
 // queue marks a wait of the server's making, during which the connection may be shed.
@@ -153,10 +157,11 @@ func (c *conn) newExchange(r *request) *Exchange {
 	}
 	c.describeOrigin(&e, r.header)
 	// Recording outlives a shutdown: only the handler is told to stop.
-	x := &Exchange{ctx: context.Background(), recorder: c.server.Recorder, request: r, event: e}
+	x := &Exchange{ctx: context.Background(), conn: c, recorder: c.server.Recorder, request: r, event: e}
 	if c.server.Divert != nil {
 		x.recorder = cmp.Or(c.server.Divert(&x.event), x.recorder)
 	}
+	x.examiner = x.recorder.config.Examine(x)
 	return x
 }
 

@@ -48,6 +48,11 @@ func (c *conn) drain() {
 		c.drainBy = c.drainBy.Add(drainTimeout)
 	}
 	c.setReadDeadline(c.drainBy)
+	if c.wasShed() && c.queued.Load() {
+		c.giveUp()
+	} else {
+		time.AfterFunc(drainTimeout, c.giveUp) // what has arrived is still worth a look
+	}
 	_ = c.socket.SetWriteDeadline(time.Now().Add(c.lastWriteTimeout()))
 }
 

@@ -77,10 +77,13 @@ const (
 	FaultIncomplete   Fault = "incomplete"     // the visitor hung up part-way
 	FaultTimeout      Fault = "timeout"        // the visitor stalled
 	FaultSilent       Fault = "silent"         // the connection was closed without having sent a byte
-	FaultShed         Fault = "shed"           // it was waiting its turn when its connection had to make room
+	FaultShed         Fault = "shed"           // it was given up on while it waited its turn
 	FaultAfterClose   Fault = "after-close"    // it followed the connection's last reply
 	FaultHandshake    Fault = "handshake"      // TLS began, and no request came of it
 	FaultInternal     Fault = "internal"       // the handler or the store failed
+
+	FaultWorkerCrash   Fault = "worker-crash"   // the process that was interpreting its text died
+	FaultWorkerTimeout Fault = "worker-timeout" // that process was killed for taking too long
 )
 
 // An Endpoint is the kind of route that a request was aimed at. The same

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -11,13 +12,16 @@ import (
 // notes on it counts only until the handler first flushes.
 type Exchange struct {
 	ctx      context.Context
+	conn     *conn
 	recorder *Recorder
+	examiner Examiner
 	event    Event
 	request  *request
 
 	reason      string
 	replyHeader Header
 	delay       time.Duration
+	loan        loan
 	// storeErr fails the whole exchange, whatever the handler goes on to write.
 	storeErr error
 }
@@ -62,7 +66,7 @@ func (x *Exchange) SetUnrouted(unrouted bool) { x.event.Unrouted = unrouted }
 // whatever the handler writes. Blank text is ignored.
 func (x *Exchange) Submit(field, text string) error {
 	if x.storeErr == nil {
-		x.storeErr = x.recorder.submit(x.ctx, &x.event, field, text)
+		x.storeErr = x.recorder.submit(x, field, text)
 	}
 	return x.storeErr
 }
@@ -82,6 +86,20 @@ func (x *Exchange) Flag(f Finding) {
 	}
 }
 
+// Queue marks a wait for other visitors' work, until done is called. Meanwhile the
+// connection may have to make room, or the server stop: then ctx ends, and so should the wait.
+func (x *Exchange) Queue() (ctx context.Context, done func()) { return x.conn.patience, x.conn.queue() }
+
+// Fail notes why the request's text could not be interpreted. The handler's reply is
+// still sent. If a worker was lost, the payloads submitted so far count as partial.
+func (x *Exchange) Fail(f Fault) {
+	if x.event.Fault = cmp.Or(x.event.Fault, f); f == FaultWorkerCrash || f == FaultWorkerTimeout {
+		for _, s := range x.event.Submissions {
+			s.Payload.Analysis.Partial = true
+		}
+	}
+}
+
 // SetReplyHeader gives the reply's reason phrase (empty for the usual one) and
 // its fields, which are sent in this order and case. Without a Content-Length
 // among them the body is chunked. Transfer-Encoding and Connection are added
@@ -91,7 +109,7 @@ func (x *Exchange) SetReplyHeader(reason string, h Header) { x.reason, x.replyHe
 // commit records the event with the reply that has been set.
 func (x *Exchange) commit() error {
 	if x.storeErr == nil {
-		x.storeErr = x.recorder.record(x.ctx, &x.event, x.request)
+		x.storeErr = x.recorder.record(x)
 	}
 	return x.storeErr
 }

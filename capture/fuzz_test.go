@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"antlion/internal/fair"
 )
 
 // A script is a socket whose input arrives in pieces of one size, and then ends.
@@ -105,9 +107,11 @@ func serveScript(t *testing.T, input []byte, piece uint8, proxies []netip.Prefix
 		t.Fatal(log.String())
 	}
 	l := s.limiter
-	if len(l.open)+len(l.perSource)+l.live != 0 || l.replies.Load() != 0 ||
-		!l.modest.room.TryAcquire(modestLaneBytes) || !l.modest.work.TryAcquire(modestWorkBytes) ||
-		!l.large.room.TryAcquire(largeLaneBytes) || !l.large.work.TryAcquire(largeWorkBytes) {
+	held := l.replies.Load()
+	for _, lane := range []*fair.Semaphore{l.modest.room, l.large.room, l.work.small, l.work.modest, l.work.large} {
+		held += lane.Held()
+	}
+	if len(l.open)+len(l.perSource)+l.live != 0 || held != 0 {
 		t.Error("the connection kept some of its claims")
 	}
 	return events

@@ -7,10 +7,11 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"antlion/internal/fair"
 )
 
 const (
@@ -18,37 +19,38 @@ const (
 	freeBytes = 8 << 10
 	// Longer requests go by one of two lanes, so that the largest hold up only each other.
 	maxModestRequest = 128 << 10
-	modestLaneBytes  = 8 << 20
-	largeLaneBytes   = 24 << 20
-	// Decoding, analysis and the store copy a request many times over, so
-	// only this much of a lane is being worked on at once.
-	modestWorkBytes = 512 << 10
-	largeWorkBytes  = MaxBody
 	// maxReplyBytes bounds the replies that are held back or not being taken.
 	maxReplyBytes = 16 << 20
+
 	// lineWeight is what a line of a head takes once it is parsed.
 	lineWeight = 48
 	// timePerByte makes a request stalled as far as it falls behind 250 kB a second.
 	timePerByte = 4 * time.Microsecond
 )
 
-// memory bounds the bytes in flight. A request reserves all it can come to at
-// once, and takes modest before large before work, so waiting cannot go in a circle.
+// Room is for bytes as they arrive.
+var (
+	modestRoom = fair.Limits{Capacity: 8 << 20, Share: 2 << 20}
+	largeRoom  = fair.Limits{Capacity: 24 << 20, Share: 8 << 20}
+)
+
+// memory bounds the bytes in flight. A request reserves all it can come to at once,
+// and takes modest before large before work, so waiting cannot go in a circle.
 type memory struct {
 	modest, large *lane
+	work          workLanes
 	replies       *atomic.Int64
 }
 
 type lane struct {
-	room, work *semaphore.Weighted
-	waiting    atomic.Int64 // for room
+	room    *fair.Semaphore
+	waiting atomic.Int64
 }
 
 func newMemory() memory {
 	return memory{
-		modest:  &lane{room: semaphore.NewWeighted(modestLaneBytes), work: semaphore.NewWeighted(modestWorkBytes)},
-		large:   &lane{room: semaphore.NewWeighted(largeLaneBytes), work: semaphore.NewWeighted(largeWorkBytes)},
-		replies: new(atomic.Int64),
+		modest: &lane{room: fair.NewSemaphore(modestRoom)}, large: &lane{room: fair.NewSemaphore(largeRoom)},
+		work: newWorkLanes(), replies: new(atomic.Int64),
 	}
 }
 
@@ -56,8 +58,8 @@ func newMemory() memory {
 type claim struct {
 	reading           *request // nil except while it arrives
 	allowed, headSize int64
-	working           *semaphore.Weighted
-	workHeld          int64
+	// Each of these gives something back.
+	room, working []func()
 
 	received, modestHeld, largeHeld, replyHeld atomic.Int64
 }
@@ -114,7 +116,7 @@ func (c *conn) reserve() error {
 		lane, held = c.limiter.modest, &c.modestHeld
 	}
 	if held.Load() == 0 {
-		if !lane.room.TryAcquire(size) && !c.awaitRoom(lane, size) {
+		if !c.takeRoom(lane, size) {
 			return os.ErrDeadlineExceeded
 		}
 		c.stall() // the wait was not the visitor's doing
@@ -124,62 +126,37 @@ func (c *conn) reserve() error {
 	return nil
 }
 
-func (c *conn) awaitRoom(lane *lane, size int64) bool {
-	c.limiter.slowedByBytes.Add(1)
-	lane.waiting.Add(1)
-	defer lane.waiting.Add(-1)
-	c.limiter.needMemory()
+func (c *conn) takeRoom(lane *lane, size int64) bool {
+	// Until the head is whole, a trusted proxy stands for its visitor.
+	source, _ := forwardedSource(addrPort(c.socket.RemoteAddr()), c.reading.header, c.server.TrustedProxies)
 	ctx, cancel := context.WithTimeout(c.stopping, cmp.Or(c.server.ReadTimeout, DefaultReadTimeout))
 	defer cancel()
-	return lane.room.Acquire(ctx, size) == nil
+	waited := false
+	release, err := lane.room.Acquire(ctx, Visitor(source.Addr()), size, func() {
+		waited = true
+		c.limiter.slowedByBytes.Add(1)
+		lane.waiting.Add(1)
+		c.limiter.needMemory()
+	})
+	if waited {
+		lane.waiting.Add(-1)
+	}
+	if err == nil {
+		c.room = append(c.room, release)
+	}
+	return err == nil
 }
 
-// startWork waits until there is room to look into r. Without it, r is recorded as mere bytes.
-func (c *conn) startWork(r *request) bool {
-	size := c.received.Load()
-	if r.compressed() {
-		size = maxDecoded
+func giveBack(releases *[]func()) {
+	for _, release := range *releases {
+		release()
 	}
-	if size <= freeBytes {
-		return true
-	}
-	work := c.limiter.modest.work
-	if size > maxModestRequest {
-		work, size = c.limiter.large.work, min(size, largeWorkBytes)
-	}
-	if !work.TryAcquire(size) && !c.awaitWork(work, size) {
-		r.content = nil
-		return false
-	}
-	c.working, c.workHeld = work, size
-	return true
-}
-
-func (c *conn) awaitWork(work *semaphore.Weighted, size int64) bool {
-	c.limiter.slowedByBytes.Add(1)
-	defer c.queue()()
-	shedBefore := c.wasShed()
-	if work.Acquire(c.stopping, size) == nil {
-		return true
-	}
-	if c.wasShed() && !shedBefore {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
-	defer cancel()
-	return work.Acquire(ctx, size) == nil
-}
-
-func (c *conn) stopWork() {
-	if c.working != nil {
-		c.working.Release(c.workHeld)
-		c.working = nil
-	}
+	*releases = slices.Delete(*releases, 0, len(*releases))
 }
 
 // holdReply notes that the request is committed, and all that is left is to deliver size bytes.
 func (c *conn) holdReply(size int) {
-	c.stopWork()
+	giveBack(&c.working)
 	c.stall()
 	if size > freeBytes && c.replyHeld.CompareAndSwap(0, int64(size)) && c.limiter.replies.Add(int64(size)) > maxReplyBytes {
 		c.limiter.needMemory()
@@ -187,20 +164,12 @@ func (c *conn) holdReply(size int) {
 }
 
 func (c *conn) release() {
-	c.stopWork()
+	giveBack(&c.working)
 	c.received.Store(0)
-	if n := c.modestHeld.Swap(0); n > 0 {
-		c.limiter.modest.room.Release(n)
-	}
-	if n := c.largeHeld.Swap(0); n > 0 {
-		c.limiter.large.room.Release(n)
-	}
+	giveBack(&c.room)
+	c.modestHeld.Store(0)
+	c.largeHeld.Store(0)
 	if n := c.replyHeld.Swap(0); n > 0 {
 		c.limiter.replies.Add(-n)
 	}
-}
-
-func (r *request) compressed() bool {
-	_, coded := r.header.Lookup("Content-Encoding")
-	return coded && len(r.content) > 0 || bytes.HasPrefix(r.content, []byte("\x1f\x8b"))
 }

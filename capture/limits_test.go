@@ -189,11 +189,12 @@ func TestStalledBodiesMakeRoomAndGiveAllMemoryBack(t *testing.T) {
 }
 
 func TestHeldBackRepliesAreSentEarlyPastTheirLimit(t *testing.T) {
-	const size = 20 << 20
+	const size = 10 << 20
 	s := startSensor(t, options{handler: func(w http.ResponseWriter, r *http.Request) {
 		capture.ExchangeOf(r).Delay(time.Hour)
 		_, _ = w.Write(make([]byte, size))
 	}})
 	s.dial().send(post("", ""))
-	s.awaitLoad("shedding", func(l capture.Load) bool { return l.Shed["bytes"] == 1 && l.Connections == 0 })
+	s.dial().send(post("", ""))
+	s.awaitLoad("shedding", func(l capture.Load) bool { return l.Shed["bytes"] > 0 && l.Connections < 2 })
 }

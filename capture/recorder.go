@@ -39,6 +39,8 @@ type RecorderConfig struct {
 	Logger *slog.Logger
 
 	Locate func(netip.Addr) geo.Location
+	// Examine, if set, gives each request its examiner, in place of the next three.
+	Examine func(*Exchange) Examiner
 	// LooksLikeCode picks out code that no persona submitted. It sees text that
 	// is not yet committed, so it must not parse it.
 	LooksLikeCode func(text string) bool
@@ -71,12 +73,16 @@ func NewRecorder(config RecorderConfig) *Recorder {
 	if config.FindTokens == nil {
 		config.FindTokens = func(string) []string { return nil }
 	}
+	if config.Examine == nil {
+		config.Examine = func(x *Exchange) Examiner { return funcExaminer{&config, x} }
+	}
 	analyses, _ := lru.New[Hash, *Analysis](maxCachedAnalyses) // fails only for a size below 1
 	return &Recorder{config: config, analyses: analyses, scans: newScans()}
 }
 
-// submit adds a payload to e, committing it first if it has not been seen.
-func (r *Recorder) submit(ctx context.Context, e *Event, field, text string) error {
+// submit adds a payload to the event, committing it first if it has not been seen.
+func (r *Recorder) submit(x *Exchange, field, text string) error {
+	e := &x.event
 	if strings.TrimSpace(text) == "" || len(e.Submissions) == maxSubmissions {
 		return nil
 	}
@@ -87,16 +93,11 @@ func (r *Recorder) submit(ctx context.Context, e *Event, field, text string) err
 	if known, ok := r.analyses.Get(p.Hash); ok {
 		p.Analysis = *known
 	} else {
-		if err := r.config.Store.SavePayload(ctx, p, e.Time); err != nil {
+		if err := r.config.Store.SavePayload(x.ctx, p, e.Time); err != nil {
 			return r.failed(err)
 		}
-		final := true
-		if r.config.Schedule != nil {
-			p.Analysis, final = r.config.Schedule(Visitor(e.Source.Addr()), text)
-		} else if r.config.Analyze != nil {
-			p.Analysis = r.config.Analyze(text)
-		}
-		if final {
+		var final bool
+		if p.Analysis, final = x.examiner.Analyze(text); final {
 			r.remember(p)
 		}
 	}
@@ -112,62 +113,20 @@ func (r *Recorder) remember(p *Payload) {
 }
 
 // record looks through the whole request, sums up and commits.
-func (r *Recorder) record(ctx context.Context, e *Event, req *request) error {
+func (r *Recorder) record(x *Exchange) error {
+	e := &x.event
 	e.Sensor = r.config.Sensor
-	if err := r.enrich(ctx, e, req); err != nil {
+	if err := r.enrich(x); err != nil {
 		return err
 	}
 	e.Conclude(r.config.Attribute)
-	if err := r.config.Store.SaveEvent(ctx, e); err != nil {
+	if err := r.config.Store.SaveEvent(x.ctx, e); err != nil {
 		return r.failed(err)
 	}
 	if r.config.Recorded != nil {
 		r.config.Recorded(e)
 	}
 	return nil
-}
-
-// enrich adds the location, credentials and stray code. A bug here must not cost the event.
-func (r *Recorder) enrich(ctx context.Context, e *Event, req *request) error {
-	defer func() {
-		if p := recover(); p != nil {
-			r.logPanic(e.Persona, p)
-		}
-	}()
-	if r.config.Locate != nil {
-		e.Geo = r.config.Locate(e.Source.Addr())
-	}
-	credentials := credentialFinder{event: e}
-	// What does not fit is judged as one text, so that harmless code cannot crowd out the rest.
-	var overflow strings.Builder
-	content := req.decodedContent()
-	e.Truncated = e.Truncated || len(content) == maxDecoded && len(req.content) != len(content)
-	scan := r.scans.begin(req, content)
-	for v := range scan.values {
-		if req.echoed != "" && v.field() == req.echoed {
-			continue
-		}
-		tokens, held := r.config.FindTokens(v.text), e.holds(v.text)
-		isCode := !held && r.config.LooksLikeCode != nil && r.config.LooksLikeCode(v.text)
-		if credentials.consider(v) || len(tokens) > 0 || held || isCode {
-			scan.note(v)
-		}
-		e.TokensUsed = addTokens(e.TokensUsed, tokens)
-		switch {
-		case !isCode:
-		case len(e.Submissions) >= maxSubmissions-1:
-			overflow.WriteString(v.text + "\n")
-		default:
-			if err := r.submit(ctx, e, v.field(), v.text); err != nil {
-				return err
-			}
-		}
-	}
-	r.scans.finish(scan)
-	credentials.finish()
-	err := r.submit(ctx, e, "overflow", overflow.String())
-	e.settleTokens(r.config.FindTokens)
-	return err
 }
 
 func (r *Recorder) logPanic(persona string, p any) {
@@ -184,11 +143,6 @@ func (r *Recorder) failed(err error) error {
 		r.config.StoreFailed(err)
 	}
 	return err
-}
-
-// holds saves looking closely at what a persona has already submitted.
-func (e *Event) holds(text string) bool {
-	return slices.ContainsFunc(e.Submissions, func(s Submission) bool { return s.Payload.Text == text })
 }
 
 // Conclude sets the verdict, severity and CVEs from the findings and the

@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// maxReply is the last resort against a handler that multiplies a request.
+	maxReply = 12 << 20
 	// maxReplyKept bounds what is stored of a reply, and again of what follows
 	// its first flush, since a small request can draw a large one.
 	maxReplyKept = 256 << 10
@@ -29,6 +31,7 @@ type replyWriter struct {
 	unsent  http.Header
 	status  int
 	pending []byte
+	written int
 
 	started bool // the event is committed, or could not be
 	chunked bool
@@ -51,6 +54,9 @@ func (w *replyWriter) WriteHeader(status int) { w.status = cmp.Or(w.status, stat
 func (w *replyWriter) Write(p []byte) (int, error) {
 	if w.err != nil {
 		return 0, w.err
+	}
+	if w.written += len(p); w.written > maxReply {
+		panic(http.ErrAbortHandler)
 	}
 	if w.WriteHeader(http.StatusOK); w.hasBody() {
 		w.pending = append(w.pending, p...)

@@ -52,7 +52,8 @@ func (s *scans) begin(req *request, content []byte) *scan {
 // note says that v matters.
 func (s *scan) note(v value) {
 	if s.room -= 2*itemSize + len(v.name) + len(v.text); s.room > 0 {
-		s.notable = append(s.notable, value{v.place, strings.Clone(v.name), strings.Clone(v.text)})
+		v.name, v.text = strings.Clone(v.name), strings.Clone(v.text)
+		s.notable = append(s.notable, v)
 	}
 }
 

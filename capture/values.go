@@ -22,6 +22,8 @@ type value struct {
 	place string // path, query, header, cookie, basic, body or raw
 	name  string // within the place; for JSON, the dotted keys
 	text  string
+	// isCode is the examiner's answer, once the value has been searched.
+	searched, isCode bool
 }
 
 func (v value) field() string {
@@ -65,7 +67,7 @@ type splitter struct {
 
 func (s *splitter) emit(place, name, text string) {
 	if text != "" && !s.stopped {
-		s.stopped = !s.yield(value{place, name, text})
+		s.stopped = !s.yield(value{place: place, name: name, text: text})
 	}
 }
 

@@ -81,6 +81,7 @@ var (
 		string(capture.FaultMalformed), string(capture.FaultHeadTooLarge), string(capture.FaultBodyTooLarge),
 		string(capture.FaultIncomplete), string(capture.FaultTimeout), string(capture.FaultInternal), string(capture.FaultAfterClose),
 		string(capture.FaultHandshake), string(capture.FaultSilent), string(capture.FaultShed),
+		string(capture.FaultWorkerCrash), string(capture.FaultWorkerTimeout),
 	}
 	ages = []string{"1h", "24h", "7d", "30d"}
 )

@@ -59,6 +59,7 @@ var (
 	faults = []capture.Fault{
 		"", capture.FaultMalformed, capture.FaultHeadTooLarge, capture.FaultBodyTooLarge, capture.FaultIncomplete, capture.FaultTimeout,
 		capture.FaultSilent, capture.FaultShed, capture.FaultAfterClose, capture.FaultHandshake, capture.FaultInternal,
+		capture.FaultWorkerCrash, capture.FaultWorkerTimeout,
 	}
 	endpoints = []capture.Endpoint{"", capture.EndpointGuardrail, capture.EndpointEvaluator, capture.EndpointAgentChat, capture.EndpointProxyFlaw}
 	gapKinds  = []string{"python", "shell"}

@@ -1,0 +1,104 @@
+package capture
+
+import (
+	"slices"
+	"strings"
+)
+
+// The examiner is given a request's values in batches of at most about this size.
+const (
+	maxBatchValues = 8192
+	maxBatchBytes  = 1 << 20
+)
+
+// An enrichment is one look through a request for credentials, honeytokens and stray code.
+type enrichment struct {
+	*Exchange
+	scan        *scan
+	credentials credentialFinder
+	// overflow is the code that does not fit. It is judged as one text, so that harmless code cannot crowd out the rest.
+	overflow strings.Builder
+}
+
+// enrich adds the location, credentials and stray code. A bug here must not cost the event.
+func (r *Recorder) enrich(x *Exchange) error {
+	e, req := &x.event, x.request
+	defer func() {
+		if p := recover(); p != nil {
+			r.logPanic(e.Persona, p)
+		}
+	}()
+	if r.config.Locate != nil {
+		e.Geo = r.config.Locate(e.Source.Addr())
+	}
+	content := req.decodedContent()
+	e.Truncated = e.Truncated || len(content) == maxDecoded && len(req.content) != len(content)
+	n := enrichment{Exchange: x, scan: r.scans.begin(req, content), credentials: credentialFinder{event: e}}
+
+	var batch []value
+	size := 0
+	for v := range n.scan.values {
+		if req.echoed != "" && v.field() == req.echoed {
+			continue
+		}
+		if batch, size = append(batch, v), size+len(v.text); len(batch) < maxBatchValues && size < maxBatchBytes {
+			continue
+		}
+		if err := n.consider(batch); err != nil {
+			return err
+		}
+		batch, size = batch[:0], 0
+	}
+	if err := n.consider(batch); err != nil {
+		return err
+	}
+	if e.Fault == "" { // or else the search may have been cut short
+		r.scans.finish(n.scan)
+	}
+	n.credentials.finish()
+	err := r.submit(x, "overflow", n.overflow.String())
+	e.settleTokens(r.config.FindTokens)
+	return err
+}
+
+func (n *enrichment) consider(batch []value) error {
+	n.search(batch)
+	e := &n.event
+	for _, v := range batch {
+		tokens := n.recorder.config.FindTokens(v.text)
+		if n.credentials.consider(v) || len(tokens) > 0 || !v.searched || v.isCode {
+			n.scan.note(v)
+		}
+		e.TokensUsed = addTokens(e.TokensUsed, tokens)
+		switch {
+		case !v.isCode || e.holds(v.text):
+		case len(e.Submissions) >= maxSubmissions-1:
+			n.overflow.WriteString(v.text + "\n")
+		default:
+			if err := n.recorder.submit(n.Exchange, v.field(), v.text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// search marks the values that are code. It passes over what a persona has already submitted.
+func (n *enrichment) search(batch []value) {
+	var asked []*value
+	var texts []string
+	for i := range batch {
+		if v := &batch[i]; !v.searched && !n.event.holds(v.text) {
+			v.searched, asked, texts = true, append(asked, v), append(texts, v.text)
+		}
+	}
+	if len(texts) > 0 {
+		for _, i := range n.examiner.FindCode(texts) {
+			asked[i].isCode = true
+		}
+	}
+}
+
+func (e *Event) holds(text string) bool {
+	return slices.ContainsFunc(e.Submissions, func(s Submission) bool { return s.Payload.Text == text })
+}

@@ -1,0 +1,90 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+
+	"antlion/internal/fair"
+)
+
+// Decoding, analysis and the store copy bytes many times over, so only this many are worked on at once.
+var (
+	smallWork  = fair.Limits{Capacity: 4 << 20, Share: 128 << 10}
+	modestWork = fair.Limits{Capacity: 5 * maxModestRequest, Share: maxModestRequest, Reserve: maxModestRequest}
+	largeWork  = fair.Limits{Capacity: MaxBody + 1<<20, Share: 1 << 20, Reserve: 1 << 20}
+	// storedWork is for what a handler reads of earlier requests. It is taken last.
+	storedWork = fair.Limits{Capacity: 2 << 20, Share: 512 << 10, Reserve: 512 << 10}
+)
+
+type workLanes struct{ small, modest, large, stored *fair.Semaphore }
+
+func newWorkLanes() workLanes {
+	return workLanes{
+		fair.NewSemaphore(smallWork), fair.NewSemaphore(modestWork),
+		fair.NewSemaphore(largeWork), fair.NewSemaphore(storedWork),
+	}
+}
+
+// startWork waits until there is room to look into the request. Without it, that is recorded as mere bytes.
+func (c *conn) startWork(x *Exchange) bool {
+	size, lane := c.received.Load(), c.limiter.work.small
+	if x.request.compressed() {
+		size = maxDecoded
+	}
+	if size > maxModestRequest {
+		lane = c.limiter.work.large
+	} else if size > freeBytes {
+		lane = c.limiter.work.modest
+	}
+	release, err := c.awaitWork(x, lane, size)
+	if err != nil {
+		x.request.content = nil
+		return false
+	}
+	c.working = append(c.working, release)
+	return true
+}
+
+func (c *conn) awaitWork(x *Exchange, lane *fair.Semaphore, size int64) (release func(), err error) {
+	done := func() {}
+	defer func() { done() }()
+	return lane.Acquire(c.patience, x.Visitor(), size, func() {
+		c.limiter.slowedByBytes.Add(1)
+		done = c.queue()
+	})
+}
+
+// A loan is the room that a request has for stored bytes.
+type loan struct {
+	size    int64
+	release func()
+}
+
+// Admit waits until the request whose context this is may decode size more bytes,
+// such as what its visitor stored earlier. Call it before reading them. The room lasts
+// until the event is committed. For any other context it does nothing.
+func Admit(ctx context.Context, size int64) error {
+	x, _ := ctx.Value(exchangeKey{}).(*Exchange)
+	// A handler reads one thing after another, so the largest is what counts.
+	if x == nil || size <= freeBytes || size <= 2*x.loan.size {
+		return nil
+	}
+	if x.loan.release == nil {
+		x.conn.working = append(x.conn.working, func() { x.loan.release() })
+	} else {
+		x.loan.release() // waiting with it could go in a circle
+	}
+	x.loan = loan{release: func() {}}
+	release, err := x.conn.awaitWork(x, x.conn.limiter.work.stored, size)
+	if err != nil {
+		x.Fail(FaultShed)
+		return err
+	}
+	x.loan = loan{size, release}
+	return nil
+}
+
+func (r *request) compressed() bool {
+	_, coded := r.header.Lookup("Content-Encoding")
+	return coded && len(r.content) > 0 || bytes.HasPrefix(r.content, []byte("\x1f\x8b"))
+}
