@@ -1,0 +1,22 @@
+package spawn
+
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func diesWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
+
+// setName is for ps and top, which would show the name of the link that the program was started by.
+func setName(name string) { _ = os.WriteFile("/proc/self/comm", []byte(name), 0) }
+
+// CPUTime returns what a process has used so far, if the system tells.
+func CPUTime(pid int) (used time.Duration, known bool) {
+	const schedulerClock = 2 // as clock_getcpuclockid(3) makes the id
+	var t unix.Timespec
+	err := unix.ClockGettime(int32(^pid<<3|schedulerClock), &t)
+	return time.Duration(t.Nano()), err == nil
+}
