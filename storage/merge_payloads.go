@@ -63,28 +63,20 @@ func (s *Store) RecallAnalyses(ctx context.Context, payloads []*capture.Payload)
 	return nil
 }
 
-// AnalyseWarily analyses a stored payload that may have killed the process, and
-// counts the attempt first. It reports false, and leaves p as it is, once the attempts are spent.
+// AnalyseWarily analyses a payload and stores the result. It reports true unless that fails.
+//
+// Deprecated: a text that can end a process belongs in one of its own. Analyse it there, and use [Store.Merge].
 func (s *Store) AnalyseWarily(ctx context.Context, p *capture.Payload, analyse func(text string) capture.Analysis) (analysed bool, err error) {
-	var id int64
-	err = s.writeMerged(ctx, 0, func(tx *writeTx) (err error) {
-		if id, err = tx.payloadID(p, time.Now()); err == nil {
-			analysed, err = tx.changes(`UPDATE payloads SET attempts = attempts + 1 WHERE id = ? AND attempts < ?`, id, maxAnalysisAttempts)
+	p.Analysis = analyse(p.Text)
+	err = s.writeMerged(ctx, payloadCopies*len(p.Text), func(tx *writeTx) error {
+		id, err := tx.payloadID(p, time.Now())
+		if err != nil {
+			return err
 		}
-		return err
+		return tx.saveAnalysis(id, p)
 	})
-	if err == nil && analysed {
-		p.Analysis = analyse(p.Text)
-		// Being told to stop must not count against the payload.
-		err = s.writeMerged(context.WithoutCancel(ctx), len(p.Text), func(tx *writeTx) error {
-			if _, err := tx.exec(`UPDATE payloads SET attempts = 0 WHERE id = ?`, id); err != nil {
-				return err
-			}
-			return tx.saveAnalysis(id, p)
-		})
-	}
 	if err != nil {
 		return false, fmt.Errorf("analyse payload %s: %w", p.Hash, err)
 	}
-	return analysed, nil
+	return true, nil
 }

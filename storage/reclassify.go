@@ -19,10 +19,6 @@ const (
 	reclassifyTime  = 250 * time.Millisecond
 )
 
-// outdated is the condition on payloads that a classifier's version is due for.
-// It passes over those that have killed the sensor whenever it tried them.
-const outdated = `version < ? AND (version > 0 OR attempts < ?)`
-
 // A Backlog says how a store's analyses stand against a classifier's version.
 type Backlog struct {
 	Outdated int // payloads analysed by an older classifier, or by none
@@ -34,10 +30,10 @@ type Backlog struct {
 // Backlog counts what is left to bring up to version.
 func (s *Store) Backlog(ctx context.Context, version int) (b Backlog, err error) {
 	err = s.db.QueryRowContext(ctx, `
-		SELECT count(*) FILTER (WHERE `+outdated+`), count(*) FILTER (WHERE version > ?1),
+		SELECT count(*) FILTER (WHERE version < ?1), count(*) FILTER (WHERE version > ?1),
 			(SELECT count(*) FROM payloads p CROSS JOIN event_payloads ep ON ep.payload = p.id AND ep.event > p.stale_after
 			 WHERE p.stale_after IS NOT NULL)
-		FROM payloads`, version, maxAnalysisAttempts).Scan(&b.Outdated, &b.Newer, &b.Stale)
+		FROM payloads`, version).Scan(&b.Outdated, &b.Newer, &b.Stale)
 	if err != nil {
 		return b, fmt.Errorf("count outdated analyses: %w", err)
 	}
@@ -53,8 +49,24 @@ type reanalysis struct {
 // and calls saved after its commit. If it is stopped, another call goes on from
 // there. Follow it with [Store.RefreshEvents].
 func (s *Store) Reclassify(ctx context.Context, version int, analyse func(text string) capture.Analysis, saved func(before, after capture.Analysis)) error {
+	return s.analyseWhere(ctx, fmt.Sprint("version < ", version), analyse, saved)
+}
+
+// AnalysePending classifies the payloads that have no analysis, as a crash or a
+// flood leaves them. It may run beside capture, and leaves those that come meanwhile.
+func (s *Store) AnalysePending(ctx context.Context, analyse func(text string) capture.Analysis) error {
+	last, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE version = 0 ORDER BY id DESC LIMIT 1`)
+	if err != nil || len(last) == 0 {
+		return err
+	}
+	return s.analyseWhere(ctx, fmt.Sprint("version = 0 AND id <= ", last[0]), analyse, func(_, _ capture.Analysis) {})
+}
+
+func (s *Store) analyseWhere(
+	ctx context.Context, due string, analyse func(string) capture.Analysis, saved func(before, after capture.Analysis),
+) error {
 	for after := int64(0); ; {
-		batch, err := s.reanalyse(ctx, after, version, analyse)
+		batch, err := s.reanalyse(ctx, after, due, analyse)
 		if err == nil && len(batch) > 0 {
 			err = s.writeInTurn(ctx, func(tx *writeTx) error { return tx.saveReanalyses(batch) })
 		}
@@ -72,9 +84,8 @@ func (s *Store) Reclassify(ctx context.Context, version int, analyse func(text s
 }
 
 // reanalyse works out the next batch, holding no lock.
-func (s *Store) reanalyse(ctx context.Context, after int64, version int, analyse func(string) capture.Analysis) (batch []reanalysis, err error) {
-	ids, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE `+outdated+` AND id > ? ORDER BY id LIMIT ?`,
-		version, maxAnalysisAttempts, after, reclassifyBatch)
+func (s *Store) reanalyse(ctx context.Context, after int64, due string, analyse func(string) capture.Analysis) (batch []reanalysis, err error) {
+	ids, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE `+due+` AND id > ? ORDER BY id LIMIT ?`, after, reclassifyBatch)
 	if err != nil {
 		return nil, err
 	}

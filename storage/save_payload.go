@@ -13,10 +13,6 @@ import (
 	"antlion/capture"
 )
 
-// maxAnalysisAttempts keeps a payload that kills the process from doing so at
-// every start.
-const maxAnalysisAttempts = 2
-
 type (
 	payloadKey  capture.Hash
 	analysedKey struct {
@@ -37,35 +33,6 @@ func (s *Store) SavePayload(ctx context.Context, p *capture.Payload, seen time.T
 		return fmt.Errorf("save payload: %w", err)
 	}
 	return nil
-}
-
-// AnalysePending classifies the payloads that a crash left without an analysis.
-// Run it before the sensor starts to capture.
-func (s *Store) AnalysePending(ctx context.Context, analyse func(text string) capture.Analysis) error {
-	for id := int64(0); ; {
-		var text []byte
-		after := id
-		err := s.write(ctx, func(tx *writeTx) error {
-			err := tx.queryRow(`
-				SELECT id, text FROM payloads JOIN payload_texts ON payload = id
-				WHERE version = 0 AND attempts < ? AND id > ? ORDER BY id LIMIT 1`,
-				maxAnalysisAttempts, after).Scan(&id, &text)
-			if err == nil {
-				_, err = tx.exec(`UPDATE payloads SET attempts = attempts + 1 WHERE id = ?`, id)
-			}
-			return err
-		})
-		if errors.Is(err, sql.ErrNoRows) {
-			return nil
-		}
-		if err == nil {
-			p := &capture.Payload{Text: string(text), Analysis: analyse(string(text))}
-			err = s.write(ctx, func(tx *writeTx) error { return tx.saveAnalysis(id, p) })
-		}
-		if err != nil {
-			return fmt.Errorf("analyse pending payloads: %w", err)
-		}
-	}
 }
 
 func (tx *writeTx) payloadID(p *capture.Payload, seen time.Time) (int64, error) {

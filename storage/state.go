@@ -56,6 +56,17 @@ func (s *State) List(ctx context.Context, kind, prefix string) ([][]byte, error)
 	return values, rows.Err()
 }
 
+// Size returns about the bytes that List would.
+func (s *State) Size(ctx context.Context, kind, prefix string) (size int64, err error) {
+	err = s.store.db.QueryRowContext(ctx, `
+		SELECT ifnull(sum(size), 0) FROM persona_state WHERE persona = ? AND kind = ? AND key >= ? AND key < ?`,
+		s.persona, kind, prefix, prefix+"\xff").Scan(&size)
+	if err != nil {
+		return 0, fmt.Errorf("measure %s %s: %w", s.persona, kind, err)
+	}
+	return size, nil
+}
+
 // Put stores or replaces a value, counting it against visitor's share.
 func (s *State) Put(ctx context.Context, kind, key, visitor string, value []byte) error {
 	err := s.store.write(ctx, func(tx *writeTx) error {

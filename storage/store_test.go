@@ -2,7 +2,6 @@ package storage
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -177,31 +176,6 @@ func TestRepeatsAreStoredOnceAndABadWriteFailsAlone(t *testing.T) {
 		if got := countRows(t, s, from); got != want {
 			t.Errorf("%s: %d rows, want %d", from, got, want)
 		}
-	}
-}
-
-func TestAPayloadThatKillsIsNotTriedForEver(t *testing.T) {
-	s := mustOpen(t, t.TempDir())
-	for _, text := range []string{"deadly", "fine"} {
-		if err := s.SavePayload(t.Context(), &capture.Payload{Hash: capture.HashOf(text), Text: text}, time.Now()); err != nil {
-			t.Fatal(err)
-		}
-	}
-	deaths := 0
-	for range maxAnalysisAttempts + 2 {
-		func() {
-			defer func() { _ = recover() }()
-			_ = s.AnalysePending(context.Background(), func(text string) capture.Analysis {
-				if text == "deadly" {
-					deaths++
-					panic("killed")
-				}
-				return capture.Analysis{Version: 1}
-			})
-		}()
-	}
-	if analysed := countRows(t, s, "payloads WHERE version = 1"); deaths != maxAnalysisAttempts || analysed != 1 {
-		t.Errorf("%d deaths, %d analysed", deaths, analysed)
 	}
 }
 
