@@ -17,7 +17,7 @@ import (
 )
 
 // shutdownGrace is how long Run goes on delivering after it is told to stop.
-const shutdownGrace = 3 * time.Second
+const shutdownGrace = 1500 * time.Millisecond
 
 // An Alerter turns a store's events into messages.
 type Alerter struct{ lanes []lane }

@@ -21,6 +21,7 @@ const (
 	NoticeDiskLow     NoticeKind = "disk_low"
 	NoticeHistoryLost NoticeKind = "history_lost"
 	NoticeLogHeld     NoticeKind = "log_held"
+	NoticeWorkerLost  NoticeKind = "worker_lost"
 
 	NoticeSensorSilent       NoticeKind = "sensor_silent"
 	NoticeSensorBack         NoticeKind = "sensor_back"

@@ -1,6 +1,7 @@
 package emulators_test
 
 import (
+	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -15,7 +16,9 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm"
+	"antlion/internal/sandbox"
 	"antlion/internal/sim"
+	"antlion/internal/worker"
 )
 
 // A watched sensor has a clock that the test sets, and hands over its events.
@@ -122,33 +125,39 @@ func TestChanceIsNotRepeated(t *testing.T) {
 	}
 }
 
+// stampedShell tells each of its runs from every other, unknown to the machine.
+var stampedShell = sandbox.NewProgram("stamped shell", func(m *sim.Machine, command string) []byte {
+	result, _ := m.Shell(command)
+	return append(result.Stdout, rand.Text()...)
+}, nil)
+
+func init() { worker.Offer(stampedShell) }
+
 func TestARepeatRunsOnlyWhereItCouldDiffer(t *testing.T) {
-	var runs atomic.Int64
+	answered := map[string]bool{}
 	s := startUnstored(t, func(env emulators.Env) capture.Decoy {
 		return fastapi.Server{Name: "litellm", Env: env, Handle: func(c *fastapi.Context) *fastapi.Response {
-			return fastapi.Text(200, string(env.Sandbox.Answer(c.Exchange, "shell", func(m *sim.Machine) []byte {
-				runs.Add(1)
-				result, _ := m.Shell(string(c.Exchange.Body()))
-				return result.Stdout
-			})))
+			answer, _ := sandbox.Answer(stampedShell, env.Sandbox, c.Exchange, string(c.Exchange.Body()))
+			return fastapi.Text(200, string(answer))
 		}}.Decoy()
 	}, nil, nil)
 	const read = "head -1 /etc/passwd"
 	for _, step := range []struct {
 		visitor, command, want string
-		runs                   int64
+		runs                   bool
 	}{
-		{"192.0.2.1", read, "root:", 1},
-		{"192.0.2.2", read, "root:", 0},
-		{"192.0.2.2", "echo mine > /etc/passwd", "", 1},
-		{"192.0.2.2", read, "mine", 1},
-		{"192.0.2.1", read, "root:", 0},
-		{"192.0.2.2", "cat /etc/passwd", "mine", 1},
-		{"192.0.2.1", "cat /etc/passwd", "root:", 1},
+		{"192.0.2.1", read, "root:", true},
+		{"192.0.2.2", read, "root:", false},
+		{"192.0.2.2", "echo mine > /etc/passwd", "", true},
+		{"192.0.2.2", read, "mine", true},
+		{"192.0.2.1", read, "root:", false},
+		{"192.0.2.2", "cat /etc/passwd", "mine", true},
+		{"192.0.2.1", "cat /etc/passwd", "root:", true},
 	} {
-		s.post("/", step.command, "X-Forwarded-For: "+step.visitor).want(t, 200, step.want)
-		if got := runs.Swap(0); got != step.runs {
-			t.Errorf("%s from %s ran %d times, want %d", step.command, step.visitor, got, step.runs)
+		reply := s.post("/", step.command, "X-Forwarded-For: "+step.visitor)
+		if reply.want(t, 200, step.want); answered[reply.body] == step.runs {
+			t.Errorf("%s from %s: ran = %v", step.command, step.visitor, !step.runs)
 		}
+		answered[reply.body] = true
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"antlion/internal/classify"
 	"antlion/internal/honeytoken"
 	"antlion/internal/sandbox"
+	"antlion/internal/worker"
 	"antlion/storage"
 )
 
@@ -42,13 +43,13 @@ func startUnstored(t testing.TB, persona func(emulators.Env) capture.Decoy, now 
 	must(t, err)
 	env := emulators.Env{Secret: []byte(strings.Repeat("s", 32)), State: state.State("test")}
 	env.Keys = []string{"sk-1234"}
-	tokens, pool := honeytoken.NewMint(env.Secret, nil), sandbox.NewPool(2)
-	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, pool, slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
+	tokens := honeytoken.NewMint(env.Secret, nil)
+	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
 	server := &capture.Server{
 		Now: now, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 		Recorder: capture.NewRecorder(capture.RecorderConfig{
-			Store: forgetful{}, FindTokens: tokens.Find, Schedule: pool.Analyze, Recorded: recorded,
-			LooksLikeCode: classify.LooksLikeCode, Analyze: classify.Analyze, Attribute: classify.Attribute,
+			Store: forgetful{}, FindTokens: tokens.Find, Recorded: recorded,
+			Examine: worker.Examine, Attribute: classify.Attribute,
 		}),
 	}
 	var serving sync.WaitGroup

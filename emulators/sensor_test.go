@@ -45,7 +45,7 @@ func start(t testing.TB, persona func(emulators.Env) capture.Decoy, dir string) 
 	}
 	env := emulators.Env{Secret: store.Secret(), State: store.State("test")}
 	// Only a decoy knows its name, which chooses the sandbox.
-	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, sandbox.NewPool(2), slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
+	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
 	decoy := persona(env)
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener, decoy) })

@@ -1,11 +1,9 @@
 package agenta
 
 import (
-	"math"
-
+	"antlion/emulators/agenta/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
-	"antlion/internal/sim"
+	"antlion/internal/sandbox"
 )
 
 const codeEvaluator = "auto_custom_code_run"
@@ -16,41 +14,18 @@ var evaluatorInput = &fastapi.Model{Name: "EvaluatorInputInterface", Fields: []f
 	{Name: "credentials", Type: fastapi.Dict, Nullable: true},
 }}
 
-// runEvaluator answers every failure with the same bare 500.
+// runEvaluator answers every failure with the same bare 500, a timeout and a crash included.
 func (p *platform) runEvaluator(c *fastapi.Context) *fastapi.Response {
-	key := c.Param("evaluator_key")
-	if key == codeEvaluator {
-		return p.runCodeEvaluator(c)
+	key, body := c.Param("evaluator_key"), c.Exchange.Body()
+	if key != codeEvaluator {
+		reply, _ := jobs.RunSimple.Run(p.sandbox, c.Exchange, jobs.Run{Key: key, Body: body})
+		return fastapi.Encoded(reply)
 	}
-	// The rest would call a webhook or a language model, and fail as they do with no way out.
-	evaluate, ok := simpleEvaluators[key]
-	var outputs pyjson.Object
-	if ok {
-		p.sandbox.Run(c.Exchange, func(m *sim.Machine) { outputs, ok = runSimple(m, evaluate, c.Fields()) })
-	}
-	if !ok {
-		return fastapi.InternalError()
-	}
-	return fastapi.OK(pyjson.Obj("outputs", outputs))
-}
-
-func (p *platform) runCodeEvaluator(c *fastapi.Context) *fastapi.Response {
-	inputs := c.Fields().Object("inputs")
 	for _, name := range []string{"app_config", "prediction", "ground_truth"} {
-		if _, ok := inputs.Lookup(name); !ok {
+		if _, ok := c.Fields().Object("inputs").Lookup(name); !ok {
 			return fastapi.InternalError()
 		}
 	}
-	code := c.Fields().Object("settings").Text("code")
-	return fastapi.Encoded(p.sandbox.Answer(c.Exchange, codeEvaluator, func(m *sim.Machine) []byte { return scoreReply(runCode(m, code, inputs)) }))
-}
-
-func scoreReply(score float64, ok bool) []byte {
-	switch {
-	case !ok:
-		return nil
-	case math.IsNaN(score) || math.IsInf(score, 0):
-		return fastapi.Encode(pyjson.Obj("outputs", pyjson.Obj("score", nil)))
-	}
-	return fastapi.Encode(pyjson.Obj("outputs", pyjson.Obj("score", score)))
+	reply, _ := sandbox.Answer(jobs.RunCode, p.sandbox, c.Exchange, body)
+	return fastapi.Encoded(reply)
 }

@@ -40,7 +40,7 @@ func mapTrace(c *fastapi.Context) *fastapi.Response {
 
 // flattenSpans adds the spans in a list or object of them, each before its children.
 func flattenSpans(spans []pyjson.Object, nodes any) []pyjson.Object {
-	for _, m := range members(nodes) {
+	for _, m := range pyjson.Members(nodes) {
 		if span, ok := m.Value.(pyjson.Object); ok {
 			spans = flattenSpans(append(spans, span), span.Get("nodes"))
 		} else {

@@ -9,10 +9,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"antlion/capture"
+	"antlion/emulators/bait/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/classify"
 	"antlion/internal/sandbox"
-	"antlion/internal/sim"
+	"antlion/internal/worker"
 )
 
 // The values of a file's flag key: which matching requests count as exploits.
@@ -55,12 +55,12 @@ func (b *Bait) answer(persona string, box *sandbox.Sandbox, r *http.Request) *An
 	}
 	a := &Answer{Flagged: b.flag == flagAlways}
 	if b.field == nil {
-		a.Reply = b.success.fill(outcome{})
+		a.Reply = b.success.fill(jobs.Outcome{})
 	} else if text, found := b.field.find(c); found {
 		a.Field, a.Text = b.field.name, text
 		b.run(c.Exchange, box, a)
 	} else if b.missing != nil {
-		a.Reply = b.missing.fill(outcome{})
+		a.Reply = b.missing.fill(jobs.Outcome{})
 	}
 	if a.Flagged {
 		c.Exchange.Flag(b.finding)
@@ -73,19 +73,24 @@ func (b *Bait) run(x *capture.Exchange, box *sandbox.Sandbox, a *Answer) {
 		a.Reply = asReply(fastapi.InternalError())
 		return
 	}
-	var o outcome
-	box.Run(x, func(m *sim.Machine) {
-		o = b.field.run(m, a.Text)
-		if b.flag == flagHarmful {
-			// An attack that failed, or that this route would not have run, is still one.
-			a.Flagged = len(m.Effects) > 0 || classify.Analyze(a.Text).Verdict == capture.Exploit
-		}
-	})
-	if o.status == 0 {
+	o, err := jobs.Run.Run(box, x, jobs.Code{Language: b.field.language, Text: a.Text})
+	if err != nil {
+		o = jobs.TimedOut()
+	}
+	if b.flag == flagHarmful {
+		a.Flagged = o.Touched || isExploit(x, a.Text)
+	}
+	if o.Status == 0 {
 		a.Reply = b.success.fill(o)
 	} else {
 		a.Reply = b.failure.fill(o)
 	}
+}
+
+// isExploit is for an attack that failed, or that this route would not have run.
+func isExploit(x *capture.Exchange, text string) bool {
+	a, _ := worker.ForRequest(x).Analyze(text) // after a loss, the scan has judged it
+	return a.Verdict == capture.Exploit
 }
 
 func asReply(r *fastapi.Response) *capture.Reply {

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"antlion/emulators/bait/internal/jobs"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
-	"antlion/internal/sim"
 )
 
 type fieldTable struct {
@@ -18,9 +18,9 @@ type fieldTable struct {
 
 // A field is the part of a request that holds code.
 type field struct {
-	name string // as in a capture.Submission
-	find func(*fastapi.Context) (text string, found bool)
-	run  func(*sim.Machine, string) outcome
+	name     string // as in a capture.Submission
+	find     func(*fastapi.Context) (text string, found bool)
+	language string
 }
 
 func (t *fieldTable) compile(m match) (*field, *mistake) {
@@ -41,7 +41,6 @@ func (t *fieldTable) compile(m match) (*field, *mistake) {
 	add(t.Param != "", "path."+t.Param, func(c *fastapi.Context) (string, bool) { return c.Params.Get(t.Param) })
 	add(t.Body, "body", func(c *fastapi.Context) (string, bool) { return string(c.Exchange.Body()), len(c.Exchange.Body()) > 0 })
 
-	run := runnerFor(t.Language)
 	switch {
 	case len(places) != 1:
 		return nil, wrong("field", "want exactly one of json, form, query, header, param and body")
@@ -49,10 +48,10 @@ func (t *fieldTable) compile(m match) (*field, *mistake) {
 		return nil, wrong("field.json", `want a path such as "code" or "steps[0].code"`)
 	case t.Param != "" && m.pattern.SubexpIndex(t.Param) < 0:
 		return nil, wrong("field.param", "the path has no {%s}", t.Param)
-	case run == nil:
+	case !jobs.IsLanguage(t.Language):
 		return nil, wrong("field.language", "want python, python-definitions, template or shell")
 	}
-	places[0].run = run
+	places[0].language = t.Language
 	return &places[0], nil
 }
 

@@ -13,11 +13,12 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"antlion/capture"
+	"antlion/emulators/bait/internal/jobs"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/pyjson"
 )
 
-// maxPlaceholders, with maxValue, bounds the size of a reply.
+// maxPlaceholders, with [jobs.MaxValue], bounds the size of a reply.
 const maxPlaceholders = 16
 
 type replyTable struct {
@@ -85,7 +86,7 @@ func (r *reply) addHeader(key, line string) *mistake {
 func (r *reply) setBody(key, body, mediaType string, hasCode bool) *mistake {
 	r.literals = placeholder.Split(body, -1)
 	for _, found := range placeholder.FindAllStringSubmatch(body, -1) {
-		switch _, _, known := (outcome{}).value(found[1]); {
+		switch _, _, known := valueOf(jobs.Outcome{}, found[1]); {
 		case !known:
 			return wrong(key, "unknown placeholder %s; want output, result, error, errors, import-errors or status", found[0])
 		case !hasCode:
@@ -99,7 +100,8 @@ func (r *reply) setBody(key, body, mediaType string, hasCode bool) *mistake {
 	case mediaType == fastapi.TypeJSON || strings.HasSuffix(mediaType, "+json"):
 		r.escapeForJSON()
 		// The sample would complete neither a number nor an escape that a placeholder is glued to.
-		if sample := r.fill(outcome{output: "x", result: "x", errors: []string{"x"}}); body != "" && !json.Valid(sample.Body) {
+		sample := r.fill(jobs.Outcome{Output: "x", Result: "x", Errors: []string{"x"}})
+		if body != "" && !json.Valid(sample.Body) {
 			return wrong(key, "not valid JSON; for anything else, set content-type")
 		}
 	case mediaType == "text/html":
@@ -155,11 +157,11 @@ func onlyInText(page string) bool {
 	return safe == len(placeholder.FindAllString(page, -1))
 }
 
-func (r *reply) fill(o outcome) *capture.Reply {
+func (r *reply) fill(o jobs.Outcome) *capture.Reply {
 	var body []byte
 	for i, literal := range r.literals {
 		if body = append(body, literal...); i < len(r.slots) {
-			text, value, _ := o.value(r.slots[i].name)
+			text, value, _ := valueOf(o, r.slots[i].name)
 			body = append(body, r.slots[i].escape(text, value)...)
 		}
 	}

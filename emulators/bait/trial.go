@@ -31,12 +31,13 @@ func NewTrial(b *Bait, secret []byte, log *slog.Logger) *Trial { return &Trial{b
 // Concerns reports whether e is worth a try. It needs none of the raw bytes.
 func (t *Trial) Concerns(e *capture.Event) bool {
 	path, _, _ := strings.Cut(e.Target, "?")
-	return e.Fault == "" && t.bait.match.aimedAt(e.Persona, e.Method, fastapi.Unquote(path))
+	whole := e.Fault == "" || e.Fault == capture.FaultWorkerCrash || e.Fault == capture.FaultWorkerTimeout
+	return whole && t.bait.match.aimedAt(e.Persona, e.Method, fastapi.Unquote(path))
 }
 
 // Try returns nil if the bait does not match. Each request gets a fresh machine.
 func (t *Trial) Try(ctx context.Context, e *capture.Event) (*Answer, error) {
-	box := sandbox.New(e.Persona, t.secret, honeytoken.NewMint(t.secret, nil), sandbox.NewPool(1), t.log)
+	box := sandbox.New(e.Persona, t.secret, honeytoken.NewMint(t.secret, nil), t.log)
 	var answer *Answer
 	decoy := capture.Decoy{
 		Name:    e.Persona,

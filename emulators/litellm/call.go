@@ -14,7 +14,9 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/litellm/internal/jobs"
 	"antlion/internal/pyjson"
+	"antlion/internal/worker"
 )
 
 const (
@@ -97,7 +99,7 @@ type llmCall struct {
 	proxy        *proxy
 	id           string
 	model        model
-	prompt       string
+	reply        string
 	promptTokens int
 	took         time.Duration
 }
@@ -150,12 +152,24 @@ func (call *llmCall) admit(route, input string) *fastapi.Response {
 
 // readPrompt lets the guardrails block or change the texts. The model reads the last one.
 func (call *llmCall) readPrompt(texts []string) *fastapi.Response {
-	refusal := call.proxy.guard(call.Context, texts)
-	for _, text := range texts {
-		call.prompt = text
-		call.promptTokens += countTokens(text)
+	if refusal := call.proxy.guard(call.Context, texts); refusal != nil {
+		return refusal
 	}
-	return refusal
+	last := ""
+	for _, last = range texts {
+		call.promptTokens += countTokens(last)
+	}
+	return call.ask(last)
+}
+
+// ask has the model think of its reply. Nil says that it has.
+func (call *llmCall) ask(prompt string) *fastapi.Response {
+	var err error
+	call.reply, err = jobs.Reply.Run(worker.ForRequest(call.Exchange), jobs.NewPrompt(prompt, call.model.family().persona))
+	if err != nil {
+		return call.fail(http.StatusRequestTimeout, "litellm.Timeout: APITimeoutError - Request timed out.")
+	}
+	return nil
 }
 
 func (call *llmCall) fail(status int, message string) *fastapi.Response {

@@ -22,7 +22,7 @@ type utterance struct {
 }
 
 func (call *llmCall) speak() utterance {
-	text := replyTo(call.prompt, call.model.family().persona)
+	text := call.reply
 	if strings.HasPrefix(call.Fields().Object("response_format").Text("type"), "json") {
 		text = string(fastapi.OK(pyjson.Obj("response", text)).Body)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/litellm/internal/jobs"
+	"antlion/internal/worker"
 )
 
 // publicPaths need no key. /health is not among the real proxy's, but write-ups of the Host flaw often name it.
@@ -16,8 +18,11 @@ var publicPaths = strings.Fields(`/ /routes /test /config/yaml /metrics /public/
 // is false, the key is checked as usual. A nil refusal lets the request in.
 func attackOnAuth(c *fastapi.Context) (refusal *fastapi.Response, decided bool) {
 	key, _ := offeredKey(c)
-	injected := isSQLInjection(key)
-	if injected {
+	var injection jobs.Injection
+	if strings.Contains(key, "'") {
+		injection, _ = jobs.ReadKey.Run(worker.ForRequest(c.Exchange), key) // one that cannot be read is merely wrong
+	}
+	if injection.Found {
 		c.Exchange.Flag(sqlFlaw)
 	}
 	// Only a query or a fragment in Host can cut the real path off.
@@ -28,10 +33,10 @@ func attackOnAuth(c *fastapi.Context) (refusal *fastapi.Response, decided bool) 
 			return nil, true
 		}
 	}
-	if !injected {
+	if !injection.Found {
 		return nil, false
 	}
-	c.Exchange.Delay(injectedSleep(key))
+	c.Exchange.Delay(injection.Sleep)
 	return refuseKey(key), true
 }
 

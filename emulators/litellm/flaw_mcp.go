@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/litellm/internal/jobs"
 	"antlion/internal/lazyregexp"
 	"antlion/internal/pyjson"
-	"antlion/internal/sim"
 )
 
 var mcpRequest = &fastapi.Model{Name: "NewMCPServerRequest", Fields: []fastapi.Field{
@@ -66,7 +66,7 @@ func captureMCPCommand(c *fastapi.Context) error {
 // testMCPServer starts the process, which never speaks the protocol. No server at a URL is reached either.
 func (p *proxy) testMCPServer(c *fastapi.Context) *fastapi.Response {
 	if command := mcpCommand(c.Fields()); command != "" && c.Fields().Text("transport") == "stdio" {
-		p.sandbox.Run(c.Exchange, func(m *sim.Machine) { m.Shell(command) })
+		_, _ = jobs.StartProcess.Run(p.sandbox, c.Exchange, command) // however it ends, the answer is the same
 	}
 	return fastapi.OK(pyjson.Obj("status", "error", "error", true,
 		"message", "Failed to connect to MCP server. Check proxy logs for details."))

@@ -4,15 +4,13 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
-	"antlion/internal/sim"
+	"antlion/emulators/litellm/internal/jobs"
+	"antlion/internal/sandbox"
+	"antlion/internal/worker"
 )
-
-const testTimeout = 5 * time.Second
 
 var testRequest = &fastapi.Model{Name: "TestCustomCodeGuardrailRequest", Fields: []fastapi.Field{
 	{Name: "custom_code", Type: fastapi.String, Required: true},
@@ -69,71 +67,11 @@ func captureCode(keys ...string) func(*fastapi.Context) error {
 	}
 }
 
-// testCustomCode answers 200 whether or not the code works, unless its result cannot be serialised.
 func (p *proxy) testCustomCode(c *fastapi.Context) *fastapi.Response {
-	request := c.Fields()
-	if message := forbidden(request.Text("custom_code")); message != "" {
-		return fastapi.Encoded(testReply(nil, compileFailure("Security violation: "+message)))
+	reply, err := sandbox.Answer(jobs.TestGuardrail, p.sandbox, c.Exchange, p.requestOf(c))
+	if err != nil && !worker.Crashed(err) {
+		c.Exchange.Delay(jobs.TestTimeout)
+		reply = jobs.TimeoutReply()
 	}
-	return fastapi.Encoded(p.sandbox.Answer(c.Exchange, "test guardrail", func(m *sim.Machine) []byte { return p.runTest(m, request) }))
-}
-
-func (p *proxy) runTest(m *sim.Machine, request pyjson.Object) (reply []byte) {
-	r := p.newRunner(m)
-	switch e, finished := r.in.Do(func() { reply = testReply(r.test(request)) }); {
-	case e != nil:
-		return nil
-	case r.in.Exceeded != "":
-		m.Slept = max(m.Slept, testTimeout)
-		return testReply(nil, timedOut())
-	case !finished:
-		return testReply(allowed(), nil)
-	}
-	return reply
-}
-
-func timedOut() *failure {
-	return executionFailure("Execution timeout: code took longer than 5 seconds")
-}
-
-func testReply(result pyjson.Object, failed *failure) []byte {
-	if failed != nil {
-		return fastapi.Encode(pyjson.Obj("success", false, "result", nil, "error", failed.message, "error_type", failed.stage))
-	}
-	return fastapi.Encode(pyjson.Obj("success", true, "result", result, "error", nil, "error_type", nil))
-}
-
-// test times only the call, as LiteLLM does.
-func (r *runner) test(request pyjson.Object) (pyjson.Object, *failure) {
-	function, failed := r.load(request.Text("custom_code"))
-	if failed != nil {
-		return nil, failed
-	}
-	before := r.machine.Slept
-	v, failed := r.call(function, testArguments(request)...)
-	switch {
-	case r.machine.Slept-before > testTimeout:
-		return nil, timedOut()
-	case failed != nil:
-		return nil, failed
-	}
-	return r.result(v)
-}
-
-func testArguments(request pyjson.Object) []any {
-	inputs := request.Object("test_input")
-	if _, ok := inputs.Lookup("texts"); !ok {
-		inputs = slices.Concat(inputs, pyjson.Obj("texts", []any{}))
-	}
-	data := pyjson.Obj("model", "test-model", "user_id", nil, "team_id", nil, "end_user_id", nil, "metadata", pyjson.Object{})
-	for i, member := range data {
-		if v, ok := request.Object("request_data").Lookup(member.Key); ok {
-			data[i].Value = v
-		}
-	}
-	inputType, ok := request.Lookup("input_type")
-	if !ok {
-		inputType = "request"
-	}
-	return []any{inputs, data, inputType}
+	return fastapi.Encoded(reply)
 }

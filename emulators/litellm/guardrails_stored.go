@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/litellm/internal/jobs"
 	"antlion/internal/pyjson"
 )
 
@@ -157,10 +158,7 @@ func (p *proxy) saveGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.Re
 		p.state.Put(c.Request.Context(), guardrailKind, guardrailKey(c, g.id), c.Exchange.Visitor(), value) != nil {
 		return fastapi.InternalError()
 	}
-	p.runStored(c, []storedGuardrail{g}, func(r *runner, g storedGuardrail) bool {
-		r.load(g.code())
-		return true
-	})
+	p.runStored(c, []storedGuardrail{g}, jobs.Guardrails{})
 	return fastapi.OK(g.row())
 }
 

@@ -10,11 +10,12 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/litellm/internal/jobs"
 	"antlion/internal/sandbox"
 )
 
 const (
-	version   = "1.82.6"
+	version   = jobs.Version
 	masterKey = "sk-1234"
 )
 
@@ -25,16 +26,28 @@ type proxy struct {
 	options emulators.Options
 	models  []model
 	quota   *quota
+	// deployments are the models, as jobs know them.
+	deployments []jobs.Deployment
 }
 
 // New returns the decoy.
 func New(env emulators.Env) capture.Decoy {
-	p := &proxy{secret: env.Secret, sandbox: env.Sandbox, state: env.State, options: env.Options, models: modelsNamed(env.Models), quota: newQuota()}
+	p := &proxy{
+		secret: env.Secret, sandbox: env.Sandbox, state: env.State, options: env.Options,
+		models: modelsNamed(env.Models), quota: newQuota(),
+	}
+	for _, m := range p.models {
+		p.deployments = append(p.deployments, jobs.Deployment{Name: m.name, Upstream: m.upstream, ID: p.deploymentID(m)})
+	}
 	cors := fastapi.CORS{Expose: "x-litellm-semantic-filter, x-litellm-semantic-filter-tools"}
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.servePassThrough}}
 	app.Routes = slices.Concat(pageRoutes(app), p.modelRoutes(), p.callRoutes(), p.loginRoutes(), discoveryRoutes(app),
 		p.healthRoutes(), p.keyRoutes(), p.userRoutes(), p.guardrailRoutes(), p.flawRoutes())
 	return fastapi.Server{Name: "litellm", Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve, Python313: true}.Decoy()
+}
+
+func (p *proxy) requestOf(c *fastapi.Context) jobs.Request {
+	return jobs.Request{Deployments: p.deployments, Body: c.Exchange.Body()}
 }
 
 func tagged(tag string, routes []fastapi.Route) []fastapi.Route {

@@ -30,7 +30,10 @@ func (g *gradio) chat(c *fastapi.Context) *fastapi.Response {
 	if message, given := fields.Lookup("message"); given && pyjson.TypeName(message) != "str" {
 		return noAttribute(c, message, "strip")
 	}
-	r := g.agent.run(c.Exchange, cutPrompt(fields.Text("message")))
+	r, err := g.agent.run(c.Exchange, cutPrompt(fields.Text("message")))
+	if err != nil {
+		return fastapi.InternalError()
+	}
 	for _, s := range r.steps {
 		c.Exchange.Delay(s.wait)
 	}

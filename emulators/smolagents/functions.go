@@ -69,7 +69,11 @@ func interactWithAgent(c caller, data []any) outcome {
 	}
 	yields := []yield{{message: chatMessage("user", prompt)}}
 	if !c.direct {
-		yields = append(yields, transcript(c.agent.run(c.exchange, prompt), prompt)...)
+		r, err := c.agent.run(c.exchange, prompt)
+		if err != nil {
+			return outcome{}
+		}
+		yields = append(yields, transcript(r, prompt)...)
 	}
 	return outcome{history: slices.Clip(history), yields: yields}
 }

@@ -28,7 +28,6 @@ func keyOf(visitor, hash string) sessionKey { return sha256.Sum256([]byte(visito
 type session struct {
 	prompt    string
 	hasPrompt bool
-	variables []variable
 	queued    bool // a call has been queued, so there is a stream to read
 	unread    []call
 	arrived   chan struct{} // wakes a waiting stream
@@ -74,9 +73,6 @@ func (s *sessions) with(key sessionKey, create bool, change func(*session)) {
 
 func (one *session) measure() int {
 	size := sessionOverhead + len(one.prompt)
-	for _, v := range one.variables {
-		size += v.size()
-	}
 	for _, c := range one.unread {
 		size += c.size()
 	}
@@ -106,16 +102,6 @@ func (s *sessions) setPrompt(key sessionKey, prompt string) {
 func (s *sessions) prompt(key sessionKey) (prompt string, ok bool) {
 	s.with(key, false, func(one *session) { prompt, ok = one.prompt, one.hasPrompt })
 	return prompt, ok
-}
-
-// variables belong to the visitor, whichever front or session hash they use.
-func (s *sessions) variables(visitor string) (kept []variable) {
-	s.with(keyOf("", visitor), false, func(one *session) { kept = slices.Clone(one.variables) })
-	return kept
-}
-
-func (s *sessions) setVariables(visitor string, kept []variable) {
-	s.with(keyOf("", visitor), len(kept) > 0, func(one *session) { one.variables = kept })
 }
 
 func (s *sessions) push(key sessionKey, c call) {

@@ -23,8 +23,7 @@ type gradio struct {
 
 // New returns the decoy. Like Gradio, it forgets its ids and sessions at each start.
 func New(env emulators.Env) capture.Decoy {
-	g := &gradio{env: env, site: newSite(), sessions: newSessions()}
-	g.agent = newAgent(env, g.sessions)
+	g := &gradio{env: env, site: newSite(), sessions: newSessions(), agent: newAgent(env)}
 	app := &fastapi.App{Middleware: []fastapi.Middleware{flagProbes, cors}}
 	app.Routes = slices.Concat(g.pageRoutes(app), g.apiRoutes())
 	return fastapi.Server{Name: "smolagents", Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve}.Decoy()

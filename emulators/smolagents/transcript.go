@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"antlion/emulators/smolagents/internal/jobs"
 	"antlion/internal/pyjson"
 )
 
@@ -41,20 +42,20 @@ func transcript(r run, prompt string) (yields []yield) {
 
 		yields = append(yields, yield{chatMessage("assistant", title), s.wait})
 		say(output)
-		say("```python\n"+s.code+"\n```", "title", "🛠️ Used tool python_interpreter", "id", "call_1", "status", "done")
+		say("```python\n"+s.Code+"\n```", "title", "🛠️ Used tool python_interpreter", "id", "call_1", "status", "done")
 		logs := s.logs()
 		if logs != "" {
 			say("```bash\n"+logs, "title", "📝 Execution Logs", "status", "done") // smolagents never closes this fence
 		}
-		if s.failure != "" {
-			say(s.failure, "title", "💥 Error", "status", "done")
-			say(s.failure, "title", "💥 Error")
+		if s.Failure != "" {
+			say(s.Failure, "title", "💥 Error", "status", "done")
+			say(s.Failure, "title", "💥 Error")
 		}
 		say(footnote(title, read, written, s.took))
 		say("-----", "status", "done")
-		read += written + (len(logs)+len(s.failure))/bytesPerToken
+		read += written + (len(logs)+len(s.Failure))/bytesPerToken
 	}
-	if r.steps[len(r.steps)-1].isText {
+	if r.steps[len(r.steps)-1].IsText {
 		say("**Final answer:**\n" + r.answer)
 	} else {
 		say("**Final answer:** " + r.answer)
@@ -63,10 +64,10 @@ func transcript(r run, prompt string) (yields []yield) {
 }
 
 func (s step) logs() string {
-	if s.failure != "" {
-		return strings.TrimSpace(s.printed)
+	if s.Failure != "" {
+		return strings.TrimSpace(s.Printed)
 	}
-	return strings.TrimSpace(s.printed + "Last output from code snippet:\n" + truncate(s.value, maxLastOutput))
+	return strings.TrimSpace(s.Printed + "Last output from code snippet:\n" + jobs.Truncate(s.Value, maxLastOutput))
 }
 
 func footnote(title string, read, written int, took time.Duration) string {

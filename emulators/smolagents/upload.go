@@ -11,7 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sim"
+	"antlion/emulators/smolagents/internal/jobs"
 )
 
 const (
@@ -63,18 +63,9 @@ func (g *gradio) keep(x *capture.Exchange, parts []fastapi.Part) {
 		}
 	}
 	x.Leave(capture.Trace{Files: kept})
-	if len(accepted) == 0 {
-		return
+	if len(accepted) > 0 {
+		_, _ = jobs.SaveUploads.Run(g.env.Sandbox, x, accepted) // what does not fit, or fails, is left out
 	}
-	g.env.Sandbox.Run(x, func(m *sim.Machine) {
-		m.Host.Wrote = nil // they are evidence already
-		for _, f := range accepted {
-			// The folders may be there already, and a file that does not fit is left out.
-			_ = m.Host.Mkdir(uploadFolder, 0o755)
-			_ = m.Host.Mkdir(f.Path[:strings.LastIndex(f.Path, "/")], 0o755)
-			_ = m.Host.WriteFile(f.Path, f.Data)
-		}
-	})
 }
 
 // folderFor is named by a salted hash of the content.

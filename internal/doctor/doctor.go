@@ -86,6 +86,7 @@ func Examine(ctx context.Context, dir string, testAlert bool) ([]Check, error) {
 		checks = append(checks, checkChannels(note.Channels, vitals.AlertBacklog)...)
 	}
 	checks = append(checks, checkConfinement(note.Confinement)...)
+	checks = append(checks, checkWorkers(note.Workers)...)
 	if len(note.Decoys) == 0 {
 		return append(checks, checkCollector(ctx, store, testAlert)...), ctx.Err()
 	}

@@ -43,6 +43,7 @@ type Note struct {
 	GeoIPBuilt   time.Time              `json:"geoip_built,omitzero"`
 	MaxDisk      int64                  `json:"max_disk"`
 	Confinement  []Restraint            `json:"confinement"`
+	Workers      *Workers               `json:"workers,omitempty"`
 	// Forwarding is nil for a lone sensor.
 	Forwarding *Forwarding `json:"forwarding,omitempty"`
 }

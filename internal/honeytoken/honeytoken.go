@@ -97,6 +97,16 @@ func (m *Mint) Token(name, owner string) string {
 	return ""
 }
 
+// Tokens returns all of owner's tokens, by name.
+func (m *Mint) Tokens(owner string) map[string]string {
+	tokens := make(map[string]string, len(m.formats)+len(m.planted))
+	for _, f := range m.formats {
+		tokens[f.name] = m.Token(f.name, owner)
+	}
+	maps.Copy(tokens, m.planted)
+	return tokens
+}
+
 // Name returns the name of a token of this install, or "" for anything else.
 func (m *Mint) Name(token string) string {
 	for name, planted := range m.planted {

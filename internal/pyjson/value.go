@@ -8,7 +8,10 @@
 // have if UTF-8 allowed it.
 package pyjson
 
-import "unicode/utf8"
+import (
+	"strconv"
+	"unicode/utf8"
+)
 
 // Limits. Python's own bound on nesting is its recursion limit.
 const (
@@ -117,4 +120,14 @@ func countRunes(s string) (n int) {
 		s = s[size:]
 	}
 	return n
+}
+
+// Members returns those of an object, or a list's items by position.
+func Members(v any) Object {
+	all, _ := v.(Object)
+	list, _ := v.([]any)
+	for i, item := range list {
+		all = append(all, Member{Key: strconv.Itoa(i), Value: item})
+	}
+	return all
 }

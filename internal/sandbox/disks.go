@@ -9,68 +9,58 @@ import (
 	"antlion/internal/sim/host"
 )
 
-// The limits on what visitors have written to one persona's host. Past them,
+// The limits on what visitors have left on one persona's host. Past them,
 // the visitor who has been away longest finds the container replaced.
 const (
 	maxDisks     = 2048
 	maxDiskBytes = 12 << 20
 	diskLifetime = 24 * time.Hour
+	// maxDisk has room for a full overlay, its files' attributes and the application's memory.
+	maxDisk = host.MaxOverlaySize + 256<<10
 )
 
-// disks holds each visitor's changes to the files between requests.
+// disks holds each visitor's packed [disk] between requests. Only workers read one.
 type disks struct {
 	mu    sync.Mutex
-	kept  *simplelru.LRU[string, disk]
+	kept  *simplelru.LRU[string, keptDisk]
 	bytes int
-	// lent holds the overlays that were taken out of kept, by visitor.
-	lent map[string]*host.Overlay
 }
 
-type disk struct {
-	overlay *host.Overlay
-	size    int
-	used    time.Time
+type keptDisk struct {
+	packed []byte
+	used   time.Time
 }
 
 func newDisks() *disks {
-	d := &disks{lent: map[string]*host.Overlay{}}
-	d.kept, _ = simplelru.NewLRU(maxDisks, func(_ string, gone disk) { d.bytes -= gone.size }) // fails only for a size below 1
+	d := &disks{}
+	// It fails only for a size below 1.
+	d.kept, _ = simplelru.NewLRU(maxDisks, func(_ string, gone keptDisk) { d.bytes -= len(gone.packed) })
 	return d
 }
 
-// take hands a visitor's overlay to the caller, who gives it back with put.
-func (d *disks) take(visitor string, now time.Time) *host.Overlay {
+// get returns nil if the visitor has left nothing.
+func (d *disks) get(visitor string, now time.Time) []byte {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	kept, ok := d.kept.Peek(visitor)
-	if d.kept.Remove(visitor); !ok || now.Sub(kept.used) > diskLifetime {
-		return &host.Overlay{}
+	if kept, ok := d.kept.Peek(visitor); ok && now.Sub(kept.used) <= diskLifetime {
+		return kept.packed
 	}
-	d.lent[visitor] = kept.overlay
-	return kept.overlay
+	return nil
 }
 
-// pristine reports whether the visitor is known to have no changes.
-func (d *disks) pristine(visitor string) bool {
+func (d *disks) put(visitor string, packed []byte, now time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return !d.kept.Contains(visitor) && d.lent[visitor] == nil
-}
-
-func (d *disks) put(visitor string, overlay *host.Overlay, now time.Time) {
-	const perFile = 256
-	size := overlay.Size()
-	for range overlay.Files() {
-		size += perFile
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if delete(d.lent, visitor); size == 0 {
+	if d.kept.Remove(visitor); len(packed) == 0 {
 		return
 	}
-	d.kept.Add(visitor, disk{overlay, size, now})
-	d.bytes += size
-	for _, oldest, ok := d.kept.GetOldest(); ok && (d.bytes > maxDiskBytes || now.Sub(oldest.used) > diskLifetime); _, oldest, ok = d.kept.GetOldest() {
+	d.kept.Add(visitor, keptDisk{packed, now})
+	d.bytes += len(packed)
+	for {
+		_, oldest, _ := d.kept.GetOldest()
+		if d.bytes <= maxDiskBytes && now.Sub(oldest.used) <= diskLifetime {
+			return
+		}
 		d.kept.RemoveOldest()
 	}
 }

@@ -6,7 +6,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"antlion/capture"
-	"antlion/internal/sim"
 )
 
 // The memory that one persona's remembered answers take is at most the product of these.
@@ -15,42 +14,32 @@ const (
 	maxAnswerSize = 16 << 10
 )
 
-type memo = lru.Cache[question, remembered]
+type memo = lru.Cache[question, report[[]byte]]
 
 type question struct {
-	route string
-	body  [sha256.Size]byte
-}
-
-type remembered struct {
-	answer []byte
-	outcome
+	program string
+	body    [sha256.Size]byte
 }
 
 func newMemo() *memo {
-	m, _ := lru.New[question, remembered](maxAnswers) // fails only for a size below 1
+	m, _ := lru.New[question, report[[]byte]](maxAnswers) // fails only for a size below 1
 	return m
 }
 
-// Answer is [Sandbox.Run] for a function that learns nothing except from the
-// machine and the request's body, and does nothing except to the machine. route
-// names that function. The caller must not change the answer.
+// Answer is [Program.Run] for a program whose input follows from the request's
+// body. The caller must not change the answer.
 //
 // A run that read no honeytoken, clock or chance, and found and left the files
 // as in the image, is not repeated for a visitor whose files are so too.
-func (s *Sandbox) Answer(x *capture.Exchange, route string, fn func(*sim.Machine) []byte) (answer []byte) {
-	q := question{route, sha256.Sum256(x.Body())}
-	if r, ok := s.memo.Get(q); ok && s.disks.pristine(x.Visitor()) {
-		r.leaveOn(x)
-		return r.answer
+func Answer[In any](p Program[In, []byte], s *Sandbox, x *capture.Exchange, in In) ([]byte, error) {
+	q := question{p.Name(), sha256.Sum256(x.Body())}
+	if r, ok := s.memo.Get(q); ok && s.disks.get(x.Visitor(), x.Time()) == nil {
+		r.Outcome.leaveOn(x)
+		return r.Output, nil
 	}
-	o := s.run(x, func(m *sim.Machine) { answer = fn(m) })
-	size := cap(answer)
-	for _, g := range o.trace.Gaps {
-		size += len(g.Name)
+	r, err := p.run(s, x, in)
+	if r.Outcome.Repeatable && len(r.Output) <= maxAnswerSize && len(r.Outcome.Trace.Files) == 0 {
+		s.memo.Add(q, r)
 	}
-	if o.repeatable && size <= maxAnswerSize {
-		s.memo.Add(q, remembered{answer, o})
-	}
-	return answer
+	return r.Output, err
 }

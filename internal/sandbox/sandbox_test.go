@@ -1,67 +1,30 @@
 package sandbox
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
+	"antlion/capture"
 	"antlion/internal/honeytoken"
 	"antlion/internal/sim"
-	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
+	"antlion/internal/worker"
 )
 
-func TestOneVisitorHoldsOneWorker(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		pool, start := NewPool(2), time.Now()
-		for range 100 {
-			go pool.do("flood", 0, aSecond)
-		}
-		synctest.Wait()
-		if pool.do("other", 0, instant); time.Since(start) != 0 {
-			t.Errorf("the other visitor waited %v", time.Since(start))
-		}
-		time.Sleep(101 * time.Second)
-		synctest.Wait()
-		if len(pool.turns) != 0 {
-			t.Errorf("%d visitors are still remembered", len(pool.turns))
-		}
-	})
-}
-
-func TestThePoolIsBounded(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		pool, start := NewPool(2), time.Now()
-		for i := range 2 {
-			go pool.do(fmt.Sprint(i), 0, aSecond)
-		}
-		synctest.Wait()
-		if pool.do("third", 0, instant); time.Since(start) != time.Second {
-			t.Errorf("a third evaluation started after %v", time.Since(start))
-		}
-	})
-}
-
 func TestDisksAreBoundedAndExpire(t *testing.T) {
-	d, now, container := newDisks(), time.Now(), profile.New("litellm", []byte("secret"))
-	write := func(visitor string, size int) {
-		overlay := d.take(visitor, now)
-		if err := container.Boot(overlay, now, strings.ToLower).WriteFile("/tmp/a", make([]byte, size)); err != nil {
-			t.Fatal(err)
-		}
-		d.put(visitor, overlay, now)
-	}
+	d, now := newDisks(), time.Now()
 	for i := range 40 {
-		write(fmt.Sprint(i), host.MaxOverlaySize/2)
+		d.put(fmt.Sprint(i), make([]byte, host.MaxOverlaySize/2), now)
 	}
-	if d.bytes > maxDiskBytes || d.take("0", now).Size() != 0 || d.take("39", now).Size() == 0 {
+	if d.bytes > maxDiskBytes || d.get("0", now) != nil || d.get("39", now) == nil {
 		t.Errorf("%d bytes are kept, or the wrong ones", d.bytes)
 	}
-	if d.take("38", now.Add(diskLifetime+time.Second)).Size() != 0 {
+	if d.get("38", now.Add(diskLifetime+time.Second)) != nil {
 		t.Error("files outlived their day")
 	}
 }
@@ -89,21 +52,91 @@ func TestEmptyFilesAndSharedOpeningsCostNoEvidence(t *testing.T) {
 	}
 }
 
+var (
+	secret = []byte("the secret of this install")
+	mint   = honeytoken.NewMint(secret, nil)
+)
+
+func settingFor(owner string) setting {
+	s := New("smolagents", secret, mint, nil)
+	return setting{Persona: s.persona, Draws: s.draws, Now: time.Now(), Tokens: mint.Tokens(owner)}
+}
+
+func (s setting) shell(script string) (printed string, o outcome) {
+	o = s.use(func(m *sim.Machine) {
+		result, _ := m.Shell(script)
+		printed = string(result.Stdout) + string(result.Stderr)
+	})
+	return printed, o
+}
+
 func TestOnlyTheHostsTokensAreLeaks(t *testing.T) {
-	mint := honeytoken.NewMint([]byte("secret"), nil)
-	s := New("smolagents", []byte("secret"), mint, nil, nil)
 	own, another := mint.Token("HF_TOKEN", "a"), mint.Token("HF_TOKEN", "b")
 	for script, want := range map[string]bool{
 		"for i in $(seq 100); do echo >/tmp/$i; cat /tmp/$i; done; echo $HF_TOKEN": true,
 		"ln -s /proc/self/environ /tmp/e; base64 /tmp/e":                           true,
 		"echo " + another + " >/tmp/a; cat /tmp/a":                                 false,
 	} {
-		h := s.profile.Boot(&host.Overlay{}, time.Now(), func(name string) string { return mint.Token(name, "a") })
-		pristine, m := h.Pristine(), &sim.Machine{Host: h, Minor: s.profile.Python, Budget: budget.New(limits)}
-		m.Shell(script)
-		m.Close()
-		if got := s.tokensRead(pristine, m); slices.Contains(got, own) != want || slices.Contains(got, another) {
+		_, o := settingFor("a").shell(script)
+		if got := o.Trace.Tokens; slices.Contains(got, own) != want || slices.Contains(got, another) {
 			t.Errorf("%s leaked %q", script, got)
 		}
+	}
+}
+
+func TestAWorkerIsNotGivenTheSecret(t *testing.T) {
+	s := settingFor("a")
+	if bytes.Contains(worker.Pack(s), secret) {
+		t.Error("the setting holds the install's secret")
+	}
+	direct := profile.New("smolagents", secret).Boot(&host.Overlay{}, s.Now, strings.ToLower)
+	if name, _ := s.shell("hostname"); name != direct.Name+"\n" {
+		t.Errorf("the worker's host is %q, and the install's %q", name, direct.Name)
+	}
+}
+
+func TestADiskKeepsEveryKindOfChange(t *testing.T) {
+	const change = "cd /tmp; mkdir d; echo one >d/a; ln -s d/a l; chmod 600 d/a; rmdir gradio; cp /proc/self/environ env; "
+	const look = "ls -l --full-time /tmp /tmp/d; cat /tmp/l /tmp/env"
+	s := settingFor("a")
+	want, _ := s.shell(change + look)
+	_, first := s.shell(change)
+	s.Disk = first.Disk
+	if got, _ := s.shell(look); got != want || !strings.Contains(got, s.Tokens["HF_TOKEN"]) {
+		t.Errorf("the next request saw\n%s\nand the same one\n%s", got, want)
+	}
+}
+
+func TestAFullDiskIsAccepted(t *testing.T) {
+	s := settingFor("a")
+	o := s.use(func(m *sim.Machine) {
+		for i := 0; m.Host.WriteFile(fmt.Sprint("/tmp/", i), make([]byte, 4080)) == nil; {
+			i++
+		}
+		m.Memory = make([]byte, 80<<10)
+	})
+	if err := o.check(s); err != nil || len(o.Disk) < host.MaxOverlaySize {
+		t.Errorf("a disk of %d bytes: %v", len(o.Disk), err)
+	}
+}
+
+func TestImpossibleOutcomesAreRefused(t *testing.T) {
+	s := settingFor("a")
+	for name, o := range map[string]outcome{
+		"long delay":      {Delay: time.Hour},
+		"negative delay":  {Delay: -1},
+		"large disk":      {Disk: make([]byte, maxDisk+1)},
+		"many files":      {Trace: capture.Trace{Files: make([]capture.File, maxFiles+1)}},
+		"large file":      {Trace: capture.Trace{Files: []capture.File{{Data: make([]byte, maxFileBytes+1)}}}},
+		"unknown gap":     {Trace: capture.Trace{Gaps: []capture.Gap{{Kind: "perl"}}}},
+		"another's token": {Trace: capture.Trace{Tokens: []string{mint.Token("HF_TOKEN", "b")}}},
+	} {
+		if o.check(s) == nil {
+			t.Errorf("%s is accepted", name)
+		}
+	}
+	forged := outcome{Trace: capture.Trace{Files: []capture.File{{Hash: capture.HashOf("b"), Data: []byte("a")}}}}
+	if err := forged.check(s); err != nil || forged.Trace.Files[0].Hash != capture.HashOf("a") {
+		t.Errorf("a worker's hash was believed, or %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 const (
 	maxFiles     = 32
 	maxFileBytes = 2 << 20
+	maxGapName   = 256
 )
 
 // writtenFiles keeps what was written, even if it is then overwritten or deleted.
@@ -47,7 +49,7 @@ func (w *writtenFiles) evidence() (files []capture.File) {
 	for _, f := range w.files {
 		if len(f.Data) <= room {
 			room -= len(f.Data)
-			files = append(files, capture.File{Path: f.Path, Hash: capture.HashOf(string(f.Data)), Data: slices.Clone(f.Data)})
+			files = append(files, f)
 		}
 	}
 	return files
@@ -55,16 +57,25 @@ func (w *writtenFiles) evidence() (files []capture.File) {
 
 func gapsOf(m *sim.Machine) (gaps []capture.Gap) {
 	for _, g := range m.Gaps {
-		gaps = append(gaps, capture.Gap{Kind: g.Kind, Name: strings.Clone(g.Name)}) // a slice would keep the whole payload alive
+		gaps = append(gaps, capture.Gap{Kind: g.Kind, Name: g.Name[:min(len(g.Name), maxGapName)]})
 	}
 	return gaps
 }
 
-// tokensRead returns the honeytokens in the variables and files that were read.
+// tokensRead returns the honeytokens that the code was handed, or that are in the variables and files it read.
 // The reply need not show them: a visitor may encode one, or leak it a number at a time.
 // Files are read from pristine, which has none of the visitor's changes: what they
 // wrote is no leak, and what they deleted afterwards still is.
-func (s *Sandbox) tokensRead(pristine *host.Host, m *sim.Machine) (tokens []string) {
+func (s setting) tokensRead(pristine *host.Host, m *sim.Machine) []string {
+	tokens := m.Tokens
+	all := slices.Sorted(maps.Values(s.Tokens))
+	note := func(text string) {
+		for _, token := range all {
+			if strings.Contains(text, token) && !slices.Contains(tokens, token) {
+				tokens = append(tokens, token)
+			}
+		}
+	}
 	seen := map[string]bool{}
 	for _, e := range m.Effects {
 		if e.Kind == effect.ReadFile {
@@ -73,7 +84,7 @@ func (s *Sandbox) tokensRead(pristine *host.Host, m *sim.Machine) (tokens []stri
 				if name, err := pristine.Resolve(name); err == nil && !seen[name] {
 					seen[name] = true
 					content, _ := pristine.ReadFile(name)
-					tokens = append(tokens, s.Tokens.Find(string(content))...)
+					note(string(content))
 				}
 			}
 		}
@@ -82,11 +93,11 @@ func (s *Sandbox) tokensRead(pristine *host.Host, m *sim.Machine) (tokens []stri
 		}
 		if e.Subject != "" {
 			value, _ := pristine.Getenv(e.Subject)
-			tokens = append(tokens, s.Tokens.Find(value)...)
+			note(value)
 			continue
 		}
 		for v := range pristine.Environ() {
-			tokens = append(tokens, s.Tokens.Find(v.Value)...)
+			note(v.Value)
 		}
 	}
 	return tokens

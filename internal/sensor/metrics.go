@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/confine"
 	"antlion/internal/metrics"
 )
 
@@ -17,6 +18,7 @@ func (o *Outlets) addMetrics(c OutletConfig) {
 	o.metrics.Add(o.reportAlerts)
 	o.metrics.Add(o.reportFleet)
 	o.metrics.Add(reportConfinement)
+	o.metrics.Add(o.reportWorkers)
 	o.metrics.Add(func(s metrics.Scrape) {
 		if c.GeoIPBuilt == nil {
 			return
@@ -71,7 +73,7 @@ func (o *Outlets) reportSpace(s metrics.Scrape) {
 }
 
 func reportConfinement(s metrics.Scrape) {
-	for _, r := range restraints() {
+	for _, r := range restraints(confine.Current()) {
 		s.Flag("confined", "Whether a kind of confinement is on.", r.On, label("mechanism", strings.ToLower(r.Name)))
 	}
 }

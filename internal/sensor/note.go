@@ -21,7 +21,8 @@ func (s *station) note() doctor.Note {
 		Channels:     s.outlets.alerter.Status(),
 		GeoIPBuilt:   s.geo.Built(),
 		MaxDisk:      s.config.Settings.Disk.Budget,
-		Confinement:  restraints(),
+		Confinement:  restraints(confine.Current()),
+		Workers:      s.outlets.workersNote(),
 	}
 	if c := s.outlets.Console; c != nil {
 		n.Console = &doctor.Port{Addr: c.Addr(), TLS: strings.HasPrefix(c.URL(), "https:")}
@@ -38,8 +39,7 @@ func (s *Sensor) note() doctor.Note {
 	return n
 }
 
-func restraints() []doctor.Restraint {
-	c := confine.Current()
+func restraints(c confine.Status) []doctor.Restraint {
 	return []doctor.Restraint{
 		{Name: "seccomp", On: c.Seccomp.On, Why: c.Seccomp.Reason},
 		{Name: "Landlock", On: c.Landlock.On, Why: c.Landlock.Reason},

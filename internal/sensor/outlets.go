@@ -17,10 +17,12 @@ import (
 	"antlion/internal/feeds/web"
 	"antlion/internal/metrics"
 	"antlion/internal/webserver"
+	"antlion/internal/worker"
 	"antlion/storage"
 )
 
-// Outlets are everything that reads a store: the console, the feeds and the alerts. They need no decoy.
+// Outlets are everything that reads a store: the console, the feeds and the alerts.
+// They need no decoy, but do need the workers, and so keep them.
 type Outlets struct {
 	// Console and Feeds are nil when they are off.
 	Console *console.Server
@@ -34,6 +36,7 @@ type Outlets struct {
 	owner    bool
 	health   storeHealth
 	metrics  *metrics.Registry
+	workers  *worker.Pool
 }
 
 // OutletConfig is what outlets work with.
@@ -49,7 +52,7 @@ type OutletConfig struct {
 	Notice     string
 }
 
-// ListenOutlets takes their ports, before the data folder is touched.
+// ListenOutlets takes their ports and starts the workers, before the data folder is touched.
 func ListenOutlets(ctx context.Context, settings config.Settings, logger *slog.Logger) (*Outlets, error) {
 	o := &Outlets{settings: settings, logger: logger}
 	o.health.log.Interval = time.Minute
@@ -61,6 +64,9 @@ func ListenOutlets(ctx context.Context, settings config.Settings, logger *slog.L
 		o.Feeds, err = webserver.Listen(ctx, webserver.Settings{
 			Name: "the feed server", Flag: "feeds", Addr: f.Addr, Cert: f.Cert, Key: f.Key, Insecure: f.Insecure,
 		})
+	}
+	if err == nil {
+		o.workers, err = worker.Start(worker.Config{Unconfined: !settings.Confine, Logger: logger})
 	}
 	if err != nil {
 		o.Close()
@@ -100,6 +106,9 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 			return err
 		}
 	}
+	if err := o.watchWorkers(ctx); err != nil {
+		return err
+	}
 	service, feedsURL := web.New(o.feed, QueryLanguage, o.logger), ""
 	if o.Feeds != nil {
 		o.Feeds.Handle(service.Public(), o.logger)
@@ -114,9 +123,10 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 	})
 }
 
-// Serve answers on their ports until ctx ends.
+// Serve answers on their ports until ctx ends. It fails if workers can no longer be had, which a restart mends.
 func (o *Outlets) Serve(ctx context.Context) error {
 	serving, ctx := errgroup.WithContext(ctx)
+	serving.Go(func() error { return o.workers.Wait(ctx) })
 	if o.Console != nil {
 		serving.Go(func() error { return o.Console.Serve(ctx) })
 	}
@@ -145,8 +155,11 @@ func (o *Outlets) Follow(ctx context.Context) {
 	running.Wait()
 }
 
-// Close releases the ports.
+// Close releases the ports and ends the workers.
 func (o *Outlets) Close() {
+	if o.workers != nil {
+		o.workers.Stop()
+	}
 	if o.Console != nil {
 		o.Console.Close()
 	}

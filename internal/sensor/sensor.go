@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"net/netip"
-	"runtime"
 	"sync"
 	"time"
 
@@ -25,14 +24,15 @@ import (
 	"antlion/internal/fleet/forward"
 	"antlion/internal/honeytoken"
 	"antlion/internal/sandbox"
+	"antlion/internal/worker"
 )
 
-// shutdownTimeout is within the ten seconds that Docker allows, with time left
-// for the last alerts.
-const shutdownTimeout = 6 * time.Second
-
-// maxWorkers bounds the evaluations at one time, and so their memory.
-const maxWorkers = 4
+// A stop takes under five seconds: these for the requests in progress, and the rest for the last alerts.
+const (
+	shutdownTimeout = 3 * time.Second
+	// workersTimeout leaves time to record the requests whose jobs it cuts short.
+	workersTimeout = 2250 * time.Millisecond
+)
 
 // Config is what a sensor or a collector is started with.
 type Config struct {
@@ -108,20 +108,16 @@ func (s *Sensor) Listeners() []Listener { return s.listeners }
 func (s *Sensor) Run(ctx context.Context) error {
 	defer s.startBackground()()
 
-	// With two workers or more, one visitor cannot hold them all.
-	pool := sandbox.NewPool(min(max(2, runtime.GOMAXPROCS(0)), maxWorkers))
 	tokens := honeytoken.NewMint(s.store.Secret(), s.config.Settings.Honeytokens)
 	count := s.outlets.metrics.CountEvents(Personas())
 	recording := capture.RecorderConfig{
-		Store:         sessionHidingStore{s.store},
-		Sensor:        s.config.Settings.Name,
-		Logger:        s.config.Logger,
-		Locate:        s.locator(),
-		LooksLikeCode: classify.LooksLikeCode,
-		Analyze:       classify.Analyze,
-		Schedule:      pool.Analyze,
-		FindTokens:    tokens.Find,
-		Attribute:     classify.Attribute,
+		Store:      sessionHidingStore{s.store},
+		Sensor:     s.config.Settings.Name,
+		Logger:     s.config.Logger,
+		Locate:     s.locator(),
+		Examine:    worker.Examine,
+		FindTokens: tokens.Find,
+		Attribute:  classify.Attribute,
 		Recorded: func(e *capture.Event) {
 			count(e)
 			s.ticker.note(e)
@@ -142,7 +138,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	for _, l := range s.listeners {
 		decoy, made := decoys[l.Persona]
 		if !made {
-			box := sandbox.New(l.Persona, s.store.Secret(), tokens, pool, s.config.Logger)
+			box := sandbox.New(l.Persona, s.store.Secret(), tokens, s.config.Logger)
 			decoy = l.newDecoy(emulators.Env{
 				Secret:  s.store.Secret(),
 				State:   reportingState{s.store.State(l.Persona), s.storeFailed},
@@ -157,6 +153,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	serving.Go(func() error { return s.outlets.Serve(ctx) })
 	<-ctx.Done()
 
+	defer time.AfterFunc(workersTimeout, s.outlets.workers.Stop).Stop()
 	limit, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	if err := server.Shutdown(limit); err != nil {

@@ -3,6 +3,7 @@ package sensor
 import (
 	"context"
 
+	"antlion/capture"
 	"antlion/storage"
 )
 
@@ -14,11 +15,17 @@ type reportingState struct {
 }
 
 func (s reportingState) Get(ctx context.Context, kind, key string) ([]byte, error) {
+	if err := s.admit(ctx, kind, key); err != nil {
+		return nil, err
+	}
 	value, err := s.state.Get(context.WithoutCancel(ctx), kind, key)
 	return value, s.report(err)
 }
 
 func (s reportingState) List(ctx context.Context, kind, prefix string) ([][]byte, error) {
+	if err := s.admit(ctx, kind, prefix); err != nil {
+		return nil, err
+	}
 	values, err := s.state.List(context.WithoutCancel(ctx), kind, prefix)
 	return values, s.report(err)
 }
@@ -36,4 +43,13 @@ func (s reportingState) report(err error) error {
 		s.failed(err)
 	}
 	return err
+}
+
+// admit waits for room for what is about to be read, since a tiny request can ask for all that its visitor stored.
+func (s reportingState) admit(ctx context.Context, kind, prefix string) error {
+	size, err := s.state.Size(context.WithoutCancel(ctx), kind, prefix)
+	if err != nil {
+		return s.report(err)
+	}
+	return capture.Admit(ctx, size)
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"antlion/capture/geo"
-	"antlion/internal/classify"
 	"antlion/internal/doctor"
 	"antlion/storage"
 )
@@ -37,10 +36,7 @@ func (s *station) open(ctx context.Context) (err error) {
 	if s.notebook, err = doctor.OpenNotebook(settings.Data); err != nil {
 		return err
 	}
-	if err := s.store.MarkPlanted(ctx, settings.Honeytokens); err != nil {
-		return err
-	}
-	return s.store.AnalysePending(ctx, classify.Analyze)
+	return s.store.MarkPlanted(ctx, settings.Honeytokens)
 }
 
 // prepareOutlets comes last, so that a start that fails never makes a token that nobody sees.
@@ -64,6 +60,7 @@ func (s *station) keepUp(ctx context.Context, note func() doctor.Note) {
 	var running sync.WaitGroup
 	running.Go(func() { paceGarbage(ctx) })
 	running.Go(func() { s.keepNote(ctx, note) })
+	running.Go(func() { s.analysePending(ctx) })
 	running.Go(func() { s.refreshEvents(ctx) })
 	running.Go(func() {
 		s.locateEarlierEvents(ctx)

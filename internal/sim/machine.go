@@ -16,7 +16,8 @@ import (
 
 const (
 	maxEffects = 1024
-	maxGaps    = 16
+	// MaxGaps is how many gaps a machine notes.
+	MaxGaps = 16
 	// maxSleep keeps the sum of sleeps within what a Duration can hold.
 	maxSleep = 24 * time.Hour
 	// What starting a process is charged.
@@ -31,6 +32,9 @@ type Machine struct {
 	// Minor is the version of Python 3, and Seed decides all that would be random.
 	Minor int
 	Seed  uint64
+
+	// Memory is what the application keeps for its visitor from one request to the next.
+	Memory []byte
 
 	// Effects are what has been done, in order, and Slept is how long it would have taken.
 	Effects []effect.Effect
@@ -143,7 +147,7 @@ func (m *Machine) Repeatable() bool {
 
 // NoteGap records a gap once.
 func (m *Machine) NoteGap(g Gap) {
-	if len(m.Gaps) < maxGaps && !slices.Contains(m.Gaps, g) {
+	if len(m.Gaps) < MaxGaps && !slices.Contains(m.Gaps, g) {
 		m.Gaps = append(m.Gaps, g)
 	}
 }

@@ -46,6 +46,13 @@ func (c *Context) Fields() pyjson.Object {
 	return fields
 }
 
+// FieldsOf is [Context.Fields] for a job, which is given the body as bytes.
+func FieldsOf(body []byte) pyjson.Object {
+	decoded, _ := pyjson.Decoder{}.DecodeBytes(body)
+	fields, _ := decoded.(pyjson.Object)
+	return fields
+}
+
 // RequestHeader returns the first value of a field, read as Latin-1.
 func (c *Context) RequestHeader(name string) (string, bool) {
 	raw, ok := c.Exchange.Header().Lookup(name)

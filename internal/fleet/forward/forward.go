@@ -20,7 +20,7 @@ import (
 
 const (
 	// flushTimeout bounds the last flush, within the time that a shutdown has.
-	flushTimeout = 2 * time.Second
+	flushTimeout = 1500 * time.Millisecond
 	// lookInterval is the time between two savings of the cursor.
 	lookInterval = time.Second
 	// countingShare keeps the counting of a long backlog to one part in so many of the time.

@@ -17,6 +17,9 @@ type File struct {
 	Data []byte
 	// Generate, if set, makes the content each time that it is read.
 	Generate func(*Host) []byte
+
+	// origin is where the image has the file that Generate comes from.
+	origin string
 }
 
 // An Image is what a machine starts as. Once a [Host] uses it, it must not change.
@@ -39,6 +42,9 @@ func (im *Image) Add(name string, f File) {
 			im.Add(parent, File{Mode: fs.ModeDir | 0o755, Modified: f.Modified})
 		}
 		im.names[parent] = append(im.names[parent], path.Base(name))
+	}
+	if f.Generate != nil {
+		f.origin = name
 	}
 	im.files[name] = &f
 }

@@ -1,8 +1,6 @@
 package profile
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"io/fs"
@@ -16,7 +14,7 @@ import (
 type builder struct {
 	*host.Image
 	persona string
-	secret  []byte
+	draw    func(purpose string) []byte
 	minor   int
 	// deployed is when the operator set the application up.
 	deployed time.Time
@@ -25,8 +23,8 @@ type builder struct {
 	owner    int
 }
 
-func newBuilder(persona string, secret []byte) *builder {
-	b := &builder{Image: &host.Image{}, persona: persona, secret: secret}
+func newBuilder(persona string, draw func(purpose string) []byte) *builder {
+	b := &builder{Image: &host.Image{}, persona: persona, draw: draw}
 	b.Name, b.PID = b.containerID()[:12], 1
 	b.User = host.User{Name: "root", Home: "/root", Shell: "/bin/bash"}
 	b.System = &host.System{Groups: []host.Group{{Name: "root"}}}
@@ -35,12 +33,6 @@ func newBuilder(persona string, secret []byte) *builder {
 }
 
 func (b *builder) containerID() string { return b.hex("container") }
-
-func (b *builder) draw(purpose string) []byte {
-	mac := hmac.New(sha256.New, b.secret)
-	mac.Write([]byte("host " + b.persona + " " + purpose))
-	return mac.Sum(nil)
-}
 
 // hex returns 64 digits that depend on the secret, the persona and the purpose.
 func (b *builder) hex(purpose string) string { return hex.EncodeToString(b.draw(purpose)) }

@@ -2,6 +2,8 @@
 package profile
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"slices"
 	"time"
 
@@ -14,6 +16,9 @@ type Profile struct {
 	// Python is the minor version of Python 3 in the container.
 	Python int
 
+	// Draws are all that it took from the install's secret, which they do not reveal.
+	Draws Draws
+
 	image *host.Image
 	// The container first started at firstStart, bootLead after its kernel, and
 	// both start afresh every cycle.
@@ -24,8 +29,32 @@ type Profile struct {
 // New returns the named persona's container. Its names and ids come from secret.
 // A persona that has no container of its own gets a plain one.
 func New(persona string, secret []byte) *Profile {
+	draws := Draws{}
+	p := build(persona, func(purpose string) []byte {
+		draws[purpose] = draw(persona, secret, purpose)
+		return draws[purpose]
+	})
+	p.Draws = draws
+	return p
+}
+
+func draw(persona string, secret []byte, purpose string) []byte {
+	mac := hmac.New(sha256.New, secret)
+	mac.Write([]byte("host " + persona + " " + purpose))
+	return mac.Sum(nil)
+}
+
+// Draws are random bytes, by their purpose.
+type Draws map[string][]byte
+
+// Rebuild returns the same container in a process that must not have the secret.
+func (d Draws) Rebuild(persona string) *Profile {
+	return build(persona, func(purpose string) []byte { return d[purpose] })
+}
+
+func build(persona string, draw func(purpose string) []byte) *Profile {
 	const day = 24 * 60 * 60
-	b := newBuilder(persona, secret)
+	b := newBuilder(persona, draw)
 	switch persona {
 	case "litellm":
 		b.liteLLM()
@@ -68,3 +97,6 @@ func (p *Profile) Boot(overlay *host.Overlay, now time.Time, token func(name str
 	h.Start(env, token)
 	return h
 }
+
+// Restore makes the overlay that had these changes.
+func (p *Profile) Restore(changes []host.Change) *host.Overlay { return p.image.Restore(changes) }

@@ -1,0 +1,66 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/classify"
+	"antlion/internal/lazyregexp"
+	"antlion/internal/pyjson"
+	"antlion/internal/sim"
+	"antlion/internal/sim/python"
+	"antlion/internal/sim/python/stdlib"
+)
+
+var (
+	frontMatter = lazyregexp.New(`(?s)^---\s*\n(.*?)\n---\s*\n`)
+	promptModel = lazyregexp.New(`(?m)^[ \t]*model:[ \t]*["']?([^\s"'#]+)`)
+	promptRole  = lazyregexp.New(`(?m)^\s*(?:System|User|Assistant):[ \t]*`)
+	templateTag = lazyregexp.New(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+	// templateReach is a way from a template into Python's objects, however their names are spelled.
+	templateReach = lazyregexp.New(`\b__\w|\\(?:x5[fF]|137|u005[fF])|\|\s*attr\b|\b(?:self|cycler|joiner|namespace|lipsum|range|dict)\s*[.\[|]`)
+)
+
+// attacksTemplate looks only inside tags, since a prompt may well talk about code.
+func attacksTemplate(text string) bool {
+	return slices.ContainsFunc(templateTag.FindAllString(text, -1), func(tag string) bool {
+		return templateReach.MatchString(tag) || classify.LooksLikeCode(tag)
+	})
+}
+
+// A Rendering is what came of a dotprompt.
+type Rendering struct {
+	// Model is empty if the front matter names none, and then nothing is rendered.
+	Model string
+	// Text is the messages, or with Raised the exception's. Neither is there unless Finished.
+	Text             string
+	Finished, Raised bool
+	Attack           bool
+}
+
+func renderPrompt(m *sim.Machine, sent Request) Rendering {
+	request := fastapi.FieldsOf(sent.Body)
+	content := request.Text("dotprompt_content")
+	header := frontMatter.FindString(content)
+	named := promptModel.FindStringSubmatch(header)
+	if named == nil {
+		return Rendering{}
+	}
+	out := Rendering{Model: named[1], Attack: attacksTemplate(content)}
+	r := newRunner(m, sent.Deployments)
+	r.in.Do(func() {
+		if e := r.in.Try(func() {
+			variables := r.values(request.Object("prompt_variables"))[0].(*python.Dict)
+			text := stdlib.RenderTemplateWith(r.in, content[len(header):], variables).(*python.Str).Text
+			out.Text = strings.TrimSpace(promptRole.ReplaceAllString(text, ""))
+		}); e != nil {
+			out.Text, out.Raised = r.describe(e), true
+		}
+		out.Finished = len(out.Text) <= pyjson.MaxCompact
+	})
+	if !out.Finished {
+		out.Text = ""
+	}
+	return out
+}

@@ -1,0 +1,83 @@
+package sensor
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"antlion/alerts"
+	"antlion/capture"
+	"antlion/internal/doctor"
+	"antlion/internal/metrics"
+	"antlion/internal/worker"
+)
+
+// pendingInterval is how often payloads that got no analysis, as in a flood, are looked for.
+const pendingInterval = time.Minute
+
+// watchWorkers comes once there are a store and an alerter.
+func (o *Outlets) watchWorkers(ctx context.Context) error {
+	o.workers.OnLoss(func(l *worker.Loss) {
+		// A loss that a text caused is told with its event, as a finding.
+		if !l.Blamed() && o.alerter != nil {
+			o.alerter.Notify(alerts.Notice{
+				Kind: alerts.NoticeWorkerLost, Title: "An Antlion worker was killed or stood still", Detail: l.Error(),
+				Text: "It has been replaced. If this goes on, the machine is short of memory or CPU.", Command: "antlion doctor",
+			})
+		}
+	})
+	return o.workers.Remember(ctx, o.store.State("workers"))
+}
+
+// analysePending classifies the payloads that a crash or a flood left without an analysis.
+func (s *station) analysePending(ctx context.Context) {
+	client, seldom := worker.For(ctx, "pending"), rate.Sometimes{Interval: time.Hour}
+	for ctx.Err() == nil {
+		err := s.store.AnalysePending(ctx, func(text string) capture.Analysis {
+			a, _ := client.Analyze(text) // with none, the payload stays pending
+			return a
+		})
+		if err != nil && ctx.Err() == nil {
+			seldom.Do(func() { s.config.Logger.Error("cannot analyse pending payloads", "error", s.store.Explain(err)) })
+		}
+		select {
+		case <-time.After(pendingInterval):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (o *Outlets) workersNote() *doctor.Workers {
+	status := o.workers.Status()
+	n := &doctor.Workers{Size: status.Size, Trouble: status.Trouble, Confinement: workerRestraints(status)}
+	for cause, count := range status.Losses {
+		if (&worker.Loss{Cause: cause}).Blamed() {
+			n.EndedByText += count
+		} else {
+			n.EndedOtherwise += count
+		}
+	}
+	return n
+}
+
+func workerRestraints(s worker.Status) []doctor.Restraint {
+	memory := s.Confinement.Memory
+	return append(restraints(s.Confinement), doctor.Restraint{Name: "memory", On: memory.On, Why: memory.Reason})
+}
+
+func (o *Outlets) reportWorkers(s metrics.Scrape) {
+	status := o.workers.Status()
+	s.Gauge("workers_wanted", "Worker processes that there should be.", float64(status.Size))
+	s.Gauge("workers", "Worker processes that are running.", float64(status.Running))
+	s.Gauge("workers_busy", "Those that have a job.", float64(status.Busy))
+	s.Gauge("worker_jobs_waiting", "Jobs that wait for their turn.", float64(status.Waiting))
+	s.Counter("worker_jobs_total", "Jobs given to a worker.", float64(status.Jobs))
+	for cause, n := range status.Losses {
+		s.Counter("worker_losses_total", "Workers that died or were killed.", float64(n), label("cause", string(cause)))
+	}
+	for _, r := range workerRestraints(status) {
+		s.Flag("workers_confined", "Whether a restraint on them is on.", r.On, label("mechanism", strings.ToLower(r.Name)))
+	}
+}
