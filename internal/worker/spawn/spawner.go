@@ -16,6 +16,8 @@ const (
 	statusMark = "\x00"
 	// threadStack sizes the C library's stack for each thread of a child, which counts against its memory.
 	threadStack = 1 << 20
+	// maxInherited is past the descriptors that a shell or service manager leaves open.
+	maxInherited = 1024
 )
 
 // A spawner never reaches main, so this works in any program that imports the package.
@@ -42,6 +44,10 @@ func serve(program string) {
 	_ = os.Setenv(roleVariable, childRole)
 	_ = syscall.Setrlimit(syscall.RLIMIT_STACK, &syscall.Rlimit{Cur: threadStack, Max: threadStack})
 	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
+	// The owner may have been passed a secret in one.
+	for fd := syscall.Stderr + 1; fd < maxInherited; fd++ {
+		syscall.CloseOnExec(fd)
+	}
 	var children sync.WaitGroup
 	defer children.Wait()
 	for {
