@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 
 // errUnsent says that a worker was gone before it had a whole job, which so cannot be the cause.
 var errUnsent = errors.New("the worker had ended")
+
+// notWorn is the only end of an answer after which a worker gets another job.
+var notWorn = Pack(false)
 
 // A process is one worker, as its pool sees it. One goroutine uses it at a time.
 type process struct {
@@ -75,7 +79,9 @@ func (p *process) exchange(job []byte) (answer []byte, err error) {
 	if answer, err = readFrame(p.in, maxAnswer); err != nil {
 		return nil, err
 	}
-	return answer, readSmall(p.in, &p.worn)
+	worn, err := readFrame(p.in, uint32(len(notWorn)))
+	p.worn = !bytes.Equal(worn, notWorn)
+	return answer, err
 }
 
 // watch kills the process once it is past a limit on time. stop says which, if any.
