@@ -19,16 +19,22 @@ const pendingInterval = time.Minute
 
 // watchWorkers comes once there are a store and an alerter.
 func (o *Outlets) watchWorkers(ctx context.Context) error {
-	o.workers.OnLoss(func(l *worker.Loss) {
-		// A loss that a text caused is told with its event, as a finding.
-		if !l.Blamed() && o.alerter != nil {
-			o.alerter.Notify(alerts.Notice{
-				Kind: alerts.NoticeWorkerLost, Title: "An Antlion worker was killed or stood still", Detail: l.Error(),
-				Text: "It has been replaced. If this goes on, the machine is short of memory or CPU.", Command: "antlion doctor",
-			})
-		}
-	})
+	if o.alerter != nil {
+		o.workers.OnLoss(func(l *worker.Loss) { o.alerter.Notify(lossNotice(l)) })
+	}
 	return o.workers.Remember(ctx, o.store.State("workers"))
+}
+
+func lossNotice(l *worker.Loss) alerts.Notice {
+	n := alerts.Notice{
+		Kind: alerts.NoticeWorkerLost, Title: "An Antlion worker was killed or stood still", Detail: l.Error(),
+		Text: "It has been replaced. If this goes on, the machine is short of memory or CPU.", Command: "antlion doctor",
+	}
+	if l.Blamed() {
+		n.Title = "A stored or pasted text ended an Antlion worker"
+		n.Text = "The worker has been replaced, and the text will not be tried again."
+	}
+	return n
 }
 
 // analysePending classifies the payloads that a crash or a flood left without an analysis.

@@ -69,7 +69,7 @@ func (t *Turn) run(name string, in any, accept func(answer []byte) error) error 
 	took, err := p.do(job, accept)
 	c.spent += took
 	if loss, lost := errors.AsType[*Loss](err); lost {
-		if p.noteLoss(name, loss); loss.Blamed() {
+		if p.noteLoss(name, loss, loss.Blamed() && c.exchange != nil); loss.Blamed() {
 			p.killers.add(c.source, name, in, loss.Cause)
 		}
 	}

@@ -47,7 +47,7 @@ func lossOf(said, status string) *Loss {
 	line, _, _ := strings.Cut(cmp.Or(said, status), "\n")
 	l := &Loss{CauseCrash, inert.Line(inert.Clip(line, maxDetail))}
 	switch {
-	case said == "" && (status == "" || status == "signal: killed"):
+	case said == "" && (status == "" || status == "signal: killed"), strings.HasPrefix(line, "SIGQUIT"):
 		l.Cause = CauseKilled
 	case strings.Contains(line, "stack exceeds"):
 		l.Cause = CauseStack

@@ -131,7 +131,7 @@ func (p *Pool) Wait(ctx context.Context) error {
 	}
 }
 
-// OnLoss has tell called for each worker that is lost from now on. It must not block.
+// OnLoss has tell called for each later loss that is not a [Finding] on an event. It must not block.
 func (p *Pool) OnLoss(tell func(*Loss)) { p.update(func() { p.onLoss = tell }) }
 
 func (p *Pool) update(change func()) {
@@ -164,7 +164,7 @@ func (p *Pool) supervise() {
 			}
 		})
 		if wasIdle {
-			p.noteLoss("", lossOf(w.Report()))
+			p.noteLoss("", &Loss{CauseKilled, lossOf(w.Report()).Detail}, false)
 		}
 	}
 }
@@ -217,7 +217,7 @@ func (p *Pool) do(job []byte, accept func(answer []byte) error) (time.Duration, 
 		case err != nil && p.open.Err() != nil:
 			return took, context.Cause(p.open)
 		case errors.Is(err, errUnsent):
-			p.noteLoss("", &Loss{Cause: CauseKilled})
+			p.noteLoss("", &Loss{Cause: CauseKilled}, false)
 		default:
 			p.update(func() { p.jobs++ })
 			return took, err
@@ -225,13 +225,13 @@ func (p *Pool) do(job []byte, accept func(answer []byte) error) (time.Duration, 
 	}
 }
 
-func (p *Pool) noteLoss(job string, l *Loss) {
+func (p *Pool) noteLoss(job string, l *Loss, flagged bool) {
 	var tell func(*Loss)
 	p.update(func() { p.losses[l.Cause], tell = p.losses[l.Cause]+1, p.onLoss })
 	p.logLoss.Do(func() {
 		p.config.Logger.Warn("a worker was lost, and is replaced", "cause", l.Cause, "job", job, "detail", l.Detail)
 	})
-	if tell != nil {
+	if tell != nil && !flagged {
 		tell(l)
 	}
 }
