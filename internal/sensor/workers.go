@@ -22,7 +22,7 @@ func (o *Outlets) watchWorkers(ctx context.Context) error {
 	if o.alerter != nil {
 		o.workers.OnLoss(func(l *worker.Loss) { o.alerter.Notify(lossNotice(l)) })
 	}
-	return o.workers.Remember(ctx, o.store.State("workers"))
+	return o.workers.Remember(ctx, o.store.State(worker.ShelfName))
 }
 
 func lossNotice(l *worker.Loss) alerts.Notice {
