@@ -11,12 +11,16 @@ import (
 )
 
 // An ArrivedPayload is a payload of another store's event, and that event's time.
+//
+// Deprecated: only [Store.AdmitPayloads] takes one.
 type ArrivedPayload struct {
 	*capture.Payload
 	Seen time.Time
 }
 
-// AdmitPayloads commits together those payloads that are new, and returns them: they are now safe to parse.
+// AdmitPayloads commits together those payloads that are new, and returns them.
+//
+// Deprecated: [Store.Merge] stores the payloads with their events.
 func (s *Store) AdmitPayloads(ctx context.Context, payloads []ArrivedPayload) (fresh []ArrivedPayload, err error) {
 	cost := 0
 	err = s.eachRow(ctx, func(rows *sql.Rows) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"antlion/capture"
+	"antlion/internal/fleet/intake"
 	"antlion/internal/fleet/wire"
 )
 
@@ -124,6 +125,19 @@ func TestAFailingStoreCostsNothing(t *testing.T) {
 	r.start()
 	r.send("/", 3)
 	r.want(3, 0)
+}
+
+func TestAWantOfWorkersCostsNothing(t *testing.T) {
+	r, tries := newRig(t, 1), 0
+	r.before = func(*capture.Event) error {
+		if tries++; tries <= failuresToReject {
+			return intake.ErrNoWorker
+		}
+		return nil
+	}
+	r.start()
+	r.send("/", 1)
+	r.want(1, 0)
 }
 
 func TestPartsInAnyOrderAcrossRestarts(t *testing.T) {

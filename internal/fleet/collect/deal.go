@@ -2,8 +2,10 @@ package collect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"antlion/internal/fleet/intake"
 	"antlion/storage"
 )
 
@@ -17,7 +19,7 @@ const (
 )
 
 // deal commits and acknowledges every message of a batch, or sets it aside. It
-// waits for as long as the store is failing, so its only error is that of ctx.
+// waits for as long as the store or the workers are failing, so its only error is that of ctx.
 func (c *Collector) deal(ctx context.Context, batch []delivery) error {
 	if c.place.Tries >= deathsToDoubt && c.place.Doubt <= c.place.Seq {
 		c.place.Doubt = batch[len(batch)-1].seq
@@ -41,6 +43,9 @@ func (c *Collector) deal(ctx context.Context, batch []delivery) error {
 			return nil
 		case ctx.Err() != nil:
 			return ctx.Err()
+		case errors.Is(err, intake.ErrNoWorker):
+			c.troubles.Do(func() { c.config.Logger.Warn("cannot analyse payloads, and will keep trying", "error", err) })
+			pause(ctx, retryInterval)
 		case refusal != "" || storage.IsOutage(err) || c.config.Store.TryRecording(ctx) != nil:
 			c.config.StoreFailed(c.config.Store.Explain(err))
 			pause(ctx, retryInterval)

@@ -1,87 +1,68 @@
 package intake
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"antlion/capture"
 	"antlion/internal/classify"
-	"antlion/storage"
+	"antlion/internal/worker"
 )
 
-// The memory that saves work on repeated payloads is about the product of these.
-const (
-	maxCachedAnalyses = 1024
-	maxCachedText     = 16 << 10
-)
+// ErrNoWorker says that a payload could not be analysed, through no fault of its own or of its event.
+var ErrNoWorker = errors.New("no worker to analyse a payload")
 
-type payloadSet map[*capture.Payload]bool
+// killers are the payloads that have ended a worker, and the fault that each gives its events.
+type killers map[*capture.Payload]capture.Fault
 
-// admit commits the payloads that are new, since none may be parsed before that, and returns them.
-func (in *Intake) admit(ctx context.Context, payloads []storage.ArrivedPayload) (payloadSet, error) {
-	payloads = slices.DeleteFunc(payloads, func(p storage.ArrivedPayload) bool { return in.analyses.Contains(p.Hash) })
-	if len(payloads) == 0 {
-		return nil, nil
-	}
-	fresh, err := in.config.Store.AdmitPayloads(ctx, payloads)
-	untried := payloadSet{}
-	for _, p := range fresh {
-		untried[p.Payload] = true
-	}
-	return untried, err
-}
-
-// classify gives each payload its analysis, and takes it out of untried.
-func (in *Intake) classify(ctx context.Context, payloads []*capture.Payload, untried payloadSet) error {
-	var fresh, stored []*capture.Payload
-	for _, p := range payloads {
-		var cached bool
-		switch p.Analysis, cached = in.analyses.Get(p.Hash); {
-		case cached:
-		case untried[p]:
-			fresh = append(fresh, p)
-			delete(untried, p)
-		default:
-			stored = append(stored, p)
-		}
-	}
-	inParallel(len(fresh), func(i int) {
-		if ctx.Err() == nil {
-			fresh[i].Analysis = in.analyse(fresh[i].Text)
-			in.remember(fresh[i])
-		}
-	})
-	if err := in.config.Store.RecallAnalyses(ctx, stored); err != nil {
+// classify gives each payload its stored analysis or, if that is not current, a new one.
+func (in *Intake) classify(ctx context.Context, payloads []*capture.Payload, found killers) error {
+	if err := in.config.Store.RecallAnalyses(ctx, payloads); err != nil {
 		return err
 	}
-	for _, p := range stored {
-		if err := in.bringUpToDate(ctx, p); err != nil {
-			return err
+	errs := make([]error, len(payloads))
+	inParallel(in.config.Workers, len(payloads), func(lane, i int) {
+		if errs[i] = ctx.Err(); errs[i] == nil {
+			// A source has one worker at a time.
+			errs[i] = in.update(worker.For(ctx, fmt.Sprint("intake ", lane)), payloads[i])
+		}
+	})
+	for i, p := range payloads {
+		if p.Analysis.Version == 0 {
+			return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrNoWorker, errs[i]))
+		}
+		if worker.Blamed(errs[i]) {
+			found[p] = worker.FaultOf(errs[i])
 		}
 	}
 	return ctx.Err()
 }
 
-// bringUpToDate takes a stored payload. One without a current analysis may be what ended the last run.
-func (in *Intake) bringUpToDate(ctx context.Context, p *capture.Payload) error {
-	if p.Analysis.Version < classify.Version {
-		in.wary.Lock()
-		defer in.wary.Unlock()
-		analysed, err := in.config.Store.AnalyseWarily(ctx, p, in.analyse)
-		if err != nil {
-			return err
+// update has the error and the analysis of [worker.Client.Analyze].
+func (in *Intake) update(client *worker.Client, p *capture.Payload) (err error) {
+	if p.Analysis.Version >= classify.Version {
+		if p.Analysis.Partial {
+			return worker.EarlierLoss(p.Text)
 		}
-		if !analysed {
-			in.config.Logger.Warn("not analysing a payload that has twice ended the process", "payload", p.Hash)
-		}
+		return nil
 	}
-	in.remember(p)
-	return nil
+	// A worker that was killed or stood still is worth one more try, but not a stalled stream.
+	if p.Analysis, err = in.analyse(client, p.Text); err != nil && !worker.Blamed(err) {
+		p.Analysis, err = in.analyse(client, p.Text)
+	}
+	return err
 }
 
-func (in *Intake) remember(p *capture.Payload) {
-	if weightOf(p) <= maxCachedText {
-		in.analyses.Add(p.Hash, p.Analysis)
+// mark notes on e that one of its payloads has ended a worker, as its sensor may have done already.
+func (k killers) mark(e *capture.Event) {
+	for _, s := range e.Submissions {
+		fault, killer := k[s.Payload]
+		if e.Fault = cmp.Or(e.Fault, fault); killer && !slices.Contains(e.Findings, worker.Finding) {
+			e.Findings = append(slices.Clip(e.Findings), worker.Finding)
+		}
 	}
 }
 

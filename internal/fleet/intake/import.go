@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"antlion/capture"
@@ -83,7 +84,7 @@ func (im *importer) page(ctx context.Context) error {
 		return err
 	}
 	checked, faults := make([]*capture.Event, len(events)), make([]error, len(events))
-	inParallel(len(events), func(i int) { checked[i], faults[i] = asIfSent(&events[i]) })
+	inParallel(runtime.GOMAXPROCS(0), len(events), func(_, i int) { checked[i], faults[i] = asIfSent(&events[i]) })
 	var batch []*capture.Event
 	for i, e := range checked {
 		switch {

@@ -16,19 +16,20 @@ import (
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
 	"antlion/internal/honeytoken"
+	"antlion/internal/worker"
 	"antlion/storage"
 )
 
+// MaxParallel bounds the events or payloads that are worked on at one time, and so their memory.
+const MaxParallel = 8
+
 const (
-	// maxWorkers bounds the analyses at one time, and so their memory.
-	maxWorkers = 8
 	// maxCandidates bounds the values of one request that are looked up as honeytokens.
 	maxCandidates = 256
 	// maxHeldBytes is how much analyses and unpacked bodies may take before they are committed.
@@ -45,24 +46,22 @@ type Config struct {
 	Store *storage.Store
 	// Locate overrules a sensor's location for every address that it knows.
 	Locate func(netip.Addr) geo.Location
-	Logger *slog.Logger
+	// Workers is how many of the process's workers may analyse payloads at once. It defaults to one.
+	Workers int
+	Logger  *slog.Logger
 }
 
 // An Intake is safe for concurrent use.
 type Intake struct {
-	config   Config
-	analyse  func(text string) capture.Analysis
-	analyses *lru.Cache[capture.Hash, capture.Analysis]
-	// wary lets one suspect payload be analysed at a time, so that a crash is blamed on it alone.
-	wary    sync.Mutex
+	config  Config
+	analyse func(c *worker.Client, text string) (capture.Analysis, error)
 	leadLog rate.Sometimes
 }
 
 // New returns an Intake for a store that can be written.
 func New(c Config) *Intake {
-	c.Logger = cmp.Or(c.Logger, slog.Default())
-	analyses, _ := lru.New[capture.Hash, capture.Analysis](maxCachedAnalyses) // fails only for a size below 1
-	return &Intake{config: c, analyse: classify.Analyze, analyses: analyses, leadLog: rate.Sometimes{Interval: time.Minute}}
+	c.Workers, c.Logger = max(1, c.Workers), cmp.Or(c.Logger, slog.Default())
+	return &Intake{config: c, analyse: (*worker.Client).Analyze, leadLog: rate.Sometimes{Interval: time.Minute}}
 }
 
 // Add stores a batch of validated events durably, and returns how many were new.
@@ -75,11 +74,10 @@ func (in *Intake) Add(ctx context.Context, events []*capture.Event) (added int, 
 	if err != nil {
 		return 0, err
 	}
-	arrivals, payloads := withoutConclusions(in.notFromTheFuture(fresh))
-	untried, err := in.admit(ctx, payloads)
+	arrivals := withoutConclusions(in.notFromTheFuture(fresh))
 	for last := false; err == nil && !last; {
 		var ready, n int
-		if ready, err = in.prepare(ctx, arrivals, untried); err != nil {
+		if ready, err = in.prepare(ctx, arrivals); err != nil {
 			break
 		}
 		// The repeats go last, since one may complete an event of this batch.
@@ -99,8 +97,8 @@ func (in *Intake) Add(ctx context.Context, events []*capture.Event) (added int, 
 }
 
 // prepare completes the first arrivals, as many as maxHeldBytes allows, and counts them.
-func (in *Intake) prepare(ctx context.Context, arrivals []storage.Incoming, untried payloadSet) (ready int, err error) {
-	analysed := payloadSet{}
+func (in *Intake) prepare(ctx context.Context, arrivals []storage.Incoming) (ready int, err error) {
+	analysed, found := map[*capture.Payload]bool{}, killers{}
 	for held := 0; ready < len(arrivals) && held < maxHeldBytes; {
 		var wave []*capture.Payload
 		for ; ready < len(arrivals) && held < maxHeldBytes && len(wave) < wavePayloads; ready++ {
@@ -111,14 +109,17 @@ func (in *Intake) prepare(ctx context.Context, arrivals []storage.Incoming, untr
 				}
 			}
 		}
-		if err := in.classify(ctx, wave, untried); err != nil {
+		if err := in.classify(ctx, wave, found); err != nil {
 			return 0, err
 		}
 		for _, p := range wave {
 			held += weightOf(p)
 		}
 	}
-	inParallel(ready, func(i int) { in.complete(&arrivals[i]) })
+	inParallel(runtime.GOMAXPROCS(0), ready, func(_, i int) {
+		found.mark(arrivals[i].Event)
+		in.complete(&arrivals[i])
+	})
 	return ready, nil
 }
 
@@ -138,7 +139,7 @@ func (in *Intake) notFromTheFuture(events []*capture.Event) []*capture.Event {
 }
 
 // withoutConclusions copies events, which then share one unanalysed payload for each text.
-func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming, payloads []storage.ArrivedPayload) {
+func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming) {
 	byText := map[string]*capture.Payload{}
 	for _, sent := range events {
 		e := *sent
@@ -147,7 +148,7 @@ func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming, p
 			p := byText[s.Payload.Text]
 			if p == nil {
 				p = &capture.Payload{Hash: capture.HashOf(s.Payload.Text), Text: s.Payload.Text}
-				byText[p.Text], payloads = p, append(payloads, storage.ArrivedPayload{Payload: p, Seen: e.Time})
+				byText[p.Text] = p
 			}
 			if !slices.ContainsFunc(e.Submissions, func(earlier capture.Submission) bool { return earlier.Payload == p }) {
 				e.Submissions = append(e.Submissions, capture.Submission{Field: s.Field, Payload: p})
@@ -155,7 +156,7 @@ func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming, p
 		}
 		arrivals = append(arrivals, storage.Incoming{Event: &e})
 	}
-	return arrivals, payloads
+	return arrivals
 }
 
 // complete concludes and locates an event, and finds what may be other sensors' tokens in it.
@@ -180,16 +181,16 @@ func (in *Intake) complete(a *storage.Incoming) {
 	})
 }
 
-// inParallel calls work with each number below n.
-func inParallel(n int, work func(i int)) {
+// inParallel calls work with each number below n. Calls with the same lane do not overlap.
+func inParallel(lanes, n int, work func(lane, i int)) {
 	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0), maxWorkers) {
-		workers.Go(func() {
+	var running sync.WaitGroup
+	for lane := range min(n, lanes, MaxParallel) {
+		running.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				work(i)
+				work(lane, i)
 			}
 		})
 	}
-	workers.Wait()
+	running.Wait()
 }

@@ -1,8 +1,9 @@
 package intake
 
 import (
+	"errors"
 	"fmt"
-	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/worker"
+	"antlion/internal/worker/workertest"
 	"antlion/storage"
 )
 
@@ -94,50 +97,72 @@ func TestARemovedEventDoesNotComeBack(t *testing.T) {
 	}
 }
 
-func TestAPayloadIsCommittedFirstAndAnalysedOnce(t *testing.T) {
+func TestAPayloadIsAnalysedOnce(t *testing.T) {
 	r := newRig(t)
+	pool := workertest.Start(t, r.store.State(worker.ShelfName))
 	for range 2 {
-		calls := 0
 		r.restart()
-		r.analyse = func(text string) capture.Analysis {
-			if calls++; calls > 1 || r.rows(`SELECT count, version FROM payloads`) != "[0 0]" {
-				t.Error("analysed again, or before its commit")
-			}
-			return classify.Analyze(text)
-		}
-		e := event("b", "192.0.2.1", 0, escape)
+		e := event("b", "192.0.2.1", 0, escape, "good morning")
 		if r.add(2, event("a", "192.0.2.1", 0, escape), e); r.stored(e).Verdict != capture.Exploit {
 			t.Error("no verdict")
 		}
 	}
+	if jobs := pool.Status().Jobs; jobs != 2 {
+		t.Errorf("%d jobs for 2 payloads", jobs)
+	}
 }
 
-func TestAPayloadThatKillsStaysPendingAndAlone(t *testing.T) {
+func TestAPayloadThatEndsAWorkerMarksEachOfItsEvents(t *testing.T) {
+	const killer = "print('harmless to the scan')"
 	r := newRig(t)
-	killer, innocent := event("a", "192.0.2.1", 0, "killer"), event("a", "192.0.2.1", 0, escape)
-	// The first death leaves the whole batch's payloads committed.
-	_, payloads := withoutConclusions([]*capture.Event{killer, innocent})
-	_, err := r.store.AdmitPayloads(t.Context(), payloads)
-	r.must(err)
-	deaths := 0
-	for stored := false; !stored && deaths < 5; {
-		r.restart()
-		r.analyse = func(text string) capture.Analysis {
-			if text == "killer" {
-				deaths++
-				runtime.Goexit()
-			}
-			return classify.Analyze(text)
+	shelf := r.store.State(worker.ShelfName)
+	workertest.Condemn(t, shelf, killer)
+	workertest.Start(t, shelf)
+	first, innocent := event("a", "192.0.2.1", 0, killer), event("a", "192.0.2.1", 0, escape)
+	r.add(2, first, innocent)
+	later, marked := event("b", "192.0.2.1", 0, escape, killer), event("b", "192.0.2.1", 0, killer)
+	marked.Fault, marked.Findings = capture.FaultWorkerTimeout, []capture.Finding{worker.Finding}
+	r.add(2, later, marked)
+
+	for e, fault := range map[*capture.Event]capture.Fault{
+		first: capture.FaultWorkerCrash, later: capture.FaultWorkerCrash, marked: capture.FaultWorkerTimeout,
+	} {
+		got := r.stored(e)
+		if got.Fault != fault || got.Verdict != capture.Exploit || !slices.Equal(got.Findings, marked.Findings) {
+			t.Errorf("fault %q, verdict %s, findings %v", got.Fault, got.Verdict, got.Findings)
 		}
-		var run sync.WaitGroup
-		run.Go(func() {
-			added, _ := r.Add(t.Context(), []*capture.Event{killer, innocent})
-			stored = added == 2
-		})
-		run.Wait()
 	}
-	if deaths != 2 || r.stored(killer).Submissions[0].Payload.Analysis.Version != 0 || r.stored(innocent).Verdict != capture.Exploit {
-		t.Errorf("%d deaths; %s", deaths, r.rows(`SELECT * FROM payloads`))
+	if a := r.stored(first).Submissions[0].Payload.Analysis; !a.Partial || a.Version != classify.Version {
+		t.Errorf("%+v", a)
+	}
+	if got := r.stored(innocent); got.Fault != "" || len(got.Findings) > 0 || first.Fault != "" {
+		t.Errorf("the mark has spread: %q, %v, %q", got.Fault, got.Findings, first.Fault)
+	}
+}
+
+func TestWithoutWorkersABatchIsLeftForAnotherTry(t *testing.T) {
+	r := newRig(t)
+	shelf, e := r.store.State(worker.ShelfName), event("a", "192.0.2.1", 0, escape)
+	workertest.Start(t, shelf).Stop()
+	if added, err := r.Add(t.Context(), []*capture.Event{e}); added != 0 || !errors.Is(err, ErrNoWorker) {
+		t.Fatalf("added %d: %v", added, err)
+	}
+	workertest.Start(t, shelf)
+	if r.add(1, e); r.stored(e).Verdict != capture.Exploit {
+		t.Error("no verdict")
+	}
+}
+
+func TestAWorkerKilledFromOutsideIsNotHeldAgainstThePayload(t *testing.T) {
+	r := newRig(t)
+	r.analyse = func(*worker.Client, string) (capture.Analysis, error) {
+		r.analyse = (*worker.Client).Analyze
+		return capture.Analysis{Version: classify.Version - 1}, &worker.Loss{Cause: worker.CauseKilled}
+	}
+	e := event("a", "192.0.2.1", 0, escape)
+	r.add(1, e)
+	if got := r.stored(e); got.Verdict != capture.Exploit || got.Fault != "" || len(got.Findings) > 0 {
+		t.Errorf("verdict %s, fault %q, findings %v", got.Verdict, got.Fault, got.Findings)
 	}
 }
 

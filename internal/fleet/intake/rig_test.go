@@ -41,7 +41,7 @@ func newRig(t testing.TB) *rig {
 }
 
 func (r *rig) restart() {
-	r.Intake = New(Config{Store: r.store, Logger: slog.New(slog.DiscardHandler)})
+	r.Intake = New(Config{Store: r.store, Workers: 2, Logger: slog.New(slog.DiscardHandler)})
 }
 
 func (r *rig) must(err error) {

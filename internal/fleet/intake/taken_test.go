@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/classify"
+	"antlion/internal/worker"
 )
 
 func TestAnEventFromTheFutureIsDatedByItsArrival(t *testing.T) {
@@ -94,15 +94,15 @@ func TestLargeAnalysesAreCommittedBeforeMoreAreMade(t *testing.T) {
 	bulk := strings.Repeat("x", maxHeldBytes/wavePayloads/wavePayloads)
 	var analyses atomic.Int64
 	var before string
-	r.analyse = func(text string) capture.Analysis {
+	r.analyse = func(c *worker.Client, text string) (capture.Analysis, error) {
 		analyses.Add(1)
-		a := classify.Analyze(text)
+		a, err := c.Analyze(text)
 		if text == "last" {
 			before = r.rows(`SELECT count(*) FROM events`)
 		} else if text != escape {
 			a.Effects = slices.Repeat([]capture.Effect{{Detail: bulk}}, wavePayloads+2)
 		}
-		return a
+		return a, err
 	}
 	events := []*capture.Event{event("a", "192.0.2.1", 0, escape)}
 	for i := range wavePayloads - 1 {
