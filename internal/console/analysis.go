@@ -1,15 +1,22 @@
 package console
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"antlion/capture"
 	"antlion/internal/classify"
 	"antlion/internal/listing"
 	"antlion/internal/view"
+	"antlion/internal/worker"
 )
 
-func init() { functions["explained"] = explainAnalysis }
+// workerSource is the console's name to the workers. Under one name it has one at a time, and the sensor the rest.
+const workerSource = "console"
+
+// maxColourWait is how long a page waits for a worker before it does without colours.
+const maxColourWait = 2 * time.Second
 
 // An explainedAnalysis is what the "analysis" part shows.
 type explainedAnalysis struct {
@@ -31,14 +38,18 @@ type decodedLayer struct {
 	Source listing.Listing
 }
 
-func explainAnalysis(a view.Analysed) explainedAnalysis {
-	budget, language := listing.NewBudget(), ""
-	if classify.LooksLikeCode(a.Text) {
-		language = "python"
+// Explained prepares an analysis for the "analysis" part.
+func (s screen) Explained(a view.Analysed) explainedAnalysis {
+	sources := []listing.Source{{Text: a.Text, Language: listing.Guess, Evidence: a.Evidence}}
+	for _, layer := range a.Layers {
+		sources = append(sources, listing.Source{Text: layer.Text, Language: layer.Kind})
 	}
-	x := explainedAnalysis{Analysed: a, Source: budget.List(a.Text, language, a.Evidence)}
+	ctx, cancel := context.WithTimeout(s.ctx, maxColourWait)
+	defer cancel()
+	listings := listing.List(worker.For(ctx, workerSource), sources...)
+	x := explainedAnalysis{Analysed: a, Source: listings[0]}
 	for i, layer := range a.Layers {
-		x.Decoded = append(x.Decoded, decodedLayer{layer, i + 1, budget.List(layer.Text, layer.Kind, nil)})
+		x.Decoded = append(x.Decoded, decodedLayer{layer, i + 1, listings[i+1]})
 	}
 	catalogue := classify.Techniques()
 	for _, id := range a.Techniques {

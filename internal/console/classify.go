@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/classify"
 	"antlion/internal/textfile"
 	"antlion/internal/view"
+	"antlion/internal/worker"
 	"antlion/storage"
 )
 
@@ -24,10 +24,9 @@ type pastedText struct {
 	view.Analysed
 	// Captured says that a visitor has sent the very same text.
 	Captured bool `json:"captured"`
+	// WorkerLost says what ended the worker, if the analysis is only the scan's.
+	WorkerLost string `json:"worker_lost"`
 }
-
-// classifyTurn lets one analysis run at a time, so that the sensor keeps its memory and cores.
-var classifyTurn = make(chan struct{}, 1)
 
 func classifyPasted(r *request) (pastedText, error) {
 	text, err := textfile.Decode([]byte(r.param("text")))
@@ -37,16 +36,18 @@ func classifyPasted(r *request) (pastedText, error) {
 	if strings.TrimSpace(text) == "" {
 		return pastedText{}, refuse(http.StatusBadRequest, "There is nothing to classify: text is empty.")
 	}
-	select {
-	case classifyTurn <- struct{}{}:
-		defer func() { <-classifyTurn }()
-	case <-r.Context().Done():
-		return pastedText{}, r.Context().Err()
+	a, failure := worker.For(r.Context(), workerSource).Analyze(text)
+	if a.Version == 0 {
+		return pastedText{}, refuse(http.StatusServiceUnavailable, "Nothing was classified: %v.", failure)
 	}
-	p := &capture.Payload{Hash: capture.HashOf(text), Text: text, Analysis: classify.Analyze(text)}
+	p := &capture.Payload{Hash: capture.HashOf(text), Text: text, Analysis: a}
 	_, err = r.store.Payload(r.Context(), p.Hash.String())
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return pastedText{}, err
 	}
-	return pastedText{view.NewAnalysed(p), err == nil}, nil
+	pasted := pastedText{Analysed: view.NewAnalysed(p), Captured: err == nil}
+	if failure != nil {
+		pasted.WorkerLost = failure.Error()
+	}
+	return pasted, nil
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/worker"
+	"antlion/internal/worker/workertest"
 )
 
 func TestClassifyReadsAFileSavedAsUTF16(t *testing.T) {
@@ -18,4 +20,34 @@ func TestClassifyReadsAFileSavedAsUTF16(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	s.wantStatus(http.StatusBadRequest, s.read, http.MethodPost, apiRoot+"/classify", "text="+url.QueryEscape(saved+"x"))
+}
+
+func TestClassifySaysThatATextEndedItsWorker(t *testing.T) {
+	const killer = "print('harmless to the scan')"
+	s := newSite(t)
+	shelf := s.store.State(worker.ShelfName)
+	workertest.Condemn(t, shelf, killer)
+	workertest.Start(t, shelf)
+	for path, want := range map[string]string{
+		apiRoot + "/classify": `"worker_lost":"analyze: the worker was lost (stack)`,
+		"/classify":           "do not take it for harmless",
+	} {
+		got := s.wantStatus(http.StatusOK, s.read, http.MethodPost, path, "text="+url.QueryEscape(killer)).body
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}
+
+func TestWithoutWorkersPagesArePlainAndClassifyRefuses(t *testing.T) {
+	const code = "import os\nos.system('id')\nx = 1 < 2"
+	s := newSite(t)
+	s.save(code)
+	path := "/payloads/" + capture.HashOf(code).String()
+	s.page(path, `class="tok-number"`)
+	workertest.Start(t, s.store.State(worker.ShelfName)).Stop()
+	if page := s.page(path, "<code>x = 1 &lt; 2</code>", "<mark"); strings.Contains(page, "tok-number") {
+		t.Errorf("got %s", page)
+	}
+	s.wantStatus(http.StatusServiceUnavailable, s.read, http.MethodPost, apiRoot+"/classify", "text=x")
 }

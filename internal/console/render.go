@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"embed"
 	"fmt"
 	"html/template"
@@ -41,6 +42,7 @@ type screen struct {
 	URL                 *url.URL
 	Data                any
 	storage.Scope
+	ctx context.Context
 }
 
 // Query returns the q parameter.
@@ -92,7 +94,7 @@ func (c *console) render(w http.ResponseWriter, r *request, status int, s spec, 
 	if load := c.templates[s.Template]; load != nil {
 		var t *template.Template
 		if t, err = load(); err == nil {
-			err = t.ExecuteTemplate(&html, "layout", screen{title, c.notice(), r.user, r.admin, r.URL, value, scope})
+			err = t.ExecuteTemplate(&html, "layout", screen{title, c.notice(), r.user, r.admin, r.URL, value, scope, r.Context()})
 		}
 	}
 	if err != nil {

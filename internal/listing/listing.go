@@ -5,32 +5,29 @@ package listing
 import (
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"antlion/capture"
+	"antlion/internal/worker"
 )
 
 const (
 	// maxBytes and maxLines are how much of one text is listed.
 	maxBytes = 64 << 10
 	maxLines = 1000
-	// The rest bound all the listings of one Budget together.
+	// The rest bound all the listings of one page together.
 	budgetBytes  = 2 * maxBytes
 	budgetLines  = 2 * maxLines
 	budgetTokens = 10_000
-	budgetTime   = 100 * time.Millisecond
 )
 
-// A Budget bounds the listings of one page.
-type Budget struct {
-	bytes, lines, tokens int
-	deadline             time.Time
-}
+// Guess is the language of a text that is coloured as Python if it looks like code.
+const Guess = "guess"
 
-// NewBudget returns a budget whose time starts now.
-func NewBudget() *Budget {
-	return &Budget{budgetBytes, budgetLines, budgetTokens, time.Now().Add(budgetTime)}
+// A Source is a text to list. The languages "python", "shell" and [Guess] are coloured.
+type Source struct {
+	Text, Language string
+	Evidence       []capture.Evidence
 }
 
 // A Listing is the start of a text, and how many bytes were left out after it.
@@ -55,27 +52,50 @@ type Span struct {
 	Evidence bool
 }
 
-// List lists text with its evidence marked. It colours the languages "python" and "shell".
-func (b *Budget) List(text, language string, evidence []capture.Evidence) Listing {
-	shown := start(text, min(b.bytes, maxBytes), min(b.lines, maxLines))
-	colours, marked := b.colour(shown, language), make([]bool, len(shown))
-	for _, e := range evidence {
+// List lists the texts of one page, with their evidence marked. If no worker colours them, they are plain.
+func List(client *worker.Client, sources ...Source) []Listing {
+	shown, bytes, lines := make([]excerpt, len(sources)), budgetBytes, budgetLines
+	for i, s := range sources {
+		text := start(s.Text, min(bytes, maxBytes), min(lines, maxLines))
+		shown[i], bytes = excerpt{text, s.Language}, bytes-len(text)
+		for range strings.Lines(text) {
+			lines--
+		}
+	}
+	runs, err := colour.Run(client, shown)
+	if err != nil {
+		runs = make([][]run, len(sources))
+	}
+	listings := make([]Listing, len(sources))
+	for i, s := range sources {
+		listings[i] = s.list(shown[i].Text, runs[i])
+	}
+	return listings
+}
+
+func (s Source) list(shown string, runs []run) Listing {
+	colours, marked := make([]style, 0, len(shown)), make([]bool, len(shown))
+	for _, r := range runs {
+		for range r.Length {
+			colours = append(colours, r.Style)
+		}
+	}
+	colours = colours[:len(shown)] // what the runs do not reach is plain
+	for _, e := range s.Evidence {
 		for i := max(e.Start, 0); i < min(e.End, len(shown)); i++ {
 			marked[i] = true
 		}
 	}
-	l := Listing{Omitted: len(text) - len(shown)}
+	l := Listing{Omitted: len(s.Text) - len(shown)}
 	at := 0
 	for row := range strings.Lines(shown) {
 		l.Lines = append(l.Lines, Line{
 			Number:     len(l.Lines) + 1,
 			Spans:      spans(withoutEnd(row), colours[at:], marked[at:]),
-			Techniques: startingIn(evidence, at, at+len(row)),
+			Techniques: startingIn(s.Evidence, at, at+len(row)),
 		})
 		at += len(row)
 	}
-	b.bytes -= len(shown)
-	b.lines -= len(l.Lines)
 	return l
 }
 

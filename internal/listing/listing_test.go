@@ -2,26 +2,24 @@ package listing
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/worker"
 )
 
-// unhurried keeps a busy machine from deciding what gets coloured.
-func unhurried() *Budget {
-	b := NewBudget()
-	b.deadline = time.Now().Add(time.Hour)
-	return b
+func list(tb testing.TB, text, language string, evidence []capture.Evidence) Listing {
+	return List(worker.For(tb.Context(), "test"), Source{text, language, evidence})[0]
 }
 
 func TestColoursAndEvidenceKeepTheirPlace(t *testing.T) {
 	text := "# \xff é\r\nimport os; f('a#\\'', 12)"
 	at := strings.Index(text, "import")
-	got := unhurried().List(text, "python", []capture.Evidence{{Technique: "t", Start: at, End: at + len("import os")}})
+	got := list(t, text, "python", []capture.Evidence{{Technique: "t", Start: at, End: at + len("import os")}})
 	want := []Line{
 		{1, []Span{{"# \xff é", "comment", false}}, nil},
 		{2, []Span{{"import", "keyword", true}, {" os", "", true}, {"; ", "", false}, {"f", "name", false}, {"(", "", false},
@@ -30,7 +28,7 @@ func TestColoursAndEvidenceKeepTheirPlace(t *testing.T) {
 	if !reflect.DeepEqual(got.Lines, want) {
 		t.Errorf("got %+v", got.Lines)
 	}
-	shell := unhurried().List(`echo "a"|$X # b`, "shell", nil).Lines[0].Spans
+	shell := list(t, `echo "a"|$X # b`, "shell", nil).Lines[0].Spans
 	if want := []Span{{"echo ", "", false}, {`"a"`, "string", false}, {"|", "keyword", false}, {"$X", "name", false},
 		{" ", "", false}, {"# b", "comment", false}}; !reflect.DeepEqual(shell, want) {
 		t.Errorf("got %+v", shell)
@@ -39,11 +37,13 @@ func TestColoursAndEvidenceKeepTheirPlace(t *testing.T) {
 
 func TestAListingLosesNothing(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"'", `"`, `"""`, `\`, "\n", "#", "$", "if", " ", "é", "\xff", "\x00", "1", "f("})
+	client := worker.For(t.Context(), "test")
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "") + "\n"
 		evidence := []capture.Evidence{{Start: rapid.IntRange(-1, 30).Draw(t, "start"), End: rapid.IntRange(-1, 30).Draw(t, "end")}}
 		var got strings.Builder
-		for _, line := range unhurried().List(text, rapid.SampledFrom([]string{"python", "shell", ""}).Draw(t, "language"), evidence).Lines {
+		language := rapid.SampledFrom([]string{"python", "shell", Guess, ""}).Draw(t, "language")
+		for _, line := range List(client, Source{text, language, evidence})[0].Lines {
 			for _, span := range line.Spans {
 				got.WriteString(span.Text)
 			}
@@ -56,17 +56,48 @@ func TestAListingLosesNothing(t *testing.T) {
 }
 
 func TestLongTextsAreCut(t *testing.T) {
-	b, text := unhurried(), strings.Repeat("x\n", 3*maxLines)
-	for _, want := range []int{maxLines, maxLines, 0} {
-		if l := b.List(text, "python", nil); len(l.Lines) != want || l.Omitted != len(text)-2*want {
+	text := strings.Repeat("x\n", 3*maxLines)
+	listings := List(worker.For(t.Context(), "test"), slices.Repeat([]Source{{Text: text, Language: "python"}}, 3)...)
+	for i, want := range []int{maxLines, maxLines, 0} {
+		if l := listings[i]; len(l.Lines) != want || l.Omitted != len(text)-2*want {
 			t.Errorf("%d lines and %d bytes omitted, want %d lines", len(l.Lines), l.Omitted, want)
 		}
 	}
-	if l := unhurried().List("a"+strings.Repeat("é", maxBytes), "", nil); l.Omitted != maxBytes+2 {
+	if l := list(t, "a"+strings.Repeat("é", maxBytes), "", nil); l.Omitted != maxBytes+2 {
 		t.Errorf("%d bytes omitted", l.Omitted)
 	}
 	if d := Compare(text+"a", text+"b"); !d.Partial || len(d.Lines) != 0 {
 		t.Errorf("got %+v", d)
+	}
+}
+
+func TestOnlyWhatLooksLikeCodeIsGuessedToBe(t *testing.T) {
+	for text, want := range map[string]string{"import os": "keyword", "if it rains": ""} {
+		if got := list(t, text, Guess, nil).Lines[0].Spans[0]; got.Class != want {
+			t.Errorf("%q starts with %+v", text, got)
+		}
+	}
+}
+
+func TestColoursEndWithThePagesTokens(t *testing.T) {
+	source := Source{Text: strings.Repeat("1 ", budgetTokens), Language: "python"}
+	got := List(worker.For(t.Context(), "test"), source, source)
+	if first, second := len(got[0].Lines[0].Spans), len(got[1].Lines[0].Spans); first != budgetTokens || second != 1 {
+		t.Errorf("%d and %d spans", first, second)
+	}
+}
+
+func TestRunsThatNoLexerGivesAreRefused(t *testing.T) {
+	for name, runs := range map[string][][]run{
+		"no text":       {},
+		"past the end":  {{{1, 2}, {1, 2}}},
+		"backwards":     {{{1, -1}, {1, 4}}},
+		"unknown style": {{{style(len(classes)), 1}}},
+		"too many":      {make([]run, budgetTokens+1)},
+	} {
+		if checkRuns([]excerpt{{Text: "abc"}}, &runs) == nil {
+			t.Errorf("%s: accepted", name)
+		}
 	}
 }
 
@@ -86,14 +117,14 @@ func BenchmarkList(b *testing.B) {
 		text := strings.Repeat(piece, 1<<20)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				NewBudget().List(text, "python", nil)
+				list(b, text, "python", nil)
 			}
 		})
 	}
 }
 
 func TestACarriageReturnHidesNoCodeInAComment(t *testing.T) {
-	got := unhurried().List("# a\rimport os", "python", nil).Lines[0].Spans
+	got := list(t, "# a\rimport os", "python", nil).Lines[0].Spans
 	if want := []Span{{"# a", "comment", false}, {"\r", "", false}, {"import", "keyword", false}, {" os", "", false}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

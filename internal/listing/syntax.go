@@ -1,8 +1,9 @@
 package listing
 
 import (
-	"time"
 	"unicode/utf8"
+
+	"antlion/internal/classify"
 
 	"github.com/alecthomas/chroma/v2"
 )
@@ -45,30 +46,32 @@ var (
 	styles  = map[chroma.TokenType]style{chroma.Comment: 1, chroma.String: 2, chroma.Keyword: 3, chroma.Number: 4, chroma.Name: 5}
 )
 
-// colour returns the style of each byte of text. What the budget does not reach stays plain.
-func (b *Budget) colour(text, language string) []style {
-	colours := make([]style, len(text))
+// tokenise returns the runs of a text's first tokens, at most limit.
+func tokenise(text, language string, limit int) (runs []run) {
+	if language == Guess && classify.LooksLikeCode(text) {
+		language = "python"
+	}
 	lexer := lexers[language]
 	if lexer == nil {
-		return colours
+		return nil
 	}
 	// The default options would rewrite line ends, and so shift the offsets.
 	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
 	if err != nil {
-		return colours
+		return nil
 	}
-	for at := 0; b.tokens > 0 && time.Now().Before(b.deadline); b.tokens-- {
+	for len(runs) < limit {
 		token := next()
 		if token == chroma.EOF {
 			break
 		}
+		r := run{Style: styles[token.Type]}
 		// By characters, since an invalid byte comes back as a longer U+FFFD.
 		for range token.Value {
-			_, size := utf8.DecodeRuneInString(text[at:])
-			for end := at + size; at < end; at++ {
-				colours[at] = styles[token.Type]
-			}
+			_, size := utf8.DecodeRuneInString(text)
+			r.Length, text = r.Length+size, text[size:]
 		}
+		runs = append(runs, r)
 	}
-	return colours
+	return runs
 }
