@@ -98,7 +98,7 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 		return err
 	}
 	if c.Alerts.Enabled() {
-		c.Alerts.Logger, c.Alerts.Guard = o.logger, guardOf(o.feed)
+		c.Alerts.Logger, c.Alerts.Guard = o.logger, guardOf(o.feed, o.logger)
 		if c.Alerts.ConsoleURL == "" && o.Console != nil {
 			c.Alerts.ConsoleURL = o.Console.URL()
 		}

@@ -14,7 +14,7 @@ import (
 func init() {
 	register(Format{
 		Name: "corpus", Summary: "payloads and their analyses as JSON lines, for researchers",
-		File: "corpus.jsonl", ContentType: "application/x-ndjson", Write: writeCorpus,
+		File: "corpus.jsonl", ContentType: "application/x-ndjson", Write: writeCorpus, Payloads: true,
 	})
 }
 

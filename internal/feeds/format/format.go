@@ -18,6 +18,8 @@ type Format struct {
 	File, ContentType string
 	// Indicators says that it reads the ledger, so the feed is refreshed first.
 	Indicators bool
+	// Payloads says that it has the redacted texts of payloads, which takes workers.
+	Payloads bool
 	// Private says that it is for the operator alone, and never for a feed token.
 	Private bool
 

@@ -37,7 +37,7 @@ var (
 func init() {
 	register(Format{
 		Name: "report", Summary: "an evidence pack for a CERT or an abuse desk, as a zip; needs a query",
-		File: "report.zip", ContentType: "application/zip", Write: writeReport,
+		File: "report.zip", ContentType: "application/zip", Write: writeReport, Payloads: true,
 		Private: true, // redacted, but for the operator to read and send
 	})
 }
@@ -122,7 +122,10 @@ func (r *report) spares(ctx context.Context, host string) (bool, error) {
 }
 
 func (r *report) add(ctx context.Context, e *capture.Event) error {
-	request := r.Feed.Redactor.Request(e)
+	request, err := r.Feed.Redactor.Request(ctx, e)
+	if err != nil {
+		return err
+	}
 	r.Search = request.Redactor.Safe(r.Search) // the summary shows it
 	var hashes []capture.Hash
 	for _, p := range request.Payloads {

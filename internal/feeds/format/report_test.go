@@ -54,7 +54,10 @@ func (r *evidenceRig) check(err error) {
 }
 
 func (r *evidenceRig) send(source, command string) capture.Hash {
-	text := "import os\nos.system('" + command + "')"
+	return r.sendCode(source, "import os\nos.system('"+command+"')")
+}
+
+func (r *evidenceRig) sendCode(source, text string) capture.Hash {
 	p := &capture.Payload{Hash: capture.HashOf(text), Text: text, Analysis: classify.Analyze(text)}
 	from := netip.AddrPortFrom(netip.MustParseAddr(source), 50123)
 	r.sent++

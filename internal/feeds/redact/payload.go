@@ -2,11 +2,13 @@ package redact
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/classify"
+	"antlion/internal/worker"
 )
 
 // A State says how much of a text may be published.
@@ -51,8 +53,7 @@ func (r *Redactor) StoredPayload(ctx context.Context, p capture.Payload) (captur
 	if sift(); len(mentioned) > maxMentioned {
 		return withhold(p), Withheld, nil
 	}
-	p, state := r.with(mentioned).Payload(p)
-	return p, state, nil
+	return r.with(mentioned).Payload(ctx, p)
 }
 
 // HoldsKey reports whether text holds one of the keys, plain or encoded.
@@ -81,32 +82,36 @@ func mentionedIn(text string, candidates []localSecret, limit int) []localSecret
 }
 
 // Payload returns what may be published of p. One that is withheld keeps its
-// hash and its labels, and nothing that was made from its text.
-func (r *Redactor) Payload(p capture.Payload) (capture.Payload, State) {
+// hash and its labels, and nothing that was made from its text. An error
+// says that it is withheld only because no worker could be had.
+func (r *Redactor) Payload(ctx context.Context, p capture.Payload) (capture.Payload, State, error) {
 	if !fullyRead(p) {
-		return withhold(p), Withheld
+		return withhold(p), Withheld, nil
 	}
 	text := r.Text(p.Text)
 	if r.Reveals(text) {
-		return withhold(p), Withheld
+		return withhold(p), Withheld, nil
 	}
 	a := &p.Analysis
 	if text == p.Text {
 		if r.Reveals(derived(*a)) {
-			return withhold(p), Withheld
+			return withhold(p), Withheld, nil
 		}
-		return p, Intact
+		return p, Intact, nil
 	}
 	// Analysing what is left shows whether the code also builds a secret. It gives
 	// offsets that fit, too, and excerpts that are not cut in the middle of a secret.
-	again := classify.Analyze(text)
-	if again.Partial || r.Reveals(derived(again)) || r.buildsAnother(p) {
-		return withhold(p), Withheld
+	again, err := worker.For(ctx, "redaction").Analyze(text)
+	if _, lost := errors.AsType[*worker.Loss](err); err != nil && !lost {
+		return withhold(p), Withheld, fmt.Errorf("redact payload %.12s: %w", p.Hash, err)
+	}
+	if err != nil || again.Partial || r.Reveals(derived(again)) || r.buildsAnother(p) {
+		return withhold(p), Withheld, nil
 	}
 	p.Text = text
 	a.Commands, a.Evidence, a.Layers, a.Effects = again.Commands, again.Evidence, again.Layers, again.Effects
 	a.Indicators = slices.DeleteFunc(slices.Clone(a.Indicators), r.Reveals)
-	return p, Redacted
+	return p, Redacted, nil
 }
 
 // buildsAnother reports whether p's analysis shows a secret that its text does

@@ -141,7 +141,8 @@ func TestPayloads(t *testing.T) {
 		`os.system("echo pit-seven " + "neves-tip"[::-1])`:                 Withheld,
 		`x = "pit-" + "seven"`:                                             Withheld,
 	} {
-		p, state := r.Payload(payload("import os\n" + code))
+		p, state, err := r.Payload(t.Context(), payload("import os\n"+code))
+		check(t, err)
 		if state != want || r.Reveals(fmt.Sprint(p.Text, p.Analysis)) || (p.Text == "") != (want == Withheld) {
 			t.Errorf("%s is %s, want %s: %+v", code, state, want, p)
 		}
@@ -150,7 +151,7 @@ func TestPayloads(t *testing.T) {
 		}
 	}
 	for _, a := range []capture.Analysis{{}, {Version: 1, Partial: true}, {Version: 1, Layers: []capture.Layer{{Text: "long…"}}}} {
-		if _, state := r.Payload(capture.Payload{Text: "x", Analysis: a}); state != Withheld {
+		if _, state, _ := r.Payload(t.Context(), capture.Payload{Text: "x", Analysis: a}); state != Withheld {
 			t.Errorf("with %+v it is %s", a, state)
 		}
 	}
@@ -158,11 +159,12 @@ func TestPayloads(t *testing.T) {
 
 func TestRequests(t *testing.T) {
 	r, _ := newRedactor(t)
-	got := r.Request(&capture.Event{
+	got, err := r.Request(t.Context(), &capture.Event{
 		Head: []byte("POST /x?key=k1&q=2 HTTP/1.1\r\nHost: front.example:80\r\nAuthorization: Basic " + b64("ann:hunter22") +
 			"\r\nCookie: s=c1\r\nX-Api-Key: k2\r\nX-Forwarded-Proto: https\r\n\r\n"),
 		Body: []byte(`{"password": "p", "code": "https://FRONT.example/ hunter22"}`),
 	})
+	check(t, err)
 	want := strings.ReplaceAll("POST /x?key=#&q=2 HTTP/1.1\r\nHost: #\r\nAuthorization: #\r\nCookie: #\r\nX-Api-Key: #\r\nX-Forwarded-Proto: https\r\n\r\n"+
 		`{"password": "#", "code": "https://#/ #"}`, "#", Placeholder)
 	if got.Head+got.Body != want {
@@ -182,7 +184,9 @@ func TestRequests(t *testing.T) {
 		{"Transfer-Encoding: chunked", "4\r\npit-\r\n5\r\nseven\r\n0\r\n\r\n", Withheld},
 		{"Transfer-Encoding: chunked", "4\r\npit-\r\n0\r\n\r\n", Intact},
 	} {
-		got := r.Request(&capture.Event{Head: []byte("POST / HTTP/1.1\r\nHost: h\r\n" + c.header + "\r\n\r\n"), Body: []byte(c.body)})
+		head := "POST / HTTP/1.1\r\nHost: h\r\n" + c.header + "\r\n\r\n"
+		got, err := r.Request(t.Context(), &capture.Event{Head: []byte(head), Body: []byte(c.body)})
+		check(t, err)
 		if got.BodyState != c.want || (got.Body == c.body) != (c.want == Intact) {
 			t.Errorf("%s, %q: got %+v", c.header, c.body, got)
 		}

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"cmp"
+	"context"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -47,7 +49,8 @@ type Request struct {
 
 // Request takes an event with its bytes and its payloads' texts. Beyond the install's
 // secrets, it hides the hosts that the request was addressed to and the keys that it offered.
-func (r *Redactor) Request(e *capture.Event) Request {
+// The error is that of [Redactor.Payload]: the result is then safe, but withholds more than it need.
+func (r *Redactor) Request(ctx context.Context, e *capture.Event) (_ Request, failure error) {
 	head, local := readHead(string(e.Head))
 	content := string(capture.Content(e.Head, e.Body))
 	body, keys := maskKeys(content, bodyKeys)
@@ -60,7 +63,7 @@ func (r *Redactor) Request(e *capture.Event) Request {
 		for _, s := range e.Submissions {
 			out.Payloads = append(out.Payloads, withhold(*s.Payload))
 		}
-		return out
+		return out, nil
 	}
 	r = r.with(local)
 
@@ -75,15 +78,15 @@ func (r *Redactor) Request(e *capture.Event) Request {
 		}
 	}
 	for _, s := range e.Submissions {
-		p, state := r.Payload(*s.Payload)
-		out.Payloads = append(out.Payloads, p)
+		p, state, err := r.Payload(ctx, *s.Payload)
+		out.Payloads, failure = append(out.Payloads, p), cmp.Or(failure, err)
 		if state == Withheld && strings.HasPrefix(s.Field, "body") {
 			out.Body, out.BodyState = "", Withheld
 		} else if state == Withheld {
 			out.Head, out.HeadState = "", Withheld
 		}
 	}
-	return out
+	return out, failure
 }
 
 func (r *Redactor) publishable(masked, original string) (string, State) {
