@@ -72,6 +72,9 @@ func holdsNoFile(dir string) bool {
 
 func tryBait(cmd *cobra.Command, s *search, b *bait.Bait, store *storage.Store, screen *view.Screen) error {
 	ctx := cmd.Context()
+	if err := startWorkers(ctx, store, 1); err != nil { // or else every reply would be that for a timeout
+		return err
+	}
 	trial := bait.NewTrial(b, store.Secret(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
 	tried, matched := 0, 0
 	for listed, err := range store.Events(ctx, s.query, 0) {

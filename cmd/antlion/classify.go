@@ -15,10 +15,10 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/audit"
-	"antlion/internal/classify"
 	"antlion/internal/inert"
 	"antlion/internal/textfile"
 	"antlion/internal/view"
+	"antlion/internal/worker"
 )
 
 func newClassifyCommand() *cobra.Command {
@@ -34,8 +34,8 @@ code and each prompt template is judged on its own.
 With --jsonl each input line is a JSON object with "text" and optionally "id",
 and gets one JSON line in answer, which has "error" if the line was bad.
 
-The exit status, with --jsonl too, is 2 if some input could not be read, else 1
-if there was an exploit, else 0.`,
+The exit status, with --jsonl too, is 2 if some input could not be read or
+analysed, else 1 if there was an exploit, else 0.`,
 		Example: `  antlion classify evaluator.py guardrails/
   antlion classify config.yaml evaluator-configs.json
   echo 'import os; os.system("id")' | antlion classify --json
@@ -48,7 +48,7 @@ if there was an exploit, else 0.`,
 			}
 			// There is nothing to finish, and a read of standard input cannot be cancelled.
 			signal.Reset(os.Interrupt, syscall.SIGTERM)
-			c.cmd, c.screen = cmd, view.NewScreen(cmd.OutOrStdout())
+			c.cmd, c.screen, c.workers = cmd, view.NewScreen(cmd.OutOrStdout()), worker.For(cmd.Context(), "classify")
 			return c.run(paths)
 		},
 	}
@@ -61,11 +61,12 @@ type classifyRun struct {
 	asJSON, jsonLines bool
 	cmd               *cobra.Command
 	screen            *view.Screen
+	workers           *worker.Client
 
 	classified, exploits, entries, skipped, failed int
 }
 
-// A classifyResult is a line of JSON output. It has an analysis or an error.
+// A classifyResult is a line of JSON output. It has an analysis, an error, or both if a worker was lost.
 type classifyResult struct {
 	ID    json.RawMessage `json:"id,omitempty"`
 	Path  string          `json:"path"`
@@ -140,16 +141,25 @@ func (c *classifyRun) classifyAll(items iter.Seq2[audit.Item, error]) error {
 }
 
 func (c *classifyRun) classify(item audit.Item) error {
-	p := &capture.Payload{Hash: capture.HashOf(item.Text), Text: item.Text, Analysis: classify.Analyze(item.Text)}
-	c.classified++
-	if item.Field != "" {
+	a, err := c.workers.Analyze(item.Text)
+	if a.Version == 0 {
+		return fmt.Errorf("classify %s: %w", inert.Line(item.Name()), err)
+	}
+	p, result := &capture.Payload{Hash: capture.HashOf(item.Text), Text: item.Text, Analysis: a}, resultFor(item)
+	if err != nil {
+		err = fmt.Errorf("judged by its words alone, after %w", err)
+		c.cmd.PrintErrln("antlion:", inert.Line(item.Name()+": "+err.Error()))
+	}
+	if err != nil && a.Verdict != capture.Exploit { // ending a worker is no way to look harmless
+		result.Error = err.Error()
+		c.failed++
+	} else if c.classified++; item.Field != "" {
 		c.entries++
 	}
 	if p.Analysis.Verdict == capture.Exploit {
 		c.exploits++
 	}
 	if c.asJSON || c.jsonLines {
-		result := resultFor(item)
 		result.Analysed = new(view.NewAnalysed(p))
 		return view.WriteJSON(c.screen, result)
 	}

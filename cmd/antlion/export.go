@@ -133,6 +133,9 @@ func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
 	defer store.Close()
 	signal.Ignore(syscall.SIGPIPE)
 	feed, err := feeds.Open(ctx, store, settings)
+	if err == nil && x.format.Payloads {
+		err = startWorkers(ctx, store, 1)
+	}
 	if err == nil {
 		err = x.publish(cmd, feed)
 	}

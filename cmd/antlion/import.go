@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -85,9 +86,13 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	workers := min(runtime.GOMAXPROCS(0), intake.MaxParallel)
+	if err := startWorkers(ctx, store, workers+1); err != nil { // a pool keeps one back from slow work
+		return errors.Join(err, store.Close())
+	}
 	screen := view.NewScreen(cmd.ErrOrStderr())
 	bar, noted := view.NewProgress(screen, "Events", 0), time.Now()
-	report, err := intake.New(intake.Config{Store: store}).Import(ctx, source, func(r intake.Report) {
+	report, err := intake.New(intake.Config{Store: store, Workers: workers}).Import(ctx, source, func(r intake.Report) {
 		if bar.Set(r.Done(), r.Total); !screen.Terminal && time.Since(noted) >= importNoteInterval {
 			cmd.PrintErrf("Read %d of %d events…\n", r.Done(), r.Total)
 			noted = time.Now()

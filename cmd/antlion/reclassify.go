@@ -10,6 +10,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify"
 	"antlion/internal/view"
+	"antlion/internal/worker"
 	"antlion/storage"
 )
 
@@ -53,12 +54,9 @@ func reclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 		cmd.PrintErrf("Leaving %s that a newer release has analysed.\n", view.Count(backlog.Newer, "payload"))
 	}
 	changes := view.NewChanges(classify.Version)
-	bar := view.NewProgress(bars, "Payloads", backlog.Outdated)
-	err = store.Reclassify(ctx, classify.Version, classify.Analyze, func(before, after capture.Analysis) {
-		changes.Add(before, after)
-		bar.Add(1)
-	})
-	bar.Clear()
+	if backlog.Outdated > 0 {
+		err = reanalyse(cmd, store, view.NewProgress(bars, "Payloads", backlog.Outdated), changes)
+	}
 	if err == nil {
 		err = refreshEvents(ctx, store, bars, changes)
 	}
@@ -71,6 +69,43 @@ func reclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 		cmd.PrintErrln("Everything was up to date.")
 	}
 	return cmp.Or(screen.Flush(), err)
+}
+
+// reanalyse stops at the first payload that gets no analysis of this version.
+func reanalyse(cmd *cobra.Command, store *storage.Store, bar *view.Progress, changes *view.Changes) error {
+	defer bar.Clear()
+	ctx, stop := context.WithCancelCause(cmd.Context())
+	defer stop(nil)
+	if err := startWorkers(ctx, store, 1); err != nil {
+		return err
+	}
+	client := worker.For(ctx, "reclassify")
+	err := store.Reclassify(ctx, classify.Version, func(text string) capture.Analysis {
+		a, err := client.Analyze(text)
+		if a.Version == classify.Version && worker.Blamed(err) {
+			changes.Killers++
+			a, err = noMilder(ctx, store, text, a)
+		}
+		if err != nil {
+			stop(err) // which keeps the batch from being saved
+		}
+		return a
+	}, func(before, after capture.Analysis) {
+		changes.Add(before, after)
+		bar.Add(1)
+	})
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// noMilder keeps what an earlier classifier found in an exploit that only the scan can now read.
+func noMilder(ctx context.Context, store *storage.Store, text string, scan capture.Analysis) (capture.Analysis, error) {
+	p := &capture.Payload{Hash: capture.HashOf(text)}
+	err := store.RecallAnalyses(ctx, []*capture.Payload{p})
+	if p.Analysis.Verdict != capture.Exploit || p.Analysis.Severity < scan.Severity {
+		return scan, err
+	}
+	p.Analysis.Version, p.Analysis.Partial = scan.Version, true
+	return p.Analysis, err
 }
 
 func refreshEvents(ctx context.Context, store *storage.Store, bars *view.Screen, changes *view.Changes) error {

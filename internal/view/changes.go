@@ -18,6 +18,7 @@ type Changes struct {
 	Techniques int            `json:"techniques"`
 	Families   int            `json:"families"`
 	Novel      int            `json:"novel"`
+	Killers    int            `json:"worker_killers"`
 	Events     int            `json:"events"`
 }
 
@@ -59,4 +60,5 @@ func (s *Screen) Changes(c *Changes) {
 	line(c.Techniques, "with other techniques")
 	line(c.Families, "in another family")
 	line(c.Novel, "newly novel: antlion payloads is:novel")
+	line(c.Killers, "ended a worker, and so could be read only in part")
 }
