@@ -65,7 +65,7 @@ func fleetAgainstOneSensor(b *testing.B, server natstest.Options, backlog bool) 
 		collector.awaitRest()
 		cpu += collector.cpuTime() - cpuBefore
 	}
-	b.ReportMetric(collector.residentMiB(), "collector-RSS-MiB")
+	b.ReportMetric(collector.memoryMiB(), "collector-PSS-MiB")
 	collector.stop()
 	if stored := lastSeq(b, data); stored != lone.timed {
 		b.Fatalf("%d events were sent and %d stored", lone.timed, stored)

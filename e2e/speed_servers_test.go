@@ -6,7 +6,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -57,11 +60,12 @@ func serveBareGin() error {
 	return engine.RunListener(socket)
 }
 
-// A timedServer is a process whose use of the machine is read from Linux's /proc.
+// A timedServer is a process, with its workers, whose use of the machine is read from Linux's /proc.
 type timedServer struct {
 	b        *testing.B
 	cmd      *exec.Cmd
 	addrs    map[string]string // by persona
+	said     output
 	runsCode bool
 }
 
@@ -86,16 +90,15 @@ func startTimedSensor(b *testing.B, data string, flags ...string) *timedServer {
 
 func startTimedServer(b *testing.B, cmd *exec.Cmd, welcome string) *timedServer {
 	s := &timedServer{b: b, cmd: cmd, addrs: map[string]string{}}
-	var said output
-	cmd.Stderr = &said
+	cmd.Stderr = &s.said
 	check(b, cmd.Start())
 	b.Cleanup(s.stop)
-	for deadline := time.Now().Add(patience); !strings.Contains(said.String(), welcome); time.Sleep(clockTick) {
+	for deadline := time.Now().Add(patience); !strings.Contains(s.said.String(), welcome); time.Sleep(clockTick) {
 		if time.Now().After(deadline) {
-			b.Fatalf("the server did not start:\n%s", said.String())
+			b.Fatalf("the server did not start:\n%s", s.said.String())
 		}
 	}
-	for _, m := range listenLines.FindAllStringSubmatch(said.String(), -1) {
+	for _, m := range listenLines.FindAllStringSubmatch(s.said.String(), -1) {
 		s.addrs[m[1]] = strings.TrimPrefix(m[2], "http://")
 	}
 	return s
@@ -108,23 +111,45 @@ func (s *timedServer) stop() {
 	}
 }
 
-// stat returns a field of /proc/PID/stat, numbered as in proc(5).
-func (s *timedServer) stat(field int) (n int64) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.cmd.Process.Pid))
-	check(s.b, err)
-	_, afterName, _ := strings.Cut(string(stat), ") ")
-	_, err = fmt.Sscan(strings.Fields(afterName)[field-3], &n)
-	check(s.b, err)
-	return n
+// family lists a process and all its descendants.
+func family(pid string) []string {
+	pids := []string{pid}
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // a thread may have ended
+		for _, child := range strings.Fields(string(children)) {
+			pids = append(pids, family(child)...)
+		}
+	}
+	return pids
 }
+
+// sum adds up the numbers that a pattern's groups find in a file of each of the server's processes.
+func (s *timedServer) sum(file string, pattern *regexp.Regexp) (total int64) {
+	for _, pid := range family(strconv.Itoa(s.cmd.Process.Pid)) {
+		text, _ := os.ReadFile("/proc/" + pid + "/" + file) // a worker may have ended
+		if m := pattern.FindStringSubmatch(string(text)); m != nil {
+			for _, group := range m[1:] {
+				n, _ := strconv.ParseInt(group, 10, 64)
+				total += n
+			}
+		}
+	}
+	return total
+}
+
+var (
+	// ticksUsed are fields 14 to 17 of proc(5): a process's own, and those of its children that have ended.
+	ticksUsed = regexp.MustCompile(`\) (?:\S+ ){11}(\d+) (\d+) (\d+) (\d+)`)
+	pssKiB    = regexp.MustCompile(`\nPss: +(\d+)`)
+)
 
 func (s *timedServer) cpuTime() time.Duration {
-	return time.Duration(s.stat(14)+s.stat(15)) * clockTick
+	return time.Duration(s.sum("stat", ticksUsed)) * clockTick
 }
 
-func (s *timedServer) residentMiB() float64 {
-	return float64(s.stat(24)*int64(os.Getpagesize())) / (1 << 20)
-}
+// memoryMiB is the summed PSS, in which a page that the processes share counts once.
+func (s *timedServer) memoryMiB() float64 { return float64(s.sum("smaps_rollup", pssKiB)) / 1024 }
 
 // awaitRest returns once the server has used next to no CPU for a moment.
 func (s *timedServer) awaitRest() {

@@ -24,7 +24,7 @@ func BenchmarkSpeed(b *testing.B) {
 	b.Run("idle", func(b *testing.B) {
 		s := startTimedSensor(b, b.TempDir())
 		time.Sleep(15 * time.Second) // the pages released after the start have come back by then
-		b.ReportMetric(s.residentMiB(), "RSS-MiB")
+		b.ReportMetric(s.memoryMiB(), "PSS-MiB")
 		b.ReportMetric(0, "ns/op")
 	})
 	for _, w := range workloads {
