@@ -168,6 +168,9 @@ func TestAWorkerKilledFromOutsideIsNotHeldAgainstThePayload(t *testing.T) {
 
 func BenchmarkDistinctPayloads(b *testing.B) {
 	r := newRig(b)
+	_, err := worker.Start(worker.Config{}) // as a collector does
+	r.must(err)
+	b.ResetTimer()
 	const batch = 500
 	for n := 0; n < b.N; n += batch {
 		var events []*capture.Event
