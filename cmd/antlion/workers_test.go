@@ -60,7 +60,8 @@ func TestClassifyNeverPassesATextThatEndedItsWorker(t *testing.T) {
 		t.Errorf("no exploit: %v\n%s", err, stdout)
 	}
 	pool.Stop()
-	if stdout, _, err := runHere(t, "print(2)", "classify", "-"); err == nil || errors.Is(err, errFinding) || stdout != "" {
+	stdout, _, err = runHere(t, "print(2)", "classify", "-")
+	if err == nil || errors.Is(err, errFinding) || stdout != "" {
 		t.Errorf("no workers: %v\n%s", err, stdout)
 	}
 }
@@ -72,7 +73,8 @@ func TestReclassifyCountsKillersAndClearsNone(t *testing.T) {
 	missed.Submissions[0].Payload.Analysis = capture.Analysis{Version: 1, Verdict: capture.Benign}
 	dir, _ := folderWithKillers(t, []string{quietKiller, loudKiller}, known, missed)
 	for _, want := range []string{`"worker_killers":2`, `"payloads":0`} {
-		if stdout, _, err := runHere(t, "", "reclassify", "--json", "--data", dir); err != nil || !strings.Contains(stdout, want) {
+		stdout, _, err := runHere(t, "", "reclassify", "--json", "--data", dir)
+		if err != nil || !strings.Contains(stdout, want) {
 			t.Errorf("want %s: %v\n%s", want, err, stdout)
 		}
 	}

@@ -94,7 +94,8 @@ func (c *console) render(w http.ResponseWriter, r *request, status int, s spec, 
 	if load := c.templates[s.Template]; load != nil {
 		var t *template.Template
 		if t, err = load(); err == nil {
-			err = t.ExecuteTemplate(&html, "layout", screen{title, c.notice(), r.user, r.admin, r.URL, value, scope, r.Context()})
+			shown := screen{title, c.notice(), r.user, r.admin, r.URL, value, scope, r.Context()}
+			err = t.ExecuteTemplate(&html, "layout", shown)
 		}
 	}
 	if err != nil {
