@@ -161,7 +161,7 @@ func (c *conn) newExchange(r *request) *Exchange {
 	if c.server.Divert != nil {
 		x.recorder = cmp.Or(c.server.Divert(&x.event), x.recorder)
 	}
-	x.examiner = x.recorder.config.Examine(x)
+	x.examiner = x.recorder.examiner(x)
 	return x
 }
 

@@ -39,7 +39,8 @@ type RecorderConfig struct {
 	Logger *slog.Logger
 
 	Locate func(netip.Addr) geo.Location
-	// Examine, if set, gives each request its examiner, in place of the next three.
+	// Examine, if set, gives each request its examiner, in place of the next three. It must be
+	// unable to end the process: a payload is then committed with its event, and not before it is parsed.
 	Examine func(*Exchange) Examiner
 	// LooksLikeCode picks out code that no persona submitted. It sees text that
 	// is not yet committed, so it must not parse it.
@@ -73,14 +74,18 @@ func NewRecorder(config RecorderConfig) *Recorder {
 	if config.FindTokens == nil {
 		config.FindTokens = func(string) []string { return nil }
 	}
-	if config.Examine == nil {
-		config.Examine = func(x *Exchange) Examiner { return funcExaminer{&config, x} }
-	}
 	analyses, _ := lru.New[Hash, *Analysis](maxCachedAnalyses) // fails only for a size below 1
 	return &Recorder{config: config, analyses: analyses, scans: newScans()}
 }
 
-// submit adds a payload to the event, committing it first if it has not been seen.
+func (r *Recorder) examiner(x *Exchange) Examiner {
+	if r.config.Examine == nil {
+		return funcExaminer{&r.config, x}
+	}
+	return r.config.Examine(x)
+}
+
+// submit adds a payload to the event, analysing it if it has not been seen.
 func (r *Recorder) submit(x *Exchange, field, text string) error {
 	e := &x.event
 	if strings.TrimSpace(text) == "" || len(e.Submissions) == maxSubmissions {
@@ -93,8 +98,10 @@ func (r *Recorder) submit(x *Exchange, field, text string) error {
 	if known, ok := r.analyses.Get(p.Hash); ok {
 		p.Analysis = *known
 	} else {
-		if err := r.config.Store.SavePayload(x.ctx, p, e.Time); err != nil {
-			return r.failed(err)
+		if r.config.Examine == nil {
+			if err := r.config.Store.SavePayload(x.ctx, p, e.Time); err != nil {
+				return r.failed(err)
+			}
 		}
 		var final bool
 		if p.Analysis, final = x.examiner.Analyze(text); final {
