@@ -9,16 +9,8 @@ import (
 )
 
 var (
-	analyze  = NewJob("analyze", classify.Analyze, checkAnalysis)
-	scan     = NewJob("scan", classify.Scan, checkAnalysis)
-	findCode = NewJob("find code", func(texts []string) (found []int) {
-		for i, text := range texts {
-			if classify.LooksLikeCode(text) {
-				found = append(found, i)
-			}
-		}
-		return found
-	}, checkIndexes)
+	analyze = NewJob("analyze", classify.Analyze, checkAnalysis)
+	scan    = NewJob("scan", classify.Scan, checkAnalysis)
 )
 
 func init() { Offer(analyze, scan, findCode) }
@@ -58,31 +50,6 @@ func (e examiner) Analyze(text string) (a capture.Analysis, final bool) {
 	}
 	a, err := e.Client.Analyze(text)
 	return a, err == nil
-}
-
-// FindCode takes all the texts for code if they ended the worker, so that they are kept and judged.
-func (e examiner) FindCode(texts []string) (found []int) {
-	found, err := findCode.Run(e.Client, texts)
-	if _, lost := errors.AsType[*Loss](err); lost && !Blamed(err) {
-		found, err = findCode.Run(e.Client, texts)
-	}
-	if Blamed(err) {
-		for i := range texts {
-			found = append(found, i)
-		}
-	}
-	return found
-}
-
-func checkIndexes(texts []string, found *[]int) error {
-	last := -1
-	for _, i := range *found {
-		if i <= last || i >= len(texts) {
-			return errors.New("an index is out of order or range")
-		}
-		last = i
-	}
-	return nil
 }
 
 // maxLabel bounds the names in an analysis, each of which is stored in an index.
