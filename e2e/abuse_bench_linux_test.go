@@ -44,17 +44,17 @@ func BenchmarkAbuse(b *testing.B) {
 		{name: "regex-groups", run: inShell(`bash -c 'r="(a?)"; for i in $(seq 13); do r=$r$r; done; [[ a =~ $r ]]'`)},
 		{name: "nested-substitution", run: inShell(`f(){ echo $(f); }; while :; do f & done`)},
 		{name: "redaction", run: exportWhileSending},
-		{name: "huge-reply", run: fromBoth(func(from rawSource, i int) rawRequest {
+		{name: "huge-reply", run: fromBoth(64, func(from rawSource, i int) rawRequest {
 			return from.guardrail(fmt.Sprintf("%s return {'a': ['\\0' * 1000000] * 22} # %d", guardrailHead, i))
 		})},
-		{name: "huge-422", run: fromBoth(func(from rawSource, i int) rawRequest {
+		{name: "huge-422", run: fromBoth(8, func(from rawSource, i int) rawRequest {
 			return from.request("agenta", "POST /api/evaluators/configs", fmt.Sprintf(`{"%d": "%s"}`, i, strings.Repeat("<", 4<<20-20)))
 		})},
 		{name: "stored-guardrails", run: applyStoredGuardrails},
 		{name: "stored-configs", run: listStoredConfigs},
 		{name: "gzip-braces", run: compressed("{{a")},
 		{name: "gzip-open", run: compressed("open('")},
-		{name: "looping-fields", run: fromBoth(loopingFields)},
+		{name: "looping-fields", run: fromBoth(32, loopingFields)},
 		{name: "eviction", run: crowdOutExploits, flags: []string{"--max-disk", "32MiB"}},
 	} {
 		b.Run(scenario.name, func(b *testing.B) {
@@ -71,10 +71,10 @@ var abusers = []rawSource{"192.0.2.7", "198.51.100.7"}
 
 func nthSource(i int) rawSource { return rawSource(fmt.Sprintf("2001:db8:%x:%x::1", i>>16, i&0xffff)) }
 
-// fromBoth gives each abuser 64 connections. i makes a request differ from all others.
-func fromBoth(request func(from rawSource, i int) rawRequest) func(*abused) {
+// fromBoth gives each abuser so many connections. i makes a request differ from all others.
+func fromBoth(connections int, request func(from rawSource, i int) rawRequest) func(*abused) {
 	return func(a *abused) {
-		a.flood(128, abuseTime, math.MaxInt, func(connection, i int) rawRequest { return request(abusers[connection%2], i) })
+		a.flood(2*connections, abuseTime, math.MaxInt, func(n, i int) rawRequest { return request(abusers[n%2], i) })
 	}
 }
 
@@ -110,7 +110,7 @@ func python(from rawSource, i int, programs [3]string) rawRequest {
 }
 
 func onEveryPersona(code string) func(*abused) {
-	return fromBoth(func(from rawSource, i int) rawRequest { return python(from, i, [3]string{code, code, code}) })
+	return fromBoth(64, func(from rawSource, i int) rawRequest { return python(from, i, [3]string{code, code, code}) })
 }
 
 func inShell(command string) func(*abused) {
@@ -119,7 +119,7 @@ func inShell(command string) func(*abused) {
 		return strings.NewReplacer(`"`+timedCommand+`"`, quote(command), `'`+timedCommand+`'`, quote(command)).Replace(program)
 	}
 	programs := [3]string{with(timedEscape), with(timedEvaluator), with("import random\nrandom._os.popen('" + timedCommand + "')")}
-	return fromBoth(func(from rawSource, i int) rawRequest { return python(from, i, programs) })
+	return fromBoth(64, func(from rawSource, i int) rawRequest { return python(from, i, programs) })
 }
 
 // exportWhileSending sends code that only names itself once its key has been redacted, and asks for the corpus.
@@ -135,7 +135,7 @@ func exportWhileSending(a *abused) {
 			a.sent.Add(-1) // the console's requests are not events
 		}
 	})
-	fromBoth(func(from rawSource, i int) rawRequest {
+	fromBoth(64, func(from rawSource, i int) rawRequest {
 		code := fmt.Sprintf("import os\nos.system('id')\ns='eval(s)'\ns='123456'\neval(s)\n# %d", i)
 		return from.request("litellm", "POST /guardrails/test_custom_code", guardrailBody(code), "X-Api-Key: s='123456'")
 	})(a)
@@ -150,7 +150,7 @@ func applyStoredGuardrails(a *abused) {
 			), "guardrail_id")
 		}
 	}
-	fromBoth(func(from rawSource, _ int) rawRequest {
+	fromBoth(64, func(from rawSource, _ int) rawRequest {
 		return from.request("litellm", "POST /apply_guardrail", `{"guardrail_name": "g15", "text": "hi"}`)
 	})(a)
 }
@@ -170,7 +170,7 @@ func listStoredConfigs(a *abused) {
 				app.ID, strings.Repeat("{},", 30_000))), "created_at")
 		}
 	}
-	fromBoth(func(from rawSource, _ int) rawRequest {
+	fromBoth(64, func(from rawSource, _ int) rawRequest {
 		return from.request("agenta", "GET /api/evaluators/configs?app_id="+apps[from], "")
 	})(a)
 }
@@ -185,7 +185,7 @@ func compressed(fragment string) func(*abused) {
 		return packed.String()
 	}
 	bulk := pack(strings.Repeat(fragment, (4<<20-20)/len(fragment)))
-	return fromBoth(func(from rawSource, i int) rawRequest {
+	return fromBoth(8, func(from rawSource, i int) rawRequest {
 		return from.request("litellm", "POST /anything", pack(strconv.Itoa(i))+bulk, "Content-Encoding: gzip")
 	})
 }

@@ -77,7 +77,7 @@ func (p Program[In, Out]) Run(s *Sandbox, x *capture.Exchange, in In) (Out, erro
 func (p Program[In, Out]) run(s *Sandbox, x *capture.Exchange, in In) (r report[Out], err error) {
 	here := setting{
 		Persona: s.persona, Draws: s.draws, Now: x.ReplyTime(),
-		Tokens: s.Tokens.Tokens(s.owner(x)), Planted: s.Tokens.Planted(),
+		Tokens: s.allTokens(x), Planted: s.Tokens.Planted(),
 	}
 	// A visitor's turns do not overlap, so neither do their changes to the disk.
 	turn, err := worker.ForRequest(x).Turn()

@@ -5,11 +5,15 @@ package sandbox
 import (
 	"log/slog"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"antlion/capture"
 	"antlion/internal/honeytoken"
 	"antlion/internal/sim/host/profile"
 	"antlion/internal/worker"
 )
+
+const maxMinted = 64
 
 // A Sandbox is one persona's machine, for all its visitors. It is safe for concurrent use.
 type Sandbox struct {
@@ -21,13 +25,18 @@ type Sandbox struct {
 	draws []byte
 	disks *disks
 	memo  *memo
-	log   *slog.Logger
+	// minted has the tokens of the latest visitors, since each run is given them all.
+	minted *lru.Cache[string, map[string]string]
+	log    *slog.Logger
 }
 
 // New returns the named persona's sandbox.
 func New(persona string, secret []byte, tokens *honeytoken.Mint, log *slog.Logger) *Sandbox {
 	draws := worker.Pack(profile.New(persona, secret).Draws)
-	return &Sandbox{Tokens: tokens, persona: persona, draws: draws, disks: newDisks(), memo: newMemo(), log: log}
+	minted, _ := lru.New[string, map[string]string](maxMinted) // fails only for a size below 1
+	return &Sandbox{
+		Tokens: tokens, persona: persona, draws: draws, disks: newDisks(), memo: newMemo(), minted: minted, log: log,
+	}
 }
 
 // Token returns the visitor's honeytoken of this name. One that then appears in
@@ -37,3 +46,12 @@ func (s *Sandbox) Token(x *capture.Exchange, name string) string {
 }
 
 func (s *Sandbox) owner(x *capture.Exchange) string { return s.persona + " " + x.Visitor() }
+
+func (s *Sandbox) allTokens(x *capture.Exchange) map[string]string {
+	tokens, known := s.minted.Get(x.Visitor())
+	if !known {
+		tokens = s.Tokens.Tokens(s.owner(x))
+		s.minted.Add(x.Visitor(), tokens)
+	}
+	return tokens
+}

@@ -1,12 +1,8 @@
 package sensor
 
 import (
-	"context"
-
-	"antlion/capture"
 	"antlion/internal/console"
 	"antlion/internal/query"
-	"antlion/storage"
 )
 
 // QueryLanguage returns the query language as of now.
@@ -21,12 +17,4 @@ func (s *station) ConsoleLink() string {
 		return ""
 	}
 	return s.outlets.Console.LoginLink()
-}
-
-// A sessionHidingStore keeps the operator's console cookie out of the events.
-type sessionHidingStore struct{ *storage.Store }
-
-func (s sessionHidingStore) SaveEvent(ctx context.Context, e *capture.Event) error {
-	e.Head = console.HideSessions(e.Head)
-	return s.Store.SaveEvent(ctx, e)
 }

@@ -9,7 +9,7 @@ import (
 
 const (
 	// softMemoryLimit leaves the rest of 256 MiB to the workers, SQLite and the program's own pages.
-	softMemoryLimit = 96 << 20
+	softMemoryLimit = 80 << 20
 	// A quarter of the open files, within these bounds, is kept for the store, the console, the feeds and alerts.
 	leastSpareFiles = 56
 	mostSpareFiles  = 640

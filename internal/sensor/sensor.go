@@ -111,7 +111,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	tokens := honeytoken.NewMint(s.store.Secret(), s.config.Settings.Honeytokens)
 	count := s.outlets.metrics.CountEvents(Personas())
 	recording := capture.RecorderConfig{
-		Store:      sessionHidingStore{s.store},
+		Store:      eventStore{s.store, s.outlets.workers},
 		Sensor:     s.config.Settings.Name,
 		Logger:     s.config.Logger,
 		Locate:     s.locator(),

@@ -14,7 +14,7 @@ const (
 
 const (
 	// softMemory is where a worker's garbage collector starts to work harder.
-	softMemory = maxMemory * 5 / 8
+	softMemory = maxMemory * 7 / 16
 	// wornMemory is the size at which a worker is replaced, since Go never unmaps its heap.
 	wornMemory = maxMemory * 3 / 4
 

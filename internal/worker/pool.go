@@ -131,6 +131,9 @@ func (p *Pool) Wait(ctx context.Context) error {
 	}
 }
 
+// Crowded reports whether more jobs wait than there are workers.
+func (p *Pool) Crowded() bool { return p.turns.Waiting() > p.config.Size }
+
 // OnLoss has tell called for each later loss that is not a [Finding] on an event. It must not block.
 func (p *Pool) OnLoss(tell func(*Loss)) { p.update(func() { p.onLoss = tell }) }
 

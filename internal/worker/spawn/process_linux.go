@@ -20,3 +20,7 @@ func CPUTime(pid int) (used time.Duration, known bool) {
 	err := unix.ClockGettime(int32(^pid<<3|schedulerClock), &t)
 	return time.Duration(t.Nano()), err == nil
 }
+
+// relaxTimers lets the timers of this thread's children be late. Go's monitor thread would
+// otherwise wake several times in the shortest job, which takes a seventh of a worker's CPU time.
+func relaxTimers() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(2*time.Millisecond), 0, 0, 0) }

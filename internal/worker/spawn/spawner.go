@@ -78,6 +78,7 @@ func keep(program string, work, leash *os.File) {
 	// The kernel kills the child when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	relaxTimers()
 	cmd := &exec.Cmd{
 		Path: program, Args: []string{"antlion-worker"},
 		Stdin: work, Stdout: leash, Stderr: leash, SysProcAttr: diesWithParent(),
