@@ -5,7 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,9 +17,6 @@ import (
 // The payloads here name a real folder and real loopback ports, all the test's own.
 func TestNothingHappensOnTheRealMachine(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("it reads /proc to see child processes")
-	}
 	const secret = "a-real-secret"
 	folder := t.TempDir()
 	existing := filepath.Join(folder, "existing")
@@ -63,36 +60,20 @@ python3 - <<'END'` + program + "END\n")
 	if conn, err := tcp.Accept(); err == nil {
 		t.Errorf("something connected from %v", conn.RemoteAddr())
 	}
-	if found := children(t, s.cmd.Process.Pid); found != "" {
-		t.Errorf("the sensor has had %s", found)
-	}
-	if children(t, os.Getpid()) == "" {
-		t.Error("the check cannot see this test's own child")
-	}
-}
-
-// children describes a process's children, living or waited for, or returns "".
-func children(t *testing.T, pid int) string {
-	// These are positions in /proc/PID/stat, counted from after the name.
-	const parent, childFaults = 1, 8
-	stat := func(path string) []string {
-		data, _ := os.ReadFile(path)
-		return strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
-	}
-	own := stat(fmt.Sprintf("/proc/%d/stat", pid))
-	if len(own) <= childFaults {
-		t.Fatalf("process %d is gone", pid)
-	}
-	if own[childFaults] != "0" {
-		return "a child that has ended"
-	}
-	all, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range all {
-		if fields := stat(path); len(fields) > parent && fields[parent] == strconv.Itoa(pid) {
-			return "the child " + path
+	spawner, workers := s.idleWorkers()
+	for _, pid := range append(workers, spawner) {
+		if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); filepath.Base(program) != filepath.Base(binary) {
+			t.Errorf("a child runs %q", program)
 		}
 	}
-	return ""
+	for _, pid := range append(workers, s.cmd.Process.Pid) {
+		// The ninth field after the name counts the page faults of children that have ended.
+		_, stat, _ := strings.Cut(contentOf(fmt.Sprintf("/proc/%d/stat", pid)), ")")
+		strays := slices.DeleteFunc(livingChildren(pid), func(child int) bool { return child == spawner })
+		if strings.Fields(stat)[8] != "0" || len(strays) > 0 {
+			t.Errorf("process %d has had a child", pid)
+		}
+	}
 }
 
 func TestOthersAreAnsweredWhileOneSourceSendsBombs(t *testing.T) {
