@@ -126,6 +126,8 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 // Serve answers on their ports until ctx ends. It fails if workers can no longer be had, which a restart mends.
 func (o *Outlets) Serve(ctx context.Context) error {
 	serving, ctx := errgroup.WithContext(ctx)
+	// This outlasts Serve, since the jobs of alerts and upkeep would hold a stop up as long as a request's.
+	context.AfterFunc(ctx, func() { time.AfterFunc(workersTimeout, o.workers.Stop) })
 	serving.Go(func() error { return o.workers.Wait(ctx) })
 	if o.Console != nil {
 		serving.Go(func() error { return o.Console.Serve(ctx) })

@@ -153,7 +153,6 @@ func (s *Sensor) Run(ctx context.Context) error {
 	serving.Go(func() error { return s.outlets.Serve(ctx) })
 	<-ctx.Done()
 
-	defer time.AfterFunc(workersTimeout, s.outlets.workers.Stop).Stop()
 	limit, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	if err := server.Shutdown(limit); err != nil {
