@@ -8,6 +8,8 @@ services:
     container_name: antlion
     restart: unless-stopped
     stop_grace_period: 30s
+    # Reaps the worker processes of "docker exec" commands, which would otherwise use up pids_limit.
+    init: true
 
     # Published ports can replace a visitor's address with the gateway's, above all for IPv6,
     # and bypass the host's firewall. On the host's network neither happens, and egress.nft applies.

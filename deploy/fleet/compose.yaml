@@ -40,6 +40,8 @@ services:
     container_name: antlion-collector
     command: ["collect"]
     depends_on: [nats]
+    # Reaps the worker processes of "docker exec" commands, which would otherwise use up pids_limit.
+    init: true
     user: "65532:65532"
     environment:
       ANTLION_NATS: tls://collector@127.0.0.1:4222
