@@ -20,6 +20,8 @@ type Limits struct {
 	Share int64
 	// Reserve is the part of Capacity that slow sources may not take. No one claim takes it either.
 	Reserve int64
+	// Loan is what a source may hold beyond its share, while its claims are brief and the reserve stays free.
+	Loan int64
 }
 
 // A Semaphore is a weighted semaphore that knows who is asking. It is safe for concurrent use.
@@ -36,6 +38,7 @@ type Semaphore struct {
 type source struct {
 	name, network string
 	held          int64
+	brisk         bool     // the last claim that it gave back was brief
 	claims        []*claim // waiting, in order of arrival
 }
 
@@ -115,6 +118,7 @@ func (s *Semaphore) leave(from *source, c *claim) {
 		s.dequeue(from, slices.Index(from.claims, c))
 	} else {
 		s.held, from.held = s.held-c.size, from.held-c.size
+		from.brisk = now.Sub(c.since) < briefHold
 		s.history.note(from, s.shares(c), now.Sub(c.since), now)
 	}
 	if from.held == 0 && len(from.claims) == 0 {
@@ -142,11 +146,12 @@ func (s *Semaphore) next(now time.Time) (best *source) {
 	var least time.Duration
 	for _, from := range s.waiting {
 		c := from.claims[0]
-		if from.held > 0 && from.held+c.size > s.limits.Share {
-			continue
-		}
 		used, slow := s.history.of(from, now)
-		if slow && s.held+c.size > s.limits.Capacity-s.limits.Reserve {
+		share, takesReserve := s.limits.Share, s.held+c.size > s.limits.Capacity-s.limits.Reserve
+		if from.brisk && !slow && !takesReserve {
+			share += s.limits.Loan
+		}
+		if slow && takesReserve || from.held > 0 && from.held+c.size > share {
 			continue
 		}
 		// What is asked for counts too, so that a newcomer's huge claim does not go before a small one.

@@ -88,6 +88,30 @@ func TestTheReserveIsKeptFromASlowSourceForAWhile(t *testing.T) {
 	})
 }
 
+func TestMoreIsLentOnlyAfterABriefClaimAndNeverFromTheReserve(t *testing.T) {
+	for name, c := range map[string]struct {
+		took          time.Duration
+		others, holds int64
+	}{"brief": {0, 0, 2}, "long": {briefHold, 0, 1}, "in company": {0, 1, 1}} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := NewSemaphore(Limits{Capacity: 3, Share: 1, Loan: 1, Reserve: 1})
+				for range c.others {
+					ask(t, s, "other", 1)
+				}
+				first := ask(t, s, "a", 1)
+				for range 3 {
+					defer ask(t, s, "a", 1).cancel()
+				}
+				want(t, s, c.others+1, 3)
+				time.Sleep(c.took)
+				first.end()
+				want(t, s, c.others+c.holds, 3-int(c.holds))
+			})
+		})
+	}
+}
+
 func TestOrder(t *testing.T) {
 	const heavy, neighbour, stranger = "192.0.2.1", "192.0.2.200", "198.51.100.1"
 	const heavy6, neighbour6, stranger6 = "2001:db8:1::/64", "2001:db8:2::/64", "3fff::/64"

@@ -16,6 +16,7 @@ const (
 	negligible = 20 * time.Millisecond
 	// leastNoted spares ordinary requests the bookkeeping.
 	leastNoted = 2 * time.Millisecond
+	briefHold  = 10 * time.Millisecond
 	// A source that holds a claim for slowHold is slow for slowMemory.
 	slowHold   = 500 * time.Millisecond
 	slowMemory = time.Minute

@@ -79,14 +79,15 @@ func (p Program[In, Out]) run(s *Sandbox, x *capture.Exchange, in In) (r report[
 		Persona: s.persona, Draws: s.draws, Now: x.ReplyTime(),
 		Tokens: s.allTokens(x), Planted: s.Tokens.Planted(),
 	}
-	// A visitor's turns do not overlap, so neither do their changes to the disk.
-	turn, err := worker.ForRequest(x).Turn()
+	// A visitor's runs must not overlap, or one would lose the other's changes to the disk.
+	client := worker.ForRequest(x)
+	unlock, err := client.Lock()
 	if err != nil {
 		return r, err
 	}
-	defer turn.End()
+	defer unlock()
 	here.Disk = s.disks.get(x.Visitor(), here.Now)
-	if r, err = p.job.RunIn(turn, order[In]{here, in}); err != nil {
+	if r, err = p.job.Run(client, order[In]{here, in}); err != nil {
 		return r, err
 	}
 	s.disks.put(x.Visitor(), r.Outcome.Disk, here.Now)

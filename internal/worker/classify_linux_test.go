@@ -125,9 +125,9 @@ func TestAnAnalysisThatCouldNotBeIsRefused(t *testing.T) {
 			t.Errorf("a forged %s passes", name)
 		}
 	}
-	for _, found := range [][]int{{-1}, {2}, {0, 0}, {1, 0}} {
-		if checkIndexes([]string{"a", "b"}, &found) == nil {
-			t.Errorf("the indexes %v pass", found)
+	for _, found := range [][]bool{{}, {true}, {true, true, true}} {
+		if findCode.check([]string{"a", "b"}, &found) == nil {
+			t.Errorf("the answers %v pass", found)
 		}
 	}
 }

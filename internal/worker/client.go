@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/fair"
 )
 
-// A Client runs jobs for one source, which has one worker at a time. It is not safe for concurrent use.
+// A Client runs jobs for one source, which has its share of the workers. It is not safe for concurrent use.
 type Client struct {
 	ctx    context.Context
 	source string
@@ -25,21 +26,16 @@ func For(ctx context.Context, source string) *Client { return &Client{ctx: ctx, 
 // ForRequest returns a client for a visitor's request. A job that fails is noted on the event.
 func ForRequest(x *capture.Exchange) *Client { return &Client{source: x.Visitor(), exchange: x} }
 
-// A Turn is a source's right to a worker. No other turn of that source overlaps it.
-type Turn struct {
-	// End gives the right up. Call it once.
-	End func()
-
-	client *Client
-	pool   *Pool
+// Lock waits until no other client of the same source holds the lock. It is for jobs that must not overlap.
+func (c *Client) Lock() (unlock func(), err error) {
+	p, err := currentPool()
+	if err == nil {
+		unlock, err = c.await(p.locks)
+	}
+	return unlock, c.failed(err)
 }
 
-// Turn waits for one.
-func (c *Client) Turn() (_ *Turn, err error) {
-	t := &Turn{client: c}
-	if t.pool, err = currentPool(); err != nil {
-		return nil, c.failed(err)
-	}
+func (c *Client) await(turns *fair.Semaphore) (release func(), err error) {
 	ctx := c.ctx
 	if c.exchange != nil {
 		queued, done := c.exchange.Queue()
@@ -48,23 +44,32 @@ func (c *Client) Turn() (_ *Turn, err error) {
 		defer cancel()
 		ctx = limited
 	}
-	if t.End, err = t.pool.turns.Acquire(ctx, c.source, 1, nil); err != nil {
-		return nil, c.failed(fmt.Errorf("wait for a worker: %w", err))
+	if release, err = turns.Acquire(ctx, c.source, 1, nil); err != nil {
+		return nil, fmt.Errorf("wait for a worker: %w", err)
 	}
-	return t, nil
+	return release, nil
 }
 
-func (t *Turn) run(name string, in any, accept func(answer []byte) error) error {
-	c, p := t.client, t.pool
+func (c *Client) run(name string, in any, accept func(answer []byte) error) error {
 	if offered[name] == nil {
 		panic("the job " + name + " has not been offered")
 	}
+	p, err := currentPool()
+	if err != nil {
+		return err
+	}
+	release, err := c.await(p.turns)
+	if err != nil {
+		return err
+	}
+	defer release()
+	// Only now, since the job that was just ahead may have been the same.
 	if loss := p.killers.recall(name, in); loss != nil {
-		return c.failed(loss)
+		return loss
 	}
 	job, err := frames(name, in)
 	if err != nil {
-		return c.failed(err)
+		return err
 	}
 	took, err := p.do(job, accept)
 	c.spent += took
@@ -73,7 +78,7 @@ func (t *Turn) run(name string, in any, accept func(answer []byte) error) error 
 			p.killers.add(c.source, name, in, loss.Cause)
 		}
 	}
-	return c.failed(err)
+	return err
 }
 
 func (c *Client) failed(err error) error {

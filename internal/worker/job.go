@@ -37,23 +37,13 @@ func (j *Job[In, Out]) Name() string { return j.name }
 // Run waits for a worker and has it do the job. The error is a [*Loss] if that
 // cost the worker its life, and otherwise says why the job was not done.
 func (j *Job[In, Out]) Run(c *Client, in In) (out Out, err error) {
-	turn, err := c.Turn()
-	if err != nil {
-		return out, err
-	}
-	defer turn.End()
-	return j.RunIn(turn, in)
-}
-
-// RunIn is [Job.Run] within a turn that the caller has.
-func (j *Job[In, Out]) RunIn(t *Turn, in In) (out Out, err error) {
-	err = t.run(j.name, in, func(answer []byte) error {
+	err = c.run(j.name, in, func(answer []byte) error {
 		if err := decoding.Unmarshal(answer, &out); err != nil || j.check == nil {
 			return err
 		}
 		return j.check(in, &out)
 	})
-	if err != nil {
+	if c.failed(err) != nil {
 		return *new(Out), fmt.Errorf("%s: %w", j.name, err)
 	}
 	return out, nil

@@ -13,6 +13,9 @@ const (
 )
 
 const (
+	// defaultSize is one for each of two sources, and one that slow sources cannot take. More would not fit in 256 MiB.
+	defaultSize = 3
+
 	// softMemory is where a worker's garbage collector starts to work harder.
 	softMemory = maxMemory * 7 / 16
 	// wornMemory is the size at which a worker is replaced, since Go never unmaps its heap.

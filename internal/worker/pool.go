@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"runtime"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -29,7 +29,7 @@ var (
 
 // Config is what a pool is started with. The zero value will do.
 type Config struct {
-	// Size is the number of workers. It defaults to three, or four with more than two cores.
+	// Size is the number of workers. It defaults to three.
 	Size int
 	// Unconfined leaves out seccomp and Landlock. The limits still apply.
 	Unconfined bool
@@ -40,9 +40,10 @@ type Config struct {
 type Pool struct {
 	config  Config
 	spawner *spawn.Spawner
-	turns   *fair.Semaphore
-	killers *killers
-	logLoss rate.Sometimes
+	// turns are for a worker, and locks for [Client.Lock].
+	turns, locks *fair.Semaphore
+	killers      *killers
+	logLoss      rate.Sometimes
 	// open ends, with the reason, when the pool can do no more jobs.
 	open  context.Context
 	close context.CancelCauseFunc
@@ -84,15 +85,15 @@ func currentPool() (*Pool, error) {
 
 func startLocked(c Config) (*Pool, error) {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	// One for each of two or three cores, and one that slow sources cannot take.
-	c.Size = cmp.Or(c.Size, min(max(2, runtime.GOMAXPROCS(0)), 3)+1)
+	c.Size = cmp.Or(c.Size, defaultSize)
 	spawner, err := spawn.Start(childEnvironment(!c.Unconfined)...)
 	if err != nil {
 		return nil, fmt.Errorf("start the workers: %w", err)
 	}
 	p := &Pool{
 		config: c, spawner: spawner, killers: newKillers(), losses: map[Cause]uint64{},
-		turns:   fair.NewSemaphore(fair.Limits{Capacity: int64(c.Size), Share: 1, Reserve: int64(min(1, c.Size-1))}),
+		turns:   fair.NewSemaphore(fair.Limits{Capacity: int64(c.Size), Share: 1, Loan: 1, Reserve: int64(min(1, c.Size-1))}),
+		locks:   fair.NewSemaphore(fair.Limits{Capacity: math.MaxInt64, Share: 1}),
 		logLoss: rate.Sometimes{First: 10, Interval: time.Minute},
 	}
 	p.changed.L = &p.mu
@@ -132,7 +133,9 @@ func (p *Pool) Wait(ctx context.Context) error {
 }
 
 // Crowded reports whether more jobs wait than there are workers.
-func (p *Pool) Crowded() bool { return p.turns.Waiting() > p.config.Size }
+func (p *Pool) Crowded() bool { return p.waiting() > p.config.Size }
+
+func (p *Pool) waiting() int { return p.turns.Waiting() + p.locks.Waiting() }
 
 // OnLoss has tell called for each later loss that is not a [Finding] on an event. It must not block.
 func (p *Pool) OnLoss(tell func(*Loss)) { p.update(func() { p.onLoss = tell }) }
@@ -255,7 +258,7 @@ type Status struct {
 
 // Status is safe to call at any time.
 func (p *Pool) Status() Status {
-	s := Status{Size: p.config.Size, Waiting: p.turns.Waiting(), Losses: map[Cause]uint64{}}
+	s := Status{Size: p.config.Size, Waiting: p.waiting(), Losses: map[Cause]uint64{}}
 	for _, cause := range causes {
 		s.Losses[cause] = 0
 	}

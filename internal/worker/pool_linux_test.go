@@ -133,11 +133,11 @@ func TestAWorkerThatStandsStillIsKilled(t *testing.T) {
 	}
 	signal(t, w.PID, syscall.SIGSTOP)
 	synctest.Test(t, func(t *testing.T) {
-		stop := w.watch(time.Now())
+		stop := w.watch(time.Now(), 1)
 		if time.Sleep(maxWall - time.Second); stop() != "" {
 			t.Error("it was killed within the limit")
 		}
-		stop = w.watch(time.Now())
+		stop = w.watch(time.Now(), 1)
 		if time.Sleep(maxWall + time.Second); stop() != CauseStall {
 			t.Errorf("past the limit the cause is %q", stop())
 		}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"antlion/capture"
 	"antlion/internal/inert"
 	"antlion/internal/worker/spawn"
 )
@@ -47,7 +48,7 @@ func startProcess(spawner *spawn.Spawner) (*process, error) {
 // do sends a job and gives the answer to accept. After an error the process is gone.
 func (p *process) do(job []byte, accept func(answer []byte) error) (took time.Duration, err error) {
 	start := time.Now()
-	stopWatching := p.watch(start)
+	stopWatching := p.watch(start, max(1, time.Duration(len(job)/capture.MaxBody)))
 	answer, err := p.exchange(job)
 	if err != nil && !errors.Is(err, errOversized) {
 		<-p.Gone() // it is dying, or the watch will see to it
@@ -86,13 +87,14 @@ func (p *process) exchange(job []byte) (answer []byte, err error) {
 
 // watch kills the process once it is past a limit on time. stop says which, if any.
 // CPU time comes first, so that a busy machine does not make a job look hostile.
-func (p *process) watch(start time.Time) (stop func() Cause) {
+// The limits are multiplied by scale, since a file can be larger than any request.
+func (p *process) watch(start time.Time, scale time.Duration) (stop func() Cause) {
 	var ended atomic.Pointer[Cause] // set once, by stop or by a limit
 	var look func()
 	before := p.used
 	look = func() {
 		used, _ := spawn.CPUTime(p.PID)
-		cause, cpuLeft, wallLeft := CauseTime, maxCPU-max(0, used-before), maxWall-time.Since(start)
+		cause, cpuLeft, wallLeft := CauseTime, scale*maxCPU-max(0, used-before), scale*maxWall-time.Since(start)
 		if cpuLeft > 0 {
 			cause = CauseStall
 		}
