@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"antlion/internal/classify/command"
 	py "antlion/internal/pysyntax"
@@ -22,7 +21,6 @@ const (
 	maxSteps     = 1_200_000
 	maxAllocated = 12 << 20
 	maxNesting   = 2000
-	maxDuration  = 10 * time.Second
 	// commandBudget bounds the bytes of command lines that are read, each counting for at least minCommandCost.
 	commandBudget  = 512 << 10
 	minCommandCost = 4 << 10
@@ -68,7 +66,7 @@ type piece struct {
 func newExamination(f *findings) *examination {
 	return &examination{
 		reader: newReader(f), units: map[*python.Unit]source{}, commandBytes: commandBudget, watch: newWatch(),
-		allowance: budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting, Time: maxDuration}),
+		allowance: budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting}),
 	}
 }
 

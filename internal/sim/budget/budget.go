@@ -7,20 +7,17 @@ package budget
 
 import (
 	"strings"
-	"time"
 )
 
 // Limits are what a Budget starts with.
 type Limits struct {
-	// Steps are units of about 50 ns. They run out before Time does, so that the
+	// Steps are units of about 50 ns. No clock is used, so that the
 	// same payload stops at the same place on every machine.
 	Steps int
 	// Bytes counts all that is allocated, as if nothing were ever freed.
 	Bytes int
 	// Depth bounds nesting, and so the Go stack.
 	Depth int
-	// Time is the backstop for work that costs more than it is charged. Zero is no limit.
-	Time time.Duration
 }
 
 // Exceeded names the resource that ran out.
@@ -31,7 +28,6 @@ const (
 	Steps  Exceeded = "steps"
 	Memory Exceeded = "memory"
 	Depth  Exceeded = "depth"
-	Time   Exceeded = "time"
 )
 
 const (
@@ -39,8 +35,6 @@ const (
 	bytesPerStep = 32
 	// extremeFloatSteps is the price of reading a float near either end of the range, such as 5e-324.
 	extremeFloatSteps = 400
-	// clockInterval is the number of steps between looks at the clock.
-	clockInterval = 4096
 )
 
 // A Budget is used by one goroutine at a time.
@@ -48,19 +42,10 @@ type Budget struct {
 	steps, bytes    int // left
 	depth, maxDepth int
 	peak            int
-	deadline        time.Time
-	untilClock      int
-	late            bool
 }
 
-// New starts a budget and its clock.
-func New(l Limits) *Budget {
-	b := &Budget{steps: l.Steps, bytes: l.Bytes, maxDepth: l.Depth}
-	if l.Time > 0 {
-		b.deadline = time.Now().Add(l.Time)
-	}
-	return b
-}
+// New starts a budget.
+func New(l Limits) *Budget { return &Budget{steps: l.Steps, bytes: l.Bytes, maxDepth: l.Depth} }
 
 // Step pays for n steps, before they are taken. A negative n is an overflow.
 func (b *Budget) Step(n int) {
@@ -68,12 +53,6 @@ func (b *Budget) Step(n int) {
 		panic(Steps)
 	}
 	b.steps -= n
-	if b.untilClock -= n; b.untilClock < 0 {
-		if b.late = !b.deadline.IsZero() && time.Now().After(b.deadline); b.late {
-			panic(Time)
-		}
-		b.untilClock = clockInterval
-	}
 }
 
 // Scan pays for passing over n bytes at the speed of a copy.
@@ -136,7 +115,7 @@ func (b *Budget) Room() int { return b.bytes }
 func (b *Budget) StepsLeft() int { return b.steps }
 
 // Spent reports whether nothing more can be done.
-func (b *Budget) Spent() bool { return b.late || b.steps == 0 }
+func (b *Budget) Spent() bool { return b.steps == 0 }
 
 // Enter goes one level deeper and returns the level to give to Leave.
 func (b *Budget) Enter() (level int) {

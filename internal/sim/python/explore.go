@@ -42,7 +42,7 @@ func (in *Interp) tolerate(fn func() Value) (v Value) {
 	switch thrown := in.protect(func() { v = fn() }); thrown {
 	case nil:
 		return v
-	case budget.Steps, budget.Time, budget.Depth, stopGenerator{}:
+	case budget.Steps, budget.Depth, stopGenerator{}:
 		in.resume(thrown)
 	case budget.Memory:
 		in.noteFailure(thrown)

@@ -19,7 +19,7 @@ func askSystem(persona, command string) (printed string, effects []effect.Effect
 	now := time.Date(2026, time.May, 4, 12, 0, 0, 0, time.UTC)
 	result := shell.Run(shell.Config{
 		Host:   profile.New(persona, []byte("one")).Boot(&host.Overlay{}, now, strings.ToLower),
-		Budget: budget.New(budget.Limits{Steps: 2_000_000, Bytes: 24 << 20, Depth: 1000, Time: time.Minute}),
+		Budget: budget.New(budget.Limits{Steps: 2_000_000, Bytes: 24 << 20, Depth: 1000}),
 		Cause:  func(e effect.Effect) { effects = append(effects, e) },
 		Gap:    func(string) {},
 	}, command, nil)

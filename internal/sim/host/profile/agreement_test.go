@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"antlion/internal/sim"
 	"antlion/internal/sim/budget"
@@ -17,7 +16,7 @@ func machine(t *testing.T, persona string) *sim.Machine {
 	p := profile.New(persona, []byte("one"))
 	m := &sim.Machine{
 		Host: p.Boot(&host.Overlay{}, noon, tokensOf("alice")), Minor: p.Python,
-		Budget: budget.New(budget.Limits{Steps: 20_000_000, Bytes: 240 << 20, Depth: 8000, Time: time.Minute}),
+		Budget: budget.New(budget.Limits{Steps: 20_000_000, Bytes: 240 << 20, Depth: 8000}),
 	}
 	t.Cleanup(m.Close)
 	return m
