@@ -78,7 +78,7 @@ func serve() error {
 		}
 		return err
 	}
-	err := send(hello{os.Getpid(), restrict(maxMemory)})
+	err := send(hello{os.Getpid(), restrict(maxMemory * shadowFactor)})
 	mapped := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	for in := bufio.NewReader(socket); err == nil; {
 		var answer any

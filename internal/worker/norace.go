@@ -2,4 +2,4 @@
 
 package worker
 
-const raceFactor = 1
+const raceFactor, shadowFactor = 1, 1
