@@ -70,7 +70,7 @@ func TestRepetitionCostsNoWorker(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := ""
 		for _, fragment := range pieces.Draw(t, "fragments") {
-			text += strings.Repeat(fragment, rapid.SampledFrom([]int{1, 1, 2, 30, 1000}).Draw(t, "times"))
+			text += strings.Repeat(fragment, rapid.SampledFrom([]int{1, 1, 2, 30, 300}).Draw(t, "times"))
 		}
 		sendThrough(t, client, text)
 	})

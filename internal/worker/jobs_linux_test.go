@@ -49,7 +49,7 @@ var misdeeds = map[string]func() any{
 	"panic":   func() any { panic("\x1b[2J" + strings.Repeat("long ", 1000)) },
 	"exit":    func() any { os.Exit(0); return nil },
 	"recurse": func() any { return descend(0) },
-	"gulp":    func() any { return len(append(hoard, make([]byte, 4*maxMemory))) },
+	"gulp":    func() any { return len(append(hoard, make([]byte, 4*maxMemory*shadowFactor))) },
 	"hoard": func() any {
 		for {
 			hoard = append(hoard, make([]byte, maxMemory/64))

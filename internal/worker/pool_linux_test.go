@@ -68,7 +68,14 @@ func TestAJobThatMisbehavesCostsOnlyItsWorker(t *testing.T) {
 			p := startPool(t, 1)
 			first, told := workerID(t), 0
 			p.OnLoss(func(*Loss) { told++ })
+			if cause == CauseTime {
+				// Without a head start, on a busy machine it would meet the limit on the clock first.
+				p.update(func() { p.idle[0].used -= maxCPU * 9 / 10 })
+			}
 			answer, err := misbehave.Run(For(t.Context(), "test"), misdeed)
+			if raceFactor > 1 && cause == CauseMemory && !strings.Contains(fmt.Sprint(err), "(memory)") {
+				cause = CauseCrash // the race detector ran out first, and has words of its own
+			}
 			loss := wantLoss(t, err, cause)
 			if answer != nil || !Blamed(err) || Crashed(err) == (cause == CauseTime) {
 				t.Errorf("the answer is %v, blamed %v, crashed %v", answer, Blamed(err), Crashed(err))
@@ -177,6 +184,21 @@ func TestOneSourceCannotTakeEveryWorker(t *testing.T) {
 	cancel()
 	if _, err := echo.Run(For(ctx, "greedy"), ""); !errors.Is(err, context.Canceled) {
 		t.Errorf("a wait that was given up ended in %v", err)
+	}
+}
+
+func TestOnlyItsOwnSourceWaitsForALock(t *testing.T) {
+	startPool(t, 1)
+	impatient, cancel := context.WithCancel(t.Context())
+	cancel()
+	unlock, first := For(impatient, "a").Lock()
+	_, second := For(impatient, "a").Lock()
+	if _, other := For(impatient, "b").Lock(); first != nil || second == nil || other != nil {
+		t.Fatalf("the first: %v, the second: %v, another source's: %v", first, second, other)
+	}
+	unlock()
+	if _, err := For(impatient, "a").Lock(); err != nil {
+		t.Errorf("once it is free: %v", err)
 	}
 }
 
