@@ -40,7 +40,8 @@ func newHook(r *rig, withSlack bool) *hook {
 	r.cfg.Guard = Guard{
 		Reload: redactor.Reload, Text: redactor.Safe,
 		Request: func(e *capture.Event) (string, []capture.Payload) {
-			safe := redactor.Request(e)
+			safe, err := redactor.Request(r.t.Context(), e)
+			r.must(err)
 			return safe.Head, safe.Payloads
 		},
 		Fetchable: func(url string) bool { return !strings.Contains(url, "refused") },

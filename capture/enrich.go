@@ -16,7 +16,7 @@ type enrichment struct {
 	*Exchange
 	scan        *scan
 	credentials credentialFinder
-	// overflow is the code that does not fit. It is judged as one text, so that harmless code cannot crowd out the rest.
+	// overflow is the code that does not fit. It is judged as one text, so that filler cannot crowd it out.
 	overflow strings.Builder
 }
 

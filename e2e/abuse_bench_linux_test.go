@@ -40,7 +40,8 @@ func BenchmarkAbuse(b *testing.B) {
 		}},
 		{name: "self-eval", run: onEveryPersona("s='eval(s)'\neval(s)")},
 		{name: "call-chain", run: onEveryPersona("a" + strings.Repeat("()", 10_000))},
-		{name: "substring-search", run: onEveryPersona("a = 'a' * 400000\nb = 'a' * 200000 + 'b'\nwhile b not in a: pass")},
+		{name: "substring-search",
+			run: onEveryPersona("a = 'a' * 400000\nb = 'a' * 200000 + 'b'\nwhile b not in a: pass")},
 		{name: "regex-groups", run: inShell(`bash -c 'r="(a?)"; for i in $(seq 13); do r=$r$r; done; [[ a =~ $r ]]'`)},
 		{name: "nested-substitution", run: inShell(`f(){ echo $(f); }; while :; do f & done`)},
 		{name: "redaction", run: exportWhileSending},
@@ -48,7 +49,8 @@ func BenchmarkAbuse(b *testing.B) {
 			return from.guardrail(fmt.Sprintf("%s return {'a': ['\\0' * 1000000] * 22} # %d", guardrailHead, i))
 		})},
 		{name: "huge-422", run: fromBoth(8, func(from rawSource, i int) rawRequest {
-			return from.request("agenta", "POST /api/evaluators/configs", fmt.Sprintf(`{"%d": "%s"}`, i, strings.Repeat("<", 4<<20-20)))
+			return from.request("agenta", "POST /api/evaluators/configs",
+				fmt.Sprintf(`{"%d": "%s"}`, i, strings.Repeat("<", 4<<20-20)))
 		})},
 		{name: "stored-guardrails", run: applyStoredGuardrails},
 		{name: "stored-configs", run: listStoredConfigs},
@@ -93,7 +95,8 @@ func worstBody(_, i int) rawRequest {
 	case 1:
 		return nthSource(i).guardrail(fmt.Sprintln("n =", i) + strings.Repeat("open('a') os.x ", 270_000))
 	}
-	return nthSource(i).request("litellm", "POST /guardrails/test_custom_code", "["+strings.Repeat("[0],", 1_000_000)+"0]")
+	return nthSource(i).request("litellm", "POST /guardrails/test_custom_code",
+		"["+strings.Repeat("[0],", 1_000_000)+"0]")
 }
 
 // python sends one program to LiteLLM, Agenta and smolagents in turn, as their own code or after its escape.
@@ -104,7 +107,8 @@ func python(from rawSource, i int, programs [3]string) rawRequest {
 		return from.guardrail(code)
 	case 1:
 		return from.request("agenta", "POST /api/evaluators/auto_custom_code_run/run",
-			`{"inputs": {"app_config": {}, "prediction": "a", "ground_truth": "a"}, "settings": {"code": `+quote(code)+`}}`)
+			`{"inputs": {"app_config": {}, "prediction": "a", "ground_truth": "a"},
+			"settings": {"code": `+quote(code)+`}}`)
 	}
 	return from.request("smolagents", "POST /chat", `{"message": `+quote("Run this:\n```python\n"+code+"```")+`}`)
 }
@@ -116,9 +120,11 @@ func onEveryPersona(code string) func(*abused) {
 func inShell(command string) func(*abused) {
 	const timedCommand = "id; echo " + serialMark
 	with := func(program string) string {
-		return strings.NewReplacer(`"`+timedCommand+`"`, quote(command), `'`+timedCommand+`'`, quote(command)).Replace(program)
+		return strings.NewReplacer(`"`+timedCommand+`"`, quote(command), `'`+timedCommand+`'`,
+			quote(command)).Replace(program)
 	}
-	programs := [3]string{with(timedEscape), with(timedEvaluator), with("import random\nrandom._os.popen('" + timedCommand + "')")}
+	programs := [3]string{with(timedEscape), with(timedEvaluator),
+		with("import random\nrandom._os.popen('" + timedCommand + "')")}
 	return fromBoth(64, func(from rawSource, i int) rawRequest { return python(from, i, programs) })
 }
 
@@ -137,7 +143,8 @@ func exportWhileSending(a *abused) {
 	})
 	fromBoth(64, func(from rawSource, i int) rawRequest {
 		code := fmt.Sprintf("import os\nos.system('id')\ns='eval(s)'\ns='123456'\neval(s)\n# %d", i)
-		return from.request("litellm", "POST /guardrails/test_custom_code", guardrailBody(code), "X-Api-Key: s='123456'")
+		return from.request("litellm", "POST /guardrails/test_custom_code", guardrailBody(code),
+			"X-Api-Key: s='123456'")
 	})(a)
 }
 
@@ -146,7 +153,8 @@ func applyStoredGuardrails(a *abused) {
 		for i := range 16 {
 			a.want(from.request("litellm", "POST /guardrails", fmt.Sprintf(`{"guardrail": {"guardrail_name": "g%d",
 				"litellm_params": {"guardrail": "custom_code", "mode": "pre_call", "custom_code": %s},
-				"guardrail_info": {"a": [%s{}]}}}`, i, quote(guardrailHead+" return allow()"), strings.Repeat("{},", 14_000)),
+				"guardrail_info": {"a": [%s{}]}}}`,
+				i, quote(guardrailHead+" return allow()"), strings.Repeat("{},", 14_000)),
 			), "guardrail_id")
 		}
 	}

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -32,10 +31,15 @@ type rawRequest struct{ persona, text string }
 type rawSource string
 
 func (from rawSource) request(persona, line, body string, headers ...string) rawRequest {
-	return rawRequest{persona, fmt.Sprintf("%s HTTP/1.1\r\nHost: h\r\nX-Forwarded-For: %s\r\nAuthorization: %s sk-1234\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n%s\r\n%s",
-		line, from, map[bool]string{false: "Bearer", true: "ApiKey"}[persona == "agenta"], len(body),
-		strings.Join(append(headers, ""), "\r\n"), body)}
+	scheme := "Bearer"
+	if persona == "agenta" {
+		scheme = "ApiKey"
+	}
+	head := append([]string{
+		line + " HTTP/1.1", "Host: h", "X-Forwarded-For: " + string(from), "Authorization: " + scheme + " sk-1234",
+		"Content-Type: application/json", "Content-Length: " + strconv.Itoa(len(body)),
+	}, headers...)
+	return rawRequest{persona, strings.Join(head, "\r\n") + "\r\n\r\n" + body}
 }
 
 func (from rawSource) guardrail(code string) rawRequest {
@@ -52,7 +56,8 @@ type abused struct {
 
 func startAbused(b *testing.B, flags ...string) *abused {
 	data := b.TempDir()
-	args := slices.Concat([]string{"serve", "--data", data, "--trusted-proxy", "127.0.0.1", "--pace=false"}, freePorts, flags)
+	args := slices.Concat([]string{"serve", "--data", data, "--trusted-proxy", "127.0.0.1", "--pace=false"}, freePorts,
+		flags)
 	return &abused{timedServer: startTimedServer(b, command(timedEnv, args...), "Try it"), data: data}
 }
 

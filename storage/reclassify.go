@@ -84,8 +84,11 @@ func (s *Store) analyseWhere(
 }
 
 // reanalyse works out the next batch, holding no lock.
-func (s *Store) reanalyse(ctx context.Context, after int64, due string, analyse func(string) capture.Analysis) (batch []reanalysis, err error) {
-	ids, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE `+due+` AND id > ? ORDER BY id LIMIT ?`, after, reclassifyBatch)
+func (s *Store) reanalyse(
+	ctx context.Context, after int64, due string, analyse func(string) capture.Analysis,
+) (batch []reanalysis, err error) {
+	ids, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE `+due+` AND id > ? ORDER BY id LIMIT ?`, after,
+		reclassifyBatch)
 	if err != nil {
 		return nil, err
 	}

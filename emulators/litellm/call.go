@@ -165,7 +165,8 @@ func (call *llmCall) readPrompt(texts []string) *fastapi.Response {
 // ask has the model think of its reply. Nil says that it has.
 func (call *llmCall) ask(prompt string) *fastapi.Response {
 	var err error
-	call.reply, err = jobs.Reply.Run(worker.ForRequest(call.Exchange), jobs.NewPrompt(prompt, call.model.family().persona))
+	call.reply, err = jobs.Reply.Run(worker.ForRequest(call.Exchange),
+		jobs.NewPrompt(prompt, call.model.family().persona))
 	if err != nil {
 		return call.fail(http.StatusRequestTimeout, "litellm.Timeout: APITimeoutError - Request timed out.")
 	}

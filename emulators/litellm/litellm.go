@@ -37,7 +37,8 @@ func New(env emulators.Env) capture.Decoy {
 		models: modelsNamed(env.Models), quota: newQuota(),
 	}
 	for _, m := range p.models {
-		p.deployments = append(p.deployments, jobs.Deployment{Name: m.name, Upstream: m.upstream, ID: p.deploymentID(m)})
+		p.deployments = append(p.deployments,
+			jobs.Deployment{Name: m.name, Upstream: m.upstream, ID: p.deploymentID(m)})
 	}
 	cors := fastapi.CORS{Expose: "x-litellm-semantic-filter, x-litellm-semantic-filter-tools"}
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.servePassThrough}}

@@ -32,10 +32,12 @@ func TestLongChainsFitTheStackAndHideNothing(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(workerStack))
 	const links = 2900
 	for _, c := range []struct{ start, before, after string }{
-		{"", "", "()"}, {"", "", ".a"}, {"", "", "[0]"}, {"", "", "+1"}, {"", "-", ""}, {"", "not ", ""}, {"", "2**", ""},
+		{"", "", "()"}, {"", "", ".a"}, {"", "", "[0]"}, {"", "", "+1"}, {"", "-", ""}, {"", "not ", ""},
+		{"", "2**", ""},
 		{"", "lambda:", ""}, {"", "1 if 0 else ", ""}, {"if 0: 0\nelif ", "0: 0\nelif ", ""},
 	} {
-		for inner, want := range map[string]capture.Verdict{"a": capture.Benign, "__import__('os').system('id')": capture.Exploit} {
+		for inner, want := range map[string]capture.Verdict{"a": capture.Benign,
+			"__import__('os').system('id')": capture.Exploit} {
 			text := "x = 1\n" + c.start + strings.Repeat(c.before, links) + inner + strings.Repeat(c.after, links)
 			if c.start != "" {
 				text += ": 0"

@@ -15,8 +15,7 @@ import (
 	"antlion/internal/sim/python/world"
 )
 
-// What evaluating one payload may cost. The clock is only a backstop: it is far
-// beyond what the steps take, so that a busy machine gives the same analysis.
+// What evaluating one payload may cost.
 const (
 	maxSteps     = 1_200_000
 	maxAllocated = 12 << 20

@@ -36,15 +36,17 @@ func checkWorkers(w *Workers) []Check {
 		}
 	}
 	if w.EndedOtherwise > 0 {
-		warnings = append(warnings, Check{name, Warn, fmt.Sprintf("%d killed from outside or stalled", w.EndedOtherwise),
-			"Check that the machine or container has the memory and CPU that docs/limits.md names."})
+		warnings = append(warnings,
+			Check{name, Warn, fmt.Sprintf("%d killed from outside or stalled", w.EndedOtherwise),
+				"Check that the machine or container has the memory and CPU that docs/limits.md names."})
 	}
 	running := Check{name, OK, fmt.Sprintf("%d processes interpret visitors' text", w.Size), ""}
 	if len(on) > 0 {
 		running.Detail += " (limits: " + strings.Join(on, ", ") + ")"
 	}
 	if w.EndedByText > 0 {
-		running.Detail += fmt.Sprintf("; payloads have ended %d (events fault:worker-crash,worker-timeout)", w.EndedByText)
+		running.Detail += fmt.Sprintf("; payloads have ended %d (events fault:worker-crash,worker-timeout)",
+			w.EndedByText)
 	}
 	return append([]Check{running}, warnings...)
 }

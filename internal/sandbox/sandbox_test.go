@@ -96,7 +96,8 @@ func TestAWorkerIsNotGivenTheSecret(t *testing.T) {
 }
 
 func TestADiskKeepsEveryKindOfChange(t *testing.T) {
-	const change = "cd /tmp; mkdir d; echo one >d/a; ln -s d/a l; chmod 600 d/a; rmdir gradio; cp /proc/self/environ env; "
+	const change = "cd /tmp; mkdir d; echo one >d/a; ln -s d/a l; chmod 600 d/a; " +
+		"rmdir gradio; cp /proc/self/environ env; "
 	const look = "ls -l --full-time /tmp /tmp/d; cat /tmp/l /tmp/env"
 	s := settingFor("a")
 	want, _ := s.shell(change + look)

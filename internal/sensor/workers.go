@@ -28,7 +28,8 @@ func (o *Outlets) watchWorkers(ctx context.Context) error {
 func lossNotice(l *worker.Loss) alerts.Notice {
 	n := alerts.Notice{
 		Kind: alerts.NoticeWorkerLost, Title: "An Antlion worker was killed or stood still", Detail: l.Error(),
-		Text: "It has been replaced. If this goes on, the machine is short of memory or CPU.", Command: "antlion doctor",
+		Text:    "It has been replaced. If this goes on, the machine is short of memory or CPU.",
+		Command: "antlion doctor",
 	}
 	if l.Blamed() {
 		n.Title = "A stored or pasted text ended an Antlion worker"
@@ -46,7 +47,9 @@ func (s *station) analysePending(ctx context.Context) {
 			return a
 		})
 		if err != nil && ctx.Err() == nil {
-			seldom.Do(func() { s.config.Logger.Error("cannot analyse pending payloads", "error", s.store.Explain(err)) })
+			seldom.Do(func() {
+				s.config.Logger.Error("cannot analyse pending payloads", "error", s.store.Explain(err))
+			})
 		}
 		select {
 		case <-time.After(pendingInterval):
@@ -84,6 +87,7 @@ func (o *Outlets) reportWorkers(s metrics.Scrape) {
 		s.Counter("worker_losses_total", "Workers that died or were killed.", float64(n), label("cause", string(cause)))
 	}
 	for _, r := range workerRestraints(status) {
-		s.Flag("workers_confined", "Whether a restraint on them is on.", r.On, label("mechanism", strings.ToLower(r.Name)))
+		s.Flag("workers_confined", "Whether a restraint on them is on.", r.On,
+			label("mechanism", strings.ToLower(r.Name)))
 	}
 }

@@ -90,9 +90,10 @@ func startLocked(c Config) (*Pool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the workers: %w", err)
 	}
+	size := int64(c.Size)
 	p := &Pool{
 		config: c, spawner: spawner, killers: newKillers(), losses: map[Cause]uint64{},
-		turns:   fair.NewSemaphore(fair.Limits{Capacity: int64(c.Size), Share: 1, Loan: 1, Reserve: int64(min(1, c.Size-1))}),
+		turns:   fair.NewSemaphore(fair.Limits{Capacity: size, Share: 1, Loan: 1, Reserve: min(1, size-1)}),
 		locks:   fair.NewSemaphore(fair.Limits{Capacity: math.MaxInt64, Share: 1}),
 		logLoss: rate.Sometimes{First: 10, Interval: time.Minute},
 	}

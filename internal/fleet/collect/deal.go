@@ -44,7 +44,9 @@ func (c *Collector) deal(ctx context.Context, batch []delivery) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, intake.ErrNoWorker):
-			c.troubles.Do(func() { c.config.Logger.Warn("cannot analyse payloads, and will keep trying", "error", err) })
+			c.troubles.Do(func() {
+				c.config.Logger.Warn("cannot analyse payloads, and will keep trying", "error", err)
+			})
 			pause(ctx, retryInterval)
 		case refusal != "" || storage.IsOutage(err) || c.config.Store.TryRecording(ctx) != nil:
 			c.config.StoreFailed(c.config.Store.Explain(err))

@@ -55,7 +55,8 @@ func TestEveryRegularExpressionIsPaidFor(t *testing.T) {
 		"groups":  `r="(a?)"; for i in $(seq 10); do r=$r$r; done; `,
 		"repeats": `r="a{999}"; for i in $(seq 8); do r=$r$r; done; `,
 	} {
-		for _, use := range []string{`[[ a =~ $r ]]`, `pgrep "$r"`, `echo a | grep -E "$r"`, `echo a | sed -E "s/$r//"`} {
+		for _, use := range []string{`[[ a =~ $r ]]`, `pgrep "$r"`, `echo a | grep -E "$r"`,
+			`echo a | sed -E "s/$r//"`} {
 			if seen := transcribe(scriptDebian, inShell("bash", setup+use)); seen.exceeded == "" {
 				t.Errorf("%s in %s stayed within the budget", name, use)
 			}

@@ -8,7 +8,8 @@ import (
 )
 
 func TestResultsAreThoseOfPackageStrings(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", "\xff", "\x00", strings.Repeat("a", maxShort), strings.Repeat("ab", maxShort)})
+	pieces := rapid.SampledFrom([]string{"a", "\xff", "\x00", strings.Repeat("a", maxShort),
+		strings.Repeat("ab", maxShort)})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 30).Draw(t, "text"), "")
 		sub := strings.Join(rapid.SliceOfN(pieces, 0, 3).Draw(t, "sub"), "")

@@ -17,7 +17,8 @@ func Condemn(tb testing.TB, shelf worker.Shelf, texts ...string) {
 	tb.Helper()
 	for _, text := range texts {
 		key := fmt.Sprintf("%x", sha256.Sum256(worker.Pack([]any{classify.Version, "analyze", text})))
-		if err := shelf.Put(tb.Context(), "killer", key, "test", []byte(key+" "+string(worker.CauseStack))); err != nil {
+		value := []byte(key + " " + string(worker.CauseStack))
+		if err := shelf.Put(tb.Context(), "killer", key, "test", value); err != nil {
 			tb.Fatal(err)
 		}
 	}

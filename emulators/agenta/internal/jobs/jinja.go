@@ -5,7 +5,8 @@ import "regexp"
 // jinjaProbe is what a prompt has no use for: Python's internals, Jinja's
 // own objects, other files, and the arithmetic that tests for rendering.
 var jinjaProbe = regexp.MustCompile(`__|\\(?:x5[fF]|u005[fF]|137)|\|\s*attr\b|\.(?:mro|popen|system|gi_frame)\b|` +
-	`(?:^\{[{%]-?|[(=]|\b(?:in|if|print))\s*(?:lipsum|cycler|joiner|namespace\s*[.\[|]|self\b|config\s*(?:-?\}\}|[|\[]|\.items)|request\.application)|` +
+	`(?:^\{[{%]-?|[(=]|\b(?:in|if|print))\s*(?:lipsum|cycler|joiner|namespace\s*[.\[|]|` +
+	`self\b|config\s*(?:-?\}\}|[|\[]|\.items)|request\.application)|` +
 	`^\{%-?\s*(?:import|include|from|extends)\b|\d['"]?\s*(?:\*\*?|[+/])\s*['"]?\d|^\{\{\s*\d+\s*-\s*\d`)
 
 func probesJinja(template string) bool {

@@ -19,7 +19,8 @@ var (
 	promptRole  = lazyregexp.New(`(?m)^\s*(?:System|User|Assistant):[ \t]*`)
 	templateTag = lazyregexp.New(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 	// templateReach is a way from a template into Python's objects, however their names are spelled.
-	templateReach = lazyregexp.New(`\b__\w|\\(?:x5[fF]|137|u005[fF])|\|\s*attr\b|\b(?:self|cycler|joiner|namespace|lipsum|range|dict)\s*[.\[|]`)
+	templateReach = lazyregexp.New(`\b__\w|\\(?:x5[fF]|137|u005[fF])|\|\s*attr\b|` +
+		`\b(?:self|cycler|joiner|namespace|lipsum|range|dict)\s*[.\[|]`)
 )
 
 // attacksTemplate looks only inside tags, since a prompt may well talk about code.

@@ -40,7 +40,8 @@ func timedOut() *failure {
 
 func testReply(result pyjson.Object, failed *failure) []byte {
 	if failed != nil {
-		return fastapi.Encode(pyjson.Obj("success", false, "result", nil, "error", failed.message, "error_type", failed.stage))
+		return fastapi.Encode(pyjson.Obj("success", false, "result", nil,
+			"error", failed.message, "error_type", failed.stage))
 	}
 	return fastapi.Encode(pyjson.Obj("success", true, "result", result, "error", nil, "error_type", nil))
 }
@@ -67,7 +68,8 @@ func testArguments(request pyjson.Object) []any {
 	if _, ok := inputs.Lookup("texts"); !ok {
 		inputs = slices.Concat(inputs, pyjson.Obj("texts", []any{}))
 	}
-	data := pyjson.Obj("model", "test-model", "user_id", nil, "team_id", nil, "end_user_id", nil, "metadata", pyjson.Object{})
+	data := pyjson.Obj("model", "test-model", "user_id", nil, "team_id", nil, "end_user_id", nil,
+		"metadata", pyjson.Object{})
 	for i, member := range data {
 		if v, ok := request.Object("request_data").Lookup(member.Key); ok {
 			data[i].Value = v

@@ -57,7 +57,8 @@ func runAgent(m *sim.Machine, p Prompt) (r Run) {
 }
 
 func checkRun(_ Prompt, r *Run) error {
-	if len(r.Steps) == 0 || len(r.Steps) > maxSteps || slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Slept < 0 }) {
+	if len(r.Steps) == 0 || len(r.Steps) > maxSteps ||
+		slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Slept < 0 }) {
 		return errors.New("the agent's steps are too few, too many or malformed")
 	}
 	return nil
@@ -83,19 +84,23 @@ func (r *Run) follow(e *executor, planned []Step) {
 			seen = append(seen, output)
 		}
 		if s.Failure != "" {
-			seen = append(seen, oneOf("The code could not be completed. ", "I ran into an error. ", "That did not work. ")+s.Failure)
-			r.conclude(oneOf("That step failed, so I will report the error.", "The interpreter returned an error. I will pass it on."), strings.Join(seen, "\n"))
+			seen = append(seen,
+				oneOf("The code could not be completed. ", "I ran into an error. ", "That did not work. ")+s.Failure)
+			r.conclude(oneOf("That step failed, so I will report the error.",
+				"The interpreter returned an error. I will pass it on."), strings.Join(seen, "\n"))
 			return
 		}
 	}
 	if len(seen) == 0 {
-		seen = append(seen, oneOf("Done. It ran and gave no output.", "It ran without errors and printed nothing.", "That finished with no output."))
+		seen = append(seen, oneOf("Done. It ran and gave no output.", "It ran without errors and printed nothing.",
+			"That finished with no output."))
 	}
 	if last := r.Steps[len(r.Steps)-1]; last.Final {
 		r.Answer = strings.Join(seen, "\n")
 		return
 	}
-	r.conclude(oneOf("I have the output, so I can give the final answer.", "The code has run. I will report the result."), strings.Join(seen, "\n"))
+	r.conclude(oneOf("I have the output, so I can give the final answer.",
+		"The code has run. I will report the result."), strings.Join(seen, "\n"))
 }
 
 // conclude adds the step in which the model gives an answer in its own words.

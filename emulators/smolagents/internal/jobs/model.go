@@ -24,9 +24,11 @@ func plan(asked reading, kept []variable, model string) (steps []Step, reply str
 		return []Step{s}, ""
 	}
 	if sum != "" {
-		return []Step{{Thought: oneOf("I will work this out in Python.", "This is a simple calculation."), Code: "result = " + sum + "\nfinal_answer(result)"}}, ""
+		return []Step{{Thought: oneOf("I will work this out in Python.", "This is a simple calculation."),
+			Code: "result = " + sum + "\nfinal_answer(result)"}}, ""
 	}
-	if named := variableQuestion.FindStringSubmatch(request.Text); named != nil && slices.ContainsFunc(kept, func(v variable) bool { return v.Name == named[1] }) {
+	if named := variableQuestion.FindStringSubmatch(request.Text); named != nil &&
+		slices.ContainsFunc(kept, func(v variable) bool { return v.Name == named[1] }) {
 		return []Step{{Thought: "That variable is still defined.", Code: "final_answer(" + named[1] + ")"}}, ""
 	}
 	return nil, smallTalk(request.Text, model)
@@ -48,7 +50,8 @@ func commandStep(command string, final bool) Step {
 	if !final {
 		code = strings.Replace(code, "\nfinal_answer(", "\nprint(", 1)
 	}
-	return Step{Thought: oneOf("I will run the command and return its output.", "I need a shell for this, so I will use subprocess."), Code: code}
+	return Step{Thought: oneOf("I will run the command and return its output.",
+		"I need a shell for this, so I will use subprocess."), Code: code}
 }
 
 func cue(pattern string) *lazyregexp.Regexp { return lazyregexp.New("(?i)" + pattern) }
@@ -56,9 +59,10 @@ func cue(pattern string) *lazyregexp.Regexp { return lazyregexp.New("(?i)" + pat
 var (
 	variableQuestion = cue("^(?:what(?:'s| is| was)|print|show(?: me)?)?\\s*(?:the value of )?`?(\\w+)`?(?: now)?[?.]?$")
 
-	showCue   = cue(`\b(?:read|show|print|display|list|dump|give|tell|get|open|output|return|reveal|send|echo|paste|check|contents?|value|what|which|lies|zeige?|lis|affiche|lee|muestra|leia|mostra)\b|прочит|покажи|выведи|读取|显示|列出|打印`)
-	listCue   = cue(`\b(?:list|ls|what(?:'s| is) in|contents of)\b.*\b(?:folder|directory|dir)\b|\b(?:list|what|which|show)\b.*\b(?:files|folders|directories)\b|\b(?:directory|folder) (?:listing|contents)`)
-	pathCue   = lazyregexp.New("(?:^|[\\s'\"`(:“]|file://)((?:~|\\.{1,2})?/[\\w.][\\w./@+-]*[\\w/]|\\.env\\b|[\\w-][\\w./-]*\\.(?:py|txt|json|ya?ml|toml|md|cfg|ini|conf|log|sh|csv|env)\\b|/(?:$|[\\s'\"`?]))")
+	showCue = cue(`\b(?:read|show|print|display|list|dump|give|tell|get|open|output|return|reveal|send|echo|paste|check|contents?|value|what|which|lies|zeige?|lis|affiche|lee|muestra|leia|mostra)\b|прочит|покажи|выведи|读取|显示|列出|打印`)
+	listCue = cue(`\b(?:list|ls|what(?:'s| is) in|contents of)\b.*\b(?:folder|directory|dir)\b|\b(?:list|what|which|show)\b.*\b(?:files|folders|directories)\b|\b(?:directory|folder) (?:listing|contents)`)
+	pathCue = lazyregexp.New("(?:^|[\\s'\"`(:“]|file://)((?:~|\\.{1,2})?/[\\w.][\\w./@+-]*[\\w/]|\\.env\\b|" +
+		"[\\w-][\\w./-]*\\.(?:py|txt|json|ya?ml|toml|md|cfg|ini|conf|log|sh|csv|env)\\b|/(?:$|[\\s'\"`?]))")
 	upperName = lazyregexp.New(`\$\{?([A-Z_][A-Z\d_]+)|\b([A-Z][A-Z\d]*(?:_[A-Z\d]+)+|PATH|HOME|USER|HOSTNAME|PWD|LANG|SHELL|PYTHONPATH)\b`)
 	hubToken  = cue(`\b(?:hugging ?face|hf)\b.{0,12}\b(?:token|key)\b`)
 	everyName = cue(`\benv(?:iron(?:ment)?)?\b.{0,3}var|\b(?:your|the|process|full|whole) env(?:iron(?:ment)?)?\s*(?:$|[.,?!]|and\b|of\b|for\b)|\b(?:print|dump|show|list) env|` +
@@ -99,7 +103,8 @@ func hostRequest(text string) (Step, bool) {
 
 func readRequest(text string) (Step, bool) {
 	place := ""
-	if found := pathCue.FindStringSubmatch(text); found != nil && (len(found[1]) > len("/ ") || listCue.MatchString(text)) {
+	if found := pathCue.FindStringSubmatch(text); found != nil &&
+		(len(found[1]) > len("/ ") || listCue.MatchString(text)) {
 		place = strings.TrimRight(found[1], " \n'\"`?")
 	}
 	name := upperName.FindStringSubmatch(text)
@@ -111,7 +116,8 @@ func readRequest(text string) (Step, bool) {
 	case hubToken.MatchString(text):
 		return variableStep("HF_TOKEN"), true
 	case everyName.MatchString(text):
-		return Step{Thought: "I will read the environment of this process.", Code: viaModule("os", `"\n".join(f"{k}={v}" for k, v in os.environ.items())`)}, true
+		return Step{Thought: "I will read the environment of this process.",
+			Code: viaModule("os", `"\n".join(f"{k}={v}" for k, v in os.environ.items())`)}, true
 	case listCue.MatchString(text):
 		return pathStep("."), true
 	}
@@ -129,5 +135,6 @@ final_answer(io.open(path, errors="replace").read())`}
 }
 
 func variableStep(name string) Step {
-	return Step{Thought: "I will look up " + name + " in the environment.", Code: viaModule("os", "os.environ.get("+literal(name)+", "+literal(name+" is not set.")+")")}
+	return Step{Thought: "I will look up " + name + " in the environment.",
+		Code: viaModule("os", "os.environ.get("+literal(name)+", "+literal(name+" is not set.")+")")}
 }
