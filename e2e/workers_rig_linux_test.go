@@ -47,8 +47,8 @@ func (s *sensor) idleWorkers() (spawner int, workers []int) {
 	eventually(s.t, "idle workers", func() bool {
 		m := s.scrape()
 		workers = livingChildren(spawner)
-		wanted := m["antlion_workers_wanted"]
-		return m["antlion_workers"] == wanted && strconv.Itoa(len(workers)) == wanted && m["antlion_workers_busy"] == "0"
+		wanted, busy := m["antlion_workers_wanted"], m["antlion_workers_busy"]
+		return m["antlion_workers"] == wanted && strconv.Itoa(len(workers)) == wanted && busy == "0"
 	})
 	return spawner, workers
 }

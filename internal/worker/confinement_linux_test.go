@@ -99,7 +99,8 @@ func TestAWorkerInheritsNoSecretAndNoFile(t *testing.T) {
 		switch open, _ := os.Readlink(descriptor); {
 		case strings.HasPrefix(open, "socket:"):
 			sockets[open] = true
-		case !strings.HasPrefix(open, "anon_inode:") && !strings.HasPrefix(open, "/sys/fs/cgroup/"): // the runtime's own
+		case strings.HasPrefix(open, "anon_inode:"), strings.HasPrefix(open, "/sys/fs/cgroup/"): // the runtime's own
+		default:
 			t.Errorf("the worker holds %s", open)
 		}
 	}

@@ -111,7 +111,7 @@ func begin(t *testing.T, p *Pool, source string) <-chan error {
 		_, err := misbehave.Run(For(t.Context(), source), "sleep")
 		ended <- err
 	}()
-	eventually(t, "the job", func() bool { now := p.Status(); return now.Busy+now.Waiting > before.Busy+before.Waiting })
+	eventually(t, "the job", func() bool { s := p.Status(); return s.Busy+s.Waiting > before.Busy+before.Waiting })
 	return ended
 }
 
