@@ -62,7 +62,8 @@ python3 - <<'END'` + program + "END\n")
 	}
 	spawner, workers := s.idleWorkers()
 	for _, pid := range append(workers, spawner) {
-		if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); filepath.Base(program) != filepath.Base(binary) {
+		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+		if filepath.Base(program) != filepath.Base(binary) {
 			t.Errorf("a child runs %q", program)
 		}
 	}
@@ -90,7 +91,7 @@ func TestOthersAreAnsweredWhileOneSourceSendsBombs(t *testing.T) {
 			answered.Add(1)
 		})
 	}
-	eventually(t, "the bombs to arrive", func() bool { return len(s.payloads()) == bombs })
+	eventually(t, "the bombs to arrive", func() bool { return s.scrape()["antlion_connections"] == strconv.Itoa(bombs) })
 	if got := litellmShell(s.visitor("198.51.100.9"))("id"); !strings.HasPrefix(got, "uid=") || answered.Load() > bombs/2 {
 		t.Errorf("got %q after %d of %d bombs", got, answered.Load(), bombs)
 	}
