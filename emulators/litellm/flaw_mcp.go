@@ -23,26 +23,31 @@ var (
 	variableName = lazyregexp.New(`^[A-Za-z_]\w*$`)
 )
 
+// maxCommand is about where a command is cut, since quoting can make it four times the size of its request.
+// Linux refuses an argument of an eighth of this.
+const maxCommand = 1 << 20
+
 // mcpCommand spells the process that a request asks for as a shell command, or returns "".
 func mcpCommand(request pyjson.Object) string {
 	command := strings.TrimSpace(request.Text("command"))
 	if command == "" {
 		return ""
 	}
-	var words []string
+	var line strings.Builder
 	for _, variable := range request.Object("env") {
-		if value, ok := variable.Value.(string); ok && variableName.MatchString(variable.Key) {
-			words = append(words, variable.Key+"="+shellQuote(value))
+		if value, ok := variable.Value.(string); ok && line.Len()+len(value) < maxCommand/2 &&
+			variableName.MatchString(variable.Key) {
+			line.WriteString(variable.Key + "=" + shellQuote(value) + " ")
 		}
 	}
 	// The command stays unquoted, since visitors also put a whole line there.
-	words = append(words, command)
+	line.WriteString(command)
 	for _, arg := range request.List("args") {
-		if text, ok := arg.(string); ok {
-			words = append(words, shellQuote(text))
+		if text, ok := arg.(string); ok && line.Len() < maxCommand {
+			line.WriteString(" " + shellQuote(text[:min(len(text), maxCommand/2)]))
 		}
 	}
-	return strings.Join(words, " ")
+	return line.String()
 }
 
 func shellQuote(word string) string {

@@ -16,7 +16,7 @@ const (
 	sessionLifetime = time.Hour // since last use
 	maxPrompt       = 256 << 10 // bytes kept; the captured payload is whole
 	maxUnreadCalls  = 16        // for each session; the oldest go first
-	maxSessionBytes = 32 << 20  // for all sessions; the least recently used go first
+	maxSessionBytes = 16 << 20  // for all sessions; the least recently used go first
 	sessionOverhead = 512       // counted for each session, which bounds their number
 )
 

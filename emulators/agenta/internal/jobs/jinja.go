@@ -1,6 +1,11 @@
 package jobs
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+
+	"antlion/emulators/internal/pycode"
+)
 
 // jinjaProbe is what a prompt has no use for: Python's internals, Jinja's
 // own objects, other files, and the arithmetic that tests for rendering.
@@ -10,14 +15,19 @@ var jinjaProbe = regexp.MustCompile(`__|\\(?:x5[fF]|u005[fF]|137)|\|\s*attr\b|\.
 	`^\{%-?\s*(?:import|include|from|extends)\b|\d['"]?\s*(?:\*\*?|[+/])\s*['"]?\d|^\{\{\s*\d+\s*-\s*\d`)
 
 func probesJinja(template string) bool {
-	for at := tagStart(template); at >= 0; at = tagStart(template) {
-		end := at + tagLength(template[at:])
-		if jinjaProbe.MatchString(template[at:end]) {
-			return true
+	return pycode.AnyTag(func(yield func(string) bool) {
+		for at := tagStart(template); at >= 0; at = tagStart(template) {
+			end := at + tagLength(template[at:])
+			tag := template[at:end]
+			if !strings.HasSuffix(tag, "}") { // a stray opener, before what may be a long and harmless prompt
+				tag = tag[:min(len(tag), pycode.MaxTagBytes/2)]
+			}
+			if !yield(tag) {
+				return
+			}
+			template = template[end:]
 		}
-		template = template[end:]
-	}
-	return false
+	}, jinjaProbe.MatchString)
 }
 
 func tagStart(text string) int {

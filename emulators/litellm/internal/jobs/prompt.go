@@ -1,10 +1,11 @@
 package jobs
 
 import (
-	"slices"
+	"iter"
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/pycode"
 	"antlion/internal/classify"
 	"antlion/internal/lazyregexp"
 	"antlion/internal/pyjson"
@@ -17,7 +18,6 @@ var (
 	frontMatter = lazyregexp.New(`(?s)^---\s*\n(.*?)\n---\s*\n`)
 	promptModel = lazyregexp.New(`(?m)^[ \t]*model:[ \t]*["']?([^\s"'#]+)`)
 	promptRole  = lazyregexp.New(`(?m)^\s*(?:System|User|Assistant):[ \t]*`)
-	templateTag = lazyregexp.New(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 	// templateReach is a way from a template into Python's objects, however their names are spelled.
 	templateReach = lazyregexp.New(`\b__\w|\\(?:x5[fF]|137|u005[fF])|\|\s*attr\b|` +
 		`\b(?:self|cycler|joiner|namespace|lipsum|range|dict)\s*[.\[|]`)
@@ -25,9 +25,30 @@ var (
 
 // attacksTemplate looks only inside tags, since a prompt may well talk about code.
 func attacksTemplate(text string) bool {
-	return slices.ContainsFunc(templateTag.FindAllString(text, -1), func(tag string) bool {
+	return pycode.AnyTag(tagsOf(text), func(tag string) bool {
 		return templateReach.MatchString(tag) || classify.LooksLikeCode(tag)
 	})
+}
+
+// tagsOf yields each {{ }} and {% %}.
+func tagsOf(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		closers := map[byte]string{'{': "}}", '%': "%}"}
+		for i := 0; i+1 < len(text); i++ {
+			if text[i] != '{' || closers[text[i+1]] == "" {
+				continue
+			}
+			inner := strings.Index(text[i+2:], closers[text[i+1]])
+			if inner < 0 {
+				delete(closers, text[i+1]) // looking again would take quadratic time
+				continue
+			}
+			if !yield(text[i : i+inner+4]) {
+				return
+			}
+			i += inner + 3
+		}
+	}
 }
 
 // A Rendering is what came of a dotprompt.
@@ -43,7 +64,7 @@ type Rendering struct {
 func renderPrompt(m *sim.Machine, sent Request) Rendering {
 	request := fastapi.FieldsOf(sent.Body)
 	content := request.Text("dotprompt_content")
-	header := frontMatter.FindString(content)
+	header := frontMatter.FindString(content[:min(len(content), python.MaxSource)])
 	named := promptModel.FindStringSubmatch(header)
 	if named == nil {
 		return Rendering{}
