@@ -28,19 +28,36 @@ func Content(head, body []byte) []byte {
 }
 
 func (r *request) decodedContent() []byte {
+	content, _ := r.decode(maxDecoded)
+	return content
+}
+
+// decodedSize decodes only a modest request. Any other counts as the largest.
+func (r *request) decodedSize() int64 {
+	if len(r.content) <= maxModestRequest {
+		if _, largest := r.decode(maxModestRequest); largest < maxModestRequest {
+			return int64(largest)
+		}
+	}
+	return maxDecoded
+}
+
+// decode cuts the output of each coding at limit, and says how large the largest was.
+func (r *request) decode(limit int64) (content []byte, largest int) {
 	codings := r.header.list("Content-Encoding")
 	if len(codings) == 0 && bytes.HasPrefix(r.content, []byte("\x1f\x8b")) {
 		codings = []string{"gzip"}
 	}
-	content := r.content
+	content = r.content
 	for _, coding := range slices.Backward(codings[max(0, len(codings)-maxCodings):]) {
-		content = decompress(strings.ToLower(coding), content)
+		content = decompress(strings.ToLower(coding), content, limit)
+		largest = max(largest, len(content))
 	}
-	return content
+	return content, largest
 }
 
 // decompress returns as much as it can decode, or data itself if that is nothing.
-func decompress(coding string, data []byte) []byte {
+func decompress(coding string, data []byte, limit int64) []byte {
 	var r io.Reader
 	var err error
 	switch coding {
@@ -57,7 +74,7 @@ func decompress(coding string, data []byte) []byte {
 	if err != nil {
 		return data
 	}
-	if decoded, _ := io.ReadAll(io.LimitReader(r, maxDecoded)); len(decoded) > 0 {
+	if decoded, _ := io.ReadAll(io.LimitReader(r, limit)); len(decoded) > 0 {
 		return decoded
 	}
 	return data

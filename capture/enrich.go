@@ -16,7 +16,8 @@ type enrichment struct {
 	*Exchange
 	scan        *scan
 	credentials credentialFinder
-	// overflow is the code that does not fit. It is judged as one text, so that filler cannot crowd it out.
+	// overflow is the code that does not fit, and what could not be searched.
+	// It is judged as one text, so that filler cannot crowd it out.
 	overflow strings.Builder
 }
 
@@ -92,10 +93,15 @@ func (n *enrichment) search(batch []value) {
 			v.searched, asked, texts = true, append(asked, v), append(texts, v.text)
 		}
 	}
-	if len(texts) > 0 {
-		for _, i := range n.examiner.FindCode(texts) {
-			asked[i].isCode = true
-		}
+	if len(texts) == 0 {
+		return
+	}
+	found, unread := n.examiner.FindCode(texts)
+	for _, i := range found {
+		asked[i].isCode = true
+	}
+	for _, i := range unread {
+		n.overflow.WriteString(texts[i] + "\n")
 	}
 }
 

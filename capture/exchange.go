@@ -60,8 +60,8 @@ func (x *Exchange) SetEndpoint(e Endpoint) { x.event.Endpoint = e }
 // SetUnrouted says whether the decoy lacks a route for the path.
 func (x *Exchange) SetUnrouted(unrouted bool) { x.event.Unrouted = unrouted }
 
-// Submit says that text, found in the named field, is submitted code. It
-// returns once the payload is committed, and only then may the text be parsed.
+// Submit says that text, found in the named field, is submitted code. Unless the recorder
+// has an Examine, it returns once the payload is committed, and only then may the text be parsed.
 // After an error the visitor gets the decoy's reply for [FaultInternal],
 // whatever the handler writes. Blank text is ignored.
 func (x *Exchange) Submit(field, text string) error {
@@ -90,12 +90,18 @@ func (x *Exchange) Flag(f Finding) {
 // connection may have to make room, or the server stop: then ctx ends, and so should the wait.
 func (x *Exchange) Queue() (ctx context.Context, done func()) { return x.conn.patience, x.conn.queue() }
 
-// Fail notes why the request's text could not be interpreted. The handler's reply is
-// still sent. If a worker was lost, the payloads submitted so far count as partial.
-func (x *Exchange) Fail(f Fault) {
-	if x.event.Fault = cmp.Or(x.event.Fault, f); f == FaultWorkerCrash || f == FaultWorkerTimeout {
-		for _, s := range x.event.Submissions {
-			s.Payload.Analysis.Partial = true
+// Fail notes why the request's text could not be interpreted. The handler's reply is still sent.
+// If a worker was lost, the payloads submitted so far count as partial. Unless the text was
+// to blame, they also count as out of date, so that they are analysed again.
+func (x *Exchange) Fail(f Fault, blamed bool) {
+	if x.event.Fault = cmp.Or(x.event.Fault, f); f != FaultWorkerCrash && f != FaultWorkerTimeout {
+		return
+	}
+	for _, s := range x.event.Submissions {
+		if a := &s.Payload.Analysis; a.Version > 0 && !a.Partial {
+			if a.Partial = true; !blamed {
+				a.Version--
+			}
 		}
 	}
 }

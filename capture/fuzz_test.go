@@ -13,8 +13,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"antlion/internal/fair"
 )
 
 // A script is a socket whose input arrives in pieces of one size, and then ends.
@@ -107,11 +105,7 @@ func serveScript(t *testing.T, input []byte, piece uint8, proxies []netip.Prefix
 		t.Fatal(log.String())
 	}
 	l := s.limiter
-	held := l.replies.Load()
-	for _, lane := range []*fair.Semaphore{l.modest.room, l.large.room, l.work.small, l.work.modest, l.work.large} {
-		held += lane.Held()
-	}
-	if len(l.open)+len(l.perSource)+l.live != 0 || held != 0 {
+	if len(l.open)+len(l.perSource)+l.live+len(c.room)+len(c.working) != 0 || l.replies.Load() != 0 {
 		t.Error("the connection kept some of its claims")
 	}
 	return events

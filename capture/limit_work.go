@@ -3,46 +3,57 @@ package capture
 import (
 	"bytes"
 	"context"
+	"math"
 
 	"antlion/internal/fair"
 )
 
 // Decoding, analysis and the store copy bytes many times over, so only this many are worked on at once.
 var (
-	smallWork  = fair.Limits{Capacity: 4 << 20, Share: 128 << 10}
+	// ownWork comes first. A request that is not small takes its source's whole share,
+	// so that it never holds a lane while it queues behind that source's other requests.
+	ownWork    = fair.Limits{Capacity: math.MaxInt64, Share: 128 << 10}
+	smallWork  = fair.Limits{Capacity: 4 << 20, Share: ownWork.Share}
 	modestWork = fair.Limits{Capacity: 5 * maxModestRequest, Share: maxModestRequest, Reserve: maxModestRequest}
 	largeWork  = fair.Limits{Capacity: MaxBody + 1<<20, Share: 1 << 20, Reserve: 1 << 20}
 	// storedWork is for what a handler reads of earlier requests. It is taken last.
 	storedWork = fair.Limits{Capacity: 2 << 20, Share: 512 << 10, Reserve: 512 << 10}
 )
 
-type workLanes struct{ small, modest, large, stored *fair.Semaphore }
+type workLanes struct{ own, small, modest, large, stored *fair.Semaphore }
 
 func newWorkLanes() workLanes {
 	return workLanes{
-		fair.NewSemaphore(smallWork), fair.NewSemaphore(modestWork),
+		fair.NewSemaphore(ownWork), fair.NewSemaphore(smallWork), fair.NewSemaphore(modestWork),
 		fair.NewSemaphore(largeWork), fair.NewSemaphore(storedWork),
 	}
 }
 
 // startWork waits until there is room to look into the request. Without it, that is recorded as mere bytes.
 func (c *conn) startWork(x *Exchange) bool {
-	size, lane := c.received.Load(), c.limiter.work.small
+	size, lanes := c.received.Load(), c.limiter.work
 	if x.request.compressed() {
-		size = maxDecoded
+		size = max(size, x.request.decodedSize())
 	}
+	own, lane := size, lanes.small
 	if size > maxModestRequest {
-		lane = c.limiter.work.large
+		own, lane = ownWork.Share, lanes.large
 	} else if size > freeBytes {
-		lane = c.limiter.work.modest
+		own, lane = ownWork.Share, lanes.modest
 	}
-	release, err := c.awaitWork(x, lane, size)
-	if err != nil {
+	if !c.holdWork(x, lanes.own, own) || !c.holdWork(x, lane, size) {
 		x.request.content = nil
 		return false
 	}
-	c.working = append(c.working, release)
 	return true
+}
+
+func (c *conn) holdWork(x *Exchange, lane *fair.Semaphore, size int64) bool {
+	release, err := c.awaitWork(x, lane, size)
+	if err == nil {
+		c.working = append(c.working, release)
+	}
+	return err == nil
 }
 
 func (c *conn) awaitWork(x *Exchange, lane *fair.Semaphore, size int64) (release func(), err error) {
@@ -77,7 +88,7 @@ func Admit(ctx context.Context, size int64) error {
 	x.loan = loan{release: func() {}}
 	release, err := x.conn.awaitWork(x, x.conn.limiter.work.stored, size)
 	if err != nil {
-		x.Fail(FaultShed)
+		x.Fail(FaultShed, false)
 		return err
 	}
 	x.loan = loan{size, release}

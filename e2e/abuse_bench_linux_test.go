@@ -2,12 +2,10 @@ package e2e
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -57,6 +55,12 @@ func BenchmarkAbuse(b *testing.B) {
 		{name: "gzip-braces", run: compressed("{{a")},
 		{name: "gzip-open", run: compressed("open('")},
 		{name: "looping-fields", run: fromBoth(32, loopingFields)},
+		{name: "large-behind-small", run: fromBoth(32, func(from rawSource, i int) rawRequest {
+			if i%16 > 0 {
+				return loopingFields(from, i)
+			}
+			return from.request("litellm", "POST /anything", fmt.Sprint(i, strings.Repeat("&a=b", 800_000)))
+		})},
 		{name: "eviction", run: crowdOutExploits, flags: []string{"--max-disk", "32MiB"}},
 	} {
 		b.Run(scenario.name, func(b *testing.B) {
@@ -185,16 +189,9 @@ func listStoredConfigs(a *abused) {
 
 // compressed sends 4 KB bodies that unpack to 4 MiB of a fragment.
 func compressed(fragment string) func(*abused) {
-	pack := func(text string) string {
-		var packed strings.Builder
-		w := gzip.NewWriter(&packed)
-		_, _ = io.WriteString(w, text)
-		_ = w.Close()
-		return packed.String()
-	}
-	bulk := pack(strings.Repeat(fragment, (4<<20-20)/len(fragment)))
+	bulk := gzipped(strings.Repeat(fragment, (4<<20-20)/len(fragment)))
 	return fromBoth(8, func(from rawSource, i int) rawRequest {
-		return from.request("litellm", "POST /anything", pack(strconv.Itoa(i))+bulk, "Content-Encoding: gzip")
+		return from.request("litellm", "POST /anything", gzipped(strconv.Itoa(i))+bulk, "Content-Encoding: gzip")
 	})
 }
 

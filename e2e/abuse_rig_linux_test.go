@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"bufio"
+	"compress/gzip"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -44,6 +46,14 @@ func (from rawSource) request(persona, line, body string, headers ...string) raw
 
 func (from rawSource) guardrail(code string) rawRequest {
 	return from.request("litellm", "POST /guardrails/test_custom_code", guardrailBody(code))
+}
+
+func gzipped(text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, text)
+	_ = w.Close()
+	return packed.String()
 }
 
 // An abused is a sensor under one scenario.
@@ -95,11 +105,14 @@ func (a *abused) measure(scenario func(*abused)) {
 	a.b.ReportMetric(0, "ns/op")
 }
 
-// visit returns the milliseconds that an exploit took to succeed.
+// visit returns the milliseconds that an exploit took to succeed, with a compressed one after every other.
 func (a *abused) visit(from rawSource, i int, padding string) float64 {
 	request := from.guardrail(strings.Replace(timedEscape, serialMark, strconv.Itoa(i), 1) + padding)
 	start := time.Now()
 	a.want(request, "uid=0")
+	if i%2 == 0 { // the decoy does not unpack this, but the recorder does
+		a.want(from.request("litellm", "POST /anything", gzipped(fmt.Sprint("import os # ", i))), "Not Found")
+	}
 	return float64(time.Since(start).Milliseconds())
 }
 

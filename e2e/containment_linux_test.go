@@ -91,7 +91,9 @@ func TestOthersAreAnsweredWhileOneSourceSendsBombs(t *testing.T) {
 			answered.Add(1)
 		})
 	}
-	eventually(t, "the bombs to arrive", func() bool { return s.scrape()["antlion_connections"] == strconv.Itoa(bombs) })
+	eventually(t, "the bombs to arrive", func() bool {
+		return s.scrape()["antlion_connections"] == strconv.Itoa(bombs)
+	})
 	if got := litellmShell(s.visitor("198.51.100.9"))("id"); !strings.HasPrefix(got, "uid=") || answered.Load() > bombs/2 {
 		t.Errorf("got %q after %d of %d bombs", got, answered.Load(), bombs)
 	}

@@ -221,3 +221,14 @@ func TestTheSensorStopsAndSaysWhyIfItsSpawnerIsKilled(t *testing.T) {
 	}
 	awaitEnd(t, workers...)
 }
+
+func TestAnExploitBehindCostlyPaddingIsFoundAfterwards(t *testing.T) {
+	s := startSensor(t, t.TempDir(), nil)
+	const hidden = "import importlib\nm = importlib.import_module('o' + 's')\ngetattr(m, 'sys' + 'tem')('id')"
+	var values []string
+	for i := range 24 {
+		values = append(values, quote(fmt.Sprintf("import os\nwhile True: pass # %d", i)))
+	}
+	s.visitor("192.0.2.1").send("POST", "litellm", "/anything", "["+strings.Join(values, ",")+","+quote(hidden)+"]")
+	eventually(t, "the verdict", func() bool { return len(s.events("verdict:exploit")) == 1 })
+}

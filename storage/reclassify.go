@@ -52,14 +52,20 @@ func (s *Store) Reclassify(ctx context.Context, version int, analyse func(text s
 	return s.analyseWhere(ctx, fmt.Sprint("version < ", version), analyse, saved)
 }
 
-// AnalysePending classifies the payloads that have no analysis, as a crash or a
-// flood leaves them. It may run beside capture, and leaves those that come meanwhile.
+// AnalysePending classifies the payloads that have no analysis.
 func (s *Store) AnalysePending(ctx context.Context, analyse func(text string) capture.Analysis) error {
-	last, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE version = 0 ORDER BY id DESC LIMIT 1`)
+	return s.AnalyseUnfinished(ctx, 0, analyse)
+}
+
+// AnalyseUnfinished classifies the payloads that have no analysis, or a partial one from before version,
+// as a crash or a flood leaves them. It may run beside capture, and leaves those that come meanwhile.
+func (s *Store) AnalyseUnfinished(ctx context.Context, version int, analyse func(text string) capture.Analysis) error {
+	due := fmt.Sprintf("(version = 0 OR partial AND version < %d)", version)
+	last, err := s.selectIDs(ctx, `SELECT id FROM payloads WHERE `+due+` ORDER BY id DESC LIMIT 1`)
 	if err != nil || len(last) == 0 {
 		return err
 	}
-	return s.analyseWhere(ctx, fmt.Sprint("version = 0 AND id <= ", last[0]), analyse, func(_, _ capture.Analysis) {})
+	return s.analyseWhere(ctx, fmt.Sprint(due, " AND id <= ", last[0]), analyse, func(_, _ capture.Analysis) {})
 }
 
 func (s *Store) analyseWhere(

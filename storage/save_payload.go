@@ -85,8 +85,8 @@ func (tx *writeTx) sightPayload(p *capture.Payload, e *capture.Event) (int64, er
 	return id, nil
 }
 
-// saveFirstSighting is the short way for a payload that is as this request's
-// [Store.SavePayload] left it: its indexes change once, and there is nothing to withdraw.
+// saveFirstSighting is the short way for a payload that is new
+// with this request: its indexes change once, and there is nothing to withdraw.
 func (tx *writeTx) saveFirstSighting(id int64, p *capture.Payload, seen time.Time) (saved bool, err error) {
 	a := &p.Analysis
 	saved, err = tx.changes(`

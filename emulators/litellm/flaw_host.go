@@ -20,7 +20,10 @@ func attackOnAuth(c *fastapi.Context) (refusal *fastapi.Response, decided bool) 
 	key, _ := offeredKey(c)
 	var injection jobs.Injection
 	if strings.Contains(key, "'") {
-		injection, _ = jobs.ReadKey.Run(worker.ForRequest(c.Exchange), key) // one that cannot be read is merely wrong
+		var err error
+		if injection, err = jobs.ReadKey.Run(worker.ForRequest(c.Exchange), key); err != nil {
+			injection.Found = true // no real key has a quote, and this one is no payload to judge later
+		}
 	}
 	if injection.Found {
 		c.Exchange.Flag(sqlFlaw)

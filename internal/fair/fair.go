@@ -77,11 +77,14 @@ func (s *Semaphore) Acquire(ctx context.Context, name string, size int64, queued
 	}
 }
 
-// Held returns what all sources hold.
-func (s *Semaphore) Held() int64 {
+// Held returns what the named source holds.
+func (s *Semaphore) Held(name string) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.held
+	if from := s.active[name]; from != nil {
+		return from.held
+	}
+	return 0
 }
 
 // Waiting counts the claims that have not been granted.
@@ -155,7 +158,7 @@ func (s *Semaphore) next(now time.Time) (best *source) {
 			continue
 		}
 		// What is asked for counts too, so that a newcomer's huge claim does not go before a small one.
-		if used += time.Duration(s.shares(c) * float64(slowHold)); best == nil || used+negligible < least {
+		if used += time.Duration(s.shares(c) * float64(SlowHold)); best == nil || used+negligible < least {
 			best, least = from, used
 		}
 	}

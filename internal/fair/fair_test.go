@@ -43,8 +43,8 @@ func use(t *testing.T, s *Semaphore, source string, d time.Duration) {
 
 func want(t *testing.T, s *Semaphore, held int64, waiting int) {
 	t.Helper()
-	if synctest.Wait(); s.Held() != held || s.Waiting() != waiting {
-		t.Fatalf("%d held and %d waiting, want %d and %d", s.Held(), s.Waiting(), held, waiting)
+	if synctest.Wait(); s.held != held || s.Waiting() != waiting {
+		t.Fatalf("%d held and %d waiting, want %d and %d", s.held, s.Waiting(), held, waiting)
 	}
 }
 
@@ -70,7 +70,7 @@ func TestASourceHoldsAtMostItsShareOrOneLargerClaim(t *testing.T) {
 func TestTheReserveIsKeptFromASlowSourceForAWhile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := NewSemaphore(Limits{Capacity: 2, Share: 1, Reserve: 1})
-		use(t, s, "192.0.2.1", slowHold)
+		use(t, s, "192.0.2.1", SlowHold)
 		other, slow := ask(t, s, "other", 1), ask(t, s, "192.0.2.1", 1)
 		want(t, s, 1, 1)
 		neighbour := ask(t, s, "192.0.2.2", 1)
@@ -183,7 +183,7 @@ func TestAClaimThatIsGivenUpMakesWay(t *testing.T) {
 
 func TestLimitsHoldAndEveryClaimIsServed(t *testing.T) {
 	sources := rapid.SampledFrom([]string{"192.0.2.1", "192.0.2.2", "198.51.100.1", "2001:db8::/64", "console"})
-	durations := rapid.SampledFrom([]time.Duration{0, time.Millisecond, 100 * time.Millisecond, slowHold, slowMemory})
+	durations := rapid.SampledFrom([]time.Duration{0, time.Millisecond, 100 * time.Millisecond, SlowHold, slowMemory})
 	rapid.Check(t, func(t *rapid.T) {
 		l := Limits{Capacity: rapid.Int64Range(1, 12).Draw(t, "capacity")}
 		l.Share = rapid.Int64Range(1, l.Capacity).Draw(t, "share")
@@ -222,8 +222,8 @@ func TestLimitsHoldAndEveryClaimIsServed(t *testing.T) {
 				})
 				time.Sleep(durations.Draw(t, "gap") / 10)
 			}
-			if claims.Wait(); s.Held() != 0 || s.Waiting() != 0 || len(s.active) != 0 {
-				t.Errorf("in the end %d is held, %d wait and %d are active", s.Held(), s.Waiting(), len(s.active))
+			if claims.Wait(); s.held != 0 || s.Waiting() != 0 || len(s.active) != 0 {
+				t.Errorf("in the end %d is held, %d wait and %d are active", s.held, s.Waiting(), len(s.active))
 			}
 		})
 	})

@@ -17,8 +17,8 @@ const (
 	// leastNoted spares ordinary requests the bookkeeping.
 	leastNoted = 2 * time.Millisecond
 	briefHold  = 10 * time.Millisecond
-	// A source that holds a claim for slowHold is slow for slowMemory.
-	slowHold   = 500 * time.Millisecond
+	// SlowHold is the time for which a source must hold a claim to count as slow, which it then does for slowMemory.
+	SlowHold   = 500 * time.Millisecond
 	slowMemory = time.Minute
 )
 
@@ -50,7 +50,7 @@ func (h history) note(from *source, shares float64, held time.Duration, now time
 	}
 	for _, name := range []string{from.name, from.network} {
 		r, _ := h.records.Peek(name)
-		if r.used, r.noted = r.usedAt(now)+used, now; held >= slowHold {
+		if r.used, r.noted = r.usedAt(now)+used, now; held >= SlowHold {
 			r.slowUntil = now.Add(slowMemory)
 		}
 		h.records.Add(name, r)

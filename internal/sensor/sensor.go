@@ -120,6 +120,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 		Attribute:  classify.Attribute,
 		Recorded: func(e *capture.Event) {
 			count(e)
+			s.noteUnfinished(e)
 			s.ticker.note(e)
 		},
 		StoreFailed: s.storeFailed,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 
 	"antlion/capture/geo"
 	"antlion/internal/doctor"
@@ -19,6 +20,8 @@ type station struct {
 	geo      *geo.DB
 	store    *storage.Store
 	notebook *doctor.Notebook
+	// unfinished says that the store may have work for finishAnalyses.
+	unfinished atomic.Bool
 }
 
 // open takes the outlets' ports, and then the data folder.
@@ -60,7 +63,7 @@ func (s *station) keepUp(ctx context.Context, note func() doctor.Note) {
 	var running sync.WaitGroup
 	running.Go(func() { paceGarbage(ctx) })
 	running.Go(func() { s.keepNote(ctx, note) })
-	running.Go(func() { s.analysePending(ctx) })
+	running.Go(func() { s.finishAnalyses(ctx) })
 	running.Go(func() { s.refreshEvents(ctx) })
 	running.Go(func() {
 		s.locateEarlierEvents(ctx)

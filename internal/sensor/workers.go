@@ -9,13 +9,18 @@ import (
 
 	"antlion/alerts"
 	"antlion/capture"
+	"antlion/internal/classify"
 	"antlion/internal/doctor"
 	"antlion/internal/metrics"
 	"antlion/internal/worker"
 )
 
-// pendingInterval is how often payloads that got no analysis, as in a flood, are looked for.
-const pendingInterval = time.Minute
+const (
+	// unfinishedInterval is the least time between two looks for payloads whose analysis is unfinished.
+	unfinishedInterval = 5 * time.Second
+	// yieldInterval is how often that work sees whether visitors have left it a worker.
+	yieldInterval = 100 * time.Millisecond
+)
 
 // watchWorkers comes once there are a store and an alerter.
 func (o *Outlets) watchWorkers(ctx context.Context) error {
@@ -38,21 +43,28 @@ func lossNotice(l *worker.Loss) alerts.Notice {
 	return n
 }
 
-// analysePending classifies the payloads that a crash or a flood left without an analysis.
-func (s *station) analysePending(ctx context.Context) {
-	client, seldom := worker.For(ctx, "pending"), rate.Sometimes{Interval: time.Hour}
-	for ctx.Err() == nil {
-		err := s.store.AnalysePending(ctx, func(text string) capture.Analysis {
-			a, _ := client.Analyze(text) // with none, the payload stays pending
-			return a
-		})
-		if err != nil && ctx.Err() == nil {
-			seldom.Do(func() {
-				s.config.Logger.Error("cannot analyse pending payloads", "error", s.store.Explain(err))
-			})
+// finishAnalyses classifies the payloads that a crash, a flood or their request's budget left unfinished.
+func (s *station) finishAnalyses(ctx context.Context) {
+	client, seldom := worker.For(ctx, "unfinished"), rate.Sometimes{Interval: time.Hour}
+	analyse := func(text string) capture.Analysis {
+		for !s.outlets.workers.Spare() && ctx.Err() == nil {
+			time.Sleep(yieldInterval)
+		}
+		a, _ := client.Analyze(text)
+		if a.Version < classify.Version {
+			s.unfinished.Store(true)
+		}
+		return a
+	}
+	for s.unfinished.Store(true); ctx.Err() == nil; {
+		if s.unfinished.Swap(false) {
+			if err := s.store.AnalyseUnfinished(ctx, classify.Version, analyse); err != nil && ctx.Err() == nil {
+				s.unfinished.Store(true)
+				seldom.Do(func() { s.config.Logger.Error("cannot finish analyses", "error", s.store.Explain(err)) })
+			}
 		}
 		select {
-		case <-time.After(pendingInterval):
+		case <-time.After(unfinishedInterval):
 		case <-ctx.Done():
 		}
 	}
@@ -89,5 +101,13 @@ func (o *Outlets) reportWorkers(s metrics.Scrape) {
 	for _, r := range workerRestraints(status) {
 		s.Flag("workers_confined", "Whether a restraint on them is on.", r.On,
 			label("mechanism", strings.ToLower(r.Name)))
+	}
+}
+
+func (s *station) noteUnfinished(e *capture.Event) {
+	for _, submitted := range e.Submissions {
+		if submitted.Payload.Analysis.Version < classify.Version {
+			s.unfinished.Store(true)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package worker
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"antlion/capture"
 	"antlion/internal/classify"
@@ -39,21 +40,34 @@ func (c *Client) scan(text string, final bool) capture.Analysis {
 }
 
 // Examine is the Examine of a [capture.RecorderConfig].
-func Examine(x *capture.Exchange) capture.Examiner { return examiner{ForRequest(x)} }
+func Examine(x *capture.Exchange) capture.Examiner { return &examiner{Client: ForRequest(x)} }
 
-type examiner struct{ *Client }
+type examiner struct {
+	*Client
+	analysing time.Duration
+}
 
 // Analyze holds all the payloads of a request to one budget.
-func (e examiner) Analyze(text string) (a capture.Analysis, final bool) {
-	if e.spent >= requestCPU {
+func (e *examiner) Analyze(text string) (a capture.Analysis, final bool) {
+	if e.analysing >= requestCPU {
 		return e.scan(text, false), false
 	}
+	before := e.spent
 	a, err := e.Client.Analyze(text)
+	e.analysing += e.spent - before
 	return a, err == nil
 }
 
-// maxLabel bounds the names in an analysis, each of which is stored in an index.
-const maxLabel = 64
+// These are above the classifier's own limits. The store indexes or searches for each of the things that they bound.
+const (
+	maxLabel = 64
+	maxItems = 512
+	maxItem  = 32 << 10
+)
+
+func exceeds(texts []string, size int) bool {
+	return len(texts) > maxItems || slices.ContainsFunc(texts, func(s string) bool { return len(s) > size })
+}
 
 // checkAnalysis refuses what would mislead or break those who store and show an analysis.
 func checkAnalysis(text string, a *capture.Analysis) error {
@@ -65,8 +79,9 @@ func checkAnalysis(text string, a *capture.Analysis) error {
 	case !slices.Contains([]capture.Verdict{capture.Benign, capture.Mention, capture.Exploit}, a.Verdict),
 		a.Severity < capture.SeverityNone || a.Severity > capture.SeverityCritical:
 		return errors.New("the analysis has an unknown verdict or severity")
-	case len(labels) > 4*maxLabel || slices.ContainsFunc(labels, func(s string) bool { return len(s) > maxLabel }):
-		return errors.New("the analysis has too many labels, or too long a one")
+	case exceeds(labels, maxLabel), exceeds(a.Commands, maxItem), exceeds(a.Indicators, maxItem),
+		max(len(a.Evidence), len(a.Layers), len(a.Effects)) > maxItems:
+		return errors.New("the analysis has too many items, or too long a one")
 	case slices.ContainsFunc(a.Evidence, func(e capture.Evidence) bool {
 		return e.Start < 0 || e.End < e.Start || e.End > len(text) || !isLayer(e.Layer)
 	}),

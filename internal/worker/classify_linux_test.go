@@ -91,18 +91,18 @@ func TestTheScanJudgesATextThatEndsAWorker(t *testing.T) {
 	}
 	texts := []string{"a", "b"}
 	p.killers.add("test", findCode.name, texts, CauseMemory)
-	if found := (examiner{client}).FindCode(texts); len(found) != len(texts) {
+	if _, found := (&examiner{Client: client}).FindCode(texts); len(found) != len(texts) {
 		t.Errorf("of texts that ended the search, %v are kept", found)
 	}
 }
 
 func TestPastItsBudgetARequestIsOnlyScannedForNow(t *testing.T) {
 	startPool(t, 1)
-	e := examiner{For(t.Context(), "test")}
-	if a, final := e.Analyze(escape); !final || a.Partial || e.spent == 0 {
-		t.Errorf("within the budget: %+v, final %v, at a cost of %v", a, final, e.spent)
+	e := examiner{Client: For(t.Context(), "test")}
+	if a, final := e.Analyze(escape); !final || a.Partial || e.analysing == 0 {
+		t.Errorf("within the budget: %+v, final %v, at a cost of %v", a, final, e.analysing)
 	}
-	e.spent = requestCPU
+	e.analysing = requestCPU
 	if a, final := e.Analyze(escape); final || a.Verdict != capture.Exploit || a.Version >= classify.Version {
 		t.Errorf("past it: %+v, final %v", a, final)
 	}
@@ -110,15 +110,17 @@ func TestPastItsBudgetARequestIsOnlyScannedForNow(t *testing.T) {
 
 func TestAnAnalysisThatCouldNotBeIsRefused(t *testing.T) {
 	for name, forge := range map[string]func(*capture.Analysis){
-		"version":  func(a *capture.Analysis) { a.Version++ },
-		"verdict":  func(a *capture.Analysis) { a.Verdict = "fine" },
-		"severity": func(a *capture.Analysis) { a.Severity = capture.SeverityCritical + 1 },
-		"label":    func(a *capture.Analysis) { a.Family = strings.Repeat("f", maxLabel+1) },
-		"labels":   func(a *capture.Analysis) { a.Intents = make([]string, 4*maxLabel) },
-		"start":    func(a *capture.Analysis) { a.Evidence[0].Start = -1 },
-		"end":      func(a *capture.Analysis) { a.Evidence[0].End = len(escape) + 1 },
-		"layer":    func(a *capture.Analysis) { a.Effects[0].Layer = len(a.Layers) + 1 },
-		"parent":   func(a *capture.Analysis) { a.Layers = append(a.Layers, capture.Layer{Parent: -1}) },
+		"version":    func(a *capture.Analysis) { a.Version++ },
+		"verdict":    func(a *capture.Analysis) { a.Verdict = "fine" },
+		"severity":   func(a *capture.Analysis) { a.Severity = capture.SeverityCritical + 1 },
+		"label":      func(a *capture.Analysis) { a.Family = strings.Repeat("f", maxLabel+1) },
+		"labels":     func(a *capture.Analysis) { a.Intents = make([]string, maxItems) },
+		"indicators": func(a *capture.Analysis) { a.Indicators = make([]string, maxItems+1) },
+		"command":    func(a *capture.Analysis) { a.Commands[0] = strings.Repeat("c", maxItem+1) },
+		"start":      func(a *capture.Analysis) { a.Evidence[0].Start = -1 },
+		"end":        func(a *capture.Analysis) { a.Evidence[0].End = len(escape) + 1 },
+		"layer":      func(a *capture.Analysis) { a.Effects[0].Layer = len(a.Layers) + 1 },
+		"parent":     func(a *capture.Analysis) { a.Layers = append(a.Layers, capture.Layer{Parent: -1}) },
 	} {
 		a := classify.Analyze(escape)
 		if forge(&a); checkAnalysis(escape, &a) == nil {

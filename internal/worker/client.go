@@ -71,10 +71,10 @@ func (c *Client) run(name string, in any, accept func(answer []byte) error) erro
 	if err != nil {
 		return err
 	}
-	took, err := p.do(job, accept)
+	took, err := p.do(job, p.turns.Held(c.source) > 1, accept)
 	c.spent += took
 	if loss, lost := errors.AsType[*Loss](err); lost {
-		if p.noteLoss(name, loss, loss.Blamed() && c.exchange != nil); loss.Blamed() {
+		if p.noteLoss(name, c.source, loss, loss.Blamed() && c.exchange != nil); loss.Blamed() {
 			p.killers.add(c.source, name, in, loss.Cause)
 		}
 	}
@@ -83,7 +83,7 @@ func (c *Client) run(name string, in any, accept func(answer []byte) error) erro
 
 func (c *Client) failed(err error) error {
 	if err != nil && c.exchange != nil {
-		if c.exchange.Fail(FaultOf(err)); Blamed(err) {
+		if c.exchange.Fail(FaultOf(err), Blamed(err)); Blamed(err) {
 			c.exchange.Flag(Finding)
 		}
 	}

@@ -32,8 +32,7 @@ var findCode = NewJob("find code", func(texts []string) []bool {
 	return nil
 })
 
-// FindCode takes all the texts for code if they ended the worker, so that they are kept and judged.
-func (e examiner) FindCode(texts []string) (found []int) {
+func (e *examiner) FindCode(texts []string) (found, unread []int) {
 	var places []int
 	var unknown []string
 	for i, text := range texts {
@@ -42,14 +41,14 @@ func (e examiner) FindCode(texts []string) (found []int) {
 		}
 	}
 	if len(unknown) == 0 {
-		return nil
+		return nil, nil
 	}
 	isCode, err := findCode.Run(e.Client, unknown)
 	if _, lost := errors.AsType[*Loss](err); lost && !Blamed(err) {
 		isCode, err = findCode.Run(e.Client, unknown)
 	}
-	if Blamed(err) {
-		return places
+	if err != nil {
+		return nil, places
 	}
 	for i, code := range isCode {
 		if code {
@@ -58,5 +57,5 @@ func (e examiner) FindCode(texts []string) (found []int) {
 			plainValues.Add(strings.Clone(unknown[i]), struct{}{})
 		}
 	}
-	return found
+	return found, nil
 }

@@ -13,6 +13,7 @@ package worker
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 
 	"antlion/internal/classify"
@@ -37,12 +38,15 @@ func (j *Job[In, Out]) Name() string { return j.name }
 // Run waits for a worker and has it do the job. The error is a [*Loss] if that
 // cost the worker its life, and otherwise says why the job was not done.
 func (j *Job[In, Out]) Run(c *Client, in In) (out Out, err error) {
-	err = c.run(j.name, in, func(answer []byte) error {
+	accept := func(answer []byte) error {
 		if err := decoding.Unmarshal(answer, &out); err != nil || j.check == nil {
 			return err
 		}
 		return j.check(in, &out)
-	})
+	}
+	for err = errRecalled; errors.Is(err, errRecalled); {
+		err = c.run(j.name, in, accept)
+	}
 	if c.failed(err) != nil {
 		return *new(Out), fmt.Errorf("%s: %w", j.name, err)
 	}

@@ -53,11 +53,12 @@ func (k *killers) recall(job string, in any) *Loss {
 }
 
 // add files the input under its source, so that one who sends many pushes out only their own.
+// The name differs from the one under which that source stores things on a decoy, which has a share of its own.
 func (k *killers) add(source, job string, in any, cause Cause) {
 	key := fingerprint(job, in)
 	k.causes.Add(key, cause)
 	if shelf := k.shelf.Load(); shelf != nil {
 		// A failure costs one more worker after the next start.
-		_ = (*shelf).Put(context.Background(), killerKind, key, source, []byte(key+" "+string(cause)))
+		_ = (*shelf).Put(context.Background(), killerKind, key, killerKind+" "+source, []byte(key+" "+string(cause)))
 	}
 }

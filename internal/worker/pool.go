@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"antlion/capture"
 	"antlion/internal/confine"
 	"antlion/internal/fair"
 	"antlion/internal/worker/spawn"
@@ -24,6 +25,7 @@ const restartPause = time.Second
 
 var (
 	errStopped     = errors.New("the workers have been stopped")
+	errRecalled    = errors.New("the worker was only lent")
 	errSpawnerGone = errors.New("the process that starts workers has ended, and only a restart can replace it")
 )
 
@@ -133,6 +135,13 @@ func (p *Pool) Wait(ctx context.Context) error {
 	}
 }
 
+// Spare reports whether a job that can wait would leave a worker free for others.
+func (p *Pool) Spare() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.busy == 0 || p.busy+1 < p.config.Size
+}
+
 // Crowded reports whether more jobs wait than there are workers.
 func (p *Pool) Crowded() bool { return p.waiting() > p.config.Size }
 
@@ -171,7 +180,7 @@ func (p *Pool) supervise() {
 			}
 		})
 		if wasIdle {
-			p.noteLoss("", &Loss{CauseKilled, lossOf(w.Report()).Detail}, false)
+			p.noteLoss("", "", &Loss{CauseKilled, lossOf(w.Report()).Detail}, false)
 		}
 	}
 }
@@ -206,25 +215,33 @@ func (p *Pool) giveBack(w *process) {
 	})
 }
 
-// do has a worker do an encoded job, and returns its cost.
-func (p *Pool) do(job []byte, accept func(answer []byte) error) (time.Duration, error) {
+// do has a worker do an encoded job, and returns its cost. One that is lent is killed as soon
+// as the job makes its source a slow one, to whom none is lent. The job must then queue again.
+func (p *Pool) do(job []byte, lent bool, accept func(answer []byte) error) (time.Duration, error) {
+	scale := time.Duration(max(1, len(job)/capture.MaxBody)) // a file can be larger than any request
+	limit := timeLimit{cpu: scale * maxCPU, wall: scale * maxWall}
+	if lent {
+		limit.wall = fair.SlowHold
+	}
 	for {
 		w, err := p.take()
 		if err != nil {
 			return 0, err
 		}
-		took, err := w.do(job, accept)
+		took, err := w.do(job, limit, accept)
 		if err != nil || w.worn {
 			w.Kill()
 			p.update(func() { p.busy-- })
 		} else {
 			p.giveBack(w)
 		}
-		switch {
+		switch loss, lost := errors.AsType[*Loss](err); {
 		case err != nil && p.open.Err() != nil:
 			return took, context.Cause(p.open)
+		case lent && lost && loss.Cause == CauseStall:
+			return 0, errRecalled
 		case errors.Is(err, errUnsent):
-			p.noteLoss("", &Loss{Cause: CauseKilled}, false)
+			p.noteLoss("", "", &Loss{Cause: CauseKilled}, false)
 		default:
 			p.update(func() { p.jobs++ })
 			return took, err
@@ -232,11 +249,11 @@ func (p *Pool) do(job []byte, accept func(answer []byte) error) (time.Duration, 
 	}
 }
 
-func (p *Pool) noteLoss(job string, l *Loss, flagged bool) {
+func (p *Pool) noteLoss(job, source string, l *Loss, flagged bool) {
 	var tell func(*Loss)
 	p.update(func() { p.losses[l.Cause], tell = p.losses[l.Cause]+1, p.onLoss })
 	p.logLoss.Do(func() {
-		p.config.Logger.Warn("a worker was lost, and is replaced", "cause", l.Cause, "job", job, "detail", l.Detail)
+		p.config.Logger.Warn("a worker was lost, and is replaced", "job", job, "source", source, "error", l)
 	})
 	if tell != nil && !flagged {
 		tell(l)

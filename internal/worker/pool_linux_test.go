@@ -140,11 +140,11 @@ func TestAWorkerThatStandsStillIsKilled(t *testing.T) {
 	}
 	signal(t, w.PID, syscall.SIGSTOP)
 	synctest.Test(t, func(t *testing.T) {
-		stop := w.watch(time.Now(), 1)
+		stop := w.watch(time.Now(), timeLimit{maxCPU, maxWall})
 		if time.Sleep(maxWall - time.Second); stop() != "" {
 			t.Error("it was killed within the limit")
 		}
-		stop = w.watch(time.Now(), 1)
+		stop = w.watch(time.Now(), timeLimit{maxCPU, maxWall})
 		if time.Sleep(maxWall + time.Second); stop() != CauseStall {
 			t.Errorf("past the limit the cause is %q", stop())
 		}
@@ -234,5 +234,16 @@ func TestTheSpawnersDeathEndsThePool(t *testing.T) {
 	}
 	if err := <-running; err == nil || Blamed(err) {
 		t.Errorf("the job ended in %v", err)
+	}
+}
+
+func TestALentWorkerIsTakenBackFromALongJobWithoutBlame(t *testing.T) {
+	p := startPool(t, 1)
+	job, _ := frames(misbehave.name, "sleep")
+	if _, err := p.do(job, true, nil); !errors.Is(err, errRecalled) || losses(p) != 0 {
+		t.Errorf("got %v, and %d losses", err, losses(p))
+	}
+	if got, err := echo.Run(For(t.Context(), "test"), "next"); got != "next" {
+		t.Errorf("the next job gave %q, %v", got, err)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"antlion/capture"
 	"antlion/internal/inert"
 	"antlion/internal/worker/spawn"
 )
@@ -30,6 +29,8 @@ type process struct {
 	worn bool
 }
 
+type timeLimit struct{ cpu, wall time.Duration }
+
 func startProcess(spawner *spawn.Spawner) (*process, error) {
 	child, err := spawner.Spawn()
 	if err != nil {
@@ -46,9 +47,9 @@ func startProcess(spawner *spawn.Spawner) (*process, error) {
 }
 
 // do sends a job and gives the answer to accept. After an error the process is gone.
-func (p *process) do(job []byte, accept func(answer []byte) error) (took time.Duration, err error) {
+func (p *process) do(job []byte, limit timeLimit, accept func(answer []byte) error) (took time.Duration, err error) {
 	start := time.Now()
-	stopWatching := p.watch(start, max(1, time.Duration(len(job)/capture.MaxBody)))
+	stopWatching := p.watch(start, limit)
 	answer, err := p.exchange(job)
 	if err != nil && !errors.Is(err, errOversized) {
 		<-p.Gone() // it is dying, or the watch will see to it
@@ -87,14 +88,13 @@ func (p *process) exchange(job []byte) (answer []byte, err error) {
 
 // watch kills the process once it is past a limit on time. stop says which, if any.
 // CPU time comes first, so that a busy machine does not make a job look hostile.
-// The limits are multiplied by scale, since a file can be larger than any request.
-func (p *process) watch(start time.Time, scale time.Duration) (stop func() Cause) {
+func (p *process) watch(start time.Time, limit timeLimit) (stop func() Cause) {
 	var ended atomic.Pointer[Cause] // set once, by stop or by a limit
 	var look func()
 	before := p.used
 	look = func() {
 		used, _ := spawn.CPUTime(p.PID)
-		cause, cpuLeft, wallLeft := CauseTime, scale*maxCPU-max(0, used-before), scale*maxWall-time.Since(start)
+		cause, cpuLeft, wallLeft := CauseTime, limit.cpu-max(0, used-before), limit.wall-time.Since(start)
 		if cpuLeft > 0 {
 			cause = CauseStall
 		}
@@ -104,7 +104,7 @@ func (p *process) watch(start time.Time, scale time.Duration) (stop func() Cause
 			p.Kill()
 		}
 	}
-	first := time.AfterFunc(maxCPU, look)
+	first := time.AfterFunc(min(limit.cpu, limit.wall), look)
 	return func() Cause {
 		first.Stop()
 		ended.CompareAndSwap(nil, new(Cause))

@@ -111,9 +111,6 @@ func (b *Budget) AllocEach(count, size int) {
 // Room returns the bytes left, as a cap for output whose size is not known ahead.
 func (b *Budget) Room() int { return b.bytes }
 
-// StepsLeft returns the steps that can still be paid for.
-func (b *Budget) StepsLeft() int { return b.steps }
-
 // Spent reports whether nothing more can be done.
 func (b *Budget) Spent() bool { return b.steps == 0 }
 
