@@ -39,11 +39,12 @@ type source struct {
 	name, network string
 	held          int64
 	brisk         bool     // the last claim that it gave back was brief
-	claims        []*claim // waiting, in order of arrival
+	claims        []*claim // waiting, in turn
 }
 
 type claim struct {
 	size    int64
+	urgent  bool
 	granted chan struct{}
 	since   time.Time
 }
@@ -57,7 +58,16 @@ func NewSemaphore(l Limits) *Semaphore {
 // visitor as capture.Visitor spells it, or any other name. If the source has to
 // wait, queued is called first, unless it is nil. Call release once.
 func (s *Semaphore) Acquire(ctx context.Context, name string, size int64, queued func()) (release func(), err error) {
-	c := &claim{size: min(size, s.limits.Capacity-s.limits.Reserve), granted: make(chan struct{})}
+	return s.acquire(ctx, name, &claim{size: size}, queued)
+}
+
+// AcquireNext is [Semaphore.Acquire] ahead of the same source's other claims.
+func (s *Semaphore) AcquireNext(ctx context.Context, name string, size int64, queued func()) (func(), error) {
+	return s.acquire(ctx, name, &claim{size: size, urgent: true}, queued)
+}
+
+func (s *Semaphore) acquire(ctx context.Context, name string, c *claim, queued func()) (release func(), err error) {
+	c.size, c.granted = min(c.size, s.limits.Capacity-s.limits.Reserve), make(chan struct{})
 	from := s.join(name, c)
 	release = func() { s.leave(from, c) }
 	select {
@@ -105,7 +115,11 @@ func (s *Semaphore) join(name string, c *claim) *source {
 		from = &source{name: name, network: networkOf(name)}
 		s.active[name] = from
 	}
-	if from.claims = append(from.claims, c); len(from.claims) == 1 {
+	place := len(from.claims)
+	if c.urgent {
+		place = 0
+	}
+	if from.claims = slices.Insert(from.claims, place, c); len(from.claims) == 1 {
 		s.waiting = append(s.waiting, from)
 		s.grant(time.Now())
 	}

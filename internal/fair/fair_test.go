@@ -112,6 +112,18 @@ func TestMoreIsLentOnlyAfterABriefClaimAndNeverFromTheReserve(t *testing.T) {
 	}
 }
 
+func TestAcquireNextPassesItsOwnSourcesClaims(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := NewSemaphore(Limits{Capacity: 9, Share: 2})
+		first := ask(t, s, "a", 2)
+		defer ask(t, s, "a", 2).cancel()
+		go func() { _, _ = s.AcquireNext(t.Context(), "a", 1, nil) }()
+		want(t, s, 2, 2)
+		first.end()
+		want(t, s, 1, 1)
+	})
+}
+
 func TestOrder(t *testing.T) {
 	const heavy, neighbour, stranger = "192.0.2.1", "192.0.2.200", "198.51.100.1"
 	const heavy6, neighbour6, stranger6 = "2001:db8:1::/64", "2001:db8:2::/64", "3fff::/64"

@@ -17,7 +17,8 @@ type Client struct {
 	// exchange is nil unless the jobs are for a visitor's request.
 	exchange *capture.Exchange
 	// spent is the worker time that its jobs have taken.
-	spent time.Duration
+	spent  time.Duration
+	locked bool
 }
 
 // For returns a client for work of the program's own, such as "console". It waits for workers until ctx ends.
@@ -27,11 +28,13 @@ func For(ctx context.Context, source string) *Client { return &Client{ctx: ctx, 
 func ForRequest(x *capture.Exchange) *Client { return &Client{source: x.Visitor(), exchange: x} }
 
 // Lock waits until no other client of the same source holds the lock. It is for jobs that must not overlap.
+// From then on the client's jobs go before that source's others, since more may be waiting for the lock.
 func (c *Client) Lock() (unlock func(), err error) {
 	p, err := currentPool()
 	if err == nil {
 		unlock, err = c.await(p.locks)
 	}
+	c.locked = err == nil
 	return unlock, c.failed(err)
 }
 
@@ -44,7 +47,11 @@ func (c *Client) await(turns *fair.Semaphore) (release func(), err error) {
 		defer cancel()
 		ctx = limited
 	}
-	if release, err = turns.Acquire(ctx, c.source, 1, nil); err != nil {
+	acquire := turns.Acquire
+	if c.locked {
+		acquire = turns.AcquireNext
+	}
+	if release, err = acquire(ctx, c.source, 1, nil); err != nil {
 		return nil, fmt.Errorf("wait for a worker: %w", err)
 	}
 	return release, nil
