@@ -92,6 +92,7 @@ func (a *abused) measure(scenario func(*abused)) {
 	scenario(a)
 	done()
 	watching.Wait()
+	a.visit("203.0.113.12", 1, "") // the count goes by the newest event, so that must be one that is kept
 
 	note, err := doctor.ReadNote(a.data)
 	if a.stop(); err != nil || !a.cmd.ProcessState.Success() {
