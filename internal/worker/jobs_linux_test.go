@@ -37,7 +37,12 @@ func (o timedOrder) Essence() any { return o.Text }
 
 var hoard [][]byte
 
-func descend(depth int) int { return descend(depth+1) + 1 }
+func descend(levels int) int {
+	if levels == 0 {
+		return 0
+	}
+	return descend(levels-1) + 1
+}
 
 func sendRaw(data []byte) any {
 	_, _ = os.Stdin.Write(data)
@@ -48,7 +53,7 @@ func sendRaw(data []byte) any {
 var misdeeds = map[string]func() any{
 	"panic":   func() any { panic("\x1b[2J" + strings.Repeat("long ", 1000)) },
 	"exit":    func() any { os.Exit(0); return nil },
-	"recurse": func() any { return descend(0) },
+	"recurse": func() any { return descend(maxStack) },
 	"gulp":    func() any { return len(append(hoard, make([]byte, 4*maxMemory*shadowFactor))) },
 	"hoard": func() any {
 		for {
@@ -115,13 +120,11 @@ func begin(t *testing.T, p *Pool, source string) <-chan error {
 	return ended
 }
 
-func wantLoss(t *testing.T, err error, cause Cause) *Loss {
+func wantLoss(t *testing.T, err error, cause Cause) {
 	t.Helper()
-	loss, lost := errors.AsType[*Loss](err)
-	if !lost || loss.Cause != cause {
+	if loss, lost := errors.AsType[*Loss](err); !lost || loss.Cause != cause {
 		t.Fatalf("got %v, want a loss to %s", err, cause)
 	}
-	return loss
 }
 
 func losses(p *Pool) (n uint64) {

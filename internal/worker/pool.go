@@ -218,8 +218,8 @@ func (p *Pool) giveBack(w *process) {
 // do has a worker do an encoded job, and returns its cost. One that is lent is killed as soon
 // as the job makes its source a slow one, to whom none is lent. The job must then queue again.
 func (p *Pool) do(job []byte, lent bool, accept func(answer []byte) error) (time.Duration, error) {
-	scale := time.Duration(max(1, len(job)/capture.MaxBody)) // a file can be larger than any request
-	limit := timeLimit{cpu: scale * maxCPU, wall: scale * maxWall}
+	scale := max(1, len(job)/capture.MaxBody) // a file can be larger than any request
+	limit := timeLimit{cpu: time.Duration(scale) * maxCPU, wall: time.Duration(scale) * maxWall}
 	if lent {
 		limit.wall = fair.SlowHold
 	}

@@ -76,7 +76,8 @@ func TestAJobThatMisbehavesCostsOnlyItsWorker(t *testing.T) {
 			if raceFactor > 1 && cause == CauseMemory && !strings.Contains(fmt.Sprint(err), "(memory)") {
 				cause = CauseCrash // the race detector ran out first, and has words of its own
 			}
-			loss := wantLoss(t, err, cause)
+			wantLoss(t, err, cause)
+			loss, _ := errors.AsType[*Loss](err)
 			if answer != nil || !Blamed(err) || Crashed(err) == (cause == CauseTime) {
 				t.Errorf("the answer is %v, blamed %v, crashed %v", answer, Blamed(err), Crashed(err))
 			}
