@@ -101,7 +101,10 @@ func (n *enrichment) search(batch []value) {
 		asked[i].isCode = true
 	}
 	for _, i := range unread {
-		n.overflow.WriteString(texts[i] + "\n")
+		// A cookie may be the operator's own session, which a browser sends to every port.
+		if asked[i].place != "cookie" {
+			n.overflow.WriteString(texts[i] + "\n")
+		}
 	}
 }
 

@@ -73,8 +73,12 @@ func TestWhatCouldNotBeSearchedIsKeptAsAPayload(t *testing.T) {
 	s := startSensor(t, options{recorder: func(c *capture.RecorderConfig) {
 		c.Examine = func(*capture.Exchange) capture.Examiner { return illiterate{} }
 	}})
-	s.exchange(postFrom("192.0.2.1", "/", `{"a": "import os"}`))
-	if got := s.nextEvent().Submissions; len(got) != 1 || !strings.Contains(got[0].Payload.Text, "import os") {
-		t.Errorf("kept %+v", got)
+	s.exchange(post("Cookie: session=secret\r\n", `{"a": "import os"}`))
+	got := s.nextEvent().Submissions
+	if len(got) != 1 {
+		t.Fatalf("kept %+v", got)
+	}
+	if text := got[0].Payload.Text; !strings.Contains(text, "import os") || strings.Contains(text, "secret") {
+		t.Errorf("kept %q", text)
 	}
 }

@@ -154,7 +154,7 @@ func TestARequestThatIsShedWhileSlowedIsRecorded(t *testing.T) {
 }
 
 func TestStalledBodiesMakeRoomAndGiveAllMemoryBack(t *testing.T) {
-	s := startLimited(t, capture.Limits{}, nil)
+	s := startLimited(t, capture.Limits{}, loopback)
 	large := post("", strings.Repeat("a", capture.MaxBody))
 	var stalled []*client
 	for i := range 12 {
@@ -171,7 +171,7 @@ func TestStalledBodiesMakeRoomAndGiveAllMemoryBack(t *testing.T) {
 	s.awaitLoad("the end", func(l capture.Load) bool { return l.Connections == 0 })
 
 	var uploads sync.WaitGroup
-	for range 5 { // as many as the lane holds
+	for i := range 5 { // as many as the lane holds, each within its source's share
 		uploads.Go(func() {
 			conn, err := net.Dial("tcp", s.addr)
 			if err != nil {
@@ -179,7 +179,7 @@ func TestStalledBodiesMakeRoomAndGiveAllMemoryBack(t *testing.T) {
 				return
 			}
 			defer conn.Close()
-			_, _ = io.WriteString(conn, large)
+			_, _ = io.WriteString(conn, proxyHeader(fmt.Sprintf("2001:db8:%d::1", i+1))+large)
 			if _, err := io.CopyN(io.Discard, conn, capture.MaxBody); err != nil {
 				t.Error(err)
 			}

@@ -189,8 +189,8 @@ func TestSIGTERMEndsStuckWorkersAndTheirRequestsAreJudgedLater(t *testing.T) {
 	if events := s.events("fault:shed"); len(events) != 2 {
 		t.Errorf("the events are %+v", s.events())
 	}
-	var pending int
-	if s.execute("SELECT count(*) FROM payloads WHERE version = 0", &pending); pending != 2 {
+	var pending int // for each request its code, and the values that were not searched
+	if s.execute("SELECT count(*) FROM payloads WHERE version = 0", &pending); pending != 4 {
 		t.Errorf("%d payloads are pending", pending)
 	}
 	s = startSensor(t, s.data, nil)
