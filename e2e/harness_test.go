@@ -93,10 +93,16 @@ var (
 // startSensor trusts loopback as a proxy, so that a test can be any visitor.
 func startSensor(t *testing.T, data string, env []string, flags ...string) *sensor {
 	t.Helper()
+	return startProgram(t, binary, data, env, flags...)
+}
+
+func startProgram(t *testing.T, program, data string, env []string, flags ...string) *sensor {
+	t.Helper()
 	s := &sensor{t: t, data: data, urls: map[string]string{}}
 	s.client = &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 	args := append([]string{"serve", "--data", data, "--trusted-proxy", "127.0.0.1", "--pace=false"}, freePorts...)
 	s.cmd = command(env, append(args, flags...)...)
+	s.cmd.Path = program
 	s.start()
 	eventually(t, "the welcome", func() bool { return strings.Contains(s.stderr.String(), "curl ") })
 	for _, m := range listenLines.FindAllStringSubmatch(s.stderr.String(), -1) {
