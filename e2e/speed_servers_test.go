@@ -140,8 +140,9 @@ func (s *timedServer) sum(file string, pattern *regexp.Regexp) (total int64) {
 
 var (
 	// ticksUsed are fields 14 to 17 of proc(5): a process's own, and those of its children that have ended.
-	ticksUsed = regexp.MustCompile(`\) (?:\S+ ){11}(\d+) (\d+) (\d+) (\d+)`)
-	pssKiB    = regexp.MustCompile(`\nPss: +(\d+)`)
+	ticksUsed    = regexp.MustCompile(`\) (?:\S+ ){11}(\d+) (\d+) (\d+) (\d+)`)
+	anonymousKiB = regexp.MustCompile(`\nPss_Anon: +(\d+)`)
+	pssKiB       = regexp.MustCompile(`\nPss: +(\d+)`)
 )
 
 func (s *timedServer) cpuTime() time.Duration {

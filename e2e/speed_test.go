@@ -23,8 +23,9 @@ var (
 func BenchmarkSpeed(b *testing.B) {
 	b.Run("idle", func(b *testing.B) {
 		s := startTimedSensor(b, b.TempDir())
-		time.Sleep(15 * time.Second) // the pages released after the start have come back by then
+		time.Sleep(5 * time.Second) // the garbage of starting up has been returned by then
 		b.ReportMetric(s.memoryMiB(), "PSS-MiB")
+		b.ReportMetric(float64(s.sum("smaps_rollup", anonymousKiB))/1024, "anonymous-MiB")
 		b.ReportMetric(0, "ns/op")
 	})
 	for _, w := range workloads {

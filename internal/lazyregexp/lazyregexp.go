@@ -1,11 +1,10 @@
-// Package lazyregexp compiles a regular expression when it is first used, so
-// that an idle sensor does not hold megabytes of them.
+// Package lazyregexp compiles a regular expression when it is first used.
+// All of them at once would cost each worker and each command 40 ms and 7 MB at its start.
 package lazyregexp
 
 import (
 	"regexp"
 	"sync"
-	"testing"
 )
 
 // A Regexp has those methods of [regexp.Regexp] that are needed.
@@ -14,13 +13,22 @@ type Regexp struct {
 	compiled func() *regexp.Regexp
 }
 
-// New is [regexp.MustCompile], put off. In a test it compiles at once, so that no bad pattern is released.
+// declared is complete, and only read, once the program is initialised.
+var declared []*Regexp
+
+// New is [regexp.MustCompile], put off. It is for package-level variables.
 func New(pattern string) *Regexp {
 	r := &Regexp{pattern, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
-	if testing.Testing() {
-		r.compiled()
-	}
+	declared = append(declared, r)
 	return r
+}
+
+// Patterns returns all of the program's, so that a test can find a bad one before a visitor does.
+func Patterns() (patterns []string) {
+	for _, r := range declared {
+		patterns = append(patterns, r.pattern)
+	}
+	return patterns
 }
 
 // MatchString is [regexp.Regexp.MatchString].

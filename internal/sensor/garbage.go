@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
 	"time"
 )
 
@@ -34,7 +33,6 @@ func paceGarbage(ctx context.Context) {
 	tick := time.NewTicker(garbageInterval)
 	defer tick.Stop()
 	heap := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	releaseOnce := sync.OnceFunc(releaseProgramPages)
 	for before, quiet := uint64(0), 0; ; {
 		select {
 		case <-ctx.Done():
@@ -49,7 +47,6 @@ func paceGarbage(ctx context.Context) {
 		} else if quiet == quietIntervals {
 			debug.SetGCPercent(usualGCPercent)
 			debug.FreeOSMemory()
-			releaseOnce()
 		}
 		before = allocated
 	}
