@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 func TestErrorsSayWhatToFixAndKeepTheSecret(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 type refused = slacktest.Failure

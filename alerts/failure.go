@@ -12,7 +12,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // maxRetryAfter keeps a mistaken header from silencing the sensor for days.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
 )
 

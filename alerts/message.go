@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"time"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // Lengths in characters before defanging, which can double them. Even so, each

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/internal/indicator"
-	"antlion/internal/inert"
+	"antlion/internal/classify/indicator"
+	"antlion/internal/text/inert"
 )
 
 // recordVersion rises when a field is removed or changes its meaning.

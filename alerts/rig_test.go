@@ -14,7 +14,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
 )
 

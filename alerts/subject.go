@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/indicator"
+	"antlion/internal/classify/indicator"
 	"antlion/storage"
 )
 

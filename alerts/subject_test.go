@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"antlion/capture"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 func changed(e *capture.Event, change func(*capture.Analysis)) *capture.Event {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 func TestFirstSightingAlertsAndRepeatsAreDigested(t *testing.T) {

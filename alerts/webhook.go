@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
-	"antlion/internal/feeds/redact"
-	"antlion/internal/slacktest"
+	"antlion/internal/redact"
+	"antlion/internal/testkit/slacktest"
 )
 
 // A hook is a rig's receiver of the signed webhook.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
 )
 

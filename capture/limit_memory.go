@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"antlion/internal/fair"
+	"antlion/internal/worker/fair"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"context"
 	"math"
 
-	"antlion/internal/fair"
+	"antlion/internal/worker/fair"
 )
 
 // Decoding, analysis and the store copy bytes many times over, so only this many are worked on at once.

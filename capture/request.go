@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"antlion/internal/percent"
+	"antlion/internal/text/percent"
 )
 
 // A request is what arrived, parsed as far as it goes. The rules are those of

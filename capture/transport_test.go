@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/decoycert"
+	"antlion/internal/sensor/decoycert"
 )
 
 func startSecured(t *testing.T, limits capture.Limits) *sensor {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"antlion/internal/percent"
+	"antlion/internal/text/percent"
 )
 
 // maxNesting bounds how often a value is opened as JSON held in a string.

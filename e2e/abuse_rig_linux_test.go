@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/doctor"
+	"antlion/internal/ops/doctor"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 var printedLink = regexp.MustCompile(`(https?://\S+)/login\?token=(\w+)`)

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 const fullyConfined = "seccomp on, Landlock on"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 type checkup struct{ Check, Status, Detail, Fix string }

@@ -15,7 +15,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 func TestSIGKILLUnderLoadLosesNoAnsweredRequest(t *testing.T) {

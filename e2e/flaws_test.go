@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 // postRaw writes the request itself, since Go's client refuses a malformed Host.

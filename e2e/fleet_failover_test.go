@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/fleet/natstest"
+	"antlion/internal/testkit/natstest"
 )
 
 // smallMessages is a max_payload that a modest request passes.

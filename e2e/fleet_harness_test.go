@@ -11,7 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/internal/fleet/natstest"
+	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
 

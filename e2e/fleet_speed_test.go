@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"antlion/capture"
-	"antlion/internal/fleet/natstest"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"antlion/capture"
-	"antlion/internal/fleet/natstest"
 	"antlion/internal/fleet/wire"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/natstest"
+	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
 )
 

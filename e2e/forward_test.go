@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/fleet/natstest"
+	"antlion/internal/testkit/natstest"
 )
 
 func TestForwardingTroubleIsToldWithoutThePassword(t *testing.T) {

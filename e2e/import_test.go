@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"antlion/internal/config"
-	"antlion/internal/feeds/redact"
-	"antlion/internal/fleet/natstest"
+	"antlion/internal/redact"
+	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 func (s *sensor) getConsole(path, token string) (status int, body string) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/decoycert"
+	"antlion/internal/sensor/decoycert"
 )
 
 // secured shakes hands after sending before, and offers HTTP/2 as a browser would.

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"antlion/internal/config"
-	"antlion/internal/demo"
-	"antlion/internal/fleet/natstest"
+	"antlion/internal/ops/demo"
+	"antlion/internal/testkit/natstest"
 )
 
 // releasedCommit is the release that programs, data and fleets may have been made against.

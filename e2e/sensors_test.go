@@ -19,8 +19,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
-	"antlion/internal/fleet/natstest"
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/natstest"
+	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/benchdata"
+	"antlion/internal/testkit/benchdata"
 	"antlion/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/slacktest"
+	"antlion/internal/testkit/slacktest"
 )
 
 // guardrailEscape has the shape of the public scanner probe: it rewrites a

@@ -13,7 +13,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/agenta"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

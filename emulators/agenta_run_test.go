@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"antlion/emulators/agenta"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // score runs the body of evaluate.

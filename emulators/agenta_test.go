@@ -8,7 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/agenta"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // A recording is one exchange with a real product.

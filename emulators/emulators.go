@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"antlion/capture"
-	"antlion/internal/sandbox"
+	"antlion/internal/worker/sandbox"
 )
 
 // Env is all that a persona knows of the sensor it runs in.

@@ -9,7 +9,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func TestAHugeTemplateIsJudgedByItsTags(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/litellm"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const fromAbroad = "X-Forwarded-For: 203.0.113.77"

@@ -8,7 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/litellm"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func (s *sensor) wantCVEs(cves ...string) {

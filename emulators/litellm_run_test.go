@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"antlion/emulators/litellm"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // findImport is a route to the real __import__, which it names load.

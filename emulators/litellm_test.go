@@ -5,7 +5,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/litellm"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm"
-	"antlion/internal/sandbox"
 	"antlion/internal/sim"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 // A watched sensor has a clock that the test sets, and hands over its events.

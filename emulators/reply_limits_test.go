@@ -10,7 +10,7 @@ import (
 	"antlion/emulators"
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func TestAComputedReplyIsBoundedAfterEscaping(t *testing.T) {

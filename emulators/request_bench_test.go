@@ -21,9 +21,9 @@ import (
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
 	"antlion/internal/classify"
-	"antlion/internal/honeytoken"
-	"antlion/internal/sandbox"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 	"antlion/storage"
 )
 

@@ -17,9 +17,9 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators"
-	"antlion/internal/honeytoken"
-	"antlion/internal/pyjson"
-	"antlion/internal/sandbox"
+	"antlion/internal/sim/honeytoken"
+	"antlion/internal/text/pyjson"
+	"antlion/internal/worker/sandbox"
 	"antlion/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"antlion/emulators/smolagents"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func askAgent(s *sensor, message string, fields ...string) string {

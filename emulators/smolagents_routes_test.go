@@ -10,7 +10,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/smolagents"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func startAgent(t *testing.T, options emulators.Options) *sensor {

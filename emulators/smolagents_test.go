@@ -8,7 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/smolagents"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

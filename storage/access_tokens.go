@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 // A Role says what an [AccessToken] may do.

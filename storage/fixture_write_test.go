@@ -22,8 +22,8 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify"
 	"antlion/internal/config"
-	"antlion/internal/demo"
 	"antlion/internal/feeds"
+	"antlion/internal/ops/demo"
 	"antlion/internal/sensor"
 	"antlion/storage"
 )

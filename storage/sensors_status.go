@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // Limits on what a sensor says of itself.

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"antlion/internal/confine"
+	"antlion/internal/ops/confine"
 )
 
 func TestALargeSortSpillsIntoTheDataFolderWhenConfined(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"antlion/internal/benchdata"
+	"antlion/internal/testkit/benchdata"
 	"antlion/storage"
 )
 

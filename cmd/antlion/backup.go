@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/time/rate"
 
-	"antlion/internal/backup"
-	"antlion/internal/inert"
+	"antlion/internal/ops/backup"
+	"antlion/internal/text/inert"
 )
 
 func newBackupCommand() *cobra.Command {

@@ -15,8 +15,8 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/bait"
-	"antlion/internal/inert"
 	"antlion/internal/sensor"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

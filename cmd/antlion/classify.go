@@ -14,9 +14,9 @@ import (
 	"golang.org/x/term"
 
 	"antlion/capture"
-	"antlion/internal/audit"
-	"antlion/internal/inert"
-	"antlion/internal/textfile"
+	"antlion/internal/classify/audit"
+	"antlion/internal/text/inert"
+	"antlion/internal/text/textfile"
 	"antlion/internal/view"
 	"antlion/internal/worker"
 )

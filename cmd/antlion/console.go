@@ -10,9 +10,9 @@ import (
 
 	"antlion/capture/geo"
 	"antlion/internal/config"
-	"antlion/internal/confine"
 	"antlion/internal/console"
 	"antlion/internal/feeds/web"
+	"antlion/internal/ops/confine"
 	"antlion/internal/sensor"
 	"antlion/storage"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"antlion/internal/config"
-	"antlion/internal/demo"
+	"antlion/internal/ops/demo"
 	"antlion/internal/sensor"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/doctor"
-	"antlion/internal/inert"
+	"antlion/internal/ops/doctor"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 )
 

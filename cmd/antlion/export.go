@@ -15,7 +15,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/format"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

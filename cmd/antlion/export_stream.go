@@ -19,7 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/feeds/format"
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 	"antlion/internal/view"
 	"antlion/storage"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/doctor"
+	"antlion/internal/ops/doctor"
 )
 
 func newHealthCommand() *cobra.Command {

@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/doctor"
 	"antlion/internal/fleet/intake"
-	"antlion/internal/inert"
+	"antlion/internal/ops/doctor"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/addrlist"
-	"antlion/internal/textfile"
+	"antlion/internal/text/addrlist"
+	"antlion/internal/text/textfile"
 	"antlion/storage"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/config"
-	"antlion/internal/confine"
 	"antlion/internal/feeds/web"
-	"antlion/internal/logs"
+	"antlion/internal/ops/confine"
+	"antlion/internal/ops/logs"
 	"antlion/internal/sensor"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/config"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 func TestEveryLazyPatternCompiles(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/backup"
+	"antlion/internal/ops/backup"
 )
 
 // databaseFiles are the database and its write-ahead log, which holds the latest events.

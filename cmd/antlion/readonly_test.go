@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"antlion/internal/backup"
+	"antlion/internal/ops/backup"
 	"time"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

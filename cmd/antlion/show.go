@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

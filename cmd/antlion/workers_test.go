@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
-	"antlion/internal/worker/workertest"
 	"antlion/storage"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // The kinds of stored item.

@@ -12,7 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sandbox"
+	"antlion/internal/worker/sandbox"
 )
 
 const (

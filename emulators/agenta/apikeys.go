@@ -12,8 +12,8 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/honeytoken"
-	"antlion/internal/pyjson"
+	"antlion/internal/sim/honeytoken"
+	"antlion/internal/text/pyjson"
 )
 
 // An API key is a prefix, a dot and a secret in hex. The secret is the sealed

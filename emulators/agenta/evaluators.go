@@ -3,7 +3,7 @@ package agenta
 import (
 	"antlion/emulators/agenta/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sandbox"
+	"antlion/internal/worker/sandbox"
 )
 
 const codeEvaluator = "auto_custom_code_run"

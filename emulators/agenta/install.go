@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // installed returns something that the owner made a while after joining.

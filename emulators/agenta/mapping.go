@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // Each mapped field may repeat the whole trace, and each part of a path searches it.

@@ -12,7 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // maxEmail is the width of SuperTokens' column, in bytes here.

@@ -6,7 +6,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators/agenta/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 	"antlion/internal/worker"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 //go:embed shell.html

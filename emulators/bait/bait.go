@@ -11,8 +11,8 @@ import (
 	"antlion/capture"
 	"antlion/emulators/bait/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sandbox"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 // The values of a file's flag key: which matching requests count as exploits.

@@ -7,7 +7,7 @@ import (
 
 	"antlion/emulators/bait/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 type fieldTable struct {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 )
 
 // maxFileSize leaves room for a page of HTML.

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/sandbox"
+	"antlion/internal/worker/sandbox"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators/bait/internal/jobs"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // maxPlaceholders, with [jobs.MaxValue], bounds the size of a reply.

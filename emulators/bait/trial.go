@@ -12,8 +12,8 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/honeytoken"
-	"antlion/internal/sandbox"
+	"antlion/internal/sim/honeytoken"
+	"antlion/internal/worker/sandbox"
 )
 
 // A Trial tries a bait on stored requests. Their bytes go through the sensor's own

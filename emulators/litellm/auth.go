@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/honeytoken"
-	"antlion/internal/pyjson"
+	"antlion/internal/sim/honeytoken"
+	"antlion/internal/text/pyjson"
 )
 
 const (

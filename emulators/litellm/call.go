@@ -15,7 +15,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 	"antlion/internal/worker"
 )
 

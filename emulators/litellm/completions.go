@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/lazyregexp"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/lazyregexp"
+	"antlion/internal/text/pyjson"
 )
 
 // chatFraming is the number of tokens that a chat's markup adds to its prompt.

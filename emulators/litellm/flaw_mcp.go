@@ -5,8 +5,8 @@ import (
 
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
-	"antlion/internal/lazyregexp"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/lazyregexp"
+	"antlion/internal/text/pyjson"
 )
 
 var mcpRequest = &fastapi.Model{Name: "NewMCPServerRequest", Fields: []fastapi.Field{

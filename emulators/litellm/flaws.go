@@ -7,7 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // The flaws that are known by the form of a request.

@@ -8,8 +8,8 @@ import (
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
-	"antlion/internal/sandbox"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 var testRequest = &fastapi.Model{Name: "TestCustomCodeGuardrailRequest", Fields: []fastapi.Field{

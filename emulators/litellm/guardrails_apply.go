@@ -7,7 +7,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 var applyRequest = &fastapi.Model{Name: "ApplyGuardrailRequest", Fields: []fastapi.Field{

@@ -9,7 +9,7 @@ import (
 
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

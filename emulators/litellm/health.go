@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func (p *proxy) healthRoutes() []fastapi.Route {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/lazyregexp"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/lazyregexp"
+	"antlion/internal/text/pyjson"
 )
 
 // keySettings are the fields that requests for keys and for users share.

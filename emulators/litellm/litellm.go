@@ -11,7 +11,7 @@ import (
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
-	"antlion/internal/sandbox"
+	"antlion/internal/worker/sandbox"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/honeytoken"
-	"antlion/internal/pyjson"
+	"antlion/internal/sim/honeytoken"
+	"antlion/internal/text/pyjson"
 )
 
 // dashboardTeam marks the keys of signed-in browsers, which the lists leave out.

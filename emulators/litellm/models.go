@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // A model is one entry of the proxy's model_list.

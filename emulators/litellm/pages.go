@@ -5,7 +5,7 @@ import (
 	"path"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const dashboardAssets = "/litellm-asset-prefix/_next/static/"

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // A numericParameter is a setting of a model call that providers check.

@@ -8,7 +8,7 @@ import (
 
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // The kinds of state. A key's row is filed under its owner, whom keyOwners finds from its hash.

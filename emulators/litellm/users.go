@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/smolagents/internal/jobs"
-	"antlion/internal/sandbox"
+	"antlion/internal/worker/sandbox"
 )
 
 // The model takes a while to begin, and then a little for each token.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // messageOverhead is counted for each kept message, besides its text.

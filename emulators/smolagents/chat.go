@@ -6,7 +6,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 func captureMessage(c *fastapi.Context) error {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"antlion/capture"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // An outcome is what one call of a Gradio function gave. It is empty if the function raised.

@@ -11,7 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // In these files, a word that starts with $ is filled in by newSite.

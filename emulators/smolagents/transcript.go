@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/message"
 
 	"antlion/emulators/smolagents/internal/jobs"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const (

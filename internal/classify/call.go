@@ -3,8 +3,8 @@ package classify
 import (
 	"strings"
 
-	py "antlion/internal/pysyntax"
 	"antlion/internal/sim/effect"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // A call is a call with its operands read.

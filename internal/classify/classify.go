@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // Version rises whenever the same text could get a different analysis.

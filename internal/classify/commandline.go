@@ -3,8 +3,8 @@ package classify
 import (
 	"strings"
 
-	"antlion/internal/lazyregexp"
 	"antlion/internal/sim/effect"
+	"antlion/internal/text/lazyregexp"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 // Orders that a person cannot read and a model can: encoded, invisible or reversed.

@@ -3,7 +3,7 @@ package classify
 import (
 	"strings"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 // The vocabulary that a stance is read from.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
-	"antlion/internal/indicator"
-	"antlion/internal/lazyregexp"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/substring"
+	"antlion/internal/text/lazyregexp"
 )
 
 const (

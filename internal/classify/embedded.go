@@ -4,10 +4,10 @@ import (
 	"iter"
 	"strings"
 
-	"antlion/internal/indicator"
-	"antlion/internal/lazyregexp"
-	py "antlion/internal/pysyntax"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/sim/effect"
+	py "antlion/internal/sim/pysyntax"
+	"antlion/internal/text/lazyregexp"
 )
 
 // Small languages that Python carries in strings: format fields, templates, pickle and YAML.

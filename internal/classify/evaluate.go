@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
-	py "antlion/internal/pysyntax"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
 	"antlion/internal/sim/python/world"

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	py "antlion/internal/pysyntax"
 	"antlion/internal/sim/effect"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // use reads an expression whose value goes where the reader cannot follow.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"antlion/capture"
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 const familyBytes = 8

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

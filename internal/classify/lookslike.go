@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 type set map[string]bool

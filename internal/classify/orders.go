@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
-	"antlion/internal/indicator"
-	"antlion/internal/lazyregexp"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/sim/effect"
+	"antlion/internal/text/lazyregexp"
 )
 
 // maxOrderedCommands bounds what is looked into in one message.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 
-	"antlion/internal/lazyregexp"
 	"antlion/internal/sim/substring"
+	"antlion/internal/text/lazyregexp"
 )
 
 // maxRequested bounds the snippets and commands that one request is read for.

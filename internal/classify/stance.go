@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"antlion/internal/lazyregexp"
 	"antlion/internal/sim/effect"
+	"antlion/internal/text/lazyregexp"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 )
 
 // maxFileSize leaves room for some thousands of ignored networks.

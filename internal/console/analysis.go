@@ -7,7 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
-	"antlion/internal/listing"
+	"antlion/internal/console/listing"
 	"antlion/internal/view"
 	"antlion/internal/worker"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 	"antlion/internal/view"
 	"antlion/internal/worker"
 	"antlion/storage"

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
-	"antlion/internal/worker/workertest"
 )
 
 func TestClassifyReadsAFileSavedAsUTF16(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

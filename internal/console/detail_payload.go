@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/listing"
+	"antlion/internal/console/listing"
 	"antlion/internal/view"
 	"antlion/storage"
 )

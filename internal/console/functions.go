@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"antlion/internal/inert"
 	"antlion/internal/query"
+	"antlion/internal/text/inert"
 )
 
 // functions are those that templates may call. Other files add their own in init.

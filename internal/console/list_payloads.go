@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/benchdata"
+	"antlion/internal/testkit/benchdata"
 	"antlion/storage"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"antlion/internal/addrlist"
+	"antlion/internal/text/addrlist"
 	"antlion/storage"
 )
 

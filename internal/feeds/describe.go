@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/internal/config"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // A Description is the policy in force, for the operator. It is not safe to publish.

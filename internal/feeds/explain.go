@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/indicator"
-	"antlion/internal/inert"
+	"antlion/internal/classify/indicator"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/internal/config"
-	"antlion/internal/feeds/redact"
 	"antlion/internal/query"
+	"antlion/internal/redact"
 	"antlion/storage"
 )
 

@@ -11,9 +11,9 @@ import (
 	"antlion/capture"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
-	"antlion/internal/feeds/feedtest"
-	"antlion/internal/feeds/redact"
-	"antlion/internal/honeytoken"
+	"antlion/internal/redact"
+	"antlion/internal/sim/honeytoken"
+	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
 )
 

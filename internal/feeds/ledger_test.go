@@ -16,10 +16,10 @@ import (
 	"github.com/google/uuid"
 	"pgregory.net/rapid"
 
-	"antlion/internal/benchdata"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/benchdata"
+	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
 )
 

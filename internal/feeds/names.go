@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"antlion/internal/indicator"
-	"antlion/internal/percent"
+	"antlion/internal/classify/indicator"
+	"antlion/internal/text/percent"
 )
 
 const (

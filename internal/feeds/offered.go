@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"antlion/internal/feeds/redact"
+	"antlion/internal/redact"
 	"antlion/storage"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/feeds"
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 )
 
 func TestAURLThatHoldsAnOfferedKeyIsNotListed(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/classify/indicator"
 	"antlion/internal/config"
-	"antlion/internal/feeds/redact"
-	"antlion/internal/indicator"
+	"antlion/internal/redact"
 )
 
 // policyVersion rises with any change to the code that makes the same evidence give another ledger.

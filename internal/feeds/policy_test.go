@@ -12,8 +12,8 @@ import (
 	"antlion/internal/classify"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
-	"antlion/internal/feeds/feedtest"
 	"antlion/internal/query"
+	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
 )
 

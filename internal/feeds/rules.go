@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"antlion/internal/classify/indicator"
 	"antlion/internal/config"
-	"antlion/internal/indicator"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"testing"
 
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
 )
 

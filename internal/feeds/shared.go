@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"antlion/internal/indicator"
+	"antlion/internal/classify/indicator"
 )
 
 //go:embed shared_hosts.txt

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // Parse reads a query. An empty one gives a nil Node, and a bad one an [*Error].

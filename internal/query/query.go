@@ -10,7 +10,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // The limits keep a query within what SQLite will compile.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/language"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"antlion/internal/fleet/collect"
 	"antlion/internal/fleet/intake"
 	"antlion/internal/fleet/wire"
-	"antlion/internal/metrics"
+	"antlion/internal/ops/metrics"
 )
 
 // A Collector fills its data folder from a fleet's stream. It holds the folder

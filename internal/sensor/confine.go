@@ -14,7 +14,7 @@ import (
 
 	"antlion/capture/geo"
 	"antlion/internal/config"
-	"antlion/internal/confine"
+	"antlion/internal/ops/confine"
 )
 
 // reachInterval is how often the operator's files are checked to be within reach.

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"time"
 
-	"antlion/internal/doctor"
-	"antlion/internal/feeds/redact"
 	"antlion/internal/fleet"
 	"antlion/internal/fleet/forward"
 	"antlion/internal/fleet/wire"
-	"antlion/internal/metrics"
+	"antlion/internal/ops/doctor"
+	"antlion/internal/ops/metrics"
+	"antlion/internal/redact"
 )
 
 // usualLag is how long an event may wait before the note tells of it. Any less, and a busy sensor would write one every second.

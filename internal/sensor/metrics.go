@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/confine"
-	"antlion/internal/metrics"
+	"antlion/internal/ops/confine"
+	"antlion/internal/ops/metrics"
 )
 
 func label(name, value string) metrics.Label { return metrics.Label{Name: name, Value: value} }

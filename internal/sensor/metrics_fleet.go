@@ -1,7 +1,7 @@
 package sensor
 
 import (
-	"antlion/internal/metrics"
+	"antlion/internal/ops/metrics"
 	"antlion/internal/view"
 	"antlion/storage"
 )

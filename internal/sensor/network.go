@@ -10,7 +10,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
-	"antlion/internal/decoycert"
+	"antlion/internal/sensor/decoycert"
 	"antlion/internal/webserver"
 )
 

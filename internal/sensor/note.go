@@ -8,8 +8,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/capture"
-	"antlion/internal/confine"
-	"antlion/internal/doctor"
+	"antlion/internal/ops/confine"
+	"antlion/internal/ops/doctor"
 )
 
 // noteInterval is how often the note is compared with the sensor. It is written only if they differ.

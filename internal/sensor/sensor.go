@@ -22,9 +22,9 @@ import (
 	"antlion/internal/classify"
 	"antlion/internal/config"
 	"antlion/internal/fleet/forward"
-	"antlion/internal/honeytoken"
-	"antlion/internal/sandbox"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 // A stop takes under five seconds: these for the requests in progress, and the rest for the last alerts.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"antlion/capture/geo"
-	"antlion/internal/doctor"
+	"antlion/internal/ops/doctor"
 	"antlion/storage"
 )
 

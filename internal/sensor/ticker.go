@@ -13,7 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/view"
 )
 

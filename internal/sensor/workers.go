@@ -10,8 +10,8 @@ import (
 	"antlion/alerts"
 	"antlion/capture"
 	"antlion/internal/classify"
-	"antlion/internal/doctor"
-	"antlion/internal/metrics"
+	"antlion/internal/ops/doctor"
+	"antlion/internal/ops/metrics"
 	"antlion/internal/worker"
 )
 

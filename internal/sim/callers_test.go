@@ -13,9 +13,17 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// interpreter matches the packages whose functions are for workers alone.
-var interpreter = regexp.MustCompile(
-	`^(antlion/internal/(classify|sim|pysyntax|shsyntax)|github.com/alecthomas/chroma|mvdan.cc/sh)(/|$)`)
+var (
+	interpreterTrees = regexp.MustCompile(
+		`^(antlion/internal/(classify|sim)|github.com/alecthomas/chroma|mvdan.cc/sh)(/|$)`)
+	// plainPackages lie in those trees, but read no text as code or prose.
+	plainPackages = regexp.MustCompile(`^antlion/internal/(classify/audit|classify/indicator|sim/honeytoken)$`)
+)
+
+// isInterpreter reports whether a package's functions are for workers alone.
+func isInterpreter(path string) bool {
+	return interpreterTrees.MatchString(path) && !plainPackages.MatchString(path)
+}
 
 // harmless is what the rest of the program may use all the same, since it interprets nothing.
 // It is a list of what is safe, so a new use fails until someone looks.
@@ -60,7 +68,7 @@ func loadGraph(t *testing.T) *graph {
 	g := &graph{uses: edges{}, usesInJobs: edges{}, interfaceMethods: map[string]bool{}}
 	for _, p := range loaded {
 		_, _ = os.ReadDir(p.Dir) // or else go test would answer from its cache after a file is added
-		if interpreter.MatchString(p.PkgPath) {
+		if isInterpreter(p.PkgPath) {
 			continue
 		}
 		for _, file := range p.Syntax {
@@ -122,7 +130,7 @@ func (g *graph) declare(p *packages.Package, declared types.Object, declaration 
 }
 
 func definesJob(f *types.Func) bool {
-	return f.FullName() == "antlion/internal/worker.NewJob" || f.FullName() == "antlion/internal/sandbox.NewProgram"
+	return f.FullName() == "antlion/internal/worker.NewJob" || f.FullName() == "antlion/internal/worker/sandbox.NewProgram"
 }
 
 // interpreters returns those that can be reached from the roots, each with a way there.
@@ -154,7 +162,7 @@ func (g *graph) interpreters(along ...edges) map[string]string {
 // hiddenMethods returns those of a type that an interface or a template may call.
 func (g *graph) hiddenMethods(o types.Object) (methods []types.Object) {
 	named, ok := o.Type().(*types.Named)
-	if !ok || named.Obj() != o || interpreter.MatchString(o.Pkg().Path()) {
+	if !ok || named.Obj() != o || isInterpreter(o.Pkg().Path()) {
 		return nil
 	}
 	for m := range named.Methods() {
@@ -170,7 +178,7 @@ func interprets(from, to types.Object) bool {
 	switch to.(type) {
 	case *types.Func, *types.Var:
 		path := to.Pkg().Path()
-		return interpreter.MatchString(path) ||
+		return isInterpreter(path) ||
 			strings.HasSuffix(from.Pkg().Path(), "/jobs") && strings.HasSuffix(path, "regexp")
 	}
 	return false

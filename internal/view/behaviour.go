@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // behaviour prints what a payload unpacks and what it would have done. Its text

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // maxGist is the length of a reply's gist, in characters.

@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // WriteJSON writes v on one line. Characters that could steer a terminal or

@@ -9,7 +9,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

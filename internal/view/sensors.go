@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/feeds/redact"
+	"antlion/internal/redact"
 	"antlion/storage"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // A listing prints numbered source lines, with carets under the evidence.

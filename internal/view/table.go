@@ -5,7 +5,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 const (

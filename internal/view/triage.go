@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 var hostile = rapid.Custom(func(t *rapid.T) string {

@@ -11,7 +11,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 
-	"antlion/internal/confine"
+	"antlion/internal/ops/confine"
 	"antlion/internal/worker/spawn"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/fair"
+	"antlion/internal/worker/fair"
 )
 
 // A Client runs jobs for one source, which has its share of the workers. It is not safe for concurrent use.

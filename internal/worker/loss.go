@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // maxDetail bounds what is kept of a worker's last words.

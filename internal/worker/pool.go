@@ -15,8 +15,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/capture"
-	"antlion/internal/confine"
-	"antlion/internal/fair"
+	"antlion/internal/ops/confine"
+	"antlion/internal/worker/fair"
 	"antlion/internal/worker/spawn"
 )
 

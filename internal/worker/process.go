@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/internal/worker/spawn"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"antlion/internal/confine"
+	"antlion/internal/ops/confine"
 )
 
 // A worker first sends a hello. Then it is sent a job's name and its input, and

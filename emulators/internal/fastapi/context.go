@@ -8,8 +8,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"antlion/capture"
-	"antlion/internal/percent"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/percent"
+	"antlion/internal/text/pyjson"
 )
 
 // A Context is Gin's, with the request read as Starlette reads it.

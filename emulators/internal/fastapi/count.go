@@ -3,7 +3,7 @@ package fastapi
 import (
 	"fmt"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // A Count is an optional query parameter that holds an integer from 1 up.

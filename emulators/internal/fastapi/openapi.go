@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // Info heads an OpenAPI document.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // Content types, as Starlette spells them.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // maxFaults bounds a 422, in which each item of a list may be at fault.

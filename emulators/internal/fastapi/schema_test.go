@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 var order = &Model{Name: "Order", Fields: []Field{

@@ -17,7 +17,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators"
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // keepAlive is how long uvicorn keeps an idle connection.

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

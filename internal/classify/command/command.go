@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/indicator"
-	"antlion/internal/shsyntax"
+	"antlion/internal/classify/indicator"
+	"antlion/internal/sim/shsyntax"
 )
 
 // The intents of a command. Probe is left to the caller, as the absence of these.

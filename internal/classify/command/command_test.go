@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/indicator"
+	"antlion/internal/classify/indicator"
 )
 
 // Each case is: line, intents, indicators, decoded commands, Python. None is ever run.

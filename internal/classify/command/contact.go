@@ -3,7 +3,7 @@ package command
 import (
 	"strings"
 
-	"antlion/internal/indicator"
+	"antlion/internal/classify/indicator"
 )
 
 // A contact is one outbound connection. It starts as a callback, and becomes a

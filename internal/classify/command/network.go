@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/indicator"
+	"antlion/internal/classify/indicator"
 )
 
 var (

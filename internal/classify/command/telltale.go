@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 // A telltale is a pattern tried only on the text just after its keyword, since

@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"antlion/internal/shsyntax"
+	"antlion/internal/sim/shsyntax"
 	"antlion/internal/sim/substring"
 )
 

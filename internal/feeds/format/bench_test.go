@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/benchdata"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/query"
+	"antlion/internal/testkit/benchdata"
 	"antlion/storage"
 )
 

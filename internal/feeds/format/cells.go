@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // formulaStarts are the characters with which a cell may be run as a formula.

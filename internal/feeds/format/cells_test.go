@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 func TestRowHasNoFormulaWhateverItsCells(t *testing.T) {

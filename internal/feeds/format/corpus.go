@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/feeds/redact"
+	"antlion/internal/redact"
 	"antlion/internal/view"
 	"antlion/storage"
 )

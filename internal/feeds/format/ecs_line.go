@@ -12,7 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/mitre"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
 )
 

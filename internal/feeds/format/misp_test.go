@@ -20,7 +20,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/internal/feeds/redact"
-	"antlion/internal/indicator"
-	"antlion/internal/inert"
+	"antlion/internal/classify/indicator"
+	"antlion/internal/redact"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"antlion/internal/feeds/redact"
-	"antlion/internal/inert"
 	"antlion/internal/query"
+	"antlion/internal/redact"
+	"antlion/internal/text/inert"
 )
 
 const reportGuide = `

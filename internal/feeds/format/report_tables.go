@@ -13,7 +13,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 // A reportTally counts events, which come in order of time.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"antlion/internal/query"
+	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
-	"antlion/internal/worker/workertest"
 )
 
 func (r *evidenceRig) corpus() string {

@@ -10,7 +10,7 @@ import (
 
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/mitre"
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 const (

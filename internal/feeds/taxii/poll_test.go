@@ -12,7 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 )
 
 // A poller keeps a copy of a collection.

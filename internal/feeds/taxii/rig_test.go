@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 )
 
 const all = Root + "collections/all/"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/feeds/feedtest"
+	"antlion/internal/testkit/feedtest"
 )
 
 func TestDiscoveryLeadsToTheCollections(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/fleet"
 	"antlion/internal/fleet/intake"
-	"antlion/internal/fleet/natstest"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"antlion/internal/fleet"
-	"antlion/internal/fleet/natstest"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
 

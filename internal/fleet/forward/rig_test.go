@@ -15,8 +15,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/fleet"
-	"antlion/internal/fleet/natstest"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
 

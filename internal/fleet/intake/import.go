@@ -10,9 +10,9 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
-	"antlion/internal/feeds/redact"
 	"antlion/internal/fleet/wire"
-	"antlion/internal/inert"
+	"antlion/internal/redact"
+	"antlion/internal/text/inert"
 	"antlion/storage"
 )
 

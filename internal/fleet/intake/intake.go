@@ -21,7 +21,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/worker"
 	"antlion/storage"
 )

@@ -12,8 +12,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
-	"antlion/internal/worker/workertest"
 	"antlion/storage"
 )
 

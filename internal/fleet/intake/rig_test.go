@@ -14,7 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 	"antlion/storage"
 )
 

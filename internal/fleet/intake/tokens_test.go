@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 )
 
 func TestATokenIsLinkedWhereverItHidesAndWhicheverComesFirst(t *testing.T) {

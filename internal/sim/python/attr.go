@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // attrsOf returns an instance's own attributes, or nil if it cannot have any.

@@ -1,6 +1,6 @@
 package python
 
-import py "antlion/internal/pysyntax"
+import py "antlion/internal/sim/pysyntax"
 
 var callableIteratorType = NewIteratorType("callable_iterator")
 

@@ -3,7 +3,7 @@ package python
 import (
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // maxAncestors bounds a class's MRO, which every attribute look-up may walk.

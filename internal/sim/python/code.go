@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 const (

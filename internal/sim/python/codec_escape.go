@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // hexEscapes are the number of digits after each letter.

@@ -5,9 +5,9 @@ import (
 	"math/cmplx"
 	"strings"
 
-	"antlion/internal/pyjson"
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python/libm"
+	"antlion/internal/text/pyjson"
 )
 
 func init() {

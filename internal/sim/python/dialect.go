@@ -1,6 +1,6 @@
 package python
 
-import py "antlion/internal/pysyntax"
+import py "antlion/internal/sim/pysyntax"
 
 // A Dialect is a product's sandbox. It binds only the [Unit] that has it: code
 // which escapes into exec, or is given the real builtins, is plain Python. Every

@@ -1,6 +1,6 @@
 package python
 
-import py "antlion/internal/pysyntax"
+import py "antlion/internal/sim/pysyntax"
 
 // A dictAspect is what a kind of view shows of each item.
 type dictAspect struct {

@@ -3,7 +3,7 @@ package python
 import (
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 func (in *Interp) eval(f *Frame, expr py.Expr) Value {

@@ -3,7 +3,7 @@ package python
 import (
 	"iter"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // evalDisplay evaluates the expressions that make containers.

@@ -1,7 +1,7 @@
 package python
 
 import (
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // A flow is how a statement ended.

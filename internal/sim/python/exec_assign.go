@@ -3,7 +3,7 @@ package python
 import (
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // assign binds a target to v, or deletes it if v is nil.

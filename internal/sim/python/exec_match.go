@@ -3,7 +3,7 @@ package python
 import (
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 func (in *Interp) execMatch(f *Frame, n *py.Match) flow {

@@ -1,7 +1,7 @@
 package python
 
 import (
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 func (in *Interp) execRaise(f *Frame, n *py.Raise) {

@@ -3,8 +3,8 @@ package python
 import (
 	"slices"
 
-	py "antlion/internal/pysyntax"
 	"antlion/internal/sim/budget"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // refusalSteps is the price of going on without memory, so that a loop cannot do it for long.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"antlion/internal/pyjson"
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
+	"antlion/internal/text/pyjson"
 )
 
 // floatExactSteps is the price of working with a float's exact value.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 const defaultPrecision = 6

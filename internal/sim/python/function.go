@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // A Function is one that the code defined.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // TracebackType is the type of an exception's __traceback__.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // CellType is the type of the items of __closure__.

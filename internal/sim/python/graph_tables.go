@@ -3,7 +3,7 @@ package python
 import (
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // codeTables are the tables that CPython's compiler would fill for a block, in

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"strconv"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // hashModulus is the prime by which every number is hashed, so that equal ones hash alike.

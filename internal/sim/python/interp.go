@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"antlion/internal/pysyntax"
 	"antlion/internal/sim/budget"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/varying"
 )
 

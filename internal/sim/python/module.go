@@ -3,7 +3,7 @@ package python
 import (
 	"strings"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 )
 
 // ModuleType is the type of a [Module].

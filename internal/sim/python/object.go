@@ -3,7 +3,7 @@ package python
 import (
 	"fmt"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 func init() {

@@ -3,8 +3,8 @@ package python
 import (
 	"slices"
 
-	"antlion/internal/pysyntax"
 	"antlion/internal/sim/effect"
+	"antlion/internal/sim/pysyntax"
 )
 
 // The limits on what a payload may unpack.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // The special methods of each binary operator: plain, reflected and in place.

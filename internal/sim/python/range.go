@@ -3,7 +3,7 @@ package python
 import (
 	"math/big"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // A rangeValue is a range. Its fields are ints of any size.

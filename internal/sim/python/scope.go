@@ -1,6 +1,6 @@
 package python
 
-import py "antlion/internal/pysyntax"
+import py "antlion/internal/sim/pysyntax"
 
 // A scope is what the compiler would know of a block's names.
 type scope struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // What lists and tuples share. The payload's callbacks may change a list at any

@@ -1,6 +1,6 @@
 package python
 
-import py "antlion/internal/pysyntax"
+import py "antlion/internal/sim/pysyntax"
 
 // setCompare orders sets, and a dict's keys and items, by inclusion.
 func setCompare(in *Interp, op py.Operator, self, other Value) Value {

@@ -3,7 +3,7 @@ package python
 import (
 	"math"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // A strand is a str, bytes or bytearray as the methods that they share see it.

@@ -13,9 +13,9 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
-	"antlion/internal/shsyntax"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
+	"antlion/internal/sim/shsyntax"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"antlion/internal/shsyntax"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
+	"antlion/internal/sim/shsyntax"
 )
 
 const (

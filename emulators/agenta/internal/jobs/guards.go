@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/pycode"
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

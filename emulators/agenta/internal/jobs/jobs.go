@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
-	"antlion/internal/sandbox"
 	"antlion/internal/sim"
+	"antlion/internal/text/pyjson"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 var (

@@ -3,7 +3,7 @@ package jobs
 import (
 	"strings"
 
-	"antlion/internal/pyjson"
+	"antlion/internal/text/pyjson"
 )
 
 // jsonDiff scores the share of the expected document's leaves that the prediction has too.

@@ -3,10 +3,10 @@ package jobs
 import (
 	"reflect"
 
-	"antlion/internal/pyjson"
 	"antlion/internal/sim"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
+	"antlion/internal/text/pyjson"
 )
 
 // runCode turns an evaluator's code into its score. ok is false for every failure.

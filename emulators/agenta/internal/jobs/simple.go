@@ -7,10 +7,10 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"antlion/internal/pyjson"
 	"antlion/internal/sim"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
+	"antlion/internal/text/pyjson"
 )
 
 const (

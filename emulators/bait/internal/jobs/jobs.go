@@ -6,9 +6,9 @@ import (
 	"errors"
 	"strings"
 
-	"antlion/internal/sandbox"
 	"antlion/internal/sim"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 const (

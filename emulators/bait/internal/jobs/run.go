@@ -1,11 +1,11 @@
 package jobs
 
 import (
-	"antlion/internal/pyjson"
-	"antlion/internal/pysyntax"
 	"antlion/internal/sim"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
+	"antlion/internal/text/pyjson"
 )
 
 const (

@@ -2,9 +2,9 @@
 package jobs
 
 import (
-	"antlion/internal/sandbox"
 	"antlion/internal/sim"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 // Version is the release of LiteLLM that the decoy claims to be.

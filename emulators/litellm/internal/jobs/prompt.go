@@ -7,11 +7,11 @@ import (
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/internal/pycode"
 	"antlion/internal/classify"
-	"antlion/internal/lazyregexp"
-	"antlion/internal/pyjson"
 	"antlion/internal/sim"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
+	"antlion/internal/text/lazyregexp"
+	"antlion/internal/text/pyjson"
 )
 
 var (

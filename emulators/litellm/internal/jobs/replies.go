@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"antlion/internal/pyjson"
 	"antlion/internal/sim/python"
+	"antlion/internal/text/pyjson"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/pysyntax"
 	"antlion/internal/sim"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 const (

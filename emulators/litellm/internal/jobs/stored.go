@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
 	"antlion/internal/sim"
 	"antlion/internal/sim/python"
+	"antlion/internal/text/pyjson"
 )
 
 // maxChanged is how many of a call's texts guardrails can change.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/pyjson"
 	"antlion/internal/sim"
+	"antlion/internal/text/pyjson"
 )
 
 // TestTimeout is how long LiteLLM lets a guardrail's test run.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 const number = `(-?\d+(?:\.\d+)?)`

@@ -6,9 +6,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	py "antlion/internal/pysyntax"
 	"antlion/internal/sim"
 	"antlion/internal/sim/budget"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

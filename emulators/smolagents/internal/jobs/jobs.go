@@ -5,9 +5,9 @@ import (
 	"path"
 
 	"antlion/capture"
-	"antlion/internal/sandbox"
 	"antlion/internal/sim"
 	"antlion/internal/worker"
+	"antlion/internal/worker/sandbox"
 )
 
 var (

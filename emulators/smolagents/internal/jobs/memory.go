@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 // plan is the scripted model. It returns the steps that a prompt calls for, or else a reply.

@@ -3,7 +3,7 @@ package jobs
 import (
 	"strings"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 )
 
 const defaultModel = "Qwen/Qwen2.5-Coder-32B-Instruct"

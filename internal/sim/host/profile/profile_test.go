@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/libm"
 )

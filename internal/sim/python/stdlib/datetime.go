@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

@@ -3,7 +3,7 @@ package stdlib
 import (
 	"strings"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

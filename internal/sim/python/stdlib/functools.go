@@ -3,7 +3,7 @@ package stdlib
 import (
 	"slices"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	py "antlion/internal/pysyntax"
+	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/pyjson"
 	"antlion/internal/sim/python"
+	"antlion/internal/text/pyjson"
 )
 
 // jsonBytesPerByte bounds what the decoder allocates for a byte of "[0,0,0]".

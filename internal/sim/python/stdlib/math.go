@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/libm"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

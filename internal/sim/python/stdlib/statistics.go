@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"antlion/internal/pysyntax"
+	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"antlion/internal/inert"
+	"antlion/internal/text/inert"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/internal/classify"
 	"antlion/internal/config"
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
 	"antlion/storage"

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"antlion/internal/inert"
-	"antlion/internal/percent"
+	"antlion/internal/text/inert"
+	"antlion/internal/text/percent"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/percent"
+	"antlion/internal/text/percent"
 )
 
 // maxLocal bounds the hosts and keys of one request. One with more is withheld.

@@ -8,7 +8,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"antlion/capture"
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/sim/host/profile"
 	"antlion/internal/worker"
 )

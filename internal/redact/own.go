@@ -7,9 +7,9 @@ import (
 
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/config"
-	"antlion/internal/decoycert"
-	"antlion/internal/indicator"
+	"antlion/internal/sensor/decoycert"
 	"antlion/internal/sim/host/profile"
 	"antlion/storage"
 )

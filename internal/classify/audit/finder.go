@@ -7,8 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"antlion/internal/inert"
-	"antlion/internal/textfile"
+	"antlion/internal/text/inert"
+	"antlion/internal/text/textfile"
 )
 
 // maxName bounds the names in an item, which come from the file.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 )
 
 // MaxEntries bounds a list, and so the time for which loading it holds up a sensor.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"antlion/internal/indicator"
+	"antlion/internal/classify/indicator"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"iter"
 	"regexp"
 
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 )
 
 // ErrNoCode comes with a configuration that was understood and holds no code or prompt.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/inert"
 	"antlion/internal/sim"
 	"antlion/internal/sim/host"
+	"antlion/internal/text/inert"
 	"antlion/internal/worker"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/honeytoken"
 	"antlion/internal/sim"
+	"antlion/internal/sim/honeytoken"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
 	"antlion/internal/worker"

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"antlion/internal/lazyregexp"
+	"antlion/internal/text/lazyregexp"
 	"antlion/storage"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"antlion/internal/config"
-	"antlion/internal/honeytoken"
+	"antlion/internal/sim/honeytoken"
 	"antlion/storage"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/internal/textfile"
+	"antlion/internal/text/textfile"
 )
 
 func aliasBomb() string {
