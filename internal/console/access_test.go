@@ -57,7 +57,7 @@ func TestEveryRouteIsClosedToStrangersAndFeedTokens(t *testing.T) {
 	s := newSite(t)
 	feed := s.token("fay", storage.RoleFeed)
 	missing := route{spec: spec{Path: "/no-such-page"}, method: "GET"}
-	for _, rt := range append([]route{missing}, routes...) {
+	for _, rt := range append([]route{missing}, routes()...) {
 		for _, path := range routePaths(rt) {
 			s.wantStatus(http.StatusForbidden, feed, rt.method, path, "")
 			status, header, want := http.StatusSeeOther, "Location", "/login"
@@ -81,7 +81,7 @@ func TestAReadTokenChangesNothing(t *testing.T) {
 	session := s.session(s.read)
 	s.wantStatus(http.StatusOK, s.read, "GET", apiRoot+"/events", "")
 	s.wantStatus(http.StatusOK, "", "GET", "/events", "", session)
-	for _, rt := range routes {
+	for _, rt := range routes() {
 		if rt.method == "GET" || rt.Path == "/classify" {
 			continue
 		}

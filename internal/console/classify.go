@@ -12,14 +12,6 @@ import (
 	"antlion/storage"
 )
 
-func init() {
-	page(spec{Path: "/classify", Title: "Classify", Template: "classify", PageOnly: true},
-		func(*request) (pastedText, error) { return pastedText{}, nil })
-	question(spec{Path: "/classify", Title: "Classify", Template: "classify",
-		Summary: "Analyse a text without running or storing it",
-		Params:  []param{{"text", "The code or message"}}}, classifyPasted)
-}
-
 type pastedText struct {
 	view.Analysed
 	// Captured says that a visitor has sent the very same text.

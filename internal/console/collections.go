@@ -19,18 +19,6 @@ const maxLinkedValue = 512
 
 var partParam = param{"q", "Text that the items must contain"}
 
-func init() {
-	page(spec{Path: "/indicators", Title: "Indicators", Template: "indicators", Params: []param{partParam, limitParam, cursorParam},
-		Summary: "List the URLs, domains and addresses in payloads, the most recently seen first"}, listIndicators)
-	page(spec{Path: "/credentials", Title: "Credentials", Template: "credentials", Params: []param{partParam, limitParam, cursorParam},
-		Summary: "List the credentials that visitors tried, the most recent first"}, listCredentials)
-	page(spec{Path: "/files", Title: "Dropped files", Template: "files", Params: []param{queryParam, limitParam, cursorParam},
-		Summary: "List the files that visitors wrote, the most recent first"}, listFiles)
-	page(spec{Path: "/gaps", Title: "Simulation gaps", Template: "gaps", Params: []param{partParam, limitParam, cursorParam},
-		Summary: "List what visitors needed and the simulation lacks, the most wanted first"}, listGaps)
-	functions["wholeTerm"] = wholeTerm
-}
-
 // wholeTerm writes a term for a whole value, or for the start of one too long for a query.
 func wholeTerm(field, value string) string {
 	if len(value) > maxLinkedValue {

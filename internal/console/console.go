@@ -1,6 +1,6 @@
 // Package console serves the researcher's web pages and the JSON API.
 //
-// The two are one table. A file registers a [page] with a function that loads a
+// The two are one table, [routes]. Each [page] in it has a function that loads a
 // typed value; the page's template renders that value, and the same path under
 // /api/v1 returns it as JSON. An [action] is likewise a form and an API call.
 // Everything shown came from a visitor, so templates get plain strings and the
@@ -55,7 +55,7 @@ func New(config Config) (http.Handler, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	for _, r := range routes {
+	for _, r := range routes() {
 		if r.api() {
 			mux.Handle(r.method+" "+r.apiPath(), c.handle(r, true))
 		}

@@ -5,18 +5,6 @@ import (
 	"antlion/storage"
 )
 
-func init() {
-	page(spec{Path: "/files/{hash}", Title: "File", Template: "file", Params: []param{rawParam},
-		Summary: "One dropped file, by the start of its hash, and who wrote it"}, loadFileDetail)
-	page(spec{Path: "/files/{hash}/download", Summary: "A dropped file's exact bytes"}, func(r *request) (attachment, error) {
-		f, err := r.fileInPath()
-		if err != nil {
-			return attachment{}, err
-		}
-		return inertDownload("file", f.Hash.String(), f.Data), nil
-	})
-}
-
 func (r *request) fileInPath() (*storage.FileRecord, error) {
 	f, err := r.store.File(r.Context(), r.PathValue("hash"))
 	return f, sayNoneStarts(err, "file's hash", r.PathValue("hash"))
@@ -32,4 +20,12 @@ func loadFileDetail(r *request) (view.FileDetail, error) {
 		return view.FileDetail{}, err
 	}
 	return view.NewFileDetail(f, writes), r.checkRawParam()
+}
+
+func downloadFile(r *request) (attachment, error) {
+	f, err := r.fileInPath()
+	if err != nil {
+		return attachment{}, err
+	}
+	return inertDownload("file", f.Hash.String(), f.Data), nil
 }

@@ -19,20 +19,6 @@ const (
 	maxDetailRows = 20
 )
 
-func init() {
-	page(spec{Path: "/payloads/{hash}", Template: "payload",
-		Summary: "One payload, by the start of its hash: its analysis, variants, senders and latest event",
-		Params:  []param{{"diff", "The start of the hash of a payload to compare it with"}, rawParam},
-	}, loadPayloadDetail)
-	page(spec{Path: "/payloads/{hash}/download", Summary: "A payload's exact bytes"}, func(r *request) (attachment, error) {
-		p, err := r.payloadNamed(r.PathValue("hash"))
-		if err != nil {
-			return attachment{}, err
-		}
-		return inertDownload("payload", p.Hash.String(), []byte(p.Text)), nil
-	})
-}
-
 type payloadDetail struct {
 	view.PayloadDetail
 	// SendersFrom is how many of the latest events the senders and their counts come from.
@@ -137,4 +123,12 @@ func (d *payloadDetail) loadTriage(r *request, p *storage.PayloadRecord) (err er
 		d.FamilyTriage, err = r.triageOf("family", p.Analysis.Family)
 	}
 	return err
+}
+
+func downloadPayload(r *request) (attachment, error) {
+	p, err := r.payloadNamed(r.PathValue("hash"))
+	if err != nil {
+		return attachment{}, err
+	}
+	return inertDownload("payload", p.Hash.String(), []byte(p.Text)), nil
 }

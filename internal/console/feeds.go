@@ -15,14 +15,6 @@ import (
 // previewSize is how many bytes of an export the feeds page shows.
 const previewSize = 4 << 10
 
-func init() {
-	page(spec{Path: "/feeds", Title: "Feeds", Template: "feeds",
-		Summary: "Where each feed and export is served, the policy in force, a preview, and why a value is or is not listed",
-		Params: []param{queryParam, {"preview", "The format to show the start of; blocklist by default"},
-			{"explain", "An address, URL, domain or payload hash"}}}, loadFeeds)
-	functions["exports"] = func(search string) []feedFile { return feedFiles("", search) }
-}
-
 type feedsPage struct {
 	Consumers []feedConsumer     `json:"consumers"`
 	Files     []feedFile         `json:"files"`

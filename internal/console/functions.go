@@ -14,7 +14,7 @@ import (
 	"antlion/internal/text/inert"
 )
 
-// functions are those that templates may call. Other files add their own in init.
+// functions are those that templates may call.
 var functions = template.FuncMap{
 	// Visitors' text goes through line or text, which make hidden characters visible.
 	"line":   inert.Line,
@@ -30,6 +30,14 @@ var functions = template.FuncMap{
 	"upper":  strings.ToUpper,
 	"lines":  func(s string) string { return inert.Text(strings.ReplaceAll(s, "\r\n", "\n")) },
 	"pair":   func(first, second any) [2]any { return [2]any{first, second} },
+
+	"squeeze":    func(s string) string { return strings.Join(strings.Fields(s), " ") },
+	"elapsed":    func(from, to time.Time) string { return to.Sub(from).Round(time.Second).String() },
+	"exports":    func(search string) []feedFile { return feedFiles("", search) },
+	"narrow":     narrowQuery,
+	"wholeTerm":  wholeTerm,
+	"rawBytes":   showRaw,
+	"rawContent": decodedContent,
 }
 
 // term writes field:value for a query.

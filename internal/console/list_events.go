@@ -10,14 +10,6 @@ import (
 
 const eventOrder = "time"
 
-func init() {
-	page(spec{
-		Path: "/events", Title: "Events", Template: "events",
-		Summary: "List the requests that match a query, newest first",
-		Params:  []param{queryParam, {"after", "Only events stored after this seq, such as an earlier answer's last_seq"}, limitParam, cursorParam},
-	}, listEvents)
-}
-
 type eventList struct {
 	Items      []view.Event `json:"items"`
 	NextCursor string       `json:"next_cursor"`

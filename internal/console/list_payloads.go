@@ -15,20 +15,6 @@ import (
 // maxRowExcerpt is how many characters of a payload its row has room for.
 const maxRowExcerpt = 200
 
-func init() {
-	functions["narrow"] = narrowQuery
-	page(spec{
-		Path: "/payloads", Title: "Payloads", Template: "payloads",
-		Summary: "List the payloads that match a query, or their families",
-		Params: []param{
-			queryParam,
-			{"group", "none (the API's default), or family for the newest matching variant of each"},
-			{"sort", "last_seen (the default), first_seen, count or severity; the greatest comes first"},
-			limitParam, cursorParam,
-		},
-	}, listPayloads)
-}
-
 type payloadList struct {
 	Items      []payloadListItem `json:"items"`
 	NextCursor string            `json:"next_cursor"`

@@ -62,12 +62,6 @@ var (
 	notInName    = regexp.MustCompile(`[^\w.-]+`)
 )
 
-func init() {
-	page(spec{Path: "/openapi.json", Summary: "This description of the API", APIOnly: true}, func(*request) (json.RawMessage, error) {
-		return json.Marshal(describeAPI())
-	})
-}
-
 // describeAPI reads the route table, so the description cannot fall behind it.
 func describeAPI() apiDescription {
 	d := apiDescription{
@@ -80,7 +74,7 @@ func describeAPI() apiDescription {
 			SecuritySchemes: map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}},
 		},
 	}
-	for _, r := range routes {
+	for _, r := range routes() {
 		if !r.api() {
 			continue
 		}

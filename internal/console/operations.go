@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 
+	"antlion/internal/view"
 	"antlion/internal/webserver"
 )
 
@@ -49,3 +50,5 @@ func (c *console) notice() string {
 	}
 	return c.Notice
 }
+
+func listSensors(r *request) (view.Fleet, error) { return view.ReadFleet(r.Context(), r.store) }

@@ -61,15 +61,6 @@ type overview struct {
 	now time.Time
 }
 
-func init() {
-	functions["squeeze"] = func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	page(spec{
-		Path: "/", Title: "Overview", Template: "overview",
-		Summary: "What is new in a period, its activity and sources, and the sensor's health",
-		Params:  []param{{"period", "1h, 24h (the default), 7d, 30d or all"}},
-	}, loadOverview)
-}
-
 func loadOverview(r *request) (*overview, error) {
 	o := &overview{Period: cmp.Or(r.param("period"), "24h"), now: time.Now().UTC()}
 	chosen := slices.IndexFunc(overviewPeriods, func(p overviewPeriod) bool { return p.Name == o.Period })

@@ -86,7 +86,7 @@ func benchPaths(sample *capture.Event) (paths []string) {
 	subjects := strings.NewReplacer(
 		"/files/{hash}", "/files/"+sample.Files[0].Hash.String(), "/visits/{id}", fmt.Sprint("/visits/", sample.Visit),
 		"{hash}", hash, "{id}", sample.ID.String(), "{ip}", sample.Source.Addr().String())
-	for _, r := range routes {
+	for _, r := range routes() {
 		if r.method == http.MethodGet && !r.APIOnly && r.Template != "" && r.Path != "/login" {
 			paths = append(paths, subjects.Replace(r.Path))
 		}

@@ -17,11 +17,6 @@ const (
 
 var rawParam = param{"raw", "How the page shows raw bytes: text (the default) or hex"}
 
-func init() {
-	functions["rawBytes"] = showRaw
-	functions["rawContent"] = decodedContent
-}
-
 // rawBytes is the start of some bytes, and how many were left out after it.
 type rawBytes struct {
 	Text    string

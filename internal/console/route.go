@@ -42,9 +42,6 @@ type route struct {
 	serve  func(*request) (any, error)
 }
 
-// routes are added by each file's init.
-var routes []route
-
 func (r route) api() bool { return !r.PageOnly }
 
 func (r route) apiPath() string {
@@ -54,18 +51,24 @@ func (r route) apiPath() string {
 	return apiRoot + r.Path
 }
 
-func add[T any](method string, writes bool, s spec, serve func(*request) (T, error)) {
-	routes = append(routes, route{s, method, writes, reflect.TypeFor[T](), func(r *request) (any, error) { return serve(r) }})
+func newRoute[T any](method string, writes bool, serve func(*request) (T, error), s spec) route {
+	return route{s, method, writes, reflect.TypeFor[T](), func(r *request) (any, error) { return serve(r) }}
 }
 
-// page registers something to look at. If load returns an [attachment], that is downloaded instead.
-func page[T any](s spec, load func(*request) (T, error)) { add(http.MethodGet, false, s, load) }
+// page is something to look at. If load returns an [attachment], that is downloaded instead.
+func page[T any](load func(*request) (T, error), s spec) route {
+	return newRoute(http.MethodGet, false, load, s)
+}
 
-// question registers a page whose input is too large for a URL. It changes nothing.
-func question[T any](s spec, load func(*request) (T, error)) { add(http.MethodPost, false, s, load) }
+// question is a page whose input is too large for a URL. It changes nothing.
+func question[T any](load func(*request) (T, error), s spec) route {
+	return newRoute(http.MethodPost, false, load, s)
+}
 
-// action registers a change. After a form, the browser goes back to the page in its "back" field.
-func action[T any](s spec, do func(*request) (T, error)) { add(http.MethodPost, true, s, do) }
+// action is a change. After a form, the browser goes back to the page in its "back" field.
+func action[T any](do func(*request) (T, error), s spec) route {
+	return newRoute(http.MethodPost, true, do, s)
+}
 
 // An attachment is bytes that a browser saves and never interprets.
 type attachment struct {

@@ -20,13 +20,6 @@ const (
 	maxTieReasons       = 5
 )
 
-func init() {
-	page(spec{Path: "/sources", Title: "Sources", Template: "sources", Params: []param{queryParam, limitParam, cursorParam},
-		Summary: "List the addresses with a request that matches, the most recently seen first"}, listSources)
-	page(spec{Path: "/sources/{ip}", Title: "Source", Template: "source", Params: []param{{"cursor", "The next_cursor of the previous page of visits"}},
-		Summary: "Show an address: its place, clients, visits and the sources tied to it"}, showSource)
-}
-
 type sourceList struct {
 	Items      []seenSource `json:"items"`
 	NextCursor string       `json:"next_cursor"`

@@ -8,11 +8,6 @@ import (
 	"antlion/internal/view"
 )
 
-func init() {
-	page(spec{Path: "/techniques", Title: "Techniques", Template: "techniques",
-		Summary: "The technique catalogue, the most used first"}, loadCatalogue)
-}
-
 type techniqueCatalogue struct {
 	Items []catalogueEntry `json:"items"`
 }

@@ -19,35 +19,6 @@ type triagePage struct {
 	NextCursor string                `json:"next_cursor"`
 }
 
-func init() {
-	kind := param{"kind", "payload, family or source"}
-	subject := param{"subject", "The payload's hash, the family's name or the address"}
-	reason := param{"reason", "Why, for the history"}
-	label := param{"label", "The list's label, one word"}
-
-	page(spec{Path: "/triage", Title: "Triage", Template: "triage", Params: []param{limitParam, cursorParam},
-		Summary: "Saved searches, address lists and the history of triage"}, loadTriage)
-	page(spec{Path: "/triage/about", APIOnly: true, Params: []param{kind, subject},
-		Summary: "The tags, notes, override and labels of a payload, a family or a source"},
-		func(r *request) (triage, error) {
-			return refuseBadTriage(r.store.TriageOf(r.Context(), r.param("kind"), r.param("subject")))
-		})
-	action(spec{Path: "/triage/tag", Summary: "Add a tag", Params: []param{kind, subject, {"value", "The tag, one word"}, reason}},
-		addTriage(storage.TriageTag))
-	action(spec{Path: "/triage/note", Summary: "Add a note", Params: []param{kind, subject, {"value", "The note"}, reason}},
-		addTriage(storage.TriageNote))
-	action(spec{Path: "/triage/override", Summary: "Overrule the classifier", Params: []param{kind, subject, {"value", "harmless or exploit"}, reason}},
-		addTriage(storage.TriageOverride))
-	action(spec{Path: "/triage/save", Summary: "Save a search", Params: []param{{"name", "What to call it"}, queryParam, reason}}, saveSearch)
-	action(spec{Path: "/triage/undo", Summary: "Undo an entry", Params: []param{{"id", "The entry's id"}, reason}}, undoTriage)
-	action(spec{Path: "/triage/labels/load", Summary: "Load or replace an address list",
-		Params: []param{label, {"addresses", "Addresses and CIDR networks, one a line"}, reason}}, loadAddressList)
-	action(spec{Path: "/triage/labels/remove", Summary: "Remove an address list", Params: []param{label, reason}},
-		func(r *request) (storage.TriageEntry, error) {
-			return refuseBadTriage(r.store.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason")))
-		})
-}
-
 // triageOf returns what is in force about a "payload", "family" or "source". For
 // one that is not stored, such as an unanalysed payload's family, the part shows nothing.
 func (r *request) triageOf(kind, value string) (triage, error) {
@@ -120,4 +91,12 @@ func loadAddressList(r *request) (storage.TriageEntry, error) {
 		return storage.TriageEntry{}, refuse(http.StatusBadRequest, "Nothing was changed: %v.", err)
 	}
 	return refuseBadTriage(r.store.LoadAddressList(r.Context(), r.param("label"), networks, r.user, r.param("reason")))
+}
+
+func loadTriageOf(r *request) (triage, error) {
+	return refuseBadTriage(r.store.TriageOf(r.Context(), r.param("kind"), r.param("subject")))
+}
+
+func removeAddressList(r *request) (storage.TriageEntry, error) {
+	return refuseBadTriage(r.store.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason")))
 }

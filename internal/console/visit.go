@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"antlion/capture"
 	"antlion/internal/view"
@@ -14,12 +13,6 @@ import (
 
 // turnExcerpt is how many bytes of a payload a conversation shows.
 const turnExcerpt = 600
-
-func init() {
-	page(spec{Path: "/visits/{id}", Title: "Visit", Template: "visit",
-		Summary: "Show a visit as a conversation: what was sent and what was answered"}, showVisit)
-	functions["elapsed"] = func(from, to time.Time) string { return to.Sub(from).Round(time.Second).String() }
-}
 
 type conversation struct {
 	view.Visit
