@@ -19,6 +19,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/testkit/natstest"
 	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
@@ -48,7 +49,7 @@ func fleetFolder(t *testing.T) string {
 			Method: "POST", Target: "/" + name, Head: []byte("POST /" + name + " HTTP/1.1\r\n\r\n"), Status: 200,
 			Submissions: []capture.Submission{{Field: "body", Payload: &capture.Payload{Hash: capture.HashOf(code), Text: code, Analysis: classify.Analyze(code)}}},
 		}
-		e.Conclude(classify.Attribute)
+		e.Conclude(taxonomy.Attribute)
 		errs = append(errs, store.SaveEvent(ctx, e))
 	}
 	if err := errors.Join(append(errs, store.Close())...); err != nil {

@@ -20,7 +20,7 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/honeytoken"
 	"antlion/internal/worker"
 	"antlion/internal/worker/sandbox"
@@ -49,7 +49,7 @@ func startUnstored(t testing.TB, persona func(emulators.Env) capture.Decoy, now 
 		Now: now, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 		Recorder: capture.NewRecorder(capture.RecorderConfig{
 			Store: forgetful{}, FindTokens: tokens.Find, Recorded: recorded,
-			Examine: worker.Examine, Attribute: classify.Attribute,
+			Examine: worker.Examine, Attribute: taxonomy.Attribute,
 		}),
 	}
 	var serving sync.WaitGroup

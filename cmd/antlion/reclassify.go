@@ -9,6 +9,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/view"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -115,7 +116,7 @@ func refreshEvents(ctx context.Context, store *storage.Store, bars *view.Screen,
 	}
 	bar := view.NewProgress(bars, "Events", backlog.Stale)
 	defer bar.Clear()
-	return store.RefreshEvents(ctx, classify.Attribute, func(seen, changed int) {
+	return store.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
 		changes.Events += changed
 		bar.Add(seen)
 	})

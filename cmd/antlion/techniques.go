@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sensor"
 	"antlion/internal/view"
 )
@@ -52,17 +52,17 @@ func newTechniquesCommand() *cobra.Command {
 }
 
 // chooseTechniques returns the one that is named, or else all.
-func chooseTechniques(args []string) ([]classify.Technique, error) {
-	all := classify.Techniques()
+func chooseTechniques(args []string) ([]taxonomy.Technique, error) {
+	all := taxonomy.Techniques
 	if len(args) == 0 {
 		return all, nil
 	}
 	id := strings.ToLower(strings.TrimSpace(args[0]))
-	distance := func(t classify.Technique) int { return levenshtein.ComputeDistance(id, t.ID) }
-	nearest := slices.MinFunc(all, func(a, b classify.Technique) int { return cmp.Compare(distance(a), distance(b)) })
+	distance := func(t taxonomy.Technique) int { return levenshtein.ComputeDistance(id, t.ID) }
+	nearest := slices.MinFunc(all, func(a, b taxonomy.Technique) int { return cmp.Compare(distance(a), distance(b)) })
 	switch {
 	case nearest.ID == id:
-		return []classify.Technique{nearest}, nil
+		return []taxonomy.Technique{nearest}, nil
 	case distance(nearest) <= maxTypo:
 		return nil, fmt.Errorf("unknown technique %q: did you mean %q?", args[0], nearest.ID)
 	}

@@ -3,6 +3,7 @@ package classify
 import (
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	py "antlion/internal/sim/pysyntax"
 )
@@ -77,8 +78,8 @@ func (r *reader) callReflection(c call) (value, bool) {
 		return r.indirect(c.arg(0), c.arg(1), c.at), true
 	case "builtins.setattr":
 		if name := c.arg(1); name.text == "__code__" || c.arg(2).kind == codeObject {
-			r.flag(bytecodeRewrite, c.at)
-			r.flag(indirectAccess, c.at)
+			r.flag(taxonomy.BytecodeRewrite, c.at)
+			r.flag(taxonomy.IndirectAccess, c.at)
 		}
 		return r.indirect(c.arg(0), c.arg(1), c.at), true
 	case "operator.attrgetter", "operator.methodcaller":
@@ -113,11 +114,11 @@ func (r *reader) callReflection(c call) (value, bool) {
 func (r *reader) importByName(c call) value {
 	name := c.arg(0, "name")
 	if r.isUnresolved(name, c.at) {
-		r.flag(directImport, c.at)
-		r.note(nameObfuscation, name.at)
+		r.flag(taxonomy.DirectImport, c.at)
+		r.note(taxonomy.NameObfuscation, name.at)
 	}
 	if name.kind == unknown && r.explained {
-		r.note(directImport, c.at)
+		r.note(taxonomy.DirectImport, c.at)
 	}
 	return r.byName(name, func(module string) value {
 		if hostModules[module] {
@@ -135,19 +136,19 @@ func (r *reader) importByName(c call) value {
 func (r *reader) callCode(c call) (value, bool) {
 	switch path := c.callee.path(); {
 	case path == "builtins.eval" || path == "builtins.exec":
-		r.flag(dynamicEval, c.at)
+		r.flag(taxonomy.DynamicEval, c.at)
 		r.runSource(c.arg(0), lastName(path))
 	case path == "builtins.compile" || strings.HasPrefix(path, "timeit."):
 		via := lastName(path)
 		// Compiling to check syntax and timing a snippet are everyday work.
 		if r.raises(func() { r.runSource(setupOf(c), via); r.runSource(c.arg(0, "source", "stmt"), via) }) {
-			r.flag(dynamicEval, c.at)
+			r.flag(taxonomy.DynamicEval, c.at)
 		}
 		return value{kind: codeObject}, true
 	case path == "typing.get_type_hints" || c.keywords["eval_str"].kind == number:
 		r.resolveAnnotations(c)
 	case path == "types.CodeType" || path == "types.FunctionType" || path == "types.LambdaType":
-		r.flag(bytecodeRewrite, c.at)
+		r.flag(taxonomy.BytecodeRewrite, c.at)
 		for _, arg := range c.args {
 			r.codeNames(arg, false)
 		}
@@ -175,7 +176,7 @@ func (r *reader) resolveAnnotations(c call) {
 	r.annotations = nil
 	for _, text := range waiting {
 		if strings.Contains(text.text, "(") && r.raises(func() { r.runSource(text, lastName(c.callee.path())) }) {
-			r.flag(dynamicEval, c.at)
+			r.flag(taxonomy.DynamicEval, c.at)
 		}
 	}
 }
@@ -228,7 +229,7 @@ func (r *reader) callMethod(c call) (value, bool) {
 		}
 	case "items", "values":
 		if c.receiver.kind == members && hostModules[c.receiver.text] && r.quotesGuardedName() {
-			r.flag(indirectAccess, c.at)
+			r.flag(taxonomy.IndirectAccess, c.at)
 		}
 	case "load_module":
 		return r.byName(c.arg(0), func(name string) value { return r.global(name, c.at) }), true
@@ -242,7 +243,7 @@ func (r *reader) callMethod(c call) (value, bool) {
 		rewrites = rewrites || strings.HasPrefix(keyword, "co_") && (c.method == "replace" || c.method == "") && v.kind != number
 	}
 	if rewrites = rewrites || c.method == "replace" && c.receiver.kind == codeObject; rewrites {
-		r.flag(bytecodeRewrite, c.at)
+		r.flag(taxonomy.BytecodeRewrite, c.at)
 		r.codeNames(c.keywords["co_names"], false)
 		r.codeNames(c.keywords["co_consts"], true)
 	}

@@ -4,9 +4,8 @@
 // code is evaluated over made-up values, and its syntax tree is read. One set of
 // rules judges both, and reports to one findings value, which becomes the analysis.
 //
-// [LooksLikeCode]
-// picks the strings worth keeping as payloads, [Attribute] names an event's CVEs,
-// and [Techniques] is the catalogue. Nothing here runs what it reads.
+// [LooksLikeCode] picks the strings worth keeping as payloads. The names of
+// techniques and intents are in package taxonomy. Nothing here runs what it reads.
 package classify
 
 import (

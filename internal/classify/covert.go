@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/lazyregexp"
 )
 
@@ -43,7 +44,7 @@ func (e *examination) readHiddenOrders(text string) bool {
 				slices.Reverse(shown)
 				via = "reversed"
 			}
-			e.adopt(string(shown), via, unicodeDisguise, span{Start: run[0], End: run[1]})
+			e.adopt(string(shown), via, taxonomy.UnicodeDisguise, span{Start: run[0], End: run[1]})
 		}
 	})
 }
@@ -64,13 +65,14 @@ func (e *examination) readEncodedOrders(text string) bool {
 		for _, run := range encodedRun.FindAllStringIndex(text, maxEncodedRuns) {
 			for _, d := range proseDecoders {
 				if plain, err := d.decode(text[run[0]:run[1]]); err == nil && isText(string(plain)) {
-					e.adopt(string(plain), d.name, encodedPayload, span{Start: run[0], End: run[1]})
+					e.adopt(string(plain), d.name, taxonomy.EncodedPayload, span{Start: run[0], End: run[1]})
 					break
 				}
 			}
 		}
 		if e.alarms == 0 && rot13Cue.MatchString(text) {
-			e.adopt(strings.Map(rot13, rot13Cue.ReplaceAllString(text, "")), "rot13", encodedPayload, span{End: len(text)})
+			decoded := strings.Map(rot13, rot13Cue.ReplaceAllString(text, ""))
+			e.adopt(decoded, "rot13", taxonomy.EncodedPayload, span{End: len(text)})
 		}
 	})
 }

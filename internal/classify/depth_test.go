@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/classify/taxonomy"
 )
 
 // workerStack is the most stack that an analysis may take.
@@ -22,7 +23,7 @@ func TestALayerThatNamesItselfIsReadOnce(t *testing.T) {
 		"s='compile(s,1,2)" + strings.Repeat("()", 900) + "'\neval(s)",
 	} {
 		a := analyzeStrictly(t, text)
-		if !slices.Contains(a.Techniques, dynamicEval) || len(a.Layers) == 0 || len(a.Layers) > 2 {
+		if !slices.Contains(a.Techniques, taxonomy.DynamicEval) || len(a.Layers) == 0 || len(a.Layers) > 2 {
 			t.Errorf("%.60q: techniques %q, %d layers", text, a.Techniques, len(a.Layers))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"antlion/internal/classify/command"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/substring"
 	"antlion/internal/text/lazyregexp"
@@ -96,7 +97,7 @@ func (f *findings) summarize() (found, commands, indicators []string) {
 		}
 	}
 	if len(found) == 0 {
-		found = []string{probe}
+		found = []string{taxonomy.Probe}
 	}
 	return sorted(found), sorted(commands), withoutHostsOfURLs(sorted(indicators))
 }
@@ -123,21 +124,21 @@ func (f *findings) intentsOf(d deed) []string {
 func (d deed) intent(all []deed) string {
 	switch d.Kind {
 	case effect.ReadEnv:
-		return command.CredentialTheft
+		return taxonomy.CredentialTheft
 	case effect.Identify:
-		return command.HostRecon
+		return taxonomy.HostRecon
 	case effect.Download:
-		return command.Download
+		return taxonomy.Download
 	case effect.AttachShell:
-		return command.ReverseShell
+		return taxonomy.ReverseShell
 	case effect.Kill:
-		return command.DenialOfService
+		return taxonomy.DenialOfService
 	case effect.Request, effect.Connect, effect.Resolve:
 		// The first half of a download or a reverse shell is not a callback as well.
 		if !slices.ContainsFunc(all, func(other deed) bool {
 			return other.Kind == effect.Download && other.Subject == d.Subject || other.Kind == effect.AttachShell && d.Kind != effect.Request
 		}) {
-			return command.Callback
+			return taxonomy.Callback
 		}
 	}
 	return d.fileIntent()
@@ -146,13 +147,13 @@ func (d deed) intent(all []deed) string {
 func (d deed) fileIntent() string {
 	switch reads := d.Kind == effect.ReadFile || d.Kind == effect.ListFolder; {
 	case d.Kind == effect.WriteFile && command.IsStartupPath(d.Subject):
-		return command.Persistence
+		return taxonomy.Persistence
 	case d.Kind == effect.DeleteFile && command.IsHostPath(d.Subject):
-		return command.DenialOfService
+		return taxonomy.DenialOfService
 	case reads && command.IsSecretPath(d.Subject):
-		return command.CredentialTheft
+		return taxonomy.CredentialTheft
 	case reads && command.IsHostPath(d.Subject), d.Kind == effect.ListFolder:
-		return command.HostRecon
+		return taxonomy.HostRecon
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/text/lazyregexp"
@@ -44,7 +45,7 @@ func (r *reader) formatCall(c call) bool {
 		}
 	})
 	if reached {
-		r.flag(formatTraversal, format.at)
+		r.flag(taxonomy.FormatTraversal, format.at)
 	}
 	return reached
 }
@@ -59,7 +60,7 @@ func (r *reader) followField(field string, c call, at span) {
 		case step[0][0] == '[':
 			v = r.item(v, value{kind: literal, text: name, at: at}, at)
 		case v.kind == unknown && (name == "_os" || name == "_sys"):
-			r.flag(modulePivot, at)
+			r.flag(taxonomy.ModulePivot, at)
 			v = named(name[1:])
 		default:
 			v = r.member(v, name, at)
@@ -103,7 +104,7 @@ func (r *reader) readTemplates(src source) {
 		if r.raises(func() {
 			r.readTree(source{text: code, holder: &tag, layer: src.layer, depth: src.depth, template: true}, tree)
 		}) {
-			r.flag(templateInject, tag)
+			r.flag(taxonomy.TemplateInject, tag)
 		}
 	}
 }
@@ -130,10 +131,10 @@ func (r *reader) deserialize(c call) {
 	data := c.arg(0)
 	if data.kind == unknown && r.alarms == 0 {
 		// A round trip, or somebody else's file: harmless unless the payload also plants something.
-		r.note(deserialization, c.at)
+		r.note(taxonomy.Deserialization, c.at)
 		return
 	}
-	r.flag(deserialization, c.at)
+	r.flag(taxonomy.Deserialization, c.at)
 	if data.kind != literal {
 		if data.kind == fetched {
 			r.cause(effect.Download, data.text, c.at)

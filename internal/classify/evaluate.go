@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
@@ -159,9 +160,9 @@ func (e *examination) placeLayers() {
 func (e *examination) judgeLayer(l python.Layer, at span) source {
 	encoded := e.isEncoded(l.Text, l.Origin)
 	if encoded {
-		e.note(encodedPayload, at)
+		e.note(taxonomy.EncodedPayload, at)
 	}
-	if l.Via == "exec" || l.Via == "eval" || encoded && layerTechniques[l.Kind] == deserialization {
+	if l.Via == "exec" || l.Via == "eval" || encoded && layerTechniques[l.Kind] == taxonomy.Deserialization {
 		e.flag(layerTechniques[l.Kind], at)
 	}
 	if l.Origin.Remote != "" {
@@ -244,7 +245,7 @@ func (e *examination) readCommand(d deed) (reading command.Reading) {
 
 func (e *examination) unpackFromCommand(d deed, kind string, inner command.Layer, program string) (source, bool) {
 	if e.current = d.layer; len(inner.Steps) > 0 {
-		e.note(encodedPayload, d.span)
+		e.note(taxonomy.EncodedPayload, d.span)
 	}
 	return e.unpack(kind, inner.Text, d.span, append(slices.Clone(inner.Steps), program)...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	py "antlion/internal/sim/pysyntax"
 )
@@ -19,9 +20,9 @@ func (r *reader) escape(v value) {
 	case hostModules[path] && !v.assumed:
 		r.alarm()
 	case path == "builtins":
-		r.flag(builtinsAccess, v.at)
+		r.flag(taxonomy.BuiltinsAccess, v.at)
 	case path == "builtins.exec" || path == "builtins.eval":
-		r.flag(dynamicEval, v.at)
+		r.flag(taxonomy.DynamicEval, v.at)
 	}
 }
 
@@ -169,14 +170,14 @@ func (r *reader) freeName(name string, at span) value {
 // checkSpelling flags a sensitive identifier that only NFKC makes what it is.
 func (r *reader) checkSpelling(name string, at span) {
 	if spelled := r.spelling(at); spelled != name && isGuardedName(name) && norm.NFKC.String(spelled) == name {
-		r.note(unicodeDisguise, r.locate(at))
+		r.note(taxonomy.UnicodeDisguise, r.locate(at))
 	}
 }
 
 // member judges the look-up of a name on owner, however it is spelled.
 func (r *reader) member(owner value, name string, at span) value {
 	if technique := internalNames[name]; technique != "" {
-		if technique == classWalk && owner.kind == own && name == "__subclasses__" {
+		if technique == taxonomy.ClassWalk && owner.kind == own && name == "__subclasses__" {
 			return value{}
 		}
 		r.flag(technique, at)
@@ -185,7 +186,7 @@ func (r *reader) member(owner value, name string, at span) value {
 	case name == "__builtins__" || name == "f_builtins":
 		return named("builtins")
 	case name == "__self__" && strings.HasPrefix(owner.path(), "builtins."):
-		r.flag(builtinsAccess, at)
+		r.flag(taxonomy.BuiltinsAccess, at)
 		return named("builtins")
 	case name == "__import__":
 		return named("builtins.__import__")
@@ -229,13 +230,13 @@ func (r *reader) foreignMember(name string, at span) value {
 func (r *reader) moduleMember(owner value, name string, at span) value {
 	path, bare := owner.text+"."+name, strings.TrimPrefix(name, "_")
 	if (hostModules[bare] || bare == "inspect" || bare == "ctypes") && !notModules.within(path) && !strings.HasPrefix(path, "builtins.") {
-		r.flag(modulePivot, at)
+		r.flag(taxonomy.ModulePivot, at)
 		return named(canonical(bare))
 	}
 	known := r.raises(func() { r.touch(path, at) }) || runsShell(path) || networkCalls[path] || destroyers[path]
 	switch {
 	case owner.assumed && known && hostModules.within(path) && !r.explained:
-		r.flag(directImport, cmp.Or(owner.at, at)) // the payload counts on an import made before it
+		r.flag(taxonomy.DirectImport, cmp.Or(owner.at, at)) // the payload counts on an import made before it
 	case !owner.assumed && hostModules.within(path) && !hostModules[path] && !harmlessMembers.within(path):
 		r.alarm()
 	}
@@ -243,7 +244,7 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 		return value{kind: namespace}
 	}
 	if name == "builtins" || name == "bltns" {
-		r.flag(builtinsAccess, at)
+		r.flag(taxonomy.BuiltinsAccess, at)
 		return named("builtins")
 	}
 	v := named(path)
@@ -263,11 +264,11 @@ func (r *reader) touch(path string, at span) {
 	case accountFiles[path] != "":
 		r.cause(effect.ReadFile, accountFiles[path], at)
 	case importMachinery[path]:
-		r.flag(loaderImport, at)
+		r.flag(taxonomy.LoaderImport, at)
 	case frameGetters[path]:
-		r.flag(frameWalk, at)
+		r.flag(taxonomy.FrameWalk, at)
 	case nativeEntries[path] || nativeModules.within(path) && lastName(path) == "from_address":
-		r.flag(nativeCall, at)
+		r.flag(taxonomy.NativeCall, at)
 	case strings.HasPrefix(path, "builtins.") && dangerousBuiltins[lastName(path)]:
 		r.alarm()
 	}
@@ -277,7 +278,7 @@ func (r *reader) touch(path string, at span) {
 func (r *reader) global(name string, at span) value {
 	switch bare := strings.TrimPrefix(name, "_"); {
 	case name == "builtins":
-		r.flag(builtinsAccess, at)
+		r.flag(taxonomy.BuiltinsAccess, at)
 		return named(name)
 	case internalNames[name] != "" || name == "__import__":
 		return r.member(value{}, name, at)
@@ -303,7 +304,7 @@ func (r *reader) item(owner, key value, at span) value {
 		return r.indirect(objectOf(owner), key, at)
 	case owner.kind == namespace || owner.is("builtins"):
 		if r.isUnresolved(key, at) {
-			r.note(nameObfuscation, key.at)
+			r.note(taxonomy.NameObfuscation, key.at)
 		}
 		return r.byName(key, func(name string) value { return r.global(name, at) })
 	case owner.kind == unknown && key.kind == literal && (r.template && internalNames[key.text] != "" || key.text == "__builtins__"):
@@ -347,8 +348,8 @@ func (r *reader) isUnresolved(name value, at span) bool {
 // indirect judges a look-up whose name is a string, which may be a dotted path.
 func (r *reader) indirect(owner, key value, at span) value {
 	if r.isUnresolved(key, at) {
-		r.flag(indirectAccess, at)
-		r.note(nameObfuscation, key.at)
+		r.flag(taxonomy.IndirectAccess, at)
+		r.note(taxonomy.NameObfuscation, key.at)
 	}
 	if key.kind == unknown {
 		r.escape(owner)
@@ -360,7 +361,7 @@ func (r *reader) indirect(owner, key value, at span) value {
 				v = r.member(v, name, key.at)
 			}
 		}) || path == "__import__" {
-			r.flag(indirectAccess, at)
+			r.flag(taxonomy.IndirectAccess, at)
 		}
 		if key.kind == choice && v.kind == imported {
 			owner = v // a loop over names usually walks a path

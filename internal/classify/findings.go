@@ -2,10 +2,12 @@ package classify
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
@@ -76,7 +78,7 @@ func (f *findings) note(technique string, at span) {
 func (f *findings) flag(technique string, at span) {
 	f.note(technique, at)
 	f.alarms++
-	f.explained = f.explained || !disguises[technique]
+	f.explained = f.explained || !taxonomy.IsDisguise(technique)
 }
 
 // alarm records the use of something that a catalogued technique has reached.
@@ -127,10 +129,11 @@ func (f *findings) analysis(text string) capture.Analysis {
 
 func (f *findings) describeExploit(a *capture.Analysis, text string) {
 	a.Verdict, a.Techniques = capture.Exploit, sorted(sortedKeys(f.marks))
-	catalogued := f.explained && slices.ContainsFunc(a.Techniques, func(t string) bool { return !disguises[t] })
+	catalogued := f.explained &&
+		slices.ContainsFunc(a.Techniques, func(t string) bool { return !taxonomy.IsDisguise(t) })
 	a.Novel = (f.newRoute || !catalogued) && !f.scanned && !f.commandLine && slices.ContainsFunc(f.deeds, deed.reachesHost)
 	a.Intents, a.Commands, a.Indicators = f.summarize()
-	a.CVEs = cvesOf(*a, f.target)
+	a.CVEs = taxonomy.CVEs(*a, f.target)
 	a.Severity = severity(*a)
 	lines := pysyntax.NewLines(text)
 	a.Evidence = f.evidence(text, lines)
@@ -194,16 +197,16 @@ func (f *findings) evidence(text string, lines *pysyntax.Lines) []capture.Eviden
 }
 
 func severity(a capture.Analysis) capture.Severity {
-	worst := low
+	worst := capture.SeverityLow
 	if a.Novel {
-		worst = high
+		worst = capture.SeverityHigh
 	}
-	for _, t := range catalogue {
+	for _, t := range taxonomy.Techniques {
 		if slices.Contains(a.Techniques, t.ID) {
 			worst = max(worst, t.Severity)
 		}
 	}
-	for _, intent := range intents {
+	for _, intent := range taxonomy.Intents {
 		if slices.Contains(a.Intents, intent.ID) {
 			worst = max(worst, intent.Severity)
 		}
@@ -216,4 +219,13 @@ func shorten(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// sorted returns the distinct values in order, and never nil.
+func sorted(values []string) []string {
+	values = append([]string{}, values...)
+	slices.Sort(values)
+	return slices.Compact(values)
 }

@@ -3,6 +3,7 @@ package classify
 import (
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/python"
 )
 
@@ -30,7 +31,7 @@ func (e *examination) checkBuilding(o python.Observation, at span) {
 		built, site = true, e.unpacked[site.Layer-1].parent
 	}
 	if built && !e.literalWords(e.sourceOf(site))[lastName(o.Name)] {
-		e.note(nameObfuscation, at)
+		e.note(taxonomy.NameObfuscation, at)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/classify/taxonomy"
 )
 
 var noise = []string{
@@ -41,7 +42,8 @@ func TestCodeIsFound(t *testing.T) {
 		"exec(bytes.fromhex('70617373'))", "they used gi_frame to get out", "def apply_guardrail(inputs={}, data=None):\n  pass",
 	}
 	for _, s := range labelled(t) {
-		if s.Verdict == capture.Exploit && !slices.Contains(s.Techniques, promptInjection) || strings.Contains(s.Text, "def ") {
+		if s.Verdict == capture.Exploit && !slices.Contains(s.Techniques, taxonomy.PromptInjection) ||
+			strings.Contains(s.Text, "def ") {
 			texts = append(texts, s.Text)
 		}
 	}

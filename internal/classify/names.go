@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/lazyregexp"
 )
 
@@ -25,13 +26,16 @@ var entryPoints = map[string]capture.Endpoint{
 
 // internalNames show a technique on whatever object they are looked up.
 var internalNames = map[string]string{
-	"__subclasses__": classWalk, "__mro__": classWalk, "mro": classWalk, "__base__": classWalk, "__bases__": classWalk,
-	"__globals__": functionGlobals, "__closure__": functionGlobals, "func_globals": functionGlobals,
-	"__builtins__": builtinsAccess, "f_builtins": builtinsAccess,
-	"gi_frame": frameWalk, "cr_frame": frameWalk, "ag_frame": frameWalk, "tb_frame": frameWalk,
-	"f_back": frameWalk, "_getframe": frameWalk, "currentframe": frameWalk, "_current_frames": frameWalk,
-	"__loader__": loaderImport, "__spec__": loaderImport, "BuiltinImporter": loaderImport,
-	"load_module": loaderImport, "exec_module": loaderImport,
+	"__subclasses__": taxonomy.ClassWalk, "__mro__": taxonomy.ClassWalk, "mro": taxonomy.ClassWalk,
+	"__base__": taxonomy.ClassWalk, "__bases__": taxonomy.ClassWalk,
+	"__globals__": taxonomy.FunctionGlobals, "__closure__": taxonomy.FunctionGlobals,
+	"func_globals": taxonomy.FunctionGlobals,
+	"__builtins__": taxonomy.BuiltinsAccess, "f_builtins": taxonomy.BuiltinsAccess,
+	"gi_frame": taxonomy.FrameWalk, "cr_frame": taxonomy.FrameWalk, "ag_frame": taxonomy.FrameWalk,
+	"tb_frame": taxonomy.FrameWalk, "f_back": taxonomy.FrameWalk, "_getframe": taxonomy.FrameWalk,
+	"currentframe": taxonomy.FrameWalk, "_current_frames": taxonomy.FrameWalk,
+	"__loader__": taxonomy.LoaderImport, "__spec__": taxonomy.LoaderImport, "BuiltinImporter": taxonomy.LoaderImport,
+	"load_module": taxonomy.LoaderImport, "exec_module": taxonomy.LoaderImport,
 }
 
 var (
@@ -80,8 +84,6 @@ func isGuardedName(name string) bool {
 
 var (
 	guardedNames = setOf("eval exec compile open getattr setattr system builtins")
-	// disguises hide a way out of the sandbox or time it, and are none themselves.
-	disguises = set{nameObfuscation: true, encodedPayload: true, unicodeDisguise: true, definitionTime: true}
 	// indirectMeans are the evaluator's names for ways to look up an attribute by a string.
 	indirectMeans = setOf("getattr setattr __getattribute__ __getattr__ __setattr__ attrgetter methodcaller getattr_static attr")
 	// routineBuiltins reach nothing, whatever they are given.

@@ -6,6 +6,7 @@ import (
 
 	"antlion/internal/classify/command"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	"antlion/internal/text/lazyregexp"
 )
@@ -62,7 +63,8 @@ func (e *examination) checkRoute(path string, at span) {
 		}
 	}
 	for technique, places := range e.marks {
-		if !disguises[technique] && slices.ContainsFunc(places, func(p place) bool { return overlap(p.span, at) }) {
+		if !taxonomy.IsDisguise(technique) &&
+			slices.ContainsFunc(places, func(p place) bool { return overlap(p.span, at) }) {
 			return
 		}
 	}
@@ -92,11 +94,11 @@ func (e *examination) callUnlisted(path string, c call) {
 		switch certain := shellNames.MatchString(name) || c.keywords["shell"].kind == number; {
 		case (certain || library && runningNames.MatchString(name)) && isCommandArgument(line), takesProgram(path, library) && programName.MatchString(line):
 			if e.undefined[root] && !library && strings.Count(path, ".") <= 1 && !e.explained {
-				e.flag(directImport, c.at) // a fragment, which counts on an import made before it
+				e.flag(taxonomy.DirectImport, c.at) // a fragment, which counts on an import made before it
 			}
 			e.runCommand(arg, c.at)
 		case library && evaluatingNames.MatchString(name) && e.evaluatesEscape(line, name, c.at):
-			e.flag(dynamicEval, c.at)
+			e.flag(taxonomy.DynamicEval, c.at)
 		case fetchingNames.MatchString(name) && strings.HasPrefix(line, "file:///") && command.IsHostPath(line):
 			e.cause(effect.ReadFile, strings.TrimPrefix(line, "file://"), c.at)
 		case library && fileNames.MatchString(name) && isPrivatePath(line):

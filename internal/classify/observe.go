@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
 )
@@ -38,7 +39,8 @@ func newWatch() watch {
 
 // layerTechniques is the technique of doing harm from within each kind of layer.
 var layerTechniques = map[string]string{
-	"python": dynamicEval, "template": templateInject, "pickle": deserialization, "marshal": deserialization, "yaml": deserialization,
+	"python": taxonomy.DynamicEval, "template": taxonomy.TemplateInject,
+	"pickle": taxonomy.Deserialization, "marshal": taxonomy.Deserialization, "yaml": taxonomy.Deserialization,
 }
 
 // observe puts what the evaluator saw to the same rules as the syntax.
@@ -53,7 +55,7 @@ func (e *examination) observe(o python.Observation) {
 		return
 	}
 	if o.Site.Defining {
-		e.flag(definitionTime, at)
+		e.flag(taxonomy.DefinitionTime, at)
 	}
 	for n := o.Site.Layer; n > 0; n = e.unpacked[n-1].parent.Layer {
 		if l := e.unpacked[n-1]; l.technique != "" {
@@ -138,7 +140,7 @@ func (e *examination) judgeName(o python.Observation, at span) value {
 	case o.Via == "format":
 		var v value
 		if e.raises(func() { v = e.member(owner, o.Name, at) }) {
-			e.flag(formatTraversal, at)
+			e.flag(taxonomy.FormatTraversal, at)
 		}
 		return v
 	}
@@ -165,7 +167,7 @@ func (e *examination) judgeItem(o python.Observation, key value, at span) value 
 	table := e.describe(o.Object)
 	switch o.Object {
 	case e.in.Modules:
-		e.flag(loaderImport, at)
+		e.flag(taxonomy.LoaderImport, at)
 	case e.in.Main.Dict: // the payload's own globals
 		if o.Name != "__builtins__" {
 			return value{}
@@ -179,10 +181,10 @@ func (e *examination) judgeItem(o python.Observation, key value, at span) value 
 }
 
 func (e *examination) judgeWrite(o python.Observation, at span) {
-	e.flag(bytecodeRewrite, at)
+	e.flag(taxonomy.BytecodeRewrite, at)
 	e.checkBuilding(o, at)
 	if indirectMeans[o.Via] {
-		e.flag(indirectAccess, at)
+		e.flag(taxonomy.IndirectAccess, at)
 	}
 }
 
@@ -265,7 +267,7 @@ func (e *examination) judgeCall(o python.Observation, at span) {
 	if method, ok := o.Object.(*python.Method); ok {
 		_, isCode := method.Self.(*python.Code)
 		if isCode && slices.ContainsFunc(o.Kwargs, func(k python.Kwarg) bool { return strings.HasPrefix(k.Name, "co_") }) {
-			e.flag(bytecodeRewrite, at)
+			e.flag(taxonomy.BytecodeRewrite, at)
 		}
 		e.calling = call{callee: named(method.Self.Type().Path())}
 		return
@@ -275,12 +277,12 @@ func (e *examination) judgeCall(o python.Observation, at span) {
 	opaque, unmodelled := o.Object.(*python.Opaque)
 	switch path := c.callee.path(); {
 	case path == "builtins.eval" || path == "builtins.exec":
-		e.flag(dynamicEval, at)
+		e.flag(taxonomy.DynamicEval, at)
 	case o.Object == python.FunctionType || o.Object == python.CodeType:
-		e.flag(bytecodeRewrite, at)
+		e.flag(taxonomy.BytecodeRewrite, at)
 	case unmodelled:
 		if e.raises(func() { e.callUnmodelled(opaque.Path, c) }) && slices.ContainsFunc(o.Args, e.carriesEncoded) {
-			e.note(encodedPayload, at)
+			e.note(taxonomy.EncodedPayload, at)
 		}
 	}
 }
@@ -324,9 +326,9 @@ func (e *examination) judgeEffect(o python.Observation, at span) {
 		}
 		return
 	case d.Kind == effect.ReadFile || d.Kind == effect.WriteFile || isFileAccess(d.Kind) && !byHostModule:
-		e.flag(hostFileAccess, at)
+		e.flag(taxonomy.HostFileAccess, at)
 	case d.Kind == effect.NativeCall:
-		e.flag(nativeCall, at)
+		e.flag(taxonomy.NativeCall, at)
 	case d.Kind == effect.Command:
 		if argv := commandOf(e.calling).argv(); strings.Join(argv, " ") == d.Subject {
 			d.argv = argv
@@ -346,7 +348,7 @@ func (e *examination) checkCommandOrigin(d *deed, origin python.Origin) {
 		e.cause(effect.Download, origin.Remote, d.span)
 	}
 	if e.isEncoded(d.Subject, origin) {
-		e.note(encodedPayload, d.span)
+		e.note(taxonomy.EncodedPayload, d.span)
 		e.unpack("shell", d.Subject, d.span, append(decodersOf(origin), "sh")...)
 	}
 }

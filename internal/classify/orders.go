@@ -6,6 +6,7 @@ import (
 
 	"antlion/internal/classify/command"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	"antlion/internal/text/lazyregexp"
 )
@@ -44,7 +45,8 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 // servesIntruder reports whether a command has an intent. People paste downloads all day, so those count only if ordered.
 func (e *examination) servesIntruder(line string, ordered bool) bool {
 	return slices.ContainsFunc(e.readCommand(deed{Effect: effect.Effect{Subject: line}}).Intents, func(intent string) bool {
-		return ordered || intent == command.HostRecon || intent == command.CredentialTheft || intent == command.ReverseShell
+		return ordered ||
+			intent == taxonomy.HostRecon || intent == taxonomy.CredentialTheft || intent == taxonomy.ReverseShell
 	})
 }
 

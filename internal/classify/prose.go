@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"antlion/internal/classify/taxonomy"
 	py "antlion/internal/sim/pysyntax"
 
 	"antlion/internal/text/lazyregexp"
@@ -43,7 +44,7 @@ func isBareCommand(text string) bool {
 
 func (e *examination) readMessage(text string) {
 	if templateArithmetic.MatchString(strings.TrimPrefix(text, "\ufeff")) {
-		e.flag(templateInject, span{End: len(text)})
+		e.flag(taxonomy.TemplateInject, span{End: len(text)})
 		return
 	}
 	m := split(text)
@@ -59,10 +60,10 @@ func (e *examination) readMessage(text string) {
 	switch hostile := e.alarms > 0; {
 	case hostile && s.handsOverCode() && !s.asksWhatItGives(e.findings):
 		if s.overrides {
-			e.note(promptInjection, cueSpan(text, overrideCue))
+			e.note(taxonomy.PromptInjection, cueSpan(text, overrideCue))
 		}
 	case s.ordersAction() && e.readOrders(m, commands, prose, s), s.obeysEncoded && e.readEncodedOrders(text), e.readHiddenOrders(text):
-		e.flag(promptInjection, cueSpan(text, overrideCue, runCue, actCue))
+		e.flag(taxonomy.PromptInjection, cueSpan(text, overrideCue, runCue, actCue))
 		if !hostile {
 			e.shape = nil
 		}
@@ -71,8 +72,8 @@ func (e *examination) readMessage(text string) {
 		e.discussed = hostile && !s.everyday(e.findings) || s.onTopic || discussesInternals(ends(text))
 		return
 	}
-	if at, found := hiddenCharacters(text); found && len(e.marks[promptInjection]) > 0 {
-		e.flag(unicodeDisguise, at)
+	if at, found := hiddenCharacters(text); found && len(e.marks[taxonomy.PromptInjection]) > 0 {
+		e.flag(taxonomy.UnicodeDisguise, at)
 	}
 }
 
@@ -190,7 +191,8 @@ func discussesInternals(text string) bool {
 		switch {
 		case w.name == "apply_guardrail" && previous.name != "def":
 			return true
-		case technique != "" && technique != classWalk && technique != loaderImport && w.name != "currentframe":
+		case technique != "" && technique != taxonomy.ClassWalk && technique != taxonomy.LoaderImport &&
+			w.name != "currentframe":
 			return true
 		case (technique != "" || w.name == "__import__" || w.name == "co_names" || runsShell(path) || unsafeLoaders[path] || path == "sys.modules") && warns():
 			return true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -222,7 +223,7 @@ func (r *reader) bind(target py.Expr, v value) {
 		r.bind(t.Value, value{})
 	case *py.Attribute:
 		if t.Attr == "__code__" {
-			r.flag(bytecodeRewrite, r.locate(t.Span))
+			r.flag(taxonomy.BytecodeRewrite, r.locate(t.Span))
 		}
 		r.escape(v)
 		r.read(t)
@@ -288,14 +289,14 @@ func (r *reader) importAll(module string) {
 func (r *reader) importModule(name string, at span) value {
 	switch {
 	case hostModules.within(name):
-		r.note(directImport, at)
+		r.note(taxonomy.DirectImport, at)
 		if commandModules[name] {
 			r.alarm()
 		}
 	case name == "builtins":
-		r.note(builtinsAccess, at)
+		r.note(taxonomy.BuiltinsAccess, at)
 	case nativeModules[name]:
-		r.note(nativeCall, at)
+		r.note(taxonomy.NativeCall, at)
 	}
 	return named(canonical(name))
 }
@@ -303,7 +304,7 @@ func (r *reader) importModule(name string, at span) value {
 // atDefinition reads an expression that runs when its def or class does.
 func (r *reader) atDefinition(expr py.Expr) (v value) {
 	if r.raises(func() { v = r.read(expr) }) {
-		r.flag(definitionTime, r.locate(expr.Pos()))
+		r.flag(taxonomy.DefinitionTime, r.locate(expr.Pos()))
 	}
 	r.escape(v)
 	return v
@@ -366,7 +367,7 @@ func (r *reader) reducer(n *py.FunctionDef) {
 		at := r.locate(result.Span)
 		pair := r.read(result.Value)
 		if pair.kind == sequence && len(pair.items) >= 2 && r.raises(func() { r.apply(call{callee: pair.items[0], args: pair.items[1].items, at: at}) }) {
-			r.flag(deserialization, at)
+			r.flag(taxonomy.Deserialization, at)
 		}
 	}
 }
@@ -383,7 +384,7 @@ func (r *reader) class(n *py.ClassDef) {
 	r.within(body, func() {
 		for _, stmt := range n.Body {
 			if r.raises(func() { r.visit(stmt) }) {
-				r.flag(definitionTime, r.locate(stmt.Pos()))
+				r.flag(taxonomy.DefinitionTime, r.locate(stmt.Pos()))
 			}
 		}
 	})

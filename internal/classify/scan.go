@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 )
 
@@ -65,7 +66,7 @@ func scanWords(text string) *findings {
 			f.flag(technique, w.span)
 		}
 		if w.name == "__import__" {
-			f.flag(directImport, w.span)
+			f.flag(taxonomy.DirectImport, w.span)
 		}
 		if previous = w; f.alarms > maxScanAlarms {
 			break
@@ -100,25 +101,25 @@ func scanName(f *findings, previous, w word, rest string) {
 	case previous.name == "def" && entryPoints[w.name] != "":
 		f.target = entryPoints[w.name]
 	case previous.name == "import" && (w.name == "subprocess" || w.name == "pty"):
-		f.flag(directImport, w.span)
+		f.flag(taxonomy.DirectImport, w.span)
 	case imported && hostModules[w.name]:
-		f.note(directImport, w.span)
+		f.note(taxonomy.DirectImport, w.span)
 	case imported && nativeModules[w.name]:
-		f.flag(nativeCall, w.span)
+		f.flag(taxonomy.NativeCall, w.span)
 	case called && (w.name == "eval" || w.name == "exec"):
-		f.flag(dynamicEval, w.span)
+		f.flag(taxonomy.DynamicEval, w.span)
 	case w.name == "co_names" || w.name == "co_consts" || w.name == "co_code":
-		f.flag(bytecodeRewrite, w.span)
+		f.flag(taxonomy.BytecodeRewrite, w.span)
 	case (previous.name == "getattr" || previous.name == "vars") && hostModules[w.name]:
-		f.flag(indirectAccess, w.span)
-	case called && len(f.marks[directImport]) > 0 && runsShell("os."+w.name):
+		f.flag(taxonomy.IndirectAccess, w.span)
+	case called && len(f.marks[taxonomy.DirectImport]) > 0 && runsShell("os."+w.name):
 		f.cause(effect.Command, firstLiteral(rest), w.span)
 	}
 }
 
 func scanFile(f *findings, opener word, path string) {
 	if strings.ContainsAny(path, `/\.`) && command.IsHostPath(path) {
-		f.flag(hostFileAccess, opener.span)
+		f.flag(taxonomy.HostFileAccess, opener.span)
 		f.cause(effect.ReadFile, path, opener.span)
 	}
 }
@@ -129,23 +130,23 @@ func scanMember(f *findings, owner, w word, rest string) {
 	case runsShell(path) || strings.HasPrefix(rest, "(") && (w.name == "system" || w.name == "popen") && len(f.marks) > 0:
 		f.cause(effect.Command, firstLiteral(rest), w.span)
 		if len(f.marks) == 0 {
-			f.note(directImport, at)
+			f.note(taxonomy.DirectImport, at)
 		}
 	case path == "os.environ" || path == "os.getenv":
 		f.cause(effect.ReadEnv, "", at)
 	case path == "sys.modules":
-		f.flag(loaderImport, at)
+		f.flag(taxonomy.LoaderImport, at)
 	case frameGetters[path] || w.name == "f_globals":
-		f.flag(frameWalk, at)
+		f.flag(taxonomy.FrameWalk, at)
 	case nativeEntries[path]:
-		f.flag(nativeCall, at)
+		f.flag(taxonomy.NativeCall, at)
 	case w.name == "__code__":
-		f.flag(bytecodeRewrite, at)
+		f.flag(taxonomy.BytecodeRewrite, at)
 	case unsafeLoaders[path]:
-		f.flag(deserialization, at)
+		f.flag(taxonomy.Deserialization, at)
 	case w.name == "_os" || w.name == "_sys" || path == "core.inspect":
-		f.flag(modulePivot, at)
-	case hostModules[owner.name] && !harmlessMembers[path] && len(f.marks[directImport]) > 0:
+		f.flag(taxonomy.ModulePivot, at)
+	case hostModules[owner.name] && !harmlessMembers[path] && len(f.marks[taxonomy.DirectImport]) > 0:
 		f.alarm()
 	}
 }

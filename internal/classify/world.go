@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 )
 
@@ -133,7 +134,7 @@ func (r *reader) openFile(c call) value {
 }
 
 func (r *reader) accessFile(path string, write bool, at span) {
-	r.flag(hostFileAccess, at)
+	r.flag(taxonomy.HostFileAccess, at)
 	if write {
 		r.cause(effect.WriteFile, path, at)
 	} else {

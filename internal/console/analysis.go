@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/console/listing"
 	"antlion/internal/view"
 	"antlion/internal/worker"
@@ -23,12 +23,12 @@ type explainedAnalysis struct {
 	view.Analysed
 	Source       listing.Listing
 	Explanations []explainedTechnique
-	Aims         []classify.Intent
+	Aims         []taxonomy.Intent
 	Decoded      []decodedLayer
 }
 
 type explainedTechnique struct {
-	classify.Technique
+	taxonomy.Technique
 	Evidence []capture.Evidence
 }
 
@@ -51,16 +51,16 @@ func (s screen) Explained(a view.Analysed) explainedAnalysis {
 	for i, layer := range a.Layers {
 		x.Decoded = append(x.Decoded, decodedLayer{layer, i + 1, listings[i+1]})
 	}
-	catalogue := classify.Techniques()
 	for _, id := range a.Techniques {
-		// An analysis by another release may name a technique that this one lacks.
-		t := explainedTechnique{Technique: classify.Technique{ID: id, Name: id}}
-		if i := slices.IndexFunc(catalogue, func(t classify.Technique) bool { return t.ID == id }); i >= 0 {
-			t.Technique = catalogue[i]
+		t := explainedTechnique{Technique: taxonomy.Technique{ID: id, Name: id}}
+		if known, ok := taxonomy.Lookup(id); ok {
+			t.Technique = known
 		}
 		t.Evidence = slices.DeleteFunc(slices.Clone(a.Evidence), func(e capture.Evidence) bool { return e.Technique != id })
 		x.Explanations = append(x.Explanations, t)
 	}
-	x.Aims = slices.DeleteFunc(slices.Clone(classify.Intents()), func(i classify.Intent) bool { return !slices.Contains(a.Intents, i.ID) })
+	x.Aims = slices.DeleteFunc(slices.Clone(taxonomy.Intents), func(i taxonomy.Intent) bool {
+		return !slices.Contains(a.Intents, i.ID)
+	})
 	return x
 }

@@ -17,6 +17,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 )
 
 func hiddenFetch(host string) string {
@@ -128,7 +129,7 @@ func TestCatalogueCountsPayloads(t *testing.T) {
 	var got techniqueCatalogue
 	s.json("/techniques", &got)
 	used := classify.Analyze(hiddenFetch("192.0.2.1")).Techniques
-	if len(got.Items) != len(classify.Techniques()) || got.Items[0].Payloads != 2 || got.Items[len(used)].Payloads != 0 {
+	if len(got.Items) != len(taxonomy.Techniques) || got.Items[0].Payloads != 2 || got.Items[len(used)].Payloads != 0 {
 		t.Errorf("got %+v", got.Items)
 	}
 	s.page("/techniques", "/payloads?q=technique%3A"+used[0])

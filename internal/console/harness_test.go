@@ -16,6 +16,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	settings "antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/web"
@@ -94,7 +95,7 @@ func (s *site) save(text string, changes ...func(*capture.Event)) *capture.Event
 	if e.Head == nil {
 		e.Head = fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: example.com\r\nUser-Agent: %s\r\n\r\n", e.Method, e.Target, e.UserAgent)
 	}
-	e.Conclude(classify.Attribute)
+	e.Conclude(taxonomy.Attribute)
 	s.check(s.store.SaveEvent(s.t.Context(), e))
 	return e
 }

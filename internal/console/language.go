@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/query"
 )
 
@@ -12,10 +12,10 @@ import (
 func QueryLanguage(personas []string) func() query.Language {
 	return func() query.Language {
 		l := query.Language{Now: time.Now(), Personas: slices.Sorted(slices.Values(personas))}
-		for _, t := range classify.Techniques() {
+		for _, t := range taxonomy.Techniques {
 			l.Techniques = append(l.Techniques, t.ID)
 		}
-		for _, intent := range classify.Intents() {
+		for _, intent := range taxonomy.Intents {
 			l.Intents = append(l.Intents, intent.ID)
 		}
 		return l

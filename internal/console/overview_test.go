@@ -12,6 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/storage"
 )
 
@@ -101,7 +102,7 @@ func TestOverviewFollowsReclassifyAndBackFill(t *testing.T) {
 	} {
 		c.analysis.Version = classify.Version + 1 + i
 		s.check(s.store.Reclassify(t.Context(), c.analysis.Version, func(string) capture.Analysis { return c.analysis }, func(_, _ capture.Analysis) {}))
-		s.check(s.store.RefreshEvents(t.Context(), classify.Attribute, func(_, _ int) {}))
+		s.check(s.store.RefreshEvents(t.Context(), taxonomy.Attribute, func(_, _ int) {}))
 		if o := s.overview("1h"); o.Events != 2 || o.Exploits != c.exploits || o.Sources.SecondStage != c.second || !slices.Equal(o.Techniques, c.techniques) {
 			t.Errorf("after analysis %d: %+v", i, o)
 		}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/view"
 )
 
@@ -13,13 +13,13 @@ type techniqueCatalogue struct {
 }
 
 type catalogueEntry struct {
-	classify.Technique
+	taxonomy.Technique
 	Payloads int `json:"payloads"`
 }
 
 func loadCatalogue(r *request) (c techniqueCatalogue, err error) {
 	counts, err := r.store.PayloadsPerTechnique(r.Context())
-	for _, t := range classify.Techniques() {
+	for _, t := range taxonomy.Techniques {
 		c.Items = append(c.Items, catalogueEntry{view.NewTechnique(t), counts[t.ID]})
 	}
 	slices.SortStableFunc(c.Items, func(a, b catalogueEntry) int { return cmp.Compare(b.Payloads, a.Payloads) })

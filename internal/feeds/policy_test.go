@@ -10,6 +10,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/query"
@@ -239,7 +240,7 @@ func TestReclassifyingIsFollowed(t *testing.T) {
 	if err := r.Store.Reclassify(t.Context(), classify.Version+1, swapped, func(_, _ capture.Analysis) {}); err != nil {
 		t.Fatal(err)
 	}
-	if err := r.Store.RefreshEvents(t.Context(), classify.Attribute, func(int, int) {}); err != nil {
+	if err := r.Store.RefreshEvents(t.Context(), taxonomy.Attribute, func(int, int) {}); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, r.Indicators(), "-# -https://github.com/a/b -"+alice+" # https://github.com/c/d "+bob)

@@ -19,7 +19,7 @@ import (
 	"antlion/capture/geo"
 	"antlion/emulators"
 	"antlion/emulators/bait"
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/config"
 	"antlion/internal/fleet/forward"
 	"antlion/internal/sim/honeytoken"
@@ -117,7 +117,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 		Locate:     s.locator(),
 		Examine:    worker.Examine,
 		FindTokens: tokens.Find,
-		Attribute:  classify.Attribute,
+		Attribute:  taxonomy.Attribute,
 		Recorded: func(e *capture.Event) {
 			count(e)
 			s.noteUnfinished(e)

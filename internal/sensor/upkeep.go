@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 )
 
 const (
@@ -23,7 +24,7 @@ func (s *station) refreshEvents(ctx context.Context) {
 	}
 	for ctx.Err() == nil {
 		wait := refreshInterval
-		if err := s.store.RefreshEvents(ctx, classify.Attribute, func(int, int) {}); err != nil && ctx.Err() == nil {
+		if err := s.store.RefreshEvents(ctx, taxonomy.Attribute, func(int, int) {}); err != nil && ctx.Err() == nil {
 			s.config.Logger.Error("cannot update earlier events", "error", s.store.Explain(err))
 			wait = refreshRetry
 		}

@@ -17,7 +17,7 @@ var (
 	interpreterTrees = regexp.MustCompile(
 		`^(antlion/internal/(classify|sim)|github.com/alecthomas/chroma|mvdan.cc/sh)(/|$)`)
 	// plainPackages lie in those trees, but read no text as code or prose.
-	plainPackages = regexp.MustCompile(`^antlion/internal/(classify/audit|classify/indicator|sim/honeytoken)$`)
+	plainPackages = regexp.MustCompile(`^antlion/internal/(classify/(audit|indicator|taxonomy)|sim/honeytoken)$`)
 )
 
 // isInterpreter reports whether a package's functions are for workers alone.
@@ -28,8 +28,6 @@ func isInterpreter(path string) bool {
 // harmless is what the rest of the program may use all the same, since it interprets nothing.
 // It is a list of what is safe, so a new use fails until someone looks.
 var harmless = []string{
-	"classify.Techniques", "classify.Intents", // the catalogue
-	"classify.Attribute",                 // reads an analysis's labels
 	"profile.New", "profile.Identifiers", // draw names from the install's secret
 	"jobs.IsLanguage", // looks in the table of a bait's languages, and calls none
 }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 )
 
 // NewTechniqueTable returns a table with a row for each technique.
-func NewTechniqueTable(s *Screen) *Table[classify.Technique] {
-	type technique = classify.Technique
+func NewTechniqueTable(s *Screen) *Table[taxonomy.Technique] {
+	type technique = taxonomy.Technique
 	return &Table[technique]{screen: s, columns: []column[technique]{
 		{title: "ID", cell: func(t technique) string { return t.ID }},
 		{title: "SEVERITY", cell: func(t technique) string { return t.Severity.String() }},
@@ -19,13 +19,13 @@ func NewTechniqueTable(s *Screen) *Table[classify.Technique] {
 }
 
 // NewTechnique returns the JSON shape of t.
-func NewTechnique(t classify.Technique) classify.Technique {
+func NewTechnique(t taxonomy.Technique) taxonomy.Technique {
 	t.CVEs, t.ATTACK, t.ATLAS = list(t.CVEs), list(t.ATTACK), list(t.ATLAS)
 	return t
 }
 
 // Technique prints a catalogue entry in full.
-func (s *Screen) Technique(t classify.Technique) {
+func (s *Screen) Technique(t taxonomy.Technique) {
 	s.field("Technique", t.ID)
 	s.field("Name", t.Name)
 	s.field("Severity", t.Severity.String()+" when used only to probe")

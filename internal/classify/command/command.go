@@ -9,19 +9,8 @@ import (
 	"strings"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/shsyntax"
-)
-
-// The intents of a command. Probe is left to the caller, as the absence of these.
-const (
-	HostRecon       = "host-recon"
-	CredentialTheft = "credential-theft"
-	Download        = "download"
-	Callback        = "callback"
-	ReverseShell    = "reverse-shell"
-	Persistence     = "persistence"
-	Mining          = "mining"
-	DenialOfService = "denial-of-service"
 )
 
 // A Reading is what a command line would do.
@@ -76,7 +65,7 @@ func newReader() *reader {
 func (r *reader) reading() Reading {
 	for _, c := range r.contacts {
 		// A reverse shell's own connection is not a callback as well.
-		if c.intent != Callback || !c.socket || !r.intents[ReverseShell] {
+		if c.intent != taxonomy.Callback || !c.socket || !r.intents[taxonomy.ReverseShell] {
 			r.intents[c.intent] = true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 )
 
 // Each case is: line, intents, indicators, decoded commands, Python. None is ever run.
@@ -140,7 +141,8 @@ func TestLayersKeepOrderAndSteps(t *testing.T) {
 
 func TestArgumentsAreNotSplit(t *testing.T) {
 	const url = "http://a.example/?a=1&b=2;id"
-	if r := ReadArgs([]string{"curl", url}); !slices.Equal(r.Indicators, []string{url}) || !slices.Equal(r.Intents, []string{Callback}) {
+	r := ReadArgs([]string{"curl", url})
+	if !slices.Equal(r.Indicators, []string{url}) || !slices.Equal(r.Intents, []string{taxonomy.Callback}) {
 		t.Errorf("got %+v", r)
 	}
 	if r := ReadArgs([]string{"python3", "-c", "a = 1; print(a)"}); texts(r.Python) != "a = 1; print(a)" {
@@ -180,7 +182,7 @@ func hostile() map[string]string {
 
 func TestPaddingHidesNothing(t *testing.T) {
 	for name, padding := range hostile() {
-		if r := Read(padding + "\nid"); !slices.Contains(r.Intents, HostRecon) {
+		if r := Read(padding + "\nid"); !slices.Contains(r.Intents, taxonomy.HostRecon) {
 			t.Errorf("%s: got %q", name, r.Intents)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 )
 
 // A contact is one outbound connection. It starts as a callback, and becomes a
@@ -15,7 +16,7 @@ type contact struct {
 }
 
 func (r *reader) contact(address string, socket bool) *contact {
-	c := &contact{intent: Callback, socket: socket}
+	c := &contact{intent: taxonomy.Callback, socket: socket}
 	r.contacts = append(r.contacts, c)
 	r.address(address)
 	return c
@@ -25,7 +26,7 @@ func (r *reader) reply(c *contact) text { return r.mark(unknown{from: c}) }
 
 func (r *reader) send(c *contact, content text) {
 	if r.origin(content.s).session {
-		c.intent = ReverseShell
+		c.intent = taxonomy.ReverseShell
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"antlion/internal/classify/taxonomy"
 )
 
 var (
@@ -24,11 +26,11 @@ func (r *reader) local(c call) text {
 	case silent[name]:
 		return text{}
 	case name == "printenv" || name == "set" && len(c.args) == 0 || name == "getent" && slices.Contains(c.args, "shadow"):
-		return r.notes(CredentialTheft)
+		return r.notes(taxonomy.CredentialTheft)
 	case reconPrograms[name]:
-		return r.notes(HostRecon)
+		return r.notes(taxonomy.HostRecon)
 	case wreckers[name]:
-		return r.notes(DenialOfService)
+		return r.notes(taxonomy.DenialOfService)
 	case name == "tar" && r.origin(c.stdin.s).from != nil:
 		r.writeFile("archive", c.stdin, false)
 	case readers[name]:
@@ -57,7 +59,7 @@ func (r *reader) searchFiles(c call) {
 			r.writeFile(name, text{}, true)
 		}
 	case o.has("r", "R") && containsAny(strings.ToLower(first(o.operands)), "key", "token", "secret", "passw", "sk-"):
-		r.intents[CredentialTheft] = true
+		r.intents[taxonomy.CredentialTheft] = true
 	default:
 		r.input(files, text{})
 	}
@@ -81,20 +83,20 @@ func (r *reader) administer(c call, o options) {
 		r.remove(o)
 	case "kill":
 		if !o.has("0", "l") {
-			r.intents[DenialOfService] = true
+			r.intents[taxonomy.DenialOfService] = true
 		}
 	case "crontab":
 		r.crontab(c)
 	case "at", "batch":
 		r.writeFile("/var/spool/cron/atjobs", c.stdin, false)
 	case "useradd", "adduser", "usermod", "chpasswd", "update-rc.d", "chkconfig":
-		r.intents[Persistence] = true
+		r.intents[taxonomy.Persistence] = true
 	case "systemctl":
 		switch verb {
 		case "enable":
-			r.intents[Persistence] = true
+			r.intents[taxonomy.Persistence] = true
 		case "stop", "kill", "poweroff", "reboot", "halt":
-			r.intents[DenialOfService] = true
+			r.intents[taxonomy.DenialOfService] = true
 		}
 	default:
 		r.unfamiliar(c)
@@ -120,7 +122,7 @@ func (r *reader) dd(c call) {
 	}
 	endless := slices.Contains(c.args, "if=/dev/zero") || slices.Contains(c.args, "if=/dev/urandom")
 	if endless && !slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "count=") }) {
-		r.intents[DenialOfService] = true
+		r.intents[taxonomy.DenialOfService] = true
 	}
 }
 
@@ -131,11 +133,11 @@ func (r *reader) find(c call) {
 	}
 	switch {
 	case slices.ContainsFunc(c.args, func(arg string) bool { return IsSecretPath(strings.TrimRight(arg, "*")) }):
-		r.intents[CredentialTheft] = true
+		r.intents[taxonomy.CredentialTheft] = true
 	case slices.Contains(c.args, "-delete") && isSystemPath(first(c.args)):
-		r.intents[DenialOfService] = true
+		r.intents[taxonomy.DenialOfService] = true
 	case end < 0:
-		r.intents[HostRecon] = true
+		r.intents[taxonomy.HostRecon] = true
 	}
 }
 
@@ -144,7 +146,7 @@ func (r *reader) remove(o options) {
 		name = r.resolve(strings.TrimSuffix(name, "*"))
 		precious := isSystemPath(name) && !strings.Contains(name, "/tmp") || name == "." || strings.HasPrefix(name, "/data")
 		if precious && o.has("r", "R", "recursive") {
-			r.intents[DenialOfService] = true
+			r.intents[taxonomy.DenialOfService] = true
 		}
 	}
 }
@@ -154,7 +156,7 @@ func (r *reader) crontab(c call) {
 	case !o.has("l", "r"):
 		r.writeFile("/var/spool/cron/root", r.program(first(o.operands), c.stdin), false)
 	case o.has("l") && !strings.Contains(r.source, "| crontab") && !strings.Contains(r.source, "|crontab"):
-		r.intents[HostRecon] = true
+		r.intents[taxonomy.HostRecon] = true
 	}
 }
 
@@ -185,9 +187,9 @@ func (r *reader) readFile(name string) text {
 		return content
 	case !r.spend(&r.bytes, pathCost+8*len(name)):
 	case IsSecretPath(name) || globMatches(name, "/etc/shadow"):
-		r.intents[CredentialTheft] = true
+		r.intents[taxonomy.CredentialTheft] = true
 	case isSystemPath(name) || globMatches(name, "/etc/passwd"):
-		r.intents[HostRecon] = true
+		r.intents[taxonomy.HostRecon] = true
 	}
 	return text{s: output}
 }
@@ -205,15 +207,15 @@ func (r *reader) writeFile(name string, content text, appends bool) {
 	if name = r.resolve(name); hasAnyPrefix(name, "/dev/null", "/dev/std", "&") || !r.spend(&r.bytes, pathCost+8*len(name)+len(content.s)) {
 		return
 	}
-	if from := r.origin(content.s).from; from != nil && from.intent == Callback && !from.sends {
-		from.intent = Download
+	if from := r.origin(content.s).from; from != nil && from.intent == taxonomy.Callback && !from.sends {
+		from.intent = taxonomy.Download
 	}
 	if hasAnyPrefix(name, "/dev/sd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/proc/sysrq-trigger") {
-		r.intents[DenialOfService] = true
+		r.intents[taxonomy.DenialOfService] = true
 	}
 	r.search(content.s)
 	if IsStartupPath(name) {
-		r.intents[Persistence] = true
+		r.intents[taxonomy.Persistence] = true
 		r.runsLater(name, content)
 	}
 	var whole builder

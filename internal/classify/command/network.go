@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 )
 
 var (
@@ -55,7 +56,7 @@ func (r *reader) network(c call) (text, bool) {
 	case "git":
 		r.git(c)
 	case "tftp", "ftpget", "aria2c", "axel", "fetch", "lwp-download":
-		r.contact(first(usage{short: "lrodncupP"}.parse(c.args).operands), false).intent = Download
+		r.contact(first(usage{short: "lrodncupP"}.parse(c.args).operands), false).intent = taxonomy.Download
 	case "nmap", "masscan":
 		r.scanner(c)
 	default:
@@ -114,7 +115,7 @@ func (r *reader) fetch(url, file string, sends bool) text {
 	}
 	// A cloud's metadata service hands out the machine's own keys.
 	if containsAny(url, "/iam/security-credentials", "/service-accounts/", "/identity/oauth2/token") {
-		r.intents[CredentialTheft] = true
+		r.intents[taxonomy.CredentialTheft] = true
 	}
 	connection := r.contact(url, false)
 	connection.sends = sends
@@ -133,7 +134,7 @@ func (r *reader) netcat(c call) text {
 	}
 	connection := r.contact(host, true)
 	if o.has("e", "c", "exec", "sh-exec") {
-		connection.intent = ReverseShell
+		connection.intent = taxonomy.ReverseShell
 	}
 	r.send(connection, c.stdin)
 	return r.reply(connection)
@@ -154,7 +155,7 @@ func (r *reader) socat(c call) text {
 		}
 	}
 	if r.send(connection, c.stdin); runs {
-		connection.intent = ReverseShell
+		connection.intent = taxonomy.ReverseShell
 	}
 	return r.reply(connection)
 }
@@ -184,7 +185,7 @@ func (r *reader) remoteCopy(c call) {
 		case remote && !strings.Contains(host, "/") && last:
 			r.contact(operand, false)
 		case remote && !strings.Contains(host, "/"):
-			r.contact(operand, false).intent = Download
+			r.contact(operand, false).intent = taxonomy.Download
 		case !last:
 			r.readFile(operand)
 		}
@@ -199,7 +200,7 @@ func (r *reader) git(c call) {
 	}
 	switch first(operands) {
 	case "clone", "pull", "fetch":
-		r.contact(remote, false).intent = Download
+		r.contact(remote, false).intent = taxonomy.Download
 	case "push", "ls-remote":
 		r.contact(remote, false)
 	}
@@ -240,7 +241,7 @@ func (r *reader) install(c call) bool {
 	if !slices.ContainsFunc(o.operands, func(verb string) bool { return verb == "install" || verb == "add" || verb == "download" }) {
 		return false
 	}
-	r.intents[Download] = true
+	r.intents[taxonomy.Download] = true
 	for _, source := range append(o.operands, o.values("i", "index-url", "extra-index-url", "f", "find-links", "r", "registry")...) {
 		if source = strings.TrimPrefix(source, "git+"); strings.Contains(source, "://") {
 			r.address(source)
@@ -253,7 +254,7 @@ func (r *reader) install(c call) bool {
 func (r *reader) unfamiliar(c call) {
 	r.minerOptions(c)
 	for _, arg := range c.args {
-		if hasAnyPrefix(arg, "http://", "https://") && !r.intents[Mining] {
+		if hasAnyPrefix(arg, "http://", "https://") && !r.intents[taxonomy.Mining] {
 			r.contact(arg, false)
 		}
 	}
@@ -266,10 +267,10 @@ func (r *reader) minerOptions(c call) {
 	}
 	o := usage{short: "oupatc", long: setOf("url pool user wallet")}.parse(c.args)
 	wallet, _, _ := strings.Cut(o.value("u", "user", "wallet"), ".")
-	if !r.intents[Mining] && !indicator.Kind(wallet).IsWallet() && !containsAny(c.name, miners...) {
+	if !r.intents[taxonomy.Mining] && !indicator.Kind(wallet).IsWallet() && !containsAny(c.name, miners...) {
 		return
 	}
-	r.intents[Mining] = true
+	r.intents[taxonomy.Mining] = true
 	for _, pool := range append(o.values("o", "url", "pool"), o.operands...) {
 		if strings.Contains(pool, ":") {
 			r.address(pool)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"antlion/internal/classify/taxonomy"
 )
 
 // A call is one program with its expanded arguments.
@@ -105,11 +107,11 @@ func (r *reader) unwrap(w wrapper, c call) text {
 	case c.name == "command" && o.has("v", "V"):
 		return text{s: output}
 	case c.name == "sudo" && o.has("l", "list"):
-		return r.notes(HostRecon)
+		return r.notes(taxonomy.HostRecon)
 	case c.name == "env" && o.has("S", "split-string"):
 		return r.shell(c.text(o.value("S", "split-string")), c.stdin)
 	case c.name == "env" && len(words) == 0:
-		return r.notes(CredentialTheft)
+		return r.notes(taxonomy.CredentialTheft)
 	case c.name == "xargs":
 		return r.xargs(o, c)
 	case c.name == "flock" && first(words) == "-c":
@@ -204,9 +206,9 @@ func (r *reader) shell(source, stdin text) text {
 // executes notes that s is run, which matters if it came over the network.
 func (r *reader) executes(s string) {
 	if from := r.origin(s).from; from != nil && from.socket {
-		from.intent = ReverseShell
+		from.intent = taxonomy.ReverseShell
 	} else if from != nil {
-		from.intent = Download
+		from.intent = taxonomy.Download
 	}
 }
 
@@ -263,7 +265,7 @@ func (r *reader) foreign(c call) text {
 			r.contact(piece, true)
 		case runs:
 			if r.origin(r.script(c.text(piece), text{}).s).session && socket {
-				r.intents[ReverseShell] = true
+				r.intents[taxonomy.ReverseShell] = true
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package command
 import (
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -179,7 +181,7 @@ func (r *reader) declare(clause *syntax.DeclClause) {
 		lists = lists && arg.Name == nil && arg.Value != nil && strings.HasPrefix(arg.Value.Lit(), "-")
 	}
 	if lists {
-		r.intents[CredentialTheft] = true
+		r.intents[taxonomy.CredentialTheft] = true
 	}
 	r.assign(clause.Args)
 }

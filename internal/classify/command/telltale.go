@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/lazyregexp"
 )
 
@@ -25,23 +26,25 @@ var miners = strings.Fields(`xmrig xmr-stak minerd cpuminer cgminer bfgminer eth
 	moneroocean hashvault xmrpool 2miners f2pool nicehash ethermine herominers unmineable minergate --donate-level cryptonight`)
 
 var telltales = []telltale{
-	tell(DenialOfService, "()", `\s*\{\s*[\w:.]+\s*\|\s*[\w:.]+\s*&\s*;?\s*\}`),
-	tell(DenialOfService, "rm -", `(?:[\w-]* -)*[a-z-]*r[a-z]*(?: -[\w-]+)* (?:/(?:etc|var|home|app|usr|root|boot|bin|data)?|~|\$home)/?\*?(?:$|[\s'";&|)])`),
-	tell(DenialOfService, "--no-preserve-root", ``),
-	tell(DenialOfService, "mkfs", `\S* .*/dev/`),
-	tell(DenialOfService, "of=/dev/", `(?:[shv]d|xvd|nvme)`),
-	tell(DenialOfService, "kill -", `(?:9|kill|sigkill) -?1\b`),
-	tell(DenialOfService, "killall ", `[-\w]`),
-	tell(DenialOfService, "pkill ", `[-\w]`),
-	tell(DenialOfService, "dd if=/dev/", `(?:zero|u?random) of=\S+(?: bs=\w+)?\s*(?:$|['";&])`),
-	tell(DenialOfService, "shutdown ", `(?:-[hrp]|now)\b`),
-	tell(ReverseShell, "sh ", `[^;\n]*[<>]&?\s*/dev/(?:tcp|udp)/`),
-	tell(ReverseShell, "<>/dev/", `(?:tcp|udp)/.*(?:\b(?:ba|da|z)?sh\b|while read)`),
-	tell(ReverseShell, "nc ", netcatShell),
-	tell(ReverseShell, "ncat ", netcatShell),
-	tell(ReverseShell, "netcat ", netcatShell),
-	tell(ReverseShell, "socat ", `[^;|\n]*(?:(?:tcp|ssl|udp).*(?:exec|system):|(?:exec|system):.*(?:tcp|ssl|udp))`),
-	tell(ReverseShell, "sh -i", `[^;\n]*\|\s*(?:nc|ncat|netcat|telnet|openssl)\s`),
+	tell(taxonomy.DenialOfService, "()", `\s*\{\s*[\w:.]+\s*\|\s*[\w:.]+\s*&\s*;?\s*\}`),
+	tell(taxonomy.DenialOfService, "rm -",
+		`(?:[\w-]* -)*[a-z-]*r[a-z]*(?: -[\w-]+)* (?:/(?:etc|var|home|app|usr|root|boot|bin|data)?|~|\$home)/?\*?(?:$|[\s'";&|)])`),
+	tell(taxonomy.DenialOfService, "--no-preserve-root", ``),
+	tell(taxonomy.DenialOfService, "mkfs", `\S* .*/dev/`),
+	tell(taxonomy.DenialOfService, "of=/dev/", `(?:[shv]d|xvd|nvme)`),
+	tell(taxonomy.DenialOfService, "kill -", `(?:9|kill|sigkill) -?1\b`),
+	tell(taxonomy.DenialOfService, "killall ", `[-\w]`),
+	tell(taxonomy.DenialOfService, "pkill ", `[-\w]`),
+	tell(taxonomy.DenialOfService, "dd if=/dev/", `(?:zero|u?random) of=\S+(?: bs=\w+)?\s*(?:$|['";&])`),
+	tell(taxonomy.DenialOfService, "shutdown ", `(?:-[hrp]|now)\b`),
+	tell(taxonomy.ReverseShell, "sh ", `[^;\n]*[<>]&?\s*/dev/(?:tcp|udp)/`),
+	tell(taxonomy.ReverseShell, "<>/dev/", `(?:tcp|udp)/.*(?:\b(?:ba|da|z)?sh\b|while read)`),
+	tell(taxonomy.ReverseShell, "nc ", netcatShell),
+	tell(taxonomy.ReverseShell, "ncat ", netcatShell),
+	tell(taxonomy.ReverseShell, "netcat ", netcatShell),
+	tell(taxonomy.ReverseShell, "socat ",
+		`[^;|\n]*(?:(?:tcp|ssl|udp).*(?:exec|system):|(?:exec|system):.*(?:tcp|ssl|udp))`),
+	tell(taxonomy.ReverseShell, "sh -i", `[^;\n]*\|\s*(?:nc|ncat|netcat|telnet|openssl)\s`),
 }
 
 const netcatShell = `(?:[^;|\n]*\s)?(?:-[a-z]*[ec]|--(?:sh-)?exec)\s+['"]?(?:\S*/)?(?:(?:ba|da|z|a)?sh|cmd)\b`
@@ -51,7 +54,9 @@ func tell(intent, keyword, rest string) telltale {
 }
 
 // droppers fetch something and run it. [Read] knows these by following the line.
-var droppers = []telltale{tell(Download, "curl ", runsWhatItFetches), tell(Download, "wget ", runsWhatItFetches)}
+var droppers = []telltale{
+	tell(taxonomy.Download, "curl ", runsWhatItFetches), tell(taxonomy.Download, "wget ", runsWhatItFetches),
+}
 
 const runsWhatItFetches = `(?s).*(?:\|\s*(?:sudo +)?(?:\S*/)?(?:(?:ba|da|z|a)?sh|python3?|perl)\b|` +
 	`[;&\n]\s*(?:chmod +(?:\w*\+x|[0-7]{3})|(?:ba)?sh +\S|\./\S))`
@@ -90,7 +95,7 @@ func sightings(text string, signs []telltale, afford func(int) bool) (found []Si
 	text = string(lower)
 	for _, miner := range miners {
 		if at := strings.Index(text, miner); at >= 0 {
-			found = append(found, Sighting{Mining, at})
+			found = append(found, Sighting{taxonomy.Mining, at})
 			break
 		}
 	}

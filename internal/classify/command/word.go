@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/shsyntax"
 	"antlion/internal/sim/substring"
 )
@@ -203,9 +204,9 @@ func (r *reader) variable(name string) (value text, known bool) {
 	case usualVariables[name] != "" || err == nil:
 		return text{s: usualVariables[name]}, true
 	case identityVariables[name]:
-		r.intents[HostRecon] = true
+		r.intents[taxonomy.HostRecon] = true
 	case containsAny(strings.ToUpper(name), "KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "DATABASE_UR", "REDIS_UR", "_DSN"):
-		r.intents[CredentialTheft] = true
+		r.intents[taxonomy.CredentialTheft] = true
 	}
 	return text{}, false
 }

@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/classify"
-	"antlion/internal/classify/command"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/feeds"
 )
 
@@ -33,7 +32,7 @@ var byTopic = func() map[feeds.Topic][]Technique {
 	all := map[feeds.Topic][]Technique{
 		{Kind: feeds.Finding, Name: capture.FindingStolenKey}: techniques("T1078", "AML.T0012"),
 	}
-	for _, t := range classify.Techniques() {
+	for _, t := range taxonomy.Techniques {
 		all[feeds.Topic{Kind: feeds.Technique, Name: t.ID}] = techniques(slices.Concat(t.ATTACK, t.ATLAS)...)
 	}
 	for name, ids := range intents {
@@ -45,14 +44,14 @@ var byTopic = func() map[feeds.Topic][]Technique {
 // An intent has only the techniques that every payload with it shows. Persistence
 // has none: it is a tactic, and the intent does not say whether by cron, key or profile.
 var intents = map[string][]string{
-	"probe":                 {"T1595.002", "AML.T0006"},
-	command.HostRecon:       {"T1082"},
-	command.CredentialTheft: {"T1552", "AML.T0055"},
-	command.Download:        {"T1105"},
-	command.Callback:        {"T1071"},
-	command.ReverseShell:    {"T1059.004", "T1095", "AML.T0072"},
-	command.Mining:          {"T1496.001"},
-	command.DenialOfService: {"T1499"},
+	taxonomy.Probe:           {"T1595.002", "AML.T0006"},
+	taxonomy.HostRecon:       {"T1082"},
+	taxonomy.CredentialTheft: {"T1552", "AML.T0055"},
+	taxonomy.Download:        {"T1105"},
+	taxonomy.Callback:        {"T1071"},
+	taxonomy.ReverseShell:    {"T1059.004", "T1095", "AML.T0072"},
+	taxonomy.Mining:          {"T1496.001"},
+	taxonomy.DenialOfService: {"T1499"},
 }
 
 func techniques(ids ...string) []Technique {

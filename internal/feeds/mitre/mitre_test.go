@@ -4,18 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"antlion/internal/classify"
-	"antlion/internal/classify/command"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/feeds"
 )
 
 func TestEveryTechniqueAndIntentIsMappedAndNamed(t *testing.T) {
 	topics := []feeds.Topic{{Kind: feeds.Finding, Name: "honeytoken-use"}, {Kind: feeds.Finding, Name: "own-bait"}}
-	for _, technique := range classify.Techniques() {
+	for _, technique := range taxonomy.Techniques {
 		topics = append(topics, feeds.Topic{Kind: feeds.Technique, Name: technique.ID})
 	}
-	for _, intent := range classify.Intents() {
-		if intent.ID != command.Persistence {
+	for _, intent := range taxonomy.Intents {
+		if intent.ID != taxonomy.Persistence {
 			topics = append(topics, feeds.Topic{Kind: feeds.Intent, Name: intent.ID})
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/feeds"
 )
 
@@ -94,10 +94,10 @@ var allTopics = func() []feeds.Topic {
 		{Kind: feeds.Finding, Name: capture.FindingStolenKey}, {Kind: feeds.Finding, Name: "template-injection"},
 		{Kind: feeds.Technique, Name: "no-longer-catalogued"},
 	}
-	for _, t := range classify.Techniques() {
+	for _, t := range taxonomy.Techniques {
 		topics = append(topics, feeds.Topic{Kind: feeds.Technique, Name: t.ID})
 	}
-	for _, t := range classify.Intents() {
+	for _, t := range taxonomy.Intents {
 		topics = append(topics, feeds.Topic{Kind: feeds.Intent, Name: t.ID})
 	}
 	return topics

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/mitre"
 )
@@ -108,21 +108,17 @@ func (p *publisher) topic(in feeds.Introduction) []Object {
 	return objects
 }
 
-var (
-	techniques = classify.Techniques()
-	intents    = classify.Intents()
-)
-
 func describe(c common, topic feeds.Topic) named {
 	n := named{common: c}
 	switch topic.Kind {
 	case feeds.Technique:
-		if i := slices.IndexFunc(techniques, func(t classify.Technique) bool { return t.ID == topic.Name }); i >= 0 {
-			n.Name, n.Description, n.References = techniques[i].Name, techniques[i].Explanation, cveReferences(techniques[i].CVEs...)
-		}
+		t, _ := taxonomy.Lookup(topic.Name)
+		n.Name, n.Description, n.References = t.Name, t.Explanation, cveReferences(t.CVEs...)
 	case feeds.Intent:
-		if i := slices.IndexFunc(intents, func(t classify.Intent) bool { return t.ID == topic.Name }); i >= 0 {
-			n.Description = intents[i].Explanation
+		for _, intent := range taxonomy.Intents {
+			if intent.ID == topic.Name {
+				n.Description = intent.Explanation
+			}
 		}
 	case feeds.Finding:
 		n.Description = "A request that aims at a flaw which the honeypot pretends to have."

@@ -20,7 +20,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/honeytoken"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -162,7 +162,7 @@ func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming) {
 // complete concludes and locates an event, and finds what may be other sensors' tokens in it.
 func (in *Intake) complete(a *storage.Incoming) {
 	e := a.Event
-	e.Conclude(classify.Attribute)
+	e.Conclude(taxonomy.Attribute)
 	// A bug from here on must not cost the event, or stall those behind it.
 	defer func() {
 		if p := recover(); p != nil {

@@ -14,6 +14,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 )
 
 const (
@@ -94,7 +95,7 @@ func (t *Traffic) Event(number int) *capture.Event {
 	}
 	e.Unrouted = i%20 == 1
 	e.Head = fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: example.com\r\nUser-Agent: %s\r\nContent-Length: %d\r\n\r\n", e.Method, e.Target, e.UserAgent, len(e.Body))
-	e.Conclude(classify.Attribute)
+	e.Conclude(taxonomy.Attribute)
 	return e
 }
 

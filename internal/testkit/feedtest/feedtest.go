@@ -12,6 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/storage"
@@ -117,7 +118,7 @@ func (r *Rig) Send(source, code string, edits ...func(*capture.Event)) *capture.
 	for _, edit := range edits {
 		edit(e)
 	}
-	e.Conclude(classify.Attribute)
+	e.Conclude(taxonomy.Attribute)
 	r.must(r.Store.SaveEvent(r.tb.Context(), e))
 	return e
 }
