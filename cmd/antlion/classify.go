@@ -121,7 +121,7 @@ func (c *classifyRun) checked() string {
 func (c *classifyRun) classifyAll(items iter.Seq2[audit.Item, error]) error {
 	for item, err := range items {
 		switch {
-		case errors.Is(err, textfile.ErrSkipped):
+		case errors.Is(err, audit.ErrSkipped):
 			c.skipped++
 			continue
 		case errors.Is(err, audit.ErrNoCode):

@@ -50,13 +50,12 @@ func readAddressList(path string, stdin io.Reader) (networks []netip.Prefix, err
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder: name one file", path)
 	}
-	for file, err := range textfile.Files(path, stdin) {
-		if err == nil {
-			networks, err = addrlist.Parse(file.Text)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Name(), err)
-		}
+	data, err := textfile.Read(path, stdin)
+	if err == nil {
+		networks, err = addrlist.Parse(string(data))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", textfile.Name(path), err)
 	}
 	return networks, nil
 }

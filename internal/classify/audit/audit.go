@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"strconv"
 
 	"antlion/internal/text/textfile"
 )
@@ -15,9 +16,12 @@ import (
 // ErrNoCode comes with a configuration that was understood and holds no code or prompt.
 var ErrNoCode = errors.New("no custom code or prompt template in it")
 
-// An Item is a text to classify. Its Line is where it stands in a configuration.
+// An Item is a text to classify, and where it came from.
 type Item struct {
-	textfile.Entry
+	Path string
+	Line int    // from 1; zero for a whole file
+	ID   []byte // the JSON of the line's "id", if it has one
+	Text string
 	// Owner is the name of the guardrail or evaluator, and Field the path to the
 	// text. Both are empty for a whole file.
 	Owner, Field string
@@ -27,19 +31,24 @@ type Item struct {
 
 // Name says where the item is, for a message.
 func (i Item) Name() string {
+	name := textfile.Name(i.Path)
+	if i.Line > 0 {
+		name += ":" + strconv.Itoa(i.Line)
+	}
 	switch {
 	case i.Owner != "":
-		return i.Entry.Name() + ": " + i.Owner + " (" + i.Field + ")"
+		return name + ": " + i.Owner + " (" + i.Field + ")"
 	case i.Field != "":
-		return i.Entry.Name() + ": " + i.Field
+		return name + ": " + i.Field
 	}
-	return i.Entry.Name()
+	return name
 }
 
-// Files is [textfile.Files], but yields each entry of a configuration on its own.
+// Files yields the text of a file, of each file below a folder, or of stdin, with each entry
+// of a configuration on its own. What cannot be read comes with an error, and the rest follow.
 func Files(path string, stdin io.Reader) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		for file, err := range textfile.Files(path, stdin) {
+		for file, err := range walk(path, stdin) {
 			var items []Item
 			if err == nil {
 				items, err = itemsOf(file)
@@ -49,18 +58,7 @@ func Files(path string, stdin io.Reader) iter.Seq2[Item, error] {
 					return
 				}
 			}
-			if err != nil && !yield(Item{Entry: file}, err) {
-				return
-			}
-		}
-	}
-}
-
-// JSONLines is [textfile.JSONLines], with each line as an item.
-func JSONLines(path string, stdin io.Reader) iter.Seq2[Item, error] {
-	return func(yield func(Item, error) bool) {
-		for line, err := range textfile.JSONLines(path, stdin) {
-			if !yield(Item{Entry: line}, err) {
+			if err != nil && !yield(file, err) {
 				return
 			}
 		}
@@ -73,29 +71,29 @@ var (
 )
 
 // itemsOf can return both items and an error, if only part of a file is malformed.
-func itemsOf(file textfile.Entry) ([]Item, error) {
-	kind := textfile.KindOf(file.Path)
-	guessed := kind == textfile.Plain || kind == textfile.Other
+func itemsOf(file Item) ([]Item, error) {
+	kind := kindOf(file.Path)
+	guessed := kind == plainFile || kind == otherFile
 	parse := parseYAML
 	switch {
-	case kind == textfile.JSON, guessed && jsonConfig.MatchString(file.Text):
+	case kind == jsonFile, guessed && jsonConfig.MatchString(file.Text):
 		parse = parseJSON
-	case kind == textfile.YAML, guessed && yamlConfig.MatchString(file.Text):
+	case kind == yamlFile, guessed && yamlConfig.MatchString(file.Text):
 	default:
-		return []Item{{Entry: file}}, nil
+		return []Item{file}, nil
 	}
-	documents, err := parse(textfile.ToUTF8(file.Text))
+	documents, err := parse(toUTF8(file.Text))
 	f := finder{path: file.Path}
 	for _, document := range documents {
 		f.walk(document, place{})
 	}
 	switch {
 	case guessed && err != nil && file.Path != textfile.Stdin: // prose that quotes a configuration
-		return []Item{{Entry: file}}, nil
+		return []Item{file}, nil
 	case err != nil, len(f.items) > 0:
 		return f.items, err
 	case !guessed && (f.recognised || len(documents) == 0):
 		return nil, ErrNoCode
 	}
-	return []Item{{Entry: file}}, nil
+	return []Item{file}, nil
 }

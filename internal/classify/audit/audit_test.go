@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"antlion/internal/text/textfile"
 )
 
 func aliasBomb() string {
@@ -39,7 +37,7 @@ func TestItems(t *testing.T) {
 		{"e.json", "{}]", "not usable as JSON"},
 		{"e.json", strings.Repeat("[", maxJSONDepth+2), "levels"},
 	} {
-		items, err := itemsOf(textfile.Entry{Path: c.path, Text: c.text})
+		items, err := itemsOf(Item{Path: c.path, Text: c.text})
 		got := ""
 		for _, item := range items {
 			got += fmt.Sprintf("%s %q; ", item.Name(), item.Text)

@@ -90,7 +90,7 @@ func (f *finder) add(n *yaml.Node, at place) {
 	if n.Tag == "!!null" || strings.TrimSpace(text) == "" {
 		return
 	}
-	item := Item{Owner: at.owner, Field: at.field, Entry: textfile.Entry{Path: f.path, Line: n.Line, Text: textfile.Tidy(text)}}
+	item := Item{Owner: at.owner, Field: at.field, Path: f.path, Line: n.Line, Text: textfile.Tidy(text)}
 	if item.Verbatim = n.Style&yaml.LiteralStyle != 0 && n.Tag != "!!binary"; item.Verbatim {
 		item.Line++ // past the line with the bar
 	}

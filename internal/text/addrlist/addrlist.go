@@ -25,13 +25,13 @@ var (
 // Parse returns the networks in a text, or names its first bad line. Spaces or
 // commas part the entries, and a comment runs from #, ; or // to the line's end.
 func Parse(text string) ([]netip.Prefix, error) {
-	text, err := textfile.Decode([]byte(text)) // the API is sent files as they are
+	text, err := textfile.Decode([]byte(text))
 	if err != nil {
 		return nil, err
 	}
 	var networks []netip.Prefix
 	number := 0
-	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
+	for line := range strings.Lines(text) {
 		number++
 		words := entries(line)
 		if len(networks) == 0 && columnTitle.MatchString(strings.Join(words, " ")) {

@@ -2,89 +2,59 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // sniffLen is how much of a file is looked at to find UTF-16 that has no mark.
 const sniffLen = 512
 
-// A form is an encoding and the byte order mark that announces it.
-type form struct {
-	name     string
-	mark     string
-	unit     int // bytes in a code unit
-	encoding encoding.Encoding
-}
-
-var (
-	plain   = form{"UTF-8", "\xef\xbb\xbf", 1, encoding.Nop}
-	utf16LE = form{"UTF-16", "\xff\xfe", 2, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
-	utf16BE = form{"UTF-16", "\xfe\xff", 2, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
-	utf32LE = form{"UTF-32", "\xff\xfe\x00\x00", 4, utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)}
-	utf32BE = form{"UTF-32", "\x00\x00\xfe\xff", 4, utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)}
-
-	// UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-	forms = []form{plain, utf32LE, utf32BE, utf16LE, utf16BE}
-
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-)
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Decode returns data as UTF-8 with no byte order mark and with LF line ends.
-// It knows UTF-16, with or without a mark, and UTF-32 with one. Anything else
-// is taken for UTF-8, and its invalid bytes are kept.
+// What is not UTF-16 or UTF-32 is taken for UTF-8, and its invalid bytes are kept.
 func Decode(data []byte) (string, error) {
-	f, markLen := detect(data)
-	if len(data)%f.unit != 0 {
-		return "", fmt.Errorf("the text is %s but ends in the middle of a character: save it again as UTF-8", f.name)
+	text, _, err := transform.Bytes(decoder(data), data)
+	// The decoder hides a missing last byte behind a replacement character.
+	if end := []byte("\ufffd"); len(data)%2 == 1 && bytes.HasSuffix(text, end) && !bytes.HasSuffix(data, end) {
+		return "", errors.New("the text is UTF-16 or UTF-32 but ends in the middle of a character: save it as UTF-8")
 	}
-	decoded, err := f.encoding.NewDecoder().Bytes(data[markLen:])
-	if err != nil {
-		return "", fmt.Errorf("decode %s: %w", f.name, err)
-	}
-	return lineEnds.Replace(string(decoded)), nil
+	return lineEnds.Replace(string(text)), err
 }
 
 // Tidy drops the byte order mark and CRs that text keeps when a file is pasted into a field.
-func Tidy(text string) string { return lineEnds.Replace(strings.TrimPrefix(text, plain.mark)) }
+func Tidy(text string) string { return lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")) }
 
 // NewReader is [Decode] for a stream, except that it leaves line ends alone.
 // It waits for the first four bytes only, so lines can be answered as they come.
 func NewReader(r io.Reader) (io.Reader, error) {
-	start := make([]byte, sniffLen)
-	n, err := io.ReadAtLeast(r, start, len(utf32LE.mark))
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+	buffered := bufio.NewReader(r)
+	if _, err := buffered.Peek(4); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	f, markLen := detect(start[:n])
-	text := io.Reader(bytes.NewReader(start[markLen:n]))
-	if err == nil {
-		text = io.MultiReader(text, r)
-	}
-	return f.encoding.NewDecoder().Reader(text), nil
+	start, _ := buffered.Peek(buffered.Buffered()) // cannot fail
+	return transform.NewReader(buffered, decoder(start)), nil
 }
 
-func detect(data []byte) (f form, markLen int) {
-	for _, f := range forms {
-		if bytes.HasPrefix(data, []byte(f.mark)) {
-			return f, len(f.mark)
-		}
-	}
+// decoder goes by the byte order mark, and finds UTF-16 without one, which the manual also allows.
+func decoder(start []byte) transform.Transformer {
 	switch {
-	case mostlyLatin(data, binary.LittleEndian):
-		return utf16LE, 0
-	case mostlyLatin(data, binary.BigEndian):
-		return utf16BE, 0
+	case bytes.HasPrefix(start, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(start, []byte("\x00\x00\xfe\xff")):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder() // BOMOverride would take it for UTF-16
+	case mostlyLatin(start, binary.LittleEndian):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
+	case mostlyLatin(start, binary.BigEndian):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
 	}
-	return plain, 0
+	return unicode.BOMOverride(transform.Nop)
 }
 
 // mostlyLatin reports whether data, read as UTF-16, starts with mostly Latin-1

@@ -1,4 +1,4 @@
-package textfile
+package audit
 
 import (
 	"fmt"
@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"antlion/internal/text/textfile"
 )
 
-func describe(entries iter.Seq2[Entry, error]) (lines []string) {
+func describe(entries iter.Seq2[Item, error]) (lines []string) {
 	for e, err := range entries {
 		if err != nil {
 			e.Text = err.Error()
@@ -23,7 +25,8 @@ func describe(entries iter.Seq2[Entry, error]) (lines []string) {
 func TestFilesGoesOnPastBadOnes(t *testing.T) {
 	dir := t.TempDir()
 	for name, data := range map[string]string{
-		"a.png": "\x89PNG\x00", "b.txt": strings.Repeat("x", MaxSize+1), "d.py": "x\x00", "e.txt": "\xff\xfex\x00",
+		"a.png": "\x89PNG\x00", "b.txt": strings.Repeat("x", textfile.MaxSize+1),
+		"d.py": "x\x00", "e.txt": "\xff\xfex\x00",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(data), 0o600); err != nil {
 			t.Fatal(err)
@@ -33,15 +36,16 @@ func TestFilesGoesOnPastBadOnes(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := []string{"a.png skipped", "b.txt larger than the limit of 16 MiB", "c.py no such file or directory", "d.py x\x00", "e.txt x"}
-	if got := describe(Files(dir, nil)); !slices.Equal(got, want) {
+	if got := describe(walk(dir, nil)); !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }
 
 func TestJSONLinesCountsAnyLineEnd(t *testing.T) {
-	input := "\ufeff{\"text\":\"a\"}\r\n\r\n{\"text\":null}\r" + strings.Repeat("x", MaxSize+9) + "\n\ufeff{\"text\":\"b\\r\"}"
+	input := "\ufeff{\"text\":\"a\"}\r\n\r\n{\"text\":null}\r" +
+		strings.Repeat("x", textfile.MaxSize+9) + "\n\ufeff{\"text\":\"b\\r\"}"
 	want := []string{"stdin:1 a", `stdin:3 "text" is missing or is not a string`, "stdin:4 larger than the limit of 16 MiB", "stdin:5 b\r"}
-	if got := describe(JSONLines(Stdin, strings.NewReader(input))); !slices.Equal(got, want) {
+	if got := describe(JSONLines(textfile.Stdin, strings.NewReader(input))); !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }

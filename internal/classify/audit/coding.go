@@ -1,4 +1,4 @@
-package textfile
+package audit
 
 import (
 	"encoding/base64"
@@ -9,15 +9,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"antlion/internal/text/textfile"
+
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
 )
 
 var (
 	// codingLine is PEP 263's: a comment on the first line, or on the second if the first has no code.
-	codingLine = regexp.MustCompile(`\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)`)
+	codingLine = regexp.MustCompile(
+		`\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)`)
 
 	errUnknownCoding = errors.New("cannot be read, and could hide code: save the file as UTF-8")
 
@@ -29,19 +33,19 @@ var (
 	punctuation = strings.NewReplacer("-", "", "_", "")
 )
 
-// decodeSource is [Decode] for Python source, which may name its encoding in a
+// decodeSource is [textfile.Decode] for Python source, which may name its encoding in a
 // comment. A byte order mark, or UTF-16 without one, outranks the comment.
 func decodeSource(data []byte) (string, error) {
 	line := codingLine.FindSubmatch(data)
 	if line == nil {
-		return Decode(data)
+		return textfile.Decode(data)
 	}
 	text, ok := decodeAs(strings.ToLower(string(line[1])), string(data))
 	// An encoding that garbles its own name cannot be the one that the file is in.
 	if !ok || !strings.Contains(text, string(line[1])) {
-		return lineEnds.Replace(string(data)), fmt.Errorf("its coding line names %q, which %w", line[1], errUnknownCoding)
+		return textfile.Tidy(string(data)), fmt.Errorf("its coding line names %q, which %w", line[1], errUnknownCoding)
 	}
-	return lineEnds.Replace(text), nil
+	return textfile.Tidy(text), nil
 }
 
 func decodeAs(name, data string) (text string, ok bool) {
@@ -79,7 +83,7 @@ func decodeUTF7Run(run string) string {
 	}
 	// Bits that are left over are padding, so what decodes before an error is the text.
 	units, _ := base64.RawStdEncoding.DecodeString(strings.TrimSuffix(run[1:], "-"))
-	text, _ := utf16BE.encoding.NewDecoder().Bytes(units[:len(units)&^1])
+	text, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().Bytes(units[:len(units)&^1])
 	return string(text)
 }
 
@@ -87,7 +91,7 @@ var escape = regexp.MustCompile(`\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{
 
 // unescape reads unicode_escape, and gives up on a character that is spelt by name.
 func unescape(data string) (text string, ok bool) {
-	latin1, err := charmap.ISO8859_1.NewDecoder().String(lineEnds.Replace(data))
+	latin1, err := charmap.ISO8859_1.NewDecoder().String(textfile.Tidy(data))
 	ok = err == nil
 	text = escape.ReplaceAllStringFunc(latin1, func(sequence string) string {
 		if sequence == "\\\n" {
@@ -103,8 +107,8 @@ func unescape(data string) (text string, ok bool) {
 	return text, ok
 }
 
-// ToUTF8 takes text that is not UTF-8 for Windows-1252, for parsers that need valid text.
-func ToUTF8(text string) string {
+// toUTF8 takes text that is not UTF-8 for Windows-1252, for parsers that need valid text.
+func toUTF8(text string) string {
 	if !utf8.ValidString(text) {
 		text, _ = charmap.Windows1252.NewDecoder().String(text) // every byte has a character
 	}

@@ -1,4 +1,4 @@
-package textfile
+package audit
 
 import (
 	"bufio"
@@ -8,26 +8,28 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"antlion/internal/text/textfile"
 )
 
 // JSONLines yields the "text" and "id" of each line of a file or of stdin, as
 // the lines arrive. Blank lines are passed over. A bad line comes with an error,
 // and the rest follow.
-func JSONLines(path string, stdin io.Reader) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
+func JSONLines(path string, stdin io.Reader) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
 		if err := yieldLines(path, stdin, yield); err != nil {
-			yield(Entry{Path: path}, cause(err))
+			yield(Item{Path: path}, textfile.Cause(err))
 		}
 	}
 }
 
-func yieldLines(path string, stdin io.Reader, yield func(Entry, error) bool) error {
-	f, err := open(path, stdin)
+func yieldLines(path string, stdin io.Reader, yield func(Item, error) bool) error {
+	f, err := textfile.Open(path, stdin)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	decoded, err := NewReader(f)
+	decoded, err := textfile.NewReader(f)
 	if err != nil {
 		return err
 	}
@@ -37,9 +39,9 @@ func yieldLines(path string, stdin io.Reader, yield func(Entry, error) bool) err
 		if err != nil {
 			return err
 		}
-		entry := Entry{Path: path, Line: number}
-		if len(line) > MaxSize {
-			err = errTooLarge
+		entry := Item{Path: path, Line: number}
+		if len(line) > textfile.MaxSize {
+			err = textfile.ErrTooLarge
 		} else if line = bytes.Trim(line, " \t\ufeff"); len(line) > 0 { // files joined with cat keep their marks
 			entry.ID, entry.Text, err = parseLine(line)
 		} else {
@@ -58,7 +60,7 @@ type lineReader struct {
 	afterCR, done bool
 }
 
-// next returns a line, cut after MaxSize+1 bytes.
+// next returns a line, cut after textfile.MaxSize+1 bytes.
 func (l *lineReader) next() ([]byte, error) {
 	var line []byte
 	for {
@@ -74,7 +76,7 @@ func (l *lineReader) next() ([]byte, error) {
 		case endsCRLF:
 		case b == '\n' || b == '\r':
 			return line, nil
-		case len(line) <= MaxSize:
+		case len(line) <= textfile.MaxSize:
 			line = append(line, b)
 		}
 	}
