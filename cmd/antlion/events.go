@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -26,7 +27,8 @@ func newEventsCommand() *cobra.Command {
 		Args: s.parse,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !follow {
-				return listing(&s, asIs, view.NewEventTable, shaped((*storage.Store).Events, (*view.Overrides).Event))(cmd, args)
+				find := shaped((*storage.Store).Events, (*fetch.Overrides).Event)
+				return listing(&s, asIs, view.NewEventTable, find)(cmd, args)
 			}
 			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
 				out := chooseRows(s.asJSON, screen, asIs, view.NewEventTable)
@@ -55,7 +57,7 @@ func followEvents(ctx context.Context, store *storage.Store, s *search, out rowW
 		after, err = store.SeqBefore(ctx, s.query, last, s.limit)
 	}
 	for err == nil && !screen.Abandoned() {
-		overrides := view.NewOverrides(store)
+		overrides := fetch.NewOverrides(store)
 		for e, err := range store.EventsBetween(ctx, s.query, after, last) {
 			var row view.Event
 			if err == nil {

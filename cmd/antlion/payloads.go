@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -22,7 +23,7 @@ request that carried the payload.
   antlion payloads 'severity:>=high "import os"'
   antlion payloads --json --limit 0 has:indicator | jq -r '.indicators[]'`,
 		Args: s.parse,
-		RunE: listing(&s, asIs, view.NewPayloadTable, shaped((*storage.Store).Payloads, (*view.Overrides).Payload)),
+		RunE: listing(&s, asIs, view.NewPayloadTable, shaped((*storage.Store).Payloads, (*fetch.Overrides).Payload)),
 	}
 	s.addFlags(cmd)
 	return cmd

@@ -18,6 +18,7 @@ import (
 	"antlion/internal/sensor"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -99,11 +100,11 @@ func listing[T, Shape any](s *search, shape func(*T) Shape, table func(*view.Scr
 
 // shaped turns what find yields into the shapes that carry overrides.
 func shaped[T, Shape any](find func(*storage.Store, context.Context, query.Node, int) iter.Seq2[T, error],
-	shape func(*view.Overrides, context.Context, *T) (Shape, error),
+	shape func(*fetch.Overrides, context.Context, *T) (Shape, error),
 ) func(*storage.Store, context.Context, query.Node, int) iter.Seq2[Shape, error] {
 	return func(store *storage.Store, ctx context.Context, q query.Node, limit int) iter.Seq2[Shape, error] {
 		return func(yield func(Shape, error) bool) {
-			overrides := view.NewOverrides(store)
+			overrides := fetch.NewOverrides(store)
 			for item, err := range find(store, ctx, q, limit) {
 				var row Shape
 				if err == nil {

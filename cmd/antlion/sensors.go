@@ -8,6 +8,7 @@ import (
 
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -33,7 +34,7 @@ waits at the sensor. How far the collector itself is behind goes to stderr.`,
 
 func listSensors(cmd *cobra.Command, asJSON bool) error {
 	return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
-		fleet, err := view.ReadFleet(cmd.Context(), store)
+		fleet, err := fetch.Fleet(cmd.Context(), store)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -131,7 +132,7 @@ func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen
 	if err != nil {
 		return err
 	}
-	detail, err := view.NewOverrides(store).EventDetail(ctx, e, uses...)
+	detail, err := fetch.NewOverrides(store).EventDetail(ctx, e, uses...)
 	switch {
 	case err != nil:
 		return err
@@ -150,7 +151,7 @@ func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen
 	if err != nil {
 		return err
 	}
-	detail, err := view.NewOverrides(store).VisitDetail(ctx, v, steps)
+	detail, err := fetch.NewOverrides(store).VisitDetail(ctx, v, steps)
 	switch {
 	case err != nil:
 		return err
@@ -191,7 +192,7 @@ func (o showOptions) showPayload(ctx context.Context, store *storage.Store, scre
 	if err != nil {
 		return err
 	}
-	shape, err := view.NewOverrides(store).Payload(ctx, p)
+	shape, err := fetch.NewOverrides(store).Payload(ctx, p)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 )
 
 func (r *request) eventInPath() (*capture.Event, error) {
@@ -24,7 +25,7 @@ func loadEventDetail(r *request) (view.EventDetail, error) {
 	if err := r.checkRawParam(); err != nil {
 		return view.EventDetail{}, err
 	}
-	return view.NewOverrides(r.store).EventDetail(r.Context(), e, uses...)
+	return fetch.NewOverrides(r.store).EventDetail(r.Context(), e, uses...)
 }
 
 func downloadEvent(r *request) (attachment, error) {

@@ -9,6 +9,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/console/listing"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -77,7 +78,7 @@ func loadPayloadDetail(r *request) (d payloadDetail, err error) {
 }
 
 func (d *payloadDetail) loadSenders(r *request, p *storage.PayloadRecord) error {
-	overrides := view.NewOverrides(r.store)
+	overrides := fetch.NewOverrides(r.store)
 	shape, err := overrides.Payload(r.Context(), p)
 	if err != nil {
 		return err

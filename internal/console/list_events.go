@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 )
 
 const eventOrder = "time"
@@ -40,7 +41,7 @@ func listEvents(r *request) (eventList, error) {
 		return list, err
 	}
 	found, err := r.store.ListEvents(r.Context(), q, at, storedAfter, limit)
-	overrides := view.NewOverrides(r.store)
+	overrides := fetch.NewOverrides(r.store)
 	for i := range found.Events {
 		item, err := overrides.Event(r.Context(), &found.Events[i])
 		if err != nil {

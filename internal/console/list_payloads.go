@@ -9,6 +9,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -71,7 +72,7 @@ func listPayloads(r *request) (payloadList, error) {
 		return list, err
 	}
 	found, err := r.store.ListPayloads(r.Context(), listing)
-	overrides := view.NewOverrides(r.store)
+	overrides := fetch.NewOverrides(r.store)
 	for _, g := range found.Groups {
 		newest, err := overrides.Payload(r.Context(), &g.Newest)
 		if err != nil {

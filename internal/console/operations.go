@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/internal/webserver"
 )
 
@@ -51,4 +52,4 @@ func (c *console) notice() string {
 	return c.Notice
 }
 
-func listSensors(r *request) (view.Fleet, error) { return view.ReadFleet(r.Context(), r.store) }
+func listSensors(r *request) (view.Fleet, error) { return fetch.Fleet(r.Context(), r.store) }

@@ -8,6 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -58,7 +59,7 @@ func (r *request) conversationOf(visit *storage.Visit) (conversation, error) {
 	if err != nil {
 		return conversation{}, err
 	}
-	detail, err := view.NewOverrides(r.store).VisitDetail(r.Context(), visit, steps)
+	detail, err := fetch.NewOverrides(r.store).VisitDetail(r.Context(), visit, steps)
 	return conversation{detail.Visit, shapeAll(detail.Steps, func(step *view.Step) turn {
 		return turn{*step, shapeAll(step.Payloads, func(hash *capture.Hash) turnPayload {
 			start := starts[*hash]

@@ -3,6 +3,7 @@ package sensor
 import (
 	"antlion/internal/ops/metrics"
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -11,7 +12,7 @@ func (o *Outlets) reportFleet(s metrics.Scrape) {
 	var fleet view.Fleet
 	scope, err := o.store.Scope(s)
 	if err == nil && scope.Fleet {
-		fleet, err = view.ReadFleet(s, o.store)
+		fleet, err = fetch.Fleet(s, o.store)
 	}
 	if err != nil {
 		s.Fail(err)

@@ -1,5 +1,6 @@
 // Package view presents what a sensor caught: as JSON for scripts, and as tables
 // and reports for a terminal. Visitors' text is inert in all of them.
+// It only converts the values that it is given, and reads nothing.
 package view
 
 import (

@@ -1,14 +1,12 @@
 package view
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"antlion/internal/redact"
 	"antlion/storage"
 )
 
@@ -43,35 +41,6 @@ type Collector struct {
 type Fleet struct {
 	Collector *Collector `json:"collector"`
 	Sensors   []Sensor   `json:"items"`
-}
-
-// ReadFleet calls a sensor silent when its collector does.
-func ReadFleet(ctx context.Context, store *storage.Store) (f Fleet, err error) {
-	silence, err := store.SensorSilence(ctx)
-	if err != nil {
-		return f, err
-	}
-	c, err := store.CollectorStatus(ctx)
-	if err != nil {
-		return f, err
-	}
-	secrets, err := store.SensorSecrets(ctx)
-	if err != nil {
-		return f, err
-	}
-	now := time.Now()
-	if c != nil {
-		f.Collector = &Collector{c.Running(now), c.Reachable, c.Checked, c.Since, c.Pending, c.Behind.Seconds()}
-	}
-	sensors, err := store.Sensors(ctx)
-	f.Sensors = each(sensors, func(s storage.Sensor) Sensor {
-		return Sensor{
-			Name: s.Name, State: s.State(c, now, silence), LastContact: s.Heard, Version: s.Version, Skew: s.Skew().Seconds(),
-			Unsent: s.Unsent, Lag: s.Lag().Seconds(), Dropped: s.Dropped, Events: s.Events, LastEvent: s.LastEvent, Rejected: s.Rejected,
-			NotHidden: redact.Vet(secrets[s.Name]).Refused,
-		}
-	})
-	return f, err
 }
 
 // Summary says in a sentence how the collector is doing.

@@ -71,7 +71,8 @@ func NewCredential(c capture.Credential) Credential {
 	return Credential{c.Kind, c.Username, exact(c.Username), c.Secret, exact(c.Secret)}
 }
 
-func newEvent(e *capture.Event) Event {
+// NewEvent returns the JSON shape of e, given the rulings on its source and payloads.
+func NewEvent(e *capture.Event, rulings storage.Rulings) Event {
 	shape := Event{
 		ID: e.ID, Seq: e.Seq, Visit: e.Visit, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
 		SourceIP: e.Source.Addr(), SourcePort: e.Source.Port(),
@@ -81,9 +82,9 @@ func newEvent(e *capture.Event) Event {
 		Target: e.Target, TargetBase64: exact(e.Target),
 		UserAgent: e.UserAgent, UserAgentBase64: exact(e.UserAgent), HeaderOrder: e.HeaderOrder, JA4: e.JA4,
 		Status: e.Status, Truncated: e.Truncated, Unrouted: e.Unrouted, Fault: e.Fault, Endpoint: e.Endpoint,
-		Verdict: e.Verdict, Severity: e.Severity, CVEs: list(e.CVEs),
+		Verdict: e.Verdict, Severity: e.Severity, Override: eventOverride(e, rulings), CVEs: list(e.CVEs),
 		Techniques: list(techniques(e)), Findings: list(e.Findings),
-		Payloads: []capture.Hash{}, Credentials: []Credential{},
+		Payloads: []capture.Hash{}, Credentials: each(e.Credentials, NewCredential),
 		Honeytokens: list(e.TokensUsed), HoneytokensIssued: list(e.TokensIssued),
 		Leaks: each(e.Leaks, func(l capture.Leak) Leak { return Leak(l) }),
 		Files: each(e.Files, newWrittenFile), Gaps: list(e.Gaps),
@@ -92,9 +93,6 @@ func newEvent(e *capture.Event) Event {
 		if !slices.Contains(shape.Payloads, s.Payload.Hash) {
 			shape.Payloads = append(shape.Payloads, s.Payload.Hash)
 		}
-	}
-	for _, c := range e.Credentials {
-		shape.Credentials = append(shape.Credentials, NewCredential(c))
 	}
 	return shape
 }
@@ -135,18 +133,17 @@ type Submission struct {
 	Override string `json:"override"`
 }
 
-func newEventDetail(e *capture.Event, uses ...storage.TokenUse) EventDetail {
-	detail := EventDetail{
-		Event:       newEvent(e),
-		Request:     newMessage(string(e.Head), string(e.Body)),
-		Reply:       newMessage(string(e.ReplyHead), string(e.ReplyBody)),
-		Submissions: []Submission{},
-		TokenUses:   each(uses, newTokenUse),
+// NewEventDetail returns the full JSON shape of e, given the uses of the honeytokens that it gave away.
+func NewEventDetail(e *capture.Event, rulings storage.Rulings, uses ...storage.TokenUse) EventDetail {
+	return EventDetail{
+		Event:   NewEvent(e, rulings),
+		Request: newMessage(string(e.Head), string(e.Body)),
+		Reply:   newMessage(string(e.ReplyHead), string(e.ReplyBody)),
+		Submissions: each(e.Submissions, func(s capture.Submission) Submission {
+			return Submission{s.Field, NewAnalysed(s.Payload), rulings.Payloads[s.Payload.Hash]}
+		}),
+		TokenUses: each(uses, newTokenUse),
 	}
-	for _, s := range e.Submissions {
-		detail.Submissions = append(detail.Submissions, Submission{Field: s.Field, Analysed: NewAnalysed(s.Payload)})
-	}
-	return detail
 }
 
 // Analysed is a text and its analysis in JSON.
@@ -180,6 +177,11 @@ type Payload struct {
 	Sensors   []string  `json:"sensors"`
 }
 
+// NewPayload returns the JSON shape of p.
+func NewPayload(p *storage.PayloadRecord, rulings storage.Rulings) Payload {
+	return Payload{NewAnalysed(&p.Payload), rulings.Payloads[p.Hash], p.Count, p.FirstSeen, p.LastSeen, list(p.Sensors)}
+}
+
 // PayloadDetail is a payload with its most recent senders.
 type PayloadDetail struct {
 	Payload
@@ -200,9 +202,5 @@ type Sender struct {
 
 // NewPayloadDetail returns the full JSON shape of p, given some of its total senders.
 func NewPayloadDetail(p Payload, senders []storage.Sender, total int) PayloadDetail {
-	detail := PayloadDetail{p, total, []Sender{}}
-	for _, s := range senders {
-		detail.Senders = append(detail.Senders, Sender(s))
-	}
-	return detail
+	return PayloadDetail{p, total, each(senders, func(s storage.Sender) Sender { return Sender(s) })}
 }

@@ -52,15 +52,15 @@ type Step struct {
 	Reply         string    `json:"reply"`
 }
 
-func newVisitDetail(v *storage.Visit, steps []storage.Step) VisitDetail {
-	detail := VisitDetail{NewVisit(v), []Step{}}
-	for _, step := range steps {
+// NewVisitDetail returns the full JSON shape of v.
+func NewVisitDetail(v *storage.Visit, steps []storage.Step, rulings storage.Rulings) VisitDetail {
+	return VisitDetail{NewVisit(v), each(steps, func(step storage.Step) Step {
 		e := &step.Event
-		detail.Steps = append(detail.Steps, Step{
-			newEvent(e), e.Time.Sub(v.FirstSeen).Seconds(), step.Count, step.LastSeen, step.Omitted, list(commands(e)), gist(e.ReplyBody),
-		})
-	}
-	return detail
+		return Step{
+			Event: NewEvent(e, rulings), Offset: e.Time.Sub(v.FirstSeen).Seconds(), Count: step.Count,
+			LastSeen: step.LastSeen, OmittedBefore: step.Omitted, Commands: list(commands(e)), Reply: gist(e.ReplyBody),
+		}
+	})}
 }
 
 func commands(e *capture.Event) (all []string) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"antlion/internal/view"
+	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
@@ -37,7 +38,7 @@ func checkCollector(ctx context.Context, store *storage.Store, testAlert bool) [
 }
 
 func checkSensors(ctx context.Context, store *storage.Store) Check {
-	fleet, err := view.ReadFleet(ctx, store)
+	fleet, err := fetch.Fleet(ctx, store)
 	if err != nil {
 		return Check{"sensors", Fail, store.Explain(err).Error(), fixStore}
 	}

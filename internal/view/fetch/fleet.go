@@ -1,0 +1,43 @@
+package fetch
+
+import (
+	"context"
+	"time"
+
+	"antlion/internal/redact"
+	"antlion/internal/view"
+	"antlion/storage"
+)
+
+// Fleet reads the state of every sensor. It calls one silent when its collector does.
+func Fleet(ctx context.Context, store *storage.Store) (f view.Fleet, err error) {
+	silence, err := store.SensorSilence(ctx)
+	if err != nil {
+		return f, err
+	}
+	c, err := store.CollectorStatus(ctx)
+	if err != nil {
+		return f, err
+	}
+	secrets, err := store.SensorSecrets(ctx)
+	if err != nil {
+		return f, err
+	}
+	now := time.Now()
+	if c != nil {
+		f.Collector = &view.Collector{
+			Running: c.Running(now), Reachable: c.Reachable, Checked: c.Checked, Since: c.Since,
+			Pending: c.Pending, Behind: c.Behind.Seconds(),
+		}
+	}
+	sensors, err := store.Sensors(ctx)
+	f.Sensors = make([]view.Sensor, len(sensors))
+	for i, s := range sensors {
+		f.Sensors[i] = view.Sensor{
+			Name: s.Name, State: s.State(c, now, silence), LastContact: s.Heard, Version: s.Version,
+			Skew: s.Skew().Seconds(), Unsent: s.Unsent, Lag: s.Lag().Seconds(), Dropped: s.Dropped, Events: s.Events,
+			LastEvent: s.LastEvent, Rejected: s.Rejected, NotHidden: redact.Vet(secrets[s.Name]).Refused,
+		}
+	}
+	return f, err
+}
