@@ -50,7 +50,7 @@ func runBackup(cmd *cobra.Command, args []string) error {
 			seldom.Do(func() { cmd.PrintErrf("Copied %d of %d MiB…\n", done/mib, total/mib) })
 		},
 	}
-	if isReadOnly(data) {
+	if backup.IsReadOnly(data) {
 		if job.Database, err = scratchCopy(cmd, data); err != nil {
 			return err
 		}

@@ -2,14 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,9 +16,6 @@ import (
 	"antlion/internal/view"
 	"antlion/storage"
 )
-
-// maxShown bounds, in characters, the field and the reply that are printed for a match.
-const maxShown = 2000
 
 func newBaitCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "bait", Short: "Work with bait files, which add a route without a rebuild"}
@@ -95,7 +88,7 @@ func tryBait(cmd *cobra.Command, s *search, b *bait.Bait, store *storage.Store, 
 		answer, err := trial.Try(ctx, e)
 		if err == nil && answer != nil {
 			matched++
-			err = newBaitMatch(e, answer).print(screen, s.asJSON)
+			err = printBaitMatch(screen, e, answer, s.asJSON)
 		}
 		if err != nil {
 			return err
@@ -105,26 +98,10 @@ func tryBait(cmd *cobra.Command, s *search, b *bait.Bait, store *storage.Store, 
 	return nil
 }
 
-// A baitMatch is one line of "bait test --json".
-type baitMatch struct {
-	ID       string    `json:"id"`
-	Time     time.Time `json:"time"`
-	Persona  string    `json:"persona"`
-	SourceIP string    `json:"source_ip"`
-	Method   string    `json:"method"`
-	Target   string    `json:"target"`
-	Field    string    `json:"field"`
-	Text     string    `json:"text"`
-	Flagged  bool      `json:"flagged"`
-	Status   int       `json:"status"`
-	Headers  []string  `json:"headers"`
-	Reply    string    `json:"reply"`
-}
-
-func newBaitMatch(e *capture.Event, a *bait.Answer) baitMatch {
-	m := baitMatch{
-		ID: e.ID.String(), Time: e.Time, Persona: e.Persona, SourceIP: e.Source.Addr().String(), Method: e.Method, Target: e.Target,
-		Field: a.Field, Text: a.Text, Flagged: a.Flagged, Headers: []string{},
+func printBaitMatch(screen *view.Screen, e *capture.Event, a *bait.Answer, asJSON bool) error {
+	m := view.BaitMatch{
+		ID: e.ID.String(), Time: e.Time, Persona: e.Persona, SourceIP: e.Source.Addr().String(),
+		Method: e.Method, Target: e.Target, Field: a.Field, Text: a.Text, Flagged: a.Flagged, Headers: []string{},
 	}
 	if a.Reply != nil {
 		m.Status, m.Reply = a.Reply.Status, string(a.Reply.Body)
@@ -132,33 +109,9 @@ func newBaitMatch(e *capture.Event, a *bait.Answer) baitMatch {
 			m.Headers = append(m.Headers, f.Name+": "+f.Value)
 		}
 	}
-	return m
-}
-
-func (m baitMatch) print(screen *view.Screen, asJSON bool) error {
 	if asJSON {
 		return errors.Join(view.WriteJSON(screen, m), screen.Flush())
 	}
-	fmt.Fprintln(screen, inert.Line(strings.Join([]string{m.ID, m.Time.Format(time.RFC3339), m.Persona, m.SourceIP, m.Method, m.Target}, "  ")))
-	if m.Field == "" {
-		printBlock(screen, "field    none", "")
-	} else {
-		printBlock(screen, "field    "+m.Field, m.Text)
-	}
-	printBlock(screen, fmt.Sprintf("flagged  %t", m.Flagged), "")
-	if m.Status == 0 {
-		printBlock(screen, "reply    the persona's own", "")
-	} else {
-		printBlock(screen, fmt.Sprintf("reply    %d, %s", m.Status, strings.Join(m.Headers, ", ")), m.Reply)
-	}
-	fmt.Fprintln(screen)
+	screen.BaitMatch(m)
 	return screen.Flush()
-}
-
-// printBlock indents text behind a bar, so that it cannot pass for the command's own lines.
-func printBlock(w io.Writer, title, text string) {
-	fmt.Fprintf(w, "  %s\n", inert.Line(title))
-	for line := range strings.Lines(inert.Text(inert.Clip(text, maxShown))) {
-		fmt.Fprintf(w, "    | %s\n", strings.TrimSuffix(line, "\n"))
-	}
 }

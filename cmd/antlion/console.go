@@ -12,6 +12,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/console"
 	"antlion/internal/feeds/web"
+	"antlion/internal/ops/backup"
 	"antlion/internal/ops/confine"
 	"antlion/internal/sensor"
 	"antlion/storage"
@@ -47,9 +48,9 @@ func serveConsole(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer outlets.Close()
-	dir, notice, readOnly := settings.Data, "", isReadOnly(settings.Data)
+	dir, notice, readOnly := settings.Data, "", backup.IsReadOnly(settings.Data)
 	if readOnly {
-		if dir, err = silentScratchCopy(dir); err != nil {
+		if dir, err = backup.ScratchCopy(dir); err != nil {
 			return err
 		}
 		logger.Info("the data folder is read-only, so this reads a temporary copy of its database", "data", settings.Data)

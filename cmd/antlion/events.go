@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,8 +9,6 @@ import (
 	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
-
-const followInterval = 200 * time.Millisecond
 
 func newEventsCommand() *cobra.Command {
 	var s search
@@ -56,7 +53,14 @@ func followEvents(ctx context.Context, store *storage.Store, s *search, out rowW
 	if err == nil && s.limit > 0 {
 		after, err = store.SeqBefore(ctx, s.query, last, s.limit)
 	}
-	for err == nil && !screen.Abandoned() {
+	if err != nil {
+		return err
+	}
+	return screen.Follow(ctx, func() error {
+		last, err := store.LastSeq(ctx)
+		if err != nil {
+			return err
+		}
 		overrides := fetch.NewOverrides(store)
 		for e, err := range store.EventsBetween(ctx, s.query, after, last) {
 			var row view.Event
@@ -70,16 +74,7 @@ func followEvents(ctx context.Context, store *storage.Store, s *search, out rowW
 				return err
 			}
 		}
-		if err := out.Flush(); err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(followInterval):
-		}
 		after = max(after, last)
-		last, err = store.LastSeq(ctx)
-	}
-	return err
+		return out.Flush()
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -14,20 +13,19 @@ import (
 
 	"antlion/internal/config"
 	"antlion/internal/feeds"
+	"antlion/internal/feeds/export"
 	"antlion/internal/feeds/format"
+	"antlion/internal/ops/backup"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
 )
 
-// eventFormat is the one that can be followed.
-const eventFormat = "ecs"
-
 type exportCommand struct {
-	search               search
-	format               format.Format
-	out, cursor, explain string
-	follow, asJSON       bool
+	export.Job
+	search  search
+	explain string
+	asJSON  bool
 }
 
 func newExportCommand() *cobra.Command {
@@ -54,9 +52,9 @@ to it. For the query language, see 'antlion events --help'.`,
 	}
 	addSettingFlags(cmd, config.ExportKeys()...)
 	flags := cmd.Flags()
-	flags.StringVarP(&x.out, "out", "o", "", "replace this `FILE` once the export is whole; for misp, a folder")
-	flags.BoolVarP(&x.follow, "follow", "f", false, "ecs: go on with new events as they arrive")
-	flags.StringVar(&x.cursor, "cursor", "", "ecs: resume from the place kept in this `FILE`, and append to --out")
+	flags.StringVarP(&x.Out, "out", "o", "", "replace this `FILE` once the export is whole; for misp, a folder")
+	flags.BoolVarP(&x.Follow, "follow", "f", false, "ecs: go on with new events as they arrive")
+	flags.StringVar(&x.Cursor, "cursor", "", "ecs: resume from the place kept in this `FILE`, and append to --out")
 	flags.StringVar(&x.explain, "explain", "", "say why this address, URL, domain or hash `VALUE` is or is not listed")
 	flags.BoolVar(&x.asJSON, "json", false, "print the answer of --explain as JSON")
 	cmd.SetFlagErrorFunc(explainLeadingMinus)
@@ -85,12 +83,12 @@ func (x *exportCommand) parse(cmd *cobra.Command, args []string) error {
 	}
 	known, choices := false, strings.Join(formatNames(), ", ")
 	if len(args) > 0 {
-		x.format, known = format.Named(strings.ToLower(args[0]))
+		x.Format, known = format.Named(strings.ToLower(args[0]))
 	}
 	switch {
 	case len(args) > 0 && !known:
 		return fmt.Errorf("unknown format %q: use one of %s", args[0], choices)
-	case x.explain != "" && (len(args) > 1 || x.out != "" || x.streams()):
+	case x.explain != "" && (len(args) > 1 || x.Out != "" || x.Streams()):
 		return errors.New("--explain exports nothing, so it takes no query, --out, --follow or --cursor")
 	case x.explain != "":
 		return nil
@@ -98,27 +96,25 @@ func (x *exportCommand) parse(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("give a format, one of %s", choices)
 	case x.asJSON:
 		return errors.New("--json goes with --explain; an export is written in its format")
-	case x.streams() && x.format.Name != eventFormat:
-		return fmt.Errorf("--follow and --cursor go with %s, not with %s", eventFormat, x.format.Name)
-	case x.format.Write == nil && (x.out == "" || x.out == "-"):
-		return fmt.Errorf("%s is a folder of files: give it --out DIR", x.format.Name)
+	case x.Streams() && x.Format.Resume == nil:
+		return fmt.Errorf("--follow and --cursor go with ecs, not with %s", x.Format.Name)
+	case x.Format.Write == nil && (x.Out == "" || x.Out == "-"):
+		return fmt.Errorf("%s is a folder of files: give it --out DIR", x.Format.Name)
 	}
 	return x.search.parse(cmd, args[1:])
 }
-
-func (x *exportCommand) streams() bool { return x.follow || x.cursor != "" }
 
 func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
 	settings, err := config.LoadExport(cmd.Flags(), os.Environ())
 	if err != nil {
 		return err
 	}
-	if err := x.checkPaths(settings.Data); err != nil {
+	if err := x.CheckPaths(settings.Data); err != nil {
 		return err
 	}
 	ctx, dir := cmd.Context(), settings.Data
-	if isReadOnly(dir) {
-		if x.follow {
+	if backup.IsReadOnly(dir) {
+		if x.Follow {
 			return fmt.Errorf("%s is read-only, so its new events cannot be followed: run this as the sensor's user", dir)
 		}
 		if dir, err = scratchCopy(cmd, dir); err != nil {
@@ -133,14 +129,14 @@ func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
 	defer store.Close()
 	signal.Ignore(syscall.SIGPIPE)
 	feed, err := feeds.Open(ctx, store, settings)
-	if err == nil && x.format.Payloads {
+	if err == nil && x.Format.Payloads {
 		err = startWorkers(ctx, store, 1)
 	}
 	if err == nil {
 		err = x.publish(cmd, feed)
 	}
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE), x.follow && errors.Is(err, context.Canceled):
+	case err == nil, errors.Is(err, syscall.EPIPE), x.Follow && errors.Is(err, context.Canceled):
 		return nil
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
@@ -150,7 +146,7 @@ func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
 
 func (x *exportCommand) publish(cmd *cobra.Command, feed *feeds.Feed) error {
 	ctx, messages := cmd.Context(), view.NewScreen(cmd.ErrOrStderr())
-	if x.format.Indicators && x.explain == "" {
+	if x.Format.Indicators && x.explain == "" {
 		bar := view.NewProgress(messages, "Reading events", 0)
 		_, err := feed.Refresh(ctx, bar.Set)
 		if bar.Clear(); err != nil {
@@ -163,18 +159,13 @@ func (x *exportCommand) publish(cmd *cobra.Command, feed *feeds.Feed) error {
 
 	e := format.Export{Feed: feed, Query: x.search.query, Search: x.search.text, Progress: func() {}}
 	// A count would tangle with lines that go to the same screen.
-	if (x.out != "" || !view.NewScreen(cmd.OutOrStdout()).Terminal) && !x.follow {
+	if (x.Out != "" || !view.NewScreen(cmd.OutOrStdout()).Terminal) && !x.Follow {
 		count := view.NewCounter(messages, "Records written:")
 		defer count.Clear()
 		e.Progress = func() { count.Add(1) }
 	}
-	switch {
-	case x.streams():
-		return x.stream(cmd, e)
-	case x.format.Write == nil:
-		return writeFolder(x.out, func(create func(string) (io.Writer, error)) error { return x.format.Files(ctx, e, create) })
-	}
-	return x.writeFile(cmd, func(w io.Writer) error { return x.format.Write(ctx, e, w) })
+	x.Stdout = cmd.OutOrStdout()
+	return x.Run(ctx, e)
 }
 
 func (x *exportCommand) printExplanation(cmd *cobra.Command, feed *feeds.Feed) error {

@@ -2,13 +2,11 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"antlion/capture/geo"
+	"antlion/internal/view"
 )
 
 const megabyte = 1e6
@@ -51,49 +49,31 @@ locates its earlier events.
 }
 
 func updateGeoIP(cmd *cobra.Command, downloader geo.Downloader) error {
-	stderr := cmd.ErrOrStderr()
+	screen := view.NewScreen(cmd.ErrOrStderr())
 	for i, edition := range []geo.Edition{geo.CityEdition, geo.ASNEdition} {
-		line := progressLine{w: stderr, label: "Downloading the " + string(edition) + " file"}
-		if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-			downloader.Progress = line.update
+		downloader.Progress = func(received, total int64) {
+			screen.Status("Downloading the " + string(edition) + " file: " + downloadState(received, total))
 		}
 		download, err := downloader.Fetch(cmd.Context(), edition)
-		line.erase()
+		screen.Status("")
 		if err != nil {
 			return err
 		}
 		// Credit is due from the first file on, even if the second fails.
 		if i == 0 {
-			fmt.Fprintf(stderr, "%s.\nKeep this credit with any locations you publish.\n", geo.DBIPCredit)
+			cmd.PrintErrf("%s.\nKeep this credit with any locations you publish.\n", geo.DBIPCredit)
 		}
-		fmt.Fprintf(stderr, "Installed %s (%s, %.1f MB)\n", download.Path, download.Month, float64(download.Size)/megabyte)
+		cmd.PrintErrf("Installed %s (%s, %.1f MB)\n", download.Path, download.Month, float64(download.Size)/megabyte)
 	}
 	return nil
 }
 
-// A progressLine is a line of a terminal that is redrawn in place.
-type progressLine struct {
-	w     io.Writer
-	label string
-	shown string
-}
-
-func (p *progressLine) update(received, total int64) {
+func downloadState(received, total int64) string {
 	switch {
 	case received == total:
-		p.show(p.label + ": checking")
+		return "checking"
 	case total > 0:
-		p.show(fmt.Sprintf("%s: %d%% of %.1f MB", p.label, 100*received/total, float64(total)/megabyte))
-	default:
-		p.show(fmt.Sprintf("%s: %.1f MB", p.label, float64(received)/megabyte))
+		return fmt.Sprintf("%d%% of %.1f MB", 100*received/total, float64(total)/megabyte)
 	}
-}
-
-func (p *progressLine) erase() { p.show("") }
-
-func (p *progressLine) show(text string) {
-	if text != p.shown {
-		fmt.Fprint(p.w, "\r\x1b[K", text)
-		p.shown = text
-	}
+	return fmt.Sprintf("%.1f MB", float64(received)/megabyte)
 }

@@ -2,20 +2,18 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"antlion/internal/fleet/intake"
+	"antlion/internal/ops/backup"
 	"antlion/internal/ops/doctor"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
@@ -63,7 +61,7 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if err := checkImportable(from, data); err != nil {
+	if err := backup.CheckImportable(from, data); err != nil {
 		return err
 	}
 	if note, err := doctor.ReadNote(data); err == nil && note.Forwarding != nil {
@@ -74,7 +72,7 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if err := snapshot(ctx, scratch, from); err != nil {
+	if err := backup.Snapshot(ctx, scratch, from); err != nil {
 		return fmt.Errorf("make a temporary copy of %s: %w", from, err)
 	}
 	source, err := storage.OpenForeignCopy(ctx, scratch)
@@ -100,50 +98,6 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 	})
 	bar.Clear()
 	return cmp.Or(err, store.Close(), printImport(cmd, report, asJSON))
-}
-
-func checkImportable(from, data string) error {
-	if info, err := os.Stat(from); err != nil {
-		return err
-	} else if !info.IsDir() {
-		return fmt.Errorf("%s is not a folder: name the one that holds %s", from, databaseFiles[0])
-	}
-	for i, name := range databaseFiles {
-		info, err := os.Stat(filepath.Join(from, name))
-		own, _ := os.Stat(filepath.Join(data, name))
-		switch missing := errors.Is(err, fs.ErrNotExist); {
-		case missing && i == 0:
-			return fmt.Errorf("no database in %s: name a sensor's data folder or backup", from)
-		case missing:
-		case err != nil:
-			return err
-		case !info.Mode().IsRegular():
-			return fmt.Errorf("%s is not a regular file", filepath.Join(from, name))
-		case os.SameFile(info, own):
-			return fmt.Errorf("cannot import %s into itself: name the folder to merge it into with --data", from)
-		}
-	}
-	return nil
-}
-
-// snapshot copies a database that nobody has open as plain files, since SQLite would leave its own beside it.
-func snapshot(ctx context.Context, to, from string) error {
-	if !isOpen(from) {
-		return copyDatabase(to, from)
-	}
-	_, err := storage.CopyDatabase(ctx, to, from, func(int64, int64) {})
-	return err
-}
-
-// isOpen looks for the lock that each SQLite connection holds on the log's index.
-func isOpen(dir string) bool {
-	index, err := os.OpenFile(filepath.Join(dir, databaseFiles[0]+"-shm"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer index.Close()
-	lock := syscall.Flock_t{Type: syscall.F_WRLCK}
-	return syscall.FcntlFlock(index.Fd(), syscall.F_GETLK, &lock) == nil && lock.Type != syscall.F_UNLCK
 }
 
 // printImport fails with errFinding if any event was skipped.

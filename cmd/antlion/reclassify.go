@@ -2,16 +2,13 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"antlion/capture"
 	"antlion/internal/classify"
-	"antlion/internal/classify/taxonomy"
+	"antlion/internal/ops/reclassify"
 	"antlion/internal/view"
-	"antlion/internal/worker"
 	"antlion/storage"
 )
 
@@ -32,7 +29,7 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 			if err != nil {
 				return err
 			}
-			err = store.Explain(reclassify(cmd, store, asJSON))
+			err = store.Explain(runReclassify(cmd, store, asJSON))
 			if err != nil && cmd.Context().Err() != nil {
 				err = errors.New(`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
 			}
@@ -44,8 +41,8 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 	return cmd
 }
 
-// reclassify prints its summary even if it fails part-way.
-func reclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
+// runReclassify prints its summary even if it fails part-way.
+func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 	ctx, bars := cmd.Context(), view.NewScreen(cmd.ErrOrStderr())
 	backlog, err := store.Backlog(ctx, classify.Version)
 	if err != nil {
@@ -56,10 +53,12 @@ func reclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 	}
 	changes := view.NewChanges(classify.Version)
 	if backlog.Outdated > 0 {
-		err = reanalyse(cmd, store, view.NewProgress(bars, "Payloads", backlog.Outdated), changes)
+		if err = startWorkers(ctx, store, 1); err == nil {
+			err = reclassify.Payloads(ctx, store, view.NewProgress(bars, "Payloads", backlog.Outdated), changes)
+		}
 	}
 	if err == nil {
-		err = refreshEvents(ctx, store, bars, changes)
+		err = reclassify.Events(ctx, store, bars, changes)
 	}
 	screen := view.NewScreen(cmd.OutOrStdout())
 	if asJSON {
@@ -70,54 +69,4 @@ func reclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 		cmd.PrintErrln("Everything was up to date.")
 	}
 	return cmp.Or(screen.Flush(), err)
-}
-
-// reanalyse stops at the first payload that gets no analysis of this version.
-func reanalyse(cmd *cobra.Command, store *storage.Store, bar *view.Progress, changes *view.Changes) error {
-	defer bar.Clear()
-	ctx, stop := context.WithCancelCause(cmd.Context())
-	defer stop(nil)
-	if err := startWorkers(ctx, store, 1); err != nil {
-		return err
-	}
-	client := worker.For(ctx, "reclassify")
-	err := store.Reclassify(ctx, classify.Version, func(text string) capture.Analysis {
-		a, err := client.Analyze(text)
-		if a.Version == classify.Version && worker.Blamed(err) {
-			changes.Killers++
-			a, err = noMilder(ctx, store, text, a)
-		}
-		if err != nil {
-			stop(err) // which keeps the batch from being saved
-		}
-		return a
-	}, func(before, after capture.Analysis) {
-		changes.Add(before, after)
-		bar.Add(1)
-	})
-	return cmp.Or(context.Cause(ctx), err)
-}
-
-// noMilder keeps what an earlier classifier found in an exploit that only the scan can now read.
-func noMilder(ctx context.Context, store *storage.Store, text string, scan capture.Analysis) (capture.Analysis, error) {
-	p := &capture.Payload{Hash: capture.HashOf(text)}
-	err := store.RecallAnalyses(ctx, []*capture.Payload{p})
-	if p.Analysis.Verdict != capture.Exploit || p.Analysis.Severity < scan.Severity {
-		return scan, err
-	}
-	p.Analysis.Version, p.Analysis.Partial = scan.Version, true
-	return p.Analysis, err
-}
-
-func refreshEvents(ctx context.Context, store *storage.Store, bars *view.Screen, changes *view.Changes) error {
-	backlog, err := store.Backlog(ctx, classify.Version)
-	if err != nil {
-		return err
-	}
-	bar := view.NewProgress(bars, "Events", backlog.Stale)
-	defer bar.Clear()
-	return store.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
-		changes.Events += changed
-		bar.Add(seen)
-	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"antlion/internal/ops/backup"
 	"antlion/internal/query"
 	"antlion/internal/sensor"
 	"antlion/internal/text/inert"
@@ -182,7 +183,7 @@ func readStore(cmd *cobra.Command, read func(*storage.Store, *view.Screen) error
 		return err
 	}
 	store, err := storage.OpenReadOnly(cmd.Context(), dir)
-	if err != nil && isReadOnly(dir) {
+	if err != nil && backup.IsReadOnly(dir) {
 		if dir, err = scratchCopy(cmd, dir); err != nil {
 			return err
 		}

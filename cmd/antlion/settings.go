@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/config"
+	"antlion/internal/ops/backup"
 	"antlion/storage"
 )
 
@@ -49,4 +50,13 @@ func addSettingFlags(cmd *cobra.Command, keys ...string) {
 	_ = cmd.MarkFlagFilename("feeds-cert")
 	_ = cmd.MarkFlagFilename("feeds-key")
 	_ = cmd.MarkFlagFilename("geoip", "mmdb")
+}
+
+// scratchCopy copies the database in dir to a temporary folder, which the caller removes.
+func scratchCopy(cmd *cobra.Command, dir string) (string, error) {
+	scratch, err := backup.ScratchCopy(dir)
+	if err == nil {
+		cmd.PrintErrf("%s is read-only, so this reads a temporary copy of its database.\n", dir)
+	}
+	return scratch, err
 }

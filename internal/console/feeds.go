@@ -92,7 +92,7 @@ func loadFeeds(r *request) (p feedsPage, err error) {
 
 func feedFiles(site, search string) (files []feedFile) {
 	for _, f := range format.All() {
-		address := site + web.FilesRoot + web.FileName(f)
+		address := site + web.FilesRoot + f.AsOneFile().File
 		if search != "" {
 			address += "?q=" + url.QueryEscape(search)
 		}

@@ -91,7 +91,7 @@ func describeAPI() apiDescription {
 func exportOperation() apiOperation {
 	var names []string
 	for _, f := range format.All() {
-		names = append(names, web.FileName(f))
+		names = append(names, f.AsOneFile().File)
 	}
 	text := apiSchema{Type: "string"}
 	return apiOperation{

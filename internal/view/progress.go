@@ -44,25 +44,15 @@ func (p *Progress) Add(n int) {
 	if total := max(p.total, p.done); total > 0 {
 		p.redraw.Do(func() {
 			if p.total < 0 {
-				p.show(fmt.Sprintf("%s %d", p.label, p.done))
+				p.screen.Status(fmt.Sprintf("%s %d", p.label, p.done))
 				return
 			}
 			filled := barWidth * p.done / total
-			p.show(fmt.Sprintf("%s [%-*s] %3d%%  %d/%d", p.label, barWidth, strings.Repeat("#", filled), 100*p.done/total, p.done, total))
+			p.screen.Status(fmt.Sprintf("%s [%-*s] %3d%%  %d/%d",
+				p.label, barWidth, strings.Repeat("#", filled), 100*p.done/total, p.done, total))
 		})
 	}
 }
 
 // Clear takes the bar off the screen.
-func (p *Progress) Clear() { p.show("") }
-
-func (p *Progress) show(line string) {
-	if !p.screen.Terminal {
-		return
-	}
-	if p.screen.Width > 1 {
-		line = cut(line, p.screen.Width-1) // a line that wraps cannot be redrawn
-	}
-	fmt.Fprint(p.screen, eraseLine, line)
-	_ = p.screen.Flush() // the work matters more than its bar
-}
+func (p *Progress) Clear() { p.screen.Status("") }

@@ -2,9 +2,12 @@ package view
 
 import (
 	"bufio"
+	"context"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/term"
 )
@@ -17,6 +20,7 @@ type Screen struct {
 	Terminal bool
 	Sensors  bool // there are several, so rows name theirs
 	file     *os.File
+	status   string
 }
 
 // NewScreen wraps w. The width is that of COLUMNS, or else of the terminal.
@@ -30,4 +34,32 @@ func NewScreen(w io.Writer) *Screen {
 		s.Width = columns
 	}
 	return s
+}
+
+const followInterval = 200 * time.Millisecond
+
+// Follow runs step, which prints what is new, until it fails, ctx ends or the screen's reader has gone.
+func (s *Screen) Follow(ctx context.Context, step func() error) error {
+	for {
+		if err := step(); err != nil || s.Abandoned() {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(followInterval):
+		}
+	}
+}
+
+// Status replaces the last line of a terminal, and is silent elsewhere. An empty one clears the line.
+func (s *Screen) Status(line string) {
+	if !s.Terminal || line == s.status {
+		return
+	}
+	if s.status = line; s.Width > 1 {
+		line = cut(line, s.Width-1) // a line that wraps cannot be redrawn
+	}
+	fmt.Fprint(s, eraseLine, line)
+	_ = s.Flush() // the work matters more than its progress
 }

@@ -8,13 +8,6 @@ import (
 	"antlion/internal/feeds"
 )
 
-func init() {
-	register(Format{
-		Name: "blocklist", Summary: "addresses for a firewall, one a line",
-		File: "blocklist.txt", ContentType: "text/plain; charset=utf-8", Indicators: true, Write: writeBlocklist,
-	})
-}
-
 // writeBlocklist writes no comments, since CrowdSec would take them for addresses.
 func writeBlocklist(ctx context.Context, e Export, w io.Writer) error {
 	now := e.Feed.Now()

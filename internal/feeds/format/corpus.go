@@ -11,13 +11,6 @@ import (
 	"antlion/storage"
 )
 
-func init() {
-	register(Format{
-		Name: "corpus", Summary: "payloads and their analyses as JSON lines, for researchers",
-		File: "corpus.jsonl", ContentType: "application/x-ndjson", Write: writeCorpus, Payloads: true,
-	})
-}
-
 type corpusLine struct {
 	view.Analysed
 	TextState redact.State `json:"text_state"`

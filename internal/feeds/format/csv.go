@@ -10,13 +10,6 @@ import (
 	"antlion/internal/feeds"
 )
 
-func init() {
-	register(Format{
-		Name: "csv", Summary: "current indicators and their figures, safe in a spreadsheet",
-		File: "indicators.csv", ContentType: "text/csv; charset=utf-8", Indicators: true, Write: writeCSV,
-	})
-}
-
 func writeCSV(ctx context.Context, e Export, w io.Writer) error {
 	err := writeRow(w, "value", "type", "role", "first_seen", "last_seen", "expires", "count", "sensors", "confidence",
 		"severity", "blockable", "techniques", "intents", "findings", "cves", "country", "asn", "org", "tlp", "id")

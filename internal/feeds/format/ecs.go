@@ -16,19 +16,12 @@ const (
 	ecsPage    = 256 // events handled at a time
 )
 
-func init() {
-	register(Format{
-		Name: "ecs", Summary: "every event as ECS JSON lines, unredacted, for your own SIEM",
-		File: "events.ndjson", ContentType: "application/x-ndjson", Private: true,
-		Write: func(ctx context.Context, e Export, w io.Writer) error {
-			_, err := Events(ctx, e, w, 0)
-			return err
-		},
-	})
+func writeECS(ctx context.Context, e Export, w io.Writer) error {
+	_, err := Events(ctx, e, w, 0)
+	return err
 }
 
 // Events writes an ECS line for each matching event that was stored after a sequence number.
-// It returns the number to go on from, even with an error.
 func Events(ctx context.Context, e Export, w io.Writer, after int64) (last int64, err error) {
 	end, err := e.Feed.Store.LastSeq(ctx)
 	if err != nil || end <= after {

@@ -1,12 +1,16 @@
 package format
 
 import (
+	"bufio"
 	"context"
 	"crypto/md5"
 	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,16 +20,10 @@ import (
 )
 
 const (
-	mispManifest = "manifest.json"
+	// MISPManifest is the index of the MISP feed.
+	MISPManifest = "manifest.json"
 	mispHashes   = "hashes.csv"
 )
-
-func init() {
-	register(Format{
-		Name: "misp", Summary: "a MISP feed: manifest, events and hashes",
-		File: mispManifest, ContentType: "application/json", Indicators: true, Files: writeMISP,
-	})
-}
 
 func writeMISP(ctx context.Context, e Export, create func(name string) (io.Writer, error)) error {
 	m, err := surveyMISP(ctx, e, feeds.Selection{})
@@ -47,14 +45,14 @@ func writeMISP(ctx context.Context, e Export, create func(name string) (io.Write
 	if err := write(mispHashes, func(w io.Writer) error { return m.writeHashes(ctx, w) }); err != nil {
 		return err
 	}
-	return write(mispManifest, m.writeManifest)
+	return write(MISPManifest, m.writeManifest)
 }
 
 // MISPFile writes one file of the MISP feed, or fails with [fs.ErrNotExist] before it writes anything.
 func MISPFile(ctx context.Context, e Export, name string, w io.Writer) error {
 	missing := &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	var within feeds.Selection
-	if name != mispManifest && name != mispHashes {
+	if name != MISPManifest && name != mispHashes {
 		id, err := uuid.Parse(strings.TrimSuffix(name, ".json"))
 		day := mispDayIn(id)
 		if err != nil || name != day.eventID(e.Feed.Namespace).String()+".json" {
@@ -66,7 +64,7 @@ func MISPFile(ctx context.Context, e Export, name string, w io.Writer) error {
 	switch {
 	case err != nil:
 		return err
-	case name == mispManifest:
+	case name == MISPManifest:
 		return m.writeManifest(w)
 	case name == mispHashes:
 		return m.writeHashes(ctx, w)
@@ -178,3 +176,20 @@ func (d mispDay) eventID(namespace uuid.UUID) uuid.UUID {
 }
 
 func mispDayIn(id uuid.UUID) mispDay { return mispDay(id[14])<<8 | mispDay(id[15]) }
+
+var (
+	mispEventName  = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.json$`)
+	mispEventStart = regexp.MustCompile(`^\s*\{\s*"Event"`)
+)
+
+func isMISPEvent(path string) bool {
+	if !mispEventName.MatchString(filepath.Base(path)) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return mispEventStart.MatchReader(bufio.NewReader(file))
+}

@@ -64,7 +64,7 @@ func (l *listing) blocked() string {
 func (l *listing) mispFiles() map[string]*bytes.Buffer {
 	files := map[string]*bytes.Buffer{}
 	err := writeMISP(l.t.Context(), l.Export, func(name string) (io.Writer, error) {
-		if files[mispManifest] != nil {
+		if files[MISPManifest] != nil {
 			l.t.Errorf("%s follows the manifest", name)
 		}
 		files[name] = new(bytes.Buffer)
@@ -84,7 +84,7 @@ func (l *listing) pull(stamps map[string]int64, held map[string]mispAttribute) {
 		}
 	}
 	var manifest map[string]mispHeader
-	read(mispManifest, &manifest)
+	read(MISPManifest, &manifest)
 	for id, header := range manifest {
 		if header.Timestamp <= stamps[id] {
 			continue
@@ -167,7 +167,7 @@ func TestMISPNoticesEveryChange(t *testing.T) {
 
 func TestMISPEmptyFeed(t *testing.T) {
 	l := newListing(t, false)
-	if files := l.mispFiles(); len(files) != 2 || files[mispManifest].String() != "{}\n" || files[mispHashes].String() != "\n" {
+	if files := l.mispFiles(); len(files) != 2 || files[MISPManifest].String() != "{}\n" || files[mispHashes].String() != "\n" {
 		t.Errorf("got %q", files)
 	}
 	for _, name := range []string{"", "../manifest.json", mispDayOf(l.rig.Now()).eventID(l.Feed.Namespace).String() + ".json"} {
@@ -199,7 +199,7 @@ func TestMISPSchema(t *testing.T) {
 	}
 	wantInLine(t, files[mispHashes].String(), fmt.Sprintf("%x,%s\n", md5.Sum([]byte("2001:db8::1")), mispDayOf(l.rig.Now()).eventID(l.Feed.Namespace)))
 	delete(files, mispHashes)
-	delete(files, mispManifest)
+	delete(files, MISPManifest)
 	for name, file := range files {
 		event, err := jsonschema.UnmarshalJSON(file)
 		if err = errors.Join(err, schema.Validate(event)); err != nil {

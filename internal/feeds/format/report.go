@@ -34,14 +34,6 @@ var (
 	ErrReportTooLarge   = fmt.Errorf("a report holds at most %d events: narrow the query, for example by time", maxReportEvents)
 )
 
-func init() {
-	register(Format{
-		Name: "report", Summary: "an evidence pack for a CERT or an abuse desk, as a zip; needs a query",
-		File: "report.zip", ContentType: "application/zip", Write: writeReport, Payloads: true,
-		Private: true, // redacted, but for the operator to read and send
-	})
-}
-
 // A report gathers the tables of an evidence pack while its requests are written.
 type report struct {
 	Export

@@ -12,6 +12,9 @@ import (
 // SpecVersion is the version of STIX that every object follows.
 const SpecVersion = "2.1"
 
+// MediaType is that of STIX in this version.
+const MediaType = "application/stix+json;version=" + SpecVersion
+
 // An Object is one version of a STIX object.
 type Object struct {
 	Type, ID string

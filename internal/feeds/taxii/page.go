@@ -40,7 +40,7 @@ func (s server) manifest(header http.Header, r *http.Request) (any, error) {
 	page, err := s.page(header, r)
 	var records []record
 	for _, o := range page.Objects {
-		records = append(records, record{o.ID, dateAdded(o.Added), stix.Timestamp(o.Version), stixType})
+		records = append(records, record{o.ID, dateAdded(o.Added), stix.Timestamp(o.Version), stix.MediaType})
 	}
 	return struct {
 		paging

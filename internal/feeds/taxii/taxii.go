@@ -14,8 +14,6 @@ const (
 	// Discovery and Root are the paths of the discovery resource and of the one API root.
 	Discovery = "/taxii2/"
 	Root      = Discovery + "feeds/"
-
-	stixType = "application/stix+json;version=" + stix.SpecVersion
 )
 
 // A Collection is a part of the feed that a client can poll. Its id is the same on every install.
@@ -92,7 +90,7 @@ type collectionResource struct {
 }
 
 func (c Collection) resource() collectionResource {
-	return collectionResource{Collection: c, CanRead: true, MediaTypes: []string{stixType}}
+	return collectionResource{Collection: c, CanRead: true, MediaTypes: []string{stix.MediaType}}
 }
 
 func listCollections(http.Header, *http.Request) (any, error) {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"archive/zip"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -17,36 +16,22 @@ import (
 	"antlion/internal/feeds/format"
 )
 
-const mispIndex = "manifest.json"
-
-// FileName names a format's whole export below [FilesRoot]. One of several files comes as a zip.
-func FileName(f format.Format) string {
-	if f.Write == nil {
-		return f.Name + ".zip"
-	}
-	return f.File
-}
-
 // find returns what a path below FilesRoot asks for, as a format of one file.
 func find(name string) (format.Format, bool) {
 	if folder, file, _ := strings.Cut(name, "/"); folder == "misp" {
 		return mispFile(strings.TrimLeft(file, "/")), true // a base URL may end in a slash
 	}
 	for _, f := range format.All() {
-		if name != f.Name && name != FileName(f) {
-			continue
+		if f = f.AsOneFile(); name == f.Name || name == f.File {
+			return f, true
 		}
-		if f.Write == nil {
-			f.File, f.ContentType, f.Write = FileName(f), "application/zip", zipped(f)
-		}
-		return f, true
 	}
 	return format.Format{}, false
 }
 
 func mispFile(name string) format.Format {
 	if name == "" {
-		name = mispIndex
+		name = format.MISPManifest
 	}
 	f := format.Format{Name: "misp", File: name, ContentType: "application/json", Indicators: true}
 	if path.Ext(name) == ".csv" {
@@ -55,24 +40,11 @@ func mispFile(name string) format.Format {
 	f.Write = func(ctx context.Context, e format.Export, w io.Writer) error {
 		err := format.MISPFile(ctx, e, name, w)
 		if errors.Is(err, fs.ErrNotExist) {
-			return refusal{http.StatusNotFound, "The MISP feed has no such file. Its " + mispIndex + " lists the events."}
+			return refusal{http.StatusNotFound, "The MISP feed has no such file. Its manifest.json lists the events."}
 		}
 		return err
 	}
 	return f
-}
-
-func zipped(f format.Format) func(context.Context, format.Export, io.Writer) error {
-	return func(ctx context.Context, e format.Export, w io.Writer) error {
-		archive := zip.NewWriter(w)
-		err := f.Files(ctx, e, func(name string) (io.Writer, error) {
-			return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: e.Feed.Now().UTC()})
-		})
-		if err != nil {
-			return err
-		}
-		return archive.Close()
-	}
 }
 
 func (s *Service) serveFile(w http.ResponseWriter, r *http.Request, operator bool) error {
@@ -125,7 +97,7 @@ func listFiles(w http.ResponseWriter, operator bool) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	for _, f := range format.All() {
 		if operator || !f.Private {
-			fmt.Fprintf(w, "%-24s %s\n", FilesRoot+FileName(f), f.Summary)
+			fmt.Fprintf(w, "%-24s %s\n", FilesRoot+f.AsOneFile().File, f.Summary)
 		}
 	}
 	fmt.Fprintf(w, "%-24s %s\n%-24s %s\n", FilesRoot+"misp/", "The base URL for MISP", TAXIIRoot, "TAXII 2.1 discovery")
@@ -137,7 +109,7 @@ func (s *Service) etag(ctx context.Context, f format.Format, e format.Export) (s
 	// The parsed query has the moment that since:24h stands for.
 	fmt.Fprintf(state, "%s %q %q %#v", s.epoch, f.Name, f.File, e.Query)
 	if f.Indicators {
-		version, err := s.Feed.Refresh(ctx, func(int, int) {})
+		version, err := s.Feed.Refresh(ctx, nil)
 		if err != nil {
 			return "", err
 		}
@@ -166,7 +138,7 @@ func (s *Service) Preview(ctx context.Context, name, search string, size int) (t
 	}
 	e, err := s.exportOf(search)
 	if err == nil && f.Indicators {
-		_, err = s.Feed.Refresh(ctx, func(int, int) {})
+		_, err = s.Feed.Refresh(ctx, nil)
 	}
 	if err != nil {
 		return "", false, err

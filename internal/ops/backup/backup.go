@@ -1,4 +1,5 @@
 // Package backup copies a data folder, whether or not a sensor is running on it.
+// It also makes the temporary copies of a database that are read in place of the original.
 package backup
 
 import (

@@ -1,19 +1,19 @@
-package main
+package export
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/google/renameio/v2"
-	"github.com/spf13/cobra"
 
+	"antlion/internal/feeds/format"
 	"antlion/internal/view"
 )
 
@@ -22,59 +22,35 @@ const (
 	privateFile fs.FileMode = 0o600
 )
 
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func (x *exportCommand) checkPaths(data string) error {
-	for _, name := range databaseFiles {
-		if database := filepath.Join(data, name); sameFile(x.out, database) || sameFile(x.cursor, database) {
-			return fmt.Errorf("%s is the sensor's database: write to another file", database)
-		}
-	}
-	if x.out != "" && sameFile(x.out, x.cursor) {
-		return errors.New("--out and --cursor are the same file")
-	}
-	return nil
-}
-
-func (x *exportCommand) mode() fs.FileMode {
-	if x.format.Private {
-		return privateFile
-	}
-	return publicFile
-}
-
-func (x *exportCommand) toStdout() bool { return x.out == "" || x.out == "-" || x.out == "/dev/stdout" }
-
 // isReplaceable is false for a pipe, a device and an inherited descriptor, which are written in place.
 func isReplaceable(path string) bool {
 	info, err := os.Stat(path)
-	return (err != nil || info.Mode().IsRegular()) && path != "/dev/stderr" && !strings.HasPrefix(path, "/dev/fd/") && !strings.HasPrefix(path, "/proc/")
+	return (err != nil || info.Mode().IsRegular()) && path != "/dev/stderr" &&
+		!strings.HasPrefix(path, "/dev/fd/") && !strings.HasPrefix(path, "/proc/")
 }
 
 // inPlace runs write on standard output, or on --out opened with these flags.
-func (x *exportCommand) inPlace(cmd *cobra.Command, flags int, write func(io.Writer) error) error {
-	if x.toStdout() {
-		return write(cmd.OutOrStdout())
+func (j Job) inPlace(flags int, write func(io.Writer) error) error {
+	if j.toStdout() {
+		return write(j.Stdout)
 	}
-	file, err := os.OpenFile(x.out, os.O_WRONLY|flags, x.mode())
+	file, err := os.OpenFile(j.Out, os.O_WRONLY|flags, j.mode())
 	if err != nil {
 		return err
 	}
 	return errors.Join(write(file), file.Close())
 }
 
-func (x *exportCommand) writeFile(cmd *cobra.Command, write func(io.Writer) error) error {
-	if !x.toStdout() && isReplaceable(x.out) {
-		return replaceFile(x.out, x.mode(), write)
+func (j Job) writeFile(ctx context.Context, e format.Export) error {
+	write := func(w io.Writer) error { return j.Format.Write(ctx, e, w) }
+	if !j.toStdout() && isReplaceable(j.Out) {
+		return replaceFile(j.Out, j.mode(), write)
 	}
-	return x.inPlace(cmd, os.O_APPEND, func(w io.Writer) error {
+	return j.inPlace(os.O_APPEND, func(w io.Writer) error {
 		screen := view.NewScreen(w)
-		if screen.Terminal && x.format.IsArchive() {
-			return fmt.Errorf("%s is a zip file, which a terminal cannot show: add --out %s", x.format.Name, x.format.File)
+		if screen.Terminal && j.Format.IsArchive() {
+			return fmt.Errorf("%s is a zip file, which a terminal cannot show: add --out %s",
+				j.Format.Name, j.Format.File)
 		}
 		if err := write(screen); err != nil {
 			return err
@@ -128,13 +104,14 @@ func replaceFile(path string, mode fs.FileMode, write func(io.Writer) error) err
 }
 
 // writeFolder replaces each file in turn. The index comes last, so it never names a file that is missing.
-func writeFolder(dir string, write func(create func(name string) (io.Writer, error)) error) error {
+func (j Job) writeFolder(ctx context.Context, e format.Export) error {
+	dir := j.Out
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	var current *replacement
 	written := map[string]bool{}
-	err := write(func(name string) (_ io.Writer, err error) {
+	err := j.Format.Files(ctx, e, func(name string) (_ io.Writer, err error) {
 		if err, current = current.finish(nil), nil; err == nil {
 			current, err = startReplacement(filepath.Join(dir, name), publicFile)
 		}
@@ -146,26 +123,10 @@ func writeFolder(dir string, write func(create func(name string) (io.Writer, err
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); !written[entry.Name()] && entry.Type().IsRegular() && isMISPEvent(path) {
+		path := filepath.Join(dir, entry.Name())
+		if !written[entry.Name()] && entry.Type().IsRegular() && j.Format.Wrote(path) {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}
 	return err
-}
-
-var (
-	mispEventName  = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.json$`)
-	mispEventStart = regexp.MustCompile(`^\s*\{\s*"Event"`)
-)
-
-func isMISPEvent(path string) bool {
-	if !mispEventName.MatchString(filepath.Base(path)) {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return mispEventStart.MatchReader(bufio.NewReader(file))
 }

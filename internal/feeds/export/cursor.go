@@ -1,4 +1,4 @@
-package main
+package export
 
 import (
 	"cmp"
@@ -14,9 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
-
-	"github.com/spf13/cobra"
 
 	"antlion/internal/feeds/format"
 	"antlion/internal/text/textfile"
@@ -62,7 +59,8 @@ func lockCursor(path string) (*os.File, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = lock.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, fmt.Errorf("the cursor %s is in use by another export: stop that one, or give each its own cursor", path)
+			return nil, fmt.Errorf("the cursor %s is in use by another export: "+
+				"stop that one, or give each its own cursor", path)
 		}
 		return nil, fmt.Errorf("lock the cursor %s: %w", path, err)
 	}
@@ -82,10 +80,11 @@ func loadCursor(ctx context.Context, store *storage.Store, path string) (int64, 
 	if err != nil || len(content) == 0 {
 		return 0, err
 	}
+	const restart = "remove it to start from the first event"
 	var saved eventCursor
 	text, err := textfile.Decode(content)
 	if err != nil || json.Unmarshal([]byte(text), &saved) != nil || saved.Database == "" || saved.Seq < 0 {
-		return 0, fmt.Errorf("%s is not a cursor file: name another, or remove it to start from the first event", path)
+		return 0, fmt.Errorf("%s is not a cursor file: name another, or %s", path, restart)
 	}
 	here, err := cursorAt(ctx, store, saved.Seq)
 	last, lastErr := store.LastSeq(ctx)
@@ -93,66 +92,64 @@ func loadCursor(ctx context.Context, store *storage.Store, path string) (int64, 
 	case err != nil:
 		return 0, err
 	case here.Database != saved.Database:
-		return 0, fmt.Errorf("the cursor %s is from another database: check --data, or remove it to start from the first event", path)
+		return 0, fmt.Errorf("the cursor %s is from another database: check --data, or %s", path, restart)
 	case saved.Seq > last || here.Event != "" && here.Event != saved.Event:
-		return 0, fmt.Errorf("the cursor %s is at an event that this database lacks, as after a restore: remove it to start from the first event", path)
+		return 0, fmt.Errorf("the cursor %s is at an event that this database lacks, as after a restore: %s",
+			path, restart)
 	}
 	return saved.Seq, nil
 }
 
-func (x *exportCommand) saveCursor(ctx context.Context, store *storage.Store, seq int64) error {
-	if x.cursor == "" {
+func (j Job) saveCursor(ctx context.Context, store *storage.Store, seq int64) error {
+	if j.Cursor == "" {
 		return nil
 	}
 	c, err := cursorAt(context.WithoutCancel(ctx), store, seq)
 	if err != nil {
 		return err
 	}
-	return replaceFile(x.cursor, privateFile, func(w io.Writer) error { return view.WriteJSON(w, c) })
+	return replaceFile(j.Cursor, privateFile, func(w io.Writer) error { return view.WriteJSON(w, c) })
 }
 
 // stream moves the cursor only past lines that have left, so a crash can repeat events but loses none.
-func (x *exportCommand) stream(cmd *cobra.Command, e format.Export) error {
-	ctx, store := cmd.Context(), e.Feed.Store
+func (j Job) stream(ctx context.Context, e format.Export) error {
+	store := e.Feed.Store
 	after, flags := int64(0), os.O_CREATE|os.O_TRUNC
-	if x.cursor != "" {
-		lock, err := lockCursor(x.cursor)
+	if j.Cursor != "" {
+		lock, err := lockCursor(j.Cursor)
 		if err != nil {
 			return err
 		}
 		defer lock.Close()
-		if after, err = loadCursor(ctx, store, x.cursor); err != nil {
+		if after, err = loadCursor(ctx, store, j.Cursor); err != nil {
 			return err
 		}
 		// A cursor that cannot be saved is found before anything is sent.
-		if err := x.saveCursor(ctx, store, after); err != nil {
+		if err := j.saveCursor(ctx, store, after); err != nil {
 			return err
 		}
 		flags = os.O_CREATE | os.O_APPEND
 	}
-	return x.inPlace(cmd, flags, func(w io.Writer) error {
-		screen, onDisk := view.NewScreen(w), !x.toStdout() && isReplaceable(x.out)
-		if onDisk && endsMidLine(x.out) {
+	return j.inPlace(flags, func(w io.Writer) error {
+		screen, onDisk := view.NewScreen(w), !j.toStdout() && isReplaceable(j.Out)
+		if onDisk && endsMidLine(j.Out) {
 			fmt.Fprintln(screen)
 		}
-		for {
-			last, readErr := format.Events(ctx, e, screen, after)
+		step := func() error {
+			last, readErr := j.Format.Resume(ctx, e, screen, after)
 			err := screen.Flush()
 			if file, ok := w.(*os.File); ok && onDisk && err == nil && last > after {
 				err = file.Sync()
 			}
 			if err == nil && last > after {
-				after, err = last, x.saveCursor(ctx, store, last)
+				after, err = last, j.saveCursor(ctx, store, last)
 			}
-			if err = cmp.Or(err, ctx.Err(), readErr); err != nil || !x.follow || screen.Abandoned() {
-				return err
-			}
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(followInterval):
-			}
+			return cmp.Or(err, ctx.Err(), readErr)
 		}
+		if j.Follow {
+			return screen.Follow(ctx, step)
+		}
+		return step()
 	})
 }
 
