@@ -22,7 +22,7 @@ const (
 	maxRecordItems = 20
 )
 
-// A record is an alert as a program reads it. docs/webhook.md describes each field.
+// A record is an alert as a program reads it. docs/alerts.md describes each field.
 type record struct {
 	ID        string    `json:"id"`
 	Type      string    `json:"type"`

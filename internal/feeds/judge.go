@@ -165,7 +165,7 @@ func (r rules) blockable(i Indicator) bool {
 	return (i.Type == IPv4 || i.Type == IPv6) && (i.Role == Source || r.BlockNamedHosts)
 }
 
-// confidence is the formula in docs/feed-policy.md. Whatever is named stays below whatever was seen.
+// confidence is the formula in docs/feeds.md. Whatever is named stays below whatever was seen.
 func confidence(i Indicator) int {
 	const seen, named, step, honeytoken, maxSteps = 60, 20, 5, 10, 3
 	doublings := bits.Len(uint(max(i.Count, 1))) - 1

@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// These tests hold deploy/fleet to what docs/fleet.md says of a taken sensor.
+// These tests hold deploy/fleet to what docs/threat-model.md says of a taken sensor.
 
 const (
 	ownSubject   = "antlion.v1.fra.event"
