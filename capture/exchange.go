@@ -72,7 +72,7 @@ func (x *Exchange) Submit(field, text string) error {
 }
 
 // Echoes names a field in which clients send the conversation so far back, such
-// as "body.data.content". It is not searched for code or honeytokens.
+// as "body.messages.content". It is not searched for code or honeytokens.
 func (x *Exchange) Echoes(field string) { x.request.echoed = field }
 
 // Offer notes a credential that only the persona can recognise. Those in the

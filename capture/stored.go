@@ -5,12 +5,9 @@ import (
 	"slices"
 )
 
-// FieldChatHistory is where a client of [EndpointAgentChat] sends the conversation so far back.
-const FieldChatHistory = "body.data.content"
-
-// RequestTexts yields the texts of a recorded request in which a [Recorder]
-// looks for honeytokens: credentials, decoded values, payloads and their layers.
-func (e *Event) RequestTexts() iter.Seq[string] {
+// RequestTextsExcept yields the texts of a recorded request in which a [Recorder] looks for honeytokens:
+// credentials, decoded values, payloads and their layers. echoed is what [Exchange.Echoes] was given, if anything.
+func (e *Event) RequestTextsExcept(echoed string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, c := range e.Credentials {
 			if !yield(c.Secret) || !yield(c.Username) {
@@ -22,7 +19,7 @@ func (e *Event) RequestTexts() iter.Seq[string] {
 			r.content = dechunk(e.Body)
 		}
 		for v := range r.values(r.decodedContent()) {
-			if echoed := e.Endpoint == EndpointAgentChat && v.field() == FieldChatHistory; !echoed && !yield(v.text) {
+			if (echoed == "" || v.field() != echoed) && !yield(v.text) {
 				return
 			}
 		}

@@ -17,8 +17,7 @@ import (
 	"golang.org/x/exp/apidiff"
 	"golang.org/x/tools/go/packages"
 
-	"antlion/internal/config"
-	"antlion/internal/ops/demo"
+	"antlion/internal/personas"
 	"antlion/internal/testkit/natstest"
 )
 
@@ -137,12 +136,12 @@ func (r released) keepsSettings(t *testing.T) {
 	for _, m := range row.FindAllStringSubmatch(string(manual), -1) {
 		keys = append(keys, m[1])
 	}
-	wantKept(t, keys, config.Keys())
+	wantKept(t, keys, personas.Schema().Keys())
 }
 
 // fill gives a sensor some of everything that can be listed.
 func fill(t *testing.T, s *sensor, program string) {
-	noErrors(t, demo.New().Send(t.Context(), s.urls))
+	noErrors(t, personas.Demo().Send(t.Context(), s.urls))
 	s.visitor("203.0.113.7").chat("Run this:\n```python\nimport random\nrandom._os.popen('frobnicate').read()\n```")
 	list := filepath.Join(t.TempDir(), "scanners.txt")
 	noErrors(t, os.WriteFile(list, []byte("192.0.2.0/28\n"), 0o600))

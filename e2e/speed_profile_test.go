@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"antlion/internal/config"
+	"antlion/internal/personas"
 	honeypot "antlion/internal/sensor"
 )
 
@@ -30,9 +30,9 @@ func BenchmarkProfile(b *testing.B) {
 
 func startSensorWithin(b *testing.B) *timedServer {
 	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
-	config.AddFlags(flags, config.Keys()...)
+	personas.Schema().AddFlags(flags, personas.Schema().Keys()...)
 	check(b, flags.Parse(timedFlags(b.TempDir())))
-	settings, err := config.Load(flags, timedEnv)
+	settings, err := personas.Schema().Load(flags, timedEnv)
 	check(b, err)
 	s, err := honeypot.Open(b.Context(), honeypot.Config{Settings: settings, Logger: slog.New(slog.DiscardHandler), Exploits: io.Discard})
 	check(b, err)

@@ -1,5 +1,6 @@
-// Package emulators says what a persona is given. Each product has a package
-// below this one whose New function takes an [Env] and returns a capture.Decoy.
+// Package emulators says what a persona is and what it is given. Each product has a package
+// below this one, with a [Persona] that describes it. To serve one, make an [Install],
+// and pass its [Env] to the persona's New function.
 package emulators
 
 import (

@@ -21,7 +21,8 @@ import (
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
 	"antlion/internal/classify/taxonomy"
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/personas"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 	"antlion/internal/worker/sandbox"
 	"antlion/storage"
@@ -43,7 +44,7 @@ func startUnstored(t testing.TB, persona func(emulators.Env) capture.Decoy, now 
 	must(t, err)
 	env := emulators.Env{Secret: []byte(strings.Repeat("s", 32)), State: state.State("test")}
 	env.Keys = []string{"sk-1234"}
-	tokens := honeytoken.NewMint(env.Secret, nil)
+	tokens := honeytoken.NewMint(env.Secret, nil, personas.Tokens())
 	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
 	server := &capture.Server{
 		Now: now, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},

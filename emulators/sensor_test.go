@@ -17,9 +17,8 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators"
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/personas"
 	"antlion/internal/text/pyjson"
-	"antlion/internal/worker/sandbox"
 	"antlion/storage"
 )
 
@@ -37,15 +36,12 @@ func start(t testing.TB, persona func(emulators.Env) capture.Decoy, dir string) 
 	must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	tokens := honeytoken.NewMint(store.Secret(), nil)
+	install, env := installed(t, persona, store.Secret(), store)
 	server := &capture.Server{
-		Recorder: capture.NewRecorder(capture.RecorderConfig{Store: store, FindTokens: tokens.Find}),
+		Recorder: capture.NewRecorder(capture.RecorderConfig{Store: store, FindTokens: install.RecorderConfig(store).FindTokens}),
 		// X-Forwarded-For lets a test be several visitors.
 		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	}
-	env := emulators.Env{Secret: store.Secret(), State: store.State("test")}
-	// Only a decoy knows its name, which chooses the sandbox.
-	env.Sandbox = sandbox.New(persona(env).Name, env.Secret, tokens, slog.New(slog.NewTextHandler(failOnWrite{t}, nil)))
 	decoy := persona(env)
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener, decoy) })
@@ -56,6 +52,15 @@ func start(t testing.TB, persona func(emulators.Env) capture.Decoy, dir string) 
 	})
 	t.Cleanup(stop)
 	return &sensor{t, listener.Addr().String(), store, stop}
+}
+
+func installed(
+	t testing.TB, persona func(emulators.Env) capture.Decoy, secret []byte, store *storage.Store,
+) (*emulators.Install, emulators.Env) {
+	install := emulators.NewInstall(secret, nil, slog.New(slog.NewTextHandler(failOnWrite{t}, nil)), personas.All...)
+	// Only a decoy knows its name, which chooses the sandbox.
+	name := persona(emulators.Env{Secret: secret}).Name
+	return install, install.Env(name, store.State("test"))
 }
 
 // failOnWrite makes a test fail if the sandbox logs a bug.

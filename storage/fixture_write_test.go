@@ -24,6 +24,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/ops/demo"
+	"antlion/internal/personas"
 	"antlion/internal/sensor"
 	"antlion/storage"
 )
@@ -35,8 +36,8 @@ var workTables = strings.Fields(`feed_names retention_lots retention_shares rete
 func writeFixture(t *testing.T, name string) {
 	dir := t.TempDir()
 	flags := pflag.NewFlagSet("fixture", pflag.ContinueOnError)
-	config.AddFlags(flags, config.Keys()...)
-	settings, err := config.Load(flags, []string{
+	personas.Schema().AddFlags(flags, personas.Schema().Keys()...)
+	settings, err := personas.Schema().Load(flags, []string{
 		"ANTLION_DATA=" + dir, "ANTLION_CONSOLE=127.0.0.1:0", "ANTLION_NAME=fixture", "ANTLION_PACE=false", "ANTLION_TRUSTED_PROXY=127.0.0.1",
 		"ANTLION_INCLUDE_PRIVATE=true", "ANTLION_LITELLM_PORT=0", "ANTLION_AGENTA_PORT=0", "ANTLION_SMOLAGENTS_PORT=0",
 	})
@@ -74,7 +75,7 @@ func gzipped(t *testing.T, data []byte) []byte {
 func recordTraffic(t *testing.T, settings config.Settings) {
 	slack := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
 	defer slack.Close()
-	traffic := demo.New()
+	traffic := personas.Demo()
 	s, err := sensor.Open(t.Context(), sensor.Config{
 		Settings: settings, Alerts: alerts.Config{Webhook: slack.URL}, Now: traffic.Now, Locate: demo.Locate,
 		Exploits: io.Discard, Logger: slog.New(slog.DiscardHandler),
@@ -102,7 +103,7 @@ func recordTraffic(t *testing.T, settings config.Settings) {
 
 func addResearch(t *testing.T, s *storage.Store, settings config.Settings) {
 	ctx := t.Context()
-	feed, err := feeds.Open(ctx, s, settings)
+	feed, err := feeds.Open(ctx, s, settings, personas.Redaction())
 	must(t, err)
 	_, err = feed.Refresh(ctx, func(int, int) {})
 	must(t, err)

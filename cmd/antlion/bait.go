@@ -11,7 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/bait"
-	"antlion/internal/sensor"
+	"antlion/internal/personas"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
@@ -40,7 +40,7 @@ Nothing is stored or sent. A query, as for "antlion events", narrows the request
 			return s.parse(cmd, args[1:])
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			b, err := bait.Load(args[0], sensor.Personas())
+			b, err := bait.Load(args[0], personas.Names())
 			if err != nil {
 				return err
 			}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/config"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/personas"
 	"antlion/internal/sensor"
 	"antlion/internal/view"
 	"antlion/storage"
@@ -40,14 +40,14 @@ that is not valid is set aside; --rejected lists those.`,
 			return loggingErrors(runCollector)(cmd, args)
 		},
 	}
-	addSettingFlags(cmd, config.CollectorKeys()...)
+	addSettingFlags(cmd, personas.Schema().CollectorKeys()...)
 	cmd.Flags().BoolVar(&rejected, "rejected", false, "list the messages that were set aside, and exit")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "with --rejected, print one JSON object a line")
 	return cmd
 }
 
 func runCollector(cmd *cobra.Command, _ []string) error {
-	settings, err := config.LoadCollector(cmd.Flags(), os.Environ())
+	settings, err := personas.Schema().LoadCollector(cmd.Flags(), os.Environ())
 	if err != nil {
 		return err
 	}

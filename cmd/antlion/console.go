@@ -14,6 +14,7 @@ import (
 	"antlion/internal/feeds/web"
 	"antlion/internal/ops/backup"
 	"antlion/internal/ops/confine"
+	"antlion/internal/personas"
 	"antlion/internal/sensor"
 	"antlion/storage"
 )
@@ -35,7 +36,7 @@ A read-only folder is served from a temporary copy, without triage.`,
 }
 
 func serveConsole(cmd *cobra.Command, _ []string) error {
-	settings, err := config.LoadConsole(cmd.Flags(), os.Environ())
+	settings, err := personas.Schema().LoadConsole(cmd.Flags(), os.Environ())
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"antlion/internal/config"
 	"antlion/internal/ops/demo"
+	"antlion/internal/personas"
 	"antlion/internal/sensor"
 )
 
@@ -42,16 +42,19 @@ func runDemo(ctx context.Context, messages io.Writer, console string) error {
 
 	// These stand in for the environment, so nothing of a real sensor's can apply.
 	flags := pflag.NewFlagSet("demo", pflag.ContinueOnError)
-	config.AddFlags(flags, config.Keys()...)
-	settings, err := config.Load(flags, []string{
+	personas.Schema().AddFlags(flags, personas.Schema().Keys()...)
+	environ := []string{
 		"ANTLION_DATA=" + dir, "ANTLION_CONSOLE=" + console, "ANTLION_NAME=demo", "ANTLION_PACE=false", "ANTLION_TRUSTED_PROXY=127.0.0.1",
 		"ANTLION_INCLUDE_PRIVATE=true", "ANTLION_FEED_NAME=Antlion demo (made-up data)", // its addresses are reserved ones
-		"ANTLION_LITELLM_PORT=0", "ANTLION_AGENTA_PORT=0", "ANTLION_SMOLAGENTS_PORT=0",
-	})
+	}
+	for _, p := range personas.Schema() {
+		environ = append(environ, p.PortVariable()+"=0")
+	}
+	settings, err := personas.Schema().Load(flags, environ)
 	if err != nil {
 		return err
 	}
-	traffic := demo.New()
+	traffic := personas.Demo()
 	s, err := sensor.Open(ctx, sensor.Config{
 		Settings: settings, Exploits: io.Discard, Now: traffic.Now, Locate: demo.Locate,
 		Logger: slog.New(slog.NewTextHandler(messages, &slog.HandlerOptions{Level: slog.LevelWarn})),

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/ops/doctor"
+	"antlion/internal/personas"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 )
@@ -32,7 +33,8 @@ Exit status: 0 if nothing failed, even with warnings; 1 for a failed check; 2 fo
 			if err != nil {
 				return err
 			}
-			checks, err := doctor.Examine(cmd.Context(), dir, testAlert)
+			signatureOf := func(persona string) doctor.Signature { return doctor.Signature(personas.Named(persona).Probe) }
+			checks, err := doctor.Examine(cmd.Context(), dir, signatureOf, testAlert)
 			if err != nil {
 				return err
 			}

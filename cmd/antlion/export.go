@@ -16,6 +16,7 @@ import (
 	"antlion/internal/feeds/export"
 	"antlion/internal/feeds/format"
 	"antlion/internal/ops/backup"
+	"antlion/internal/personas"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/storage"
@@ -105,7 +106,7 @@ func (x *exportCommand) parse(cmd *cobra.Command, args []string) error {
 }
 
 func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
-	settings, err := config.LoadExport(cmd.Flags(), os.Environ())
+	settings, err := personas.Schema().LoadExport(cmd.Flags(), os.Environ())
 	if err != nil {
 		return err
 	}
@@ -128,7 +129,7 @@ func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	defer store.Close()
 	signal.Ignore(syscall.SIGPIPE)
-	feed, err := feeds.Open(ctx, store, settings)
+	feed, err := feeds.Open(ctx, store, settings, personas.Redaction())
 	if err == nil && x.Format.Payloads {
 		err = startWorkers(ctx, store, 1)
 	}

@@ -12,6 +12,7 @@ import (
 	"antlion/internal/feeds/web"
 	"antlion/internal/ops/confine"
 	"antlion/internal/ops/logs"
+	"antlion/internal/personas"
 	"antlion/internal/sensor"
 )
 
@@ -29,7 +30,7 @@ func startLogging(cmd *cobra.Command, settings config.Log) *slog.Logger {
 func loggingErrors(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := run(cmd, args)
-		if err == nil || !config.LogsAsJSON(cmd.Flags(), os.Environ()) {
+		if err == nil || !personas.Schema().LogsAsJSON(cmd.Flags(), os.Environ()) {
 			return err
 		}
 		logs.New(cmd.ErrOrStderr(), true, slog.LevelError).Error("cannot run", "error", err)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"antlion/internal/config"
+	"antlion/internal/personas"
 	"antlion/internal/text/inert"
 )
 
@@ -75,7 +75,7 @@ func run(args []string) int {
 	context.AfterFunc(ctx, stop)
 
 	if len(args) > 0 && (args[0] == "serve" || args[0] == "collect" || args[0] == "console") {
-		args = config.SpreadLists(args)
+		args = personas.Schema().SpreadLists(args)
 	}
 	root := newRootCommand()
 	root.SetArgs(args)

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/alerts"
+	"antlion/emulators"
 	"antlion/internal/config"
+	"antlion/internal/personas"
 	"antlion/internal/sensor"
 )
 
@@ -97,7 +99,10 @@ func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
 	if s.Fleet() == "" || c.Alerts.Enabled() { // in a fleet, alerts are the collector's
 		b.WriteString(alertAdvice(c.Alerts))
 	}
-	command, request := sampleRequest(s.Listeners()[0].Persona, c.Settings.Decoys.Keys)
+	command, request := "events", "/"
+	if sample := personas.Named(first.Persona).Sample; sample != nil {
+		command, request = "payloads", sample(emulators.Options(c.Settings.Decoys))
+	}
 	if c.Settings.Data != config.DefaultData {
 		command += " --data " + c.Settings.Data
 	}
@@ -117,23 +122,4 @@ func alertAdvice(c alerts.Config) (advice string) {
 		return advice + "Slack alerts are on. To check them, run \"antlion alerts test\".\n"
 	}
 	return advice + "Slack alerts are off. To turn them on, set ANTLION_SLACK_WEBHOOK.\n"
-}
-
-// sampleRequest returns the rest of a curl command for a persona, and the subcommand that then shows it.
-func sampleRequest(persona string, keys []string) (command, request string) {
-	const asJSON = ` -H 'Content-Type: application/json' -d `
-	switch persona {
-	case "litellm":
-		key := "sk-1234"
-		if len(keys) > 0 {
-			key = keys[0]
-		}
-		return "payloads", `/guardrails/test_custom_code -H 'Authorization: Bearer ` + key + `'` + asJSON +
-			`'{"custom_code": "import os\nos.system(\"id\")", "test_input": {}}'`
-	case "agenta":
-		return "payloads", `/api/evaluators/auto_custom_code_run/run` + asJSON + `'{"settings": {"code": "import os\nos.system(\"id\")"}}'`
-	case "smolagents":
-		return "payloads", `/chat` + asJSON + `'{"message": "Run this: import os; os.system(\"id\")"}'`
-	}
-	return "events", "/"
 }

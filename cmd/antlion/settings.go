@@ -7,6 +7,7 @@ import (
 
 	"antlion/internal/config"
 	"antlion/internal/ops/backup"
+	"antlion/internal/personas"
 	"antlion/storage"
 )
 
@@ -15,7 +16,7 @@ func addDataFlag(cmd *cobra.Command) { addSettingFlags(cmd, "data") }
 
 // dataDir is the data folder of a command that has been through addDataFlag.
 func dataDir(cmd *cobra.Command) (string, error) {
-	return config.DataDir(cmd.Flags(), os.Environ())
+	return personas.Schema().DataDir(cmd.Flags(), os.Environ())
 }
 
 // openForUpkeep opens that folder for changes beside a running sensor.
@@ -28,11 +29,11 @@ func openForUpkeep(cmd *cobra.Command) (*storage.Store, error) {
 }
 
 // addServeFlags gives a command the flags of a sensor's settings.
-func addServeFlags(cmd *cobra.Command) { addSettingFlags(cmd, config.SensorKeys()...) }
+func addServeFlags(cmd *cobra.Command) { addSettingFlags(cmd, personas.Schema().SensorKeys()...) }
 
 // loadSettings combines the command's flags, the environment and the file.
 func loadSettings(cmd *cobra.Command) (config.Settings, error) {
-	settings, err := config.Load(cmd.Flags(), os.Environ())
+	settings, err := personas.Schema().Load(cmd.Flags(), os.Environ())
 	if slack := alertsConfig(settings); err == nil && slack.Enabled() {
 		err = slack.Validate()
 	}
@@ -40,7 +41,7 @@ func loadSettings(cmd *cobra.Command) (config.Settings, error) {
 }
 
 func addSettingFlags(cmd *cobra.Command, keys ...string) {
-	config.AddFlags(cmd.Flags(), keys...)
+	personas.Schema().AddFlags(cmd.Flags(), keys...)
 	// These steer shell completion, and fail only on a command without the flag.
 	_ = cmd.MarkFlagDirname("data")
 	_ = cmd.MarkFlagDirname("baits")

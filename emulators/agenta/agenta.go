@@ -58,7 +58,7 @@ func New(env emulators.Env) capture.Decoy {
 		return p.api.Serve(c)
 	}
 	proxy := &fastapi.Proxy{Rewrite: traefikHeader, IdleTimeout: traefikIdleTimeout}
-	return fastapi.Server{Name: "agenta", Env: env, Pace: 6 * time.Millisecond, Handle: traefik, Proxy: proxy}.Decoy()
+	return fastapi.Server{Name: personaName, Env: env, Pace: 6 * time.Millisecond, Handle: traefik, Proxy: proxy}.Decoy()
 }
 
 // traefikHeader capitalises and sorts the fields. After them Traefik adds a

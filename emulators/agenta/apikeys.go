@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sim/honeytoken"
 	"antlion/internal/text/pyjson"
 )
 
@@ -49,7 +48,7 @@ func (p *platform) createKey(c *fastapi.Context) *fastapi.Response {
 // keyHolder returns nil for a key that opens nothing.
 func (p *platform) keyHolder(c *fastapi.Context, key string) (*principal, error) {
 	// The stolen key works even after it is deleted, so that nobody can shut the way in.
-	if p.sandbox.Tokens.Name(key) == honeytoken.AgentaAPIKey || slices.Contains(p.options.Keys, key) {
+	if p.sandbox.Tokens.Name(key) == apiKeyToken || slices.Contains(p.options.Keys, key) {
 		return p.asOwner(c), nil
 	}
 	prefix, secret, _ := strings.Cut(key, ".")
@@ -70,7 +69,7 @@ func (p *platform) keyHolder(c *fastapi.Context, key string) (*principal, error)
 }
 
 func (p *platform) keyOnHost(c *fastapi.Context) apiKey {
-	key := p.sandbox.Token(c.Exchange, honeytoken.AgentaAPIKey)
+	key := p.sandbox.Token(c.Exchange, apiKeyToken)
 	return apiKey{Prefix: key[:min(len(key), keyPrefixLength)], Created: p.owner.Joined.Add(ownerKeyAge)}
 }
 

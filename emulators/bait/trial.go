@@ -12,7 +12,8 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/personas"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker/sandbox"
 )
 
@@ -37,7 +38,7 @@ func (t *Trial) Concerns(e *capture.Event) bool {
 
 // Try returns nil if the bait does not match. Each request gets a fresh machine.
 func (t *Trial) Try(ctx context.Context, e *capture.Event) (*Answer, error) {
-	box := sandbox.New(e.Persona, t.secret, honeytoken.NewMint(t.secret, nil), t.log)
+	box := sandbox.New(e.Persona, t.secret, honeytoken.NewMint(t.secret, nil, personas.Tokens()), t.log)
 	var answer *Answer
 	decoy := capture.Decoy{
 		Name:    e.Persona,

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sim/honeytoken"
 	"antlion/internal/text/pyjson"
 )
 
@@ -45,7 +44,7 @@ func (p *proxy) isAdmin(c *fastapi.Context) bool { return callerOf(c).role == ad
 // isMasterKey knows the operator's keys, or else the documented one, and any stolen one.
 func (p *proxy) isMasterKey(key string) bool {
 	return slices.Contains(p.options.Keys, key) || len(p.options.Keys) == 0 && key == masterKey ||
-		p.sandbox.Tokens.Name(key) == honeytoken.LiteLLMMasterKey
+		p.sandbox.Tokens.Name(key) == masterKeyToken
 }
 
 // authenticate lets master keys and generated ones through, and refuses all else in LiteLLM's words.

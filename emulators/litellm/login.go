@@ -8,7 +8,6 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
-	"antlion/internal/sim/honeytoken"
 	"antlion/internal/text/pyjson"
 )
 
@@ -50,7 +49,7 @@ func (p *proxy) signIn(c *fastapi.Context, username, password string, welcome *f
 	if password != "" {
 		c.Exchange.Offer(capture.Credential{Kind: "password", Username: username, Secret: password})
 	}
-	accepted := p.options.AnyKey && password != "" || p.isMasterKey(password) || p.sandbox.Tokens.Name(password) == honeytoken.LiteLLMPassword
+	accepted := p.options.AnyKey && password != "" || p.isMasterKey(password) || p.sandbox.Tokens.Name(password) == passwordToken
 	if username != "admin" || !accepted {
 		return proxyError(http.StatusUnauthorized, "auth_error", "invalid_credentials",
 			"Invalid credentials used to access UI.\nCheck 'UI_USERNAME', 'UI_PASSWORD' in .env file"), nil
@@ -66,7 +65,7 @@ func (p *proxy) signIn(c *fastapi.Context, username, password string, welcome *f
 func (p *proxy) sessionToken(c *fastapi.Context, claims []byte) string {
 	encode := base64.RawURLEncoding.EncodeToString
 	signed := encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode(claims)
-	mac := hmac.New(sha256.New, []byte(p.sandbox.Token(c.Exchange, honeytoken.LiteLLMMasterKey)))
+	mac := hmac.New(sha256.New, []byte(p.sandbox.Token(c.Exchange, masterKeyToken)))
 	mac.Write([]byte(signed))
 	return signed + "." + encode(mac.Sum(nil))
 }

@@ -38,7 +38,7 @@ var (
 // it is sent to. The second event of a prompt has null there.
 func capturePrompt(c *fastapi.Context) error {
 	c.Exchange.SetEndpoint(capture.EndpointAgentChat)
-	c.Exchange.Echoes(capture.FieldChatHistory)
+	c.Exchange.Echoes(historyField)
 	var prompt string
 	if data := c.Fields().List("data"); len(data) > 0 {
 		prompt, _ = data[0].(string)

@@ -26,7 +26,7 @@ func New(env emulators.Env) capture.Decoy {
 	g := &gradio{env: env, site: newSite(), sessions: newSessions(), agent: newAgent(env)}
 	app := &fastapi.App{Middleware: []fastapi.Middleware{flagProbes, cors}}
 	app.Routes = slices.Concat(g.pageRoutes(app), g.apiRoutes())
-	return fastapi.Server{Name: "smolagents", Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve}.Decoy()
+	return fastapi.Server{Name: personaName, Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve}.Decoy()
 }
 
 const (

@@ -23,22 +23,22 @@ type Stream struct {
 }
 
 // CollectorKeys lists the settings of a collector.
-func CollectorKeys() []string {
+func (c Schema) CollectorKeys() []string {
 	shared := append(ConsoleKeys(), "console-url", "daily-summary", "honeytoken", "max-disk", "max-age", "max-noise-age")
-	return slices.DeleteFunc(Keys(), func(key string) bool {
+	return slices.DeleteFunc(c.Keys(), func(key string) bool {
 		group, _, _ := strings.Cut(key, "-")
 		return !slices.Contains(shared, key) && !slices.Contains([]string{"nats", "stream", "slack", "alert", "webhook"}, group)
 	})
 }
 
 // SensorKeys lists the settings of a sensor.
-func SensorKeys() []string {
-	return slices.DeleteFunc(Keys(), func(key string) bool { return strings.HasPrefix(key, "stream-") })
+func (c Schema) SensorKeys() []string {
+	return slices.DeleteFunc(c.Keys(), func(key string) bool { return strings.HasPrefix(key, "stream-") })
 }
 
-// LoadCollector is [Load] for only the [CollectorKeys].
-func LoadCollector(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	s, err := load(flags, environ, CollectorKeys())
+// LoadCollector is [Schema.Load] for only the [Schema.CollectorKeys].
+func (c Schema) LoadCollector(flags *pflag.FlagSet, environ []string) (Settings, error) {
+	s, err := c.load(flags, environ, c.CollectorKeys())
 	if err != nil {
 		return Settings{}, err
 	}

@@ -16,6 +16,16 @@ import (
 	"antlion/capture"
 )
 
+// TestSchema is the program's own. An external test file sets it, since the personas' list imports this package.
+var TestSchema Schema
+
+func portsOf(s Settings) (all [][]int) {
+	for _, p := range s.Personas[:3] {
+		all = append(all, p.Ports)
+	}
+	return all
+}
+
 // given is what an operator supplies. Its args and env are separated by spaces.
 type given struct{ args, env, file string }
 
@@ -30,8 +40,8 @@ func (g given) prepare(t *testing.T) (*pflag.FlagSet, []string) {
 		env = append(env, "ANTLION_CONFIG=a.toml")
 	}
 	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
-	AddFlags(flags, Keys()...)
-	if err := flags.Parse(SpreadLists(strings.Fields(g.args))); err != nil || flags.NArg() > 0 {
+	TestSchema.AddFlags(flags, TestSchema.Keys()...)
+	if err := flags.Parse(TestSchema.SpreadLists(strings.Fields(g.args))); err != nil || flags.NArg() > 0 {
 		t.Fatalf("parse %q: %v, leaving %q", g.args, err, flags.Args())
 	}
 	return flags, env
@@ -39,7 +49,7 @@ func (g given) prepare(t *testing.T) (*pflag.FlagSet, []string) {
 
 func (g given) load(t *testing.T) Settings {
 	t.Helper()
-	s, err := Load(g.prepare(t))
+	s, err := TestSchema.Load(g.prepare(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,8 +72,10 @@ func networks(texts ...string) (all []netip.Prefix) {
 
 func TestDefaults(t *testing.T) {
 	host, _ := os.Hostname()
-	wantEqual(t, given{env: "ANTLION_TEST_PYTHON=x ANTLION_BIND= ANTLIONS=3", file: `name = ""`}.load(t), Settings{
-		Data: "./antlion-data", Bind: "127.0.0.1", LiteLLMPorts: []int{4000}, AgentaPorts: []int{8000}, SmolagentsPorts: []int{7860},
+	s := given{env: "ANTLION_TEST_PYTHON=x ANTLION_BIND= ANTLIONS=3", file: `name = ""`}.load(t)
+	wantEqual(t, portsOf(s), [][]int{{4000}, {8000}, {7860}})
+	wantEqual(t, s, Settings{
+		Data: "./antlion-data", Bind: "127.0.0.1", Personas: s.Personas,
 		Stream: Stream{MaxBytes: 1 << 30},
 		Decoys: Decoys{Pace: true}, Baits: "antlion-data/baits", Console: Console{Addr: "127.0.0.1:9190"},
 		Name: host, ReadTimeout: 30 * time.Second,
@@ -80,7 +92,7 @@ func TestPrecedence(t *testing.T) {
 		env:  "ANTLION_LITELLM_PORT=2 ANTLION_AGENTA_PORT=2\r ANTLION_GEOIP=env",
 		file: "litellm-port = 3\nagenta-port = 3\nsmolagents-port = 3\ngeoip = ['file']",
 	}.load(t)
-	wantEqual(t, slices.Concat(s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts), []int{0, 2, 3})
+	wantEqual(t, portsOf(s), [][]int{{0}, {2}, {3}})
 	wantEqual(t, s.GeoIP, []string{"flag"})
 }
 
@@ -105,7 +117,7 @@ func TestPorts(t *testing.T) {
 		{file: "litellm-port = '4000, 4001'\nagenta-port = ['off']"},
 	} {
 		s := g.load(t)
-		wantEqual(t, [][]int{s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts}, [][]int{{4000, 4001}, nil, {7860}})
+		wantEqual(t, portsOf(s), [][]int{{4000, 4001}, nil, {7860}})
 	}
 }
 
@@ -135,7 +147,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		return string(data)
 	}
 	for _, file := range []string{clean, windows, wide(binary.LittleEndian), wide(binary.BigEndian)} {
-		if s := (given{file: file}).load(t); s.Name != "Linköping" || s.AgentaPorts[0] != 81 {
+		if s := (given{file: file}).load(t); s.Name != "Linköping" || portsOf(s)[1][0] != 81 {
 			t.Errorf("%q gave %+v", file, s)
 		}
 	}
@@ -185,7 +197,7 @@ func TestErrors(t *testing.T) {
 		`--pace: invalid value "slow": want true or false`:                        {args: "--pace slow"},
 		`litellm-port and agenta-port are both 4000`:                              {args: "--agenta-port 4000"},
 	} {
-		_, err := Load(g.prepare(t))
+		_, err := TestSchema.Load(g.prepare(t))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("got %v\nwant %s, without a secret", err, want)
 		}
@@ -199,17 +211,17 @@ func TestPlantedTokens(t *testing.T) {
 }
 
 func TestDataDirIgnoresOtherValues(t *testing.T) {
-	dir, err := DataDir(given{env: "ANTLION_AGENTA_PORT=http", file: "data = 'pit'"}.prepare(t))
+	dir, err := TestSchema.DataDir(given{env: "ANTLION_AGENTA_PORT=http", file: "data = 'pit'"}.prepare(t))
 	if dir != "pit" || err != nil {
 		t.Errorf("got %q, %v", dir, err)
 	}
-	if _, err := DataDir(given{env: "ANTLION_DATE=pit"}.prepare(t)); err == nil {
+	if _, err := TestSchema.DataDir(given{env: "ANTLION_DATE=pit"}.prepare(t)); err == nil {
 		t.Error("a mistyped variable would send the command to the wrong folder")
 	}
 }
 
 func TestSecretsHaveNoFlag(t *testing.T) {
 	flags, _ := given{}.prepare(t)
-	wantEqual(t, slices.DeleteFunc(Keys(), func(key string) bool { return flags.Lookup(key) != nil }),
+	wantEqual(t, slices.DeleteFunc(TestSchema.Keys(), func(key string) bool { return flags.Lookup(key) != nil }),
 		[]string{"honeytoken", "slack-webhook", "slack-token", "webhook-url", "webhook-secret", "nats-password"})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,9 +28,9 @@ func ConsoleKeys() []string {
 		"feeds", "feeds-cert", "feeds-key", "feeds-insecure", "log-format", "log-level")
 }
 
-// LoadConsole is [Load] for only the [ConsoleKeys].
-func LoadConsole(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	s, err := load(flags, environ, ConsoleKeys())
+// LoadConsole is [Schema.Load] for only the [ConsoleKeys].
+func (c Schema) LoadConsole(flags *pflag.FlagSet, environ []string) (Settings, error) {
+	s, err := c.load(flags, environ, ConsoleKeys())
 	if err != nil {
 		return Settings{}, err
 	}
@@ -72,7 +71,7 @@ func (s *Settings) checkListener(key, name, addr, certFile, keyFile string) erro
 	if (certFile == "") != (keyFile == "") {
 		return fmt.Errorf("%s-cert and %[1]s-key go together: give both or neither", key)
 	}
-	if port := portOf(addr); port != 0 && slices.Contains(slices.Concat(s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts), port) {
+	if port := portOf(addr); port != 0 && s.isDecoyPort(port) {
 		return fmt.Errorf("%s and a decoy both have port %d: %s needs a port of its own", key, port, name)
 	}
 	return nil

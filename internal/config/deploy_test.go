@@ -13,7 +13,7 @@ import (
 // An unknown variable stops the sensor, so a renamed setting would break every deployment.
 func TestDeployFilesNameOnlyRealVariables(t *testing.T) {
 	known := []string{variableFor(fileKey)}
-	for _, key := range Keys() {
+	for _, key := range TestSchema.Keys() {
 		known = append(known, variableFor(key))
 	}
 	units, err := filepath.Glob("../../deploy/*.service")
@@ -65,9 +65,9 @@ func TestComposeOpensOnlyTheDecoys(t *testing.T) {
 func TestEgressPolicyHasTheDefaultPorts(t *testing.T) {
 	line := regexp.MustCompile(`(?m)^define own_ports = .*`).FindString(readProjectFile(t, "deploy/egress.nft"))
 	allowed := regexp.MustCompile(`\d+`).FindAllString(line, -1)
-	for _, key := range []string{"litellm-port", "agenta-port", "smolagents-port", "console"} {
-		row, _ := rowFor(key)
-		if port := row.fallback[strings.LastIndex(row.fallback, ":")+1:]; !slices.Contains(allowed, port) {
+	for _, key := range append(TestSchema.blank().portKeys(), "console") {
+		row, _ := TestSchema.rowFor(key)
+		if port := row.fallback[strings.LastIndex(row.fallback, ":")+1:]; port != "off" && !slices.Contains(allowed, port) {
 			t.Errorf("own_ports is %q, without the %s %q", allowed, key, port)
 		}
 	}

@@ -39,20 +39,20 @@ func readText(path string) (string, error) {
 	return text, nil
 }
 
-func parseFile(path, text string) (source, error) {
+func (c Schema) parseFile(path, text string) (source, error) {
 	var document map[string]any
 	if err := toml.Unmarshal([]byte(text), &document); err != nil {
-		return nil, syntaxError(path, text, err)
+		return nil, c.syntaxError(path, text, err)
 	}
 	lines := keyLines(text)
 	inOrder := slices.SortedFunc(maps.Keys(document), func(a, b string) int { return lines[a] - lines[b] })
 	saved := source{}
 	for _, key := range inOrder {
 		place := fmt.Sprintf("%s:%d", path, lines[key])
-		row, ok := rowFor(key)
+		row, ok := c.rowFor(key)
 		if !ok {
 			name := dottedName(key, document[key])
-			return nil, fmt.Errorf("%s: unknown setting %q%s", place, name, suggestKey(name))
+			return nil, fmt.Errorf("%s: unknown setting %q%s", place, name, c.suggestKey(name))
 		}
 		texts, err := row.textsOf(document[key])
 		if err != nil {
@@ -91,7 +91,7 @@ func dottedName(key string, value any) string {
 func (row setting) textsOf(value any) ([]string, error) {
 	switch value := value.(type) {
 	case string:
-		return textsFor(row.key, strings.TrimSpace(value)), nil
+		return row.split(strings.TrimSpace(value)), nil
 	case int64:
 		return []string{strconv.FormatInt(value, 10)}, nil
 	case bool:
@@ -122,7 +122,7 @@ var assignedKey = regexp.MustCompile(`^\s*([\w-]+)\s*=`)
 
 // syntaxError names the line and its key. The library's own explanation may
 // quote the value, so it is left out where that could be a secret.
-func syntaxError(path, text string, err error) error {
+func (c Schema) syntaxError(path, text string, err error) error {
 	reason := strings.TrimPrefix(err.Error(), "toml: ")
 	lines := strings.Split(text, "\n")
 	decode, ok := errors.AsType[*toml.DecodeError](err)
@@ -134,7 +134,7 @@ func syntaxError(path, text string, err error) error {
 	if strings.ContainsRune(line, '\u00a0') {
 		return fmt.Errorf("%s:%d: not valid TOML; replace the line's no-break spaces with plain ones", path, number)
 	}
-	if key := openSecretList(lines[:min(number, len(lines))-1]); key != "" {
+	if key := c.openSecretList(lines[:min(number, len(lines))-1]); key != "" {
 		return fmt.Errorf("%s:%d: %s: not valid TOML; each item needs straight quotes around it and a comma after it", path, number, key)
 	}
 	match := assignedKey.FindStringSubmatch(line)
@@ -142,17 +142,17 @@ func syntaxError(path, text string, err error) error {
 		return fmt.Errorf(`%s:%d: not valid TOML (%s); write key = "value"`, path, number, reason)
 	}
 	const hint = "text needs straight quotes around it"
-	if row, known := rowFor(match[1]); !known || row.secret || row.mayHoldSecret {
+	if row, known := c.rowFor(match[1]); !known || row.secret || row.mayHoldSecret {
 		return fmt.Errorf("%s:%d: %s: not valid TOML; %s", path, number, match[1], hint)
 	}
 	return fmt.Errorf("%s:%d: %s: not valid TOML (%s); %s", path, number, match[1], reason, hint)
 }
 
 // openSecretList returns the key of the list of secrets that lines end inside, if any.
-func openSecretList(lines []string) (key string) {
+func (c Schema) openSecretList(lines []string) (key string) {
 	for _, line := range lines {
 		if match := assignedKey.FindStringSubmatch(line); match != nil {
-			if row, _ := rowFor(match[1]); row.secret && row.value.isList && strings.Contains(line, "[") {
+			if row, _ := c.rowFor(match[1]); row.secret && row.value.isList && strings.Contains(line, "[") {
 				key = row.key
 			}
 		}

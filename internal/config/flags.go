@@ -12,9 +12,9 @@ const fileKey = "config"
 
 // AddFlags defines --config and the flags of the settings with these keys.
 // Secrets have no flag.
-func AddFlags(flags *pflag.FlagSet, keys ...string) {
+func (c Schema) AddFlags(flags *pflag.FlagSet, keys ...string) {
 	flags.Var(&flagValue{placeholder: "FILE"}, fileKey, "TOML file of settings")
-	for _, row := range new(Settings).table() {
+	for _, row := range c.blank().table() {
 		if !row.secret && slices.Contains(keys, row.key) {
 			flags.Var(&flagValue{placeholder: row.value.placeholder, isList: row.value.isList}, row.key, row.help)
 			flags.Lookup(row.key).DefValue = row.fallback
@@ -57,13 +57,13 @@ func readFlags(flags *pflag.FlagSet) source {
 // SpreadLists rewrites "--geoip a b", which is what a shell makes of a
 // wildcard, as "--geoip a --geoip b", and "--pace false" as "--pace=false".
 // It suits commands without operands.
-func SpreadLists(args []string) []string {
+func (c Schema) SpreadLists(args []string) []string {
 	var spread []string
 	open := "" // the list flag that a bare word would belong to
 	for i, arg := range args {
 		if strings.HasPrefix(arg, "-") {
-			open = listFlag(arg)
-		} else if i > 0 && isSwitch(args[i-1]) {
+			open = c.listFlag(arg)
+		} else if i > 0 && c.isSwitch(args[i-1]) {
 			spread[len(spread)-1] += "=" + arg
 			continue
 		} else if open != "" && args[i-1] != open {
@@ -74,16 +74,16 @@ func SpreadLists(args []string) []string {
 	return spread
 }
 
-func isSwitch(arg string) bool {
+func (c Schema) isSwitch(arg string) bool {
 	key, isFlag := strings.CutPrefix(arg, "--")
-	row, _ := rowFor(key)
+	row, _ := c.rowFor(key)
 	return isFlag && row.value.isSwitch
 }
 
 // listFlag returns the flag in arg if it takes a list, and otherwise "".
-func listFlag(arg string) string {
+func (c Schema) listFlag(arg string) string {
 	flag, _, _ := strings.Cut(arg, "=")
-	if row, ok := rowFor(strings.TrimPrefix(flag, "--")); ok && row.value.isList {
+	if row, ok := c.rowFor(strings.TrimPrefix(flag, "--")); ok && row.value.isList {
 		return flag
 	}
 	return ""

@@ -28,8 +28,8 @@ type entry struct {
 
 // Load returns the settings, given parsed flags and the environment in the form
 // of [os.Environ]. An unknown or invalid setting is an error that names it.
-func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	s, err := load(flags, environ, Keys())
+func (c Schema) Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
+	s, err := c.load(flags, environ, c.Keys())
 	if err != nil {
 		return Settings{}, err
 	}
@@ -41,27 +41,27 @@ func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
 	return s, cmp.Or(s.checkPorts(), s.checkTLS(), s.checkConsole(), s.checkFeeds())
 }
 
-// DataDir is [Load] for a command that needs only the data folder, and should
+// DataDir is [Schema.Load] for a command that needs only the data folder, and should
 // not fail over the value of a setting that it does not use.
-func DataDir(flags *pflag.FlagSet, environ []string) (string, error) {
-	s, err := load(flags, environ, []string{"data"})
+func (c Schema) DataDir(flags *pflag.FlagSet, environ []string) (string, error) {
+	s, err := c.load(flags, environ, []string{"data"})
 	return s.Data, err
 }
 
 // ExportKeys lists the settings of an export.
 func ExportKeys() []string { return append(FeedPolicyKeys(), "data") }
 
-// LoadExport is [Load] for only the [ExportKeys].
-func LoadExport(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	return load(flags, environ, ExportKeys())
+// LoadExport is [Schema.Load] for only the [ExportKeys].
+func (c Schema) LoadExport(flags *pflag.FlagSet, environ []string) (Settings, error) {
+	return c.load(flags, environ, ExportKeys())
 }
 
-func load(flags *pflag.FlagSet, environ, keys []string) (Settings, error) {
-	given, err := readSources(flags, environ)
+func (c Schema) load(flags *pflag.FlagSet, environ, keys []string) (Settings, error) {
+	given, err := c.readSources(flags, environ)
 	if err != nil {
 		return Settings{}, err
 	}
-	var s Settings
+	s := c.blank()
 	for _, row := range s.table() {
 		if !slices.Contains(keys, row.key) {
 			continue
@@ -74,7 +74,7 @@ func load(flags *pflag.FlagSet, environ, keys []string) (Settings, error) {
 			return Settings{}, err
 		}
 	}
-	return s, nil
+	return *s, nil
 }
 
 func (row setting) apply(e entry) error {
@@ -91,8 +91,8 @@ func (row setting) apply(e entry) error {
 }
 
 // readSources returns the strongest entry for each key.
-func readSources(flags *pflag.FlagSet, environ []string) (source, error) {
-	given, err := readEnvironment(environ)
+func (c Schema) readSources(flags *pflag.FlagSet, environ []string) (source, error) {
+	given, err := c.readEnvironment(environ)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func readSources(flags *pflag.FlagSet, environ []string) (source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.origin, err)
 	}
-	saved, err := parseFile(path, text)
+	saved, err := c.parseFile(path, text)
 	if err != nil {
 		return nil, err
 	}
@@ -119,9 +119,9 @@ func readSources(flags *pflag.FlagSet, environ []string) (source, error) {
 
 // readEnvironment takes an empty variable as unset, since that is how Compose
 // passes on one that the operator has not set.
-func readEnvironment(environ []string) (source, error) {
+func (c Schema) readEnvironment(environ []string) (source, error) {
 	keys := map[string]string{}
-	for _, key := range append(Keys(), fileKey) {
+	for _, key := range append(c.Keys(), fileKey) {
 		keys[variableFor(key)] = key
 	}
 	given := source{}
@@ -132,17 +132,18 @@ func readEnvironment(environ []string) (source, error) {
 		}
 		key, ok := keys[name]
 		if !ok {
-			return nil, fmt.Errorf("unknown variable %s%s", name, suggestVariable(name))
+			return nil, fmt.Errorf("unknown variable %s%s", name, c.suggestVariable(name))
 		}
 		if text = strings.TrimSpace(text); text != "" {
-			given[key] = entry{origin: name, texts: textsFor(key, text)}
+			row, _ := c.rowFor(key)
+			given[key] = entry{origin: name, texts: row.split(text)}
 		}
 	}
 	return given, nil
 }
 
-func rowFor(key string) (setting, bool) {
-	for _, row := range new(Settings).table() {
+func (c Schema) rowFor(key string) (setting, bool) {
+	for _, row := range c.blank().table() {
 		if row.key == key {
 			return row, true
 		}
@@ -150,8 +151,8 @@ func rowFor(key string) (setting, bool) {
 	return setting{}, false
 }
 
-func textsFor(key, text string) []string {
-	if row, _ := rowFor(key); row.value.isList {
+func (row setting) split(text string) []string {
+	if row.value.isList {
 		return splitList(text)
 	}
 	return []string{text}

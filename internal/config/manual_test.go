@@ -23,12 +23,12 @@ func TestExampleFileShowsEverySetting(t *testing.T) {
 
 	uncommented := regexp.MustCompile(`(?m)^#(\w)`).ReplaceAllString(example, "$1")
 	given{file: uncommented}.load(t)
-	saved, err := parseFile("example", uncommented)
+	saved, err := TestSchema.parseFile("example", uncommented)
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantEqual(t, slices.Sorted(maps.Keys(saved)), slices.Sorted(slices.Values(Keys())))
-	for _, row := range new(Settings).table() {
+	wantEqual(t, slices.Sorted(maps.Keys(saved)), slices.Sorted(slices.Values(TestSchema.Keys())))
+	for _, row := range TestSchema.blank().table() {
 		if row.fallback != "" {
 			wantEqual(t, saved[row.key].texts, []string{row.fallback})
 		}
@@ -48,7 +48,7 @@ func TestManualListsEverySetting(t *testing.T) {
 			got = append(got, line{cell(1), cell(2), cell(3), strings.HasPrefix(cell(4), "Secret"), strings.Contains(cell(4), "List of")})
 		}
 	}
-	for _, row := range new(Settings).table() {
+	for _, row := range TestSchema.blank().table() {
 		want = append(want, line{row.key, variableFor(row.key), row.fallback, row.secret, row.value.isList})
 	}
 	wantEqual(t, got, want)

@@ -16,8 +16,8 @@ type Log struct {
 }
 
 // LogsAsJSON reads that one setting, so that a mistake in another can be reported in the right form.
-func LogsAsJSON(flags *pflag.FlagSet, environ []string) bool {
-	s, err := load(flags, environ, []string{"log-format"})
+func (c Schema) LogsAsJSON(flags *pflag.FlagSet, environ []string) bool {
+	s, err := c.load(flags, environ, []string{"log-format"})
 	return err == nil && s.Log.JSON
 }
 

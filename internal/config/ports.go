@@ -3,12 +3,50 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // maxPorts bounds the ports of one decoy.
 const maxPorts = 32
+
+// A Persona is a decoy, as the settings know it.
+type Persona struct {
+	Name, Title string
+	// DefaultPort is 0 for one that is off unless it is given a port.
+	DefaultPort int
+	// Ports are filled in by [Schema.Load]. 0 asks the system for a free one, and a decoy without any is off.
+	Ports []int
+}
+
+func (p Persona) portKey() string { return p.Name + "-port" }
+
+// PortVariable names the variable that gives its ports.
+func (p Persona) PortVariable() string { return variableFor(p.portKey()) }
+
+func (s *Settings) portSettings() (rows []setting) {
+	for i, p := range s.Personas {
+		row := setting{key: p.portKey(), fallback: "off", value: ports(&s.Personas[i].Ports),
+			help: "ports of the " + p.Title + " decoy, with commas between, or off; 0 picks a free one"}
+		if p.DefaultPort != 0 {
+			row.fallback = strconv.Itoa(p.DefaultPort)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (s *Settings) portKeys() (keys []string) {
+	for _, p := range s.Personas {
+		keys = append(keys, p.portKey())
+	}
+	return keys
+}
+
+func (s *Settings) isDecoyPort(port int) bool {
+	return slices.ContainsFunc(s.Personas, func(p Persona) bool { return slices.Contains(p.Ports, port) })
+}
 
 // ports is one value rather than a list, so that a later flag replaces an earlier one.
 func ports(field *[]int) value {
@@ -48,10 +86,10 @@ func joinPorts(items []any) string {
 }
 
 func (s *Settings) checkPorts() error {
-	keys := []string{"litellm-port", "agenta-port", "smolagents-port"}
+	keys := s.portKeys()
 	taken := map[int]string{}
-	for i, ports := range [][]int{s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts} {
-		for _, port := range ports {
+	for i, p := range s.Personas {
+		for _, port := range p.Ports {
 			switch other, ok := taken[port]; {
 			case !ok || port == 0:
 				taken[port] = keys[i]

@@ -1,13 +1,14 @@
 // Package config gathers the settings. Each comes from its flag, else its
 // ANTLION_* variable, else the TOML file, else its default.
 //
-// Call [AddFlags] before the command line is parsed and [Load] after. A new
+// Call [Schema.AddFlags] before the command line is parsed and [Schema.Load] after. A new
 // setting is a field of [Settings] and a row of the table in this file; a test
 // then asks for its lines in the manual and the example file.
 package config
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,15 +20,12 @@ const DefaultData = "./antlion-data"
 
 // Settings is everything an operator can choose.
 type Settings struct {
-	Data string
-	Bind string
-	// A port of 0 asks the system for a free one. A decoy without ports is off.
-	LiteLLMPorts    []int
-	AgentaPorts     []int
-	SmolagentsPorts []int
-	Decoys          Decoys
-	TLS             DecoyTLS
-	Console         Console
+	Data     string
+	Bind     string
+	Personas []Persona
+	Decoys   Decoys
+	TLS      DecoyTLS
+	Console  Console
 	// Confine gives up programs and other files once the ports are open.
 	Confine bool
 	// Baits is the folder of bait files.
@@ -93,17 +91,12 @@ type setting struct {
 
 // table lists the settings, each bound to its field of s.
 func (s *Settings) table() []setting {
-	return []setting{
+	return slices.Concat([]setting{
 		{key: "data", fallback: DefaultData, value: one("DIR", &s.Data, parsePath),
 			help: "folder for the database and GeoIP files"},
 		{key: "bind", fallback: "127.0.0.1", value: one("HOST", &s.Bind, parseHost),
 			help: "address the decoys listen on; :: opens them to the network, and 0.0.0.0 to IPv4 only"},
-		{key: "litellm-port", fallback: "4000", value: ports(&s.LiteLLMPorts),
-			help: "ports of the LiteLLM decoy, with commas between, or off; 0 picks a free one"},
-		{key: "agenta-port", fallback: "8000", value: ports(&s.AgentaPorts),
-			help: "ports of the Agenta decoy, with commas between, or off; 0 picks a free one"},
-		{key: "smolagents-port", fallback: "7860", value: ports(&s.SmolagentsPorts),
-			help: "ports of the smolagents decoy, with commas between, or off; 0 picks a free one"},
+	}, s.portSettings(), []setting{
 		{key: "console", fallback: "127.0.0.1:9190", value: one("ADDR", &s.Console.Addr, parseListenAddr),
 			help: "address of the console and its API, or off; port 0 picks a free one"},
 		{key: "console-host", value: distinct("HOST", &s.Console.Hosts, parseHost),
@@ -228,13 +221,18 @@ func (s *Settings) table() []setting {
 			help: "size of the stream that a collector creates; when it is full, sensors keep their events until there is room"},
 		{key: "stream-max-age", fallback: "off", value: one("DURATION", &s.Stream.MaxAge, parseAge),
 			help: "age at which the fleet's stream drops messages, collected or not, or off"},
-	}
+	})
 }
 
+// A Schema is the settings of a program that has these personas.
+type Schema []Persona
+
+func (c Schema) blank() *Settings { return &Settings{Personas: slices.Clone(c)} }
+
 // Keys lists the names of the settings.
-func Keys() []string {
+func (c Schema) Keys() []string {
 	var keys []string
-	for _, row := range new(Settings).table() {
+	for _, row := range c.blank().table() {
 		keys = append(keys, row.key)
 	}
 	return keys

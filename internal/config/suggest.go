@@ -9,15 +9,15 @@ import (
 // maxTypos is how many edits away from a key a name may be and still suggest it.
 const maxTypos = 3
 
-func suggestKey(name string) string {
-	if key := nearest(name, Keys()); key != "" {
+func (c Schema) suggestKey(name string) string {
+	if key := nearest(name, c.Keys()); key != "" {
 		return "; did you mean " + key + "?"
 	}
-	return "; the settings are " + strings.Join(Keys(), ", ")
+	return "; the settings are " + strings.Join(c.Keys(), ", ")
 }
 
-func suggestVariable(name string) string {
-	if key := nearest(strings.TrimPrefix(name, variablePrefix), append(Keys(), fileKey)); key != "" {
+func (c Schema) suggestVariable(name string) string {
+	if key := nearest(strings.TrimPrefix(name, variablePrefix), append(c.Keys(), fileKey)); key != "" {
 		return "; did you mean " + variableFor(key) + "?"
 	}
 	return "; unset it, or see 'antlion serve --help' for the settings"

@@ -3,7 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 )
 
 // DecoyTLS says which decoy ports speak TLS. Without Cert the sensor makes its own.
@@ -19,10 +19,11 @@ func (s *Settings) checkTLS() error {
 	if s.TLS.Cert != "" && len(s.TLS.Ports) == 0 {
 		return errors.New("tls-cert is for the decoy ports in tls-port, and there are none: name one")
 	}
-	decoys := slices.Concat(s.LiteLLMPorts, s.AgentaPorts, s.SmolagentsPorts)
 	for _, port := range s.TLS.Ports {
-		if !slices.Contains(decoys, port) {
-			return fmt.Errorf("tls-port %d is no decoy's port: add it to litellm-port, agenta-port or smolagents-port", port)
+		if !s.isDecoyPort(port) {
+			keys, last := s.portKeys(), len(s.Personas)-1
+			return fmt.Errorf("tls-port %d is no decoy's port: add it to %s or %s",
+				port, strings.Join(keys[:last], ", "), keys[last])
 		}
 	}
 	return nil

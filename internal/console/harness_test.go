@@ -20,6 +20,7 @@ import (
 	settings "antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/web"
+	"antlion/internal/personas"
 	"antlion/storage"
 )
 
@@ -46,7 +47,7 @@ func newSite(t testing.TB, changes ...func(*Config)) *site {
 		Store: s.store, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Language: QueryLanguage([]string{"agenta", "litellm", "smolagents"}),
 	}
-	feed, err := feeds.Own(t.Context(), s.store, settings.Settings{Feeds: settings.Feeds{IncludePrivate: true}})
+	feed, err := feeds.Own(t.Context(), s.store, settings.Settings{Feeds: settings.Feeds{IncludePrivate: true}}, personas.Redaction())
 	s.check(err)
 	config.Feeds = web.New(feed, config.Language, config.Logger)
 	for _, change := range changes {

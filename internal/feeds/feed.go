@@ -34,6 +34,7 @@ type Feed struct {
 	Namespace uuid.UUID
 	Now       func() time.Time
 
+	redaction redact.Config
 	// view is the policy of this process. What it adds to the sensor's hides
 	// entries or delays them, and never changes one for other readers.
 	view *policy
@@ -67,8 +68,8 @@ type Explanation struct {
 }
 
 // Open returns the feed of a store. The settings add to those that its sensor last ran with.
-func Open(ctx context.Context, store *storage.Store, settings config.Settings) (*Feed, error) {
-	f := &Feed{Store: store, Now: time.Now, turn: make(chan struct{}, 1)}
+func Open(ctx context.Context, store *storage.Store, settings config.Settings, redaction redact.Config) (*Feed, error) {
+	f := &Feed{Store: store, Now: time.Now, redaction: redaction, turn: make(chan struct{}, 1)}
 	progress, err := store.FeedProgress(ctx)
 	if err != nil {
 		return nil, err
@@ -78,7 +79,7 @@ func Open(ctx context.Context, store *storage.Store, settings config.Settings) (
 		return nil, err
 	}
 	rules := base.with(rulesOf(settings))
-	if f.Redactor, err = redact.New(ctx, store, rules.into(settings)); err != nil {
+	if f.Redactor, err = redact.New(ctx, store, rules.into(settings), redaction); err != nil {
 		return nil, err
 	}
 	f.view = &policy{rules: rules, redactor: f.Redactor}
@@ -88,7 +89,7 @@ func Open(ctx context.Context, store *storage.Store, settings config.Settings) (
 }
 
 // Own is Open for the process that owns the data folder. Its settings replace those remembered.
-func Own(ctx context.Context, store *storage.Store, settings config.Settings) (*Feed, error) {
+func Own(ctx context.Context, store *storage.Store, settings config.Settings, redaction redact.Config) (*Feed, error) {
 	saved, err := json.Marshal(rulesOf(settings))
 	if err != nil {
 		return nil, err
@@ -96,7 +97,7 @@ func Own(ctx context.Context, store *storage.Store, settings config.Settings) (*
 	if err := store.SaveFeedPolicy(ctx, string(saved)); err != nil {
 		return nil, err
 	}
-	return Open(ctx, store, settings)
+	return Open(ctx, store, settings, redaction)
 }
 
 // follow returns the sensor's policy, given what it last saved.
@@ -112,7 +113,7 @@ func (f *Feed) follow(ctx context.Context, saved string) (*policy, error) {
 	}
 	base := &policy{rules: defaultRules.with(remembered), saved: saved}
 	var err error
-	if base.redactor, err = redact.New(ctx, f.Store, base.into(config.Settings{})); err != nil {
+	if base.redactor, err = redact.New(ctx, f.Store, base.into(config.Settings{}), f.redaction); err != nil {
 		return nil, err
 	}
 	f.base.Store(base)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"antlion/internal/config"
+	"antlion/internal/personas"
 	"antlion/storage"
 )
 
@@ -14,7 +15,8 @@ func TestFetchable(t *testing.T) {
 	}
 	defer store.Close()
 	for _, lab := range []bool{false, true} {
-		f, err := Own(t.Context(), store, config.Settings{Name: "pit-fra-1", Feeds: config.Feeds{IncludePrivate: lab}})
+		f, err := Own(t.Context(), store, config.Settings{Name: "pit-fra-1", Feeds: config.Feeds{IncludePrivate: lab}},
+			personas.Redaction())
 		if err != nil {
 			t.Fatal(err)
 		}

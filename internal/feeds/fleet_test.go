@@ -11,9 +11,10 @@ import (
 	"antlion/capture"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
+	"antlion/internal/personas"
 	"antlion/internal/redact"
-	"antlion/internal/sim/honeytoken"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/text/honeytoken"
 	"antlion/storage"
 )
 
@@ -60,11 +61,11 @@ func TestConfidenceRisesWithSensors(t *testing.T) {
 func TestACollectorHidesItsSensors(t *testing.T) {
 	r := feedtest.New(t, feedtest.IncludePrivate)
 	secret := []byte("the secret of another install")
-	own := redact.Own(secret, config.Settings{
+	own := personas.Redaction().Own(secret, config.Settings{
 		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("192.0.2.128/25")}, Honeytokens: map[string]string{"KEY": "planted-4711"},
 		Feeds: config.Feeds{Public: []config.Host{{Name: "llm.example.net"}, {Network: netip.MustParsePrefix("198.51.100.0/28")}}},
 	})
-	token := honeytoken.NewMint(secret, nil).Token("HF_TOKEN", "203.0.113.7")
+	token := honeytoken.NewMint(secret, nil, personas.Tokens()).Token("HF_TOKEN", "203.0.113.7")
 	r.Exploit("203.0.113.7", feedtest.Fetching("http://llm.example.net/x"), atSensor("north"), func(e *capture.Event) { e.TokensIssued = []string{token} })
 	r.Exploit("192.0.2.200", feedtest.Command("id"), atSensor("north"))
 	r.Exploit("198.51.100.9", feedtest.Command("id"), atSensor("north"))
@@ -72,7 +73,7 @@ func TestACollectorHidesItsSensors(t *testing.T) {
 		t.Fatalf("before the status: %q", got)
 	}
 	for n := range 20 {
-		heartbeat(t, r, fmt.Sprint("pit-", n), redact.Own(fmt.Append(nil, "secret ", n), config.Settings{}))
+		heartbeat(t, r, fmt.Sprint("pit-", n), personas.Redaction().Own(fmt.Append(nil, "secret ", n), config.Settings{}))
 	}
 	heartbeat(t, r, "north", own)
 	heartbeat(t, r, "north", storage.SensorSecrets{}) // takes nothing back
@@ -100,7 +101,7 @@ func TestACollectorHidesItsSensors(t *testing.T) {
 
 func TestEveryInstallsOwnSecretsAreBelieved(t *testing.T) {
 	for n := range 300 {
-		own := redact.Own(fmt.Append(nil, "secret ", n), config.Settings{Bind: "0.0.0.0", Console: config.Console{Addr: "127.0.0.1:9190"}})
+		own := personas.Redaction().Own(fmt.Append(nil, "secret ", n), config.Settings{Bind: "0.0.0.0", Console: config.Console{Addr: "127.0.0.1:9190"}})
 		if refused := redact.Vet(own).Refused; refused > 0 {
 			t.Fatalf("%d are refused of %q", refused, own)
 		}

@@ -18,6 +18,7 @@ import (
 
 	"antlion/internal/config"
 	"antlion/internal/feeds"
+	"antlion/internal/personas"
 	"antlion/internal/testkit/benchdata"
 	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
@@ -203,7 +204,7 @@ func BenchmarkRefresh(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer store.Close()
-	feed, err := feeds.Open(b.Context(), store, config.Settings{Feeds: config.Feeds{IncludePrivate: true}})
+	feed, err := feeds.Open(b.Context(), store, config.Settings{Feeds: config.Feeds{IncludePrivate: true}}, personas.Redaction())
 	if err != nil {
 		b.Fatal(err)
 	}

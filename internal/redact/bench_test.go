@@ -1,4 +1,4 @@
-package redact
+package redact_test
 
 import (
 	"math/rand/v2"

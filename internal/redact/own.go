@@ -5,18 +5,15 @@ import (
 	"net/url"
 	"slices"
 
-	"antlion/emulators/agenta"
-	"antlion/emulators/litellm"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/config"
 	"antlion/internal/sensor/decoycert"
-	"antlion/internal/sim/host/profile"
 	"antlion/storage"
 )
 
 // Own lists what would unmask the install that has this secret and these settings.
 // A sensor tells its collector, and the list does not reveal the secret.
-func Own(secret []byte, settings config.Settings) (own storage.SensorSecrets) {
+func (c Config) Own(secret []byte, settings config.Settings) (own storage.SensorSecrets) {
 	hosts := append([]string{settings.Bind}, settings.Console.Hosts...)
 	for _, listener := range []string{settings.Console.Addr, settings.Feeds.Addr} {
 		if host, _, err := net.SplitHostPort(listener); err == nil {
@@ -36,12 +33,9 @@ func Own(secret []byte, settings config.Settings) (own storage.SensorSecrets) {
 		}
 	}
 	own.Keys = slices.Concat([]string{decoycert.Name(secret)}, settings.Decoys.Keys,
-		agenta.Identifiers(secret, settings.Decoys.Apps), litellm.Identifiers(secret, settings.Decoys.Models))
+		c.Identifiers(secret, settings.Decoys))
 	for _, token := range settings.Honeytokens {
 		own.Keys = append(own.Keys, token)
-	}
-	for _, persona := range []string{"agenta", "litellm", "smolagents"} {
-		own.Keys = append(own.Keys, profile.Identifiers(persona, secret)...)
 	}
 	for _, proxy := range settings.TrustedProxies {
 		own.Proxies = append(own.Proxies, proxy.String())

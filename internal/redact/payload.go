@@ -2,13 +2,11 @@ package redact
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/worker"
 )
 
 // A State says how much of a text may be published.
@@ -101,11 +99,11 @@ func (r *Redactor) Payload(ctx context.Context, p capture.Payload) (capture.Payl
 	}
 	// Analysing what is left shows whether the code also builds a secret. It gives
 	// offsets that fit, too, and excerpts that are not cut in the middle of a secret.
-	again, err := worker.For(ctx, "redaction").Analyze(text)
-	if _, lost := errors.AsType[*worker.Loss](err); err != nil && !lost {
+	again, err := r.install.config.Analyze(ctx, text)
+	if err != nil {
 		return withhold(p), Withheld, fmt.Errorf("redact payload %.12s: %w", p.Hash, err)
 	}
-	if err != nil || again.Partial || r.Reveals(derived(again)) || r.buildsAnother(p) {
+	if again.Partial || r.Reveals(derived(again)) || r.buildsAnother(p) {
 		return withhold(p), Withheld, nil
 	}
 	p.Text = text

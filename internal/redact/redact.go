@@ -10,13 +10,24 @@ import (
 	"strings"
 	"sync"
 
+	"antlion/capture"
 	"antlion/internal/config"
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/text/honeytoken"
 	"antlion/storage"
 )
 
 // Placeholder stands where a secret was.
 const Placeholder = "[REDACTED]"
+
+// Config is what a redactor is handed of the personas and the classifier, neither of which it imports.
+type Config struct {
+	// Identifiers returns the names and ids that the personas derive from an install's secret.
+	Identifiers func(secret []byte, options config.Decoys) []string
+	// Tokens are the formats of the personas' own honeytokens.
+	Tokens []honeytoken.Format
+	// Analyze classifies text. An error says that this could not be tried.
+	Analyze func(ctx context.Context, text string) (capture.Analysis, error)
+}
 
 // A Redactor knows the names, addresses and honeytokens of one install, and of the sensors
 // that it collects from. It is safe for concurrent use.
@@ -27,7 +38,8 @@ type Redactor struct {
 }
 
 type install struct {
-	store *storage.Store
+	config Config
+	store  *storage.Store
 
 	mu        sync.RWMutex
 	secrets   secrets
@@ -38,11 +50,12 @@ type install struct {
 }
 
 // New gathers the secrets from the settings and the store.
-func New(ctx context.Context, store *storage.Store, settings config.Settings) (*Redactor, error) {
-	in := &install{store: store, tokens: tokens{mint: honeytoken.NewMint(store.Secret(), nil), issued: map[uint64]issuedToken{}}}
+func New(ctx context.Context, store *storage.Store, settings config.Settings, c Config) (*Redactor, error) {
+	mint := honeytoken.NewMint(store.Secret(), nil, c.Tokens)
+	in := &install{config: c, store: store, tokens: tokens{mint: mint, issued: map[uint64]issuedToken{}}}
 	s := &in.secrets
 	s.addSensor(settings.Name)
-	own := Own(store.Secret(), settings)
+	own := c.Own(store.Secret(), settings)
 	for _, host := range own.Hosts {
 		if network, ok := parseNetwork(host); ok {
 			s.addNetwork(network)

@@ -4,7 +4,7 @@ import (
 	"hash/crc32"
 	"strings"
 
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/text/honeytoken"
 )
 
 // Every minted token ends in shortestTokenRun letters and digits or more, and fits in longestToken.

@@ -2,11 +2,12 @@ package sensor
 
 import (
 	"antlion/internal/console"
+	"antlion/internal/personas"
 	"antlion/internal/query"
 )
 
 // QueryLanguage returns the query language as of now.
-func QueryLanguage() query.Language { return console.QueryLanguage(Personas())() }
+func QueryLanguage() query.Language { return console.QueryLanguage(personas.Names())() }
 
 // Outlets returns the console and the feeds' listener.
 func (s *station) Outlets() *Outlets { return s.outlets }

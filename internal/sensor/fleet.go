@@ -10,7 +10,7 @@ import (
 	"antlion/internal/fleet/wire"
 	"antlion/internal/ops/doctor"
 	"antlion/internal/ops/metrics"
-	"antlion/internal/redact"
+	"antlion/internal/personas"
 )
 
 // usualLag is how long an event may wait before the note tells of it. Any less, and a busy sensor would write one every second.
@@ -32,7 +32,7 @@ func (s *Sensor) prepareForwarder(ctx context.Context) (err error) {
 	if settings := s.config.Settings; settings.Fleet.URL != "" {
 		s.forwarder, err = forward.New(ctx, forward.Config{
 			Store: s.store, Fleet: settings.Fleet, Name: settings.Name, Version: s.config.Version,
-			Secrets: redact.Own(s.store.Secret(), settings), Logger: s.config.Logger,
+			Secrets: personas.Redaction().Own(s.store.Secret(), settings), Logger: s.config.Logger,
 		})
 	}
 	return err

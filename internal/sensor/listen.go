@@ -11,38 +11,14 @@ import (
 	"strconv"
 	"syscall"
 
-	"antlion/capture"
-	"antlion/emulators"
-	"antlion/emulators/agenta"
-	"antlion/emulators/litellm"
-	"antlion/emulators/smolagents"
 	"antlion/internal/config"
 )
 
-var personas = []struct {
-	name     string
-	newDecoy func(emulators.Env) capture.Decoy
-	ports    func(config.Settings) []int
-}{
-	{"litellm", litellm.New, func(s config.Settings) []int { return s.LiteLLMPorts }},
-	{"agenta", agenta.New, func(s config.Settings) []int { return s.AgentaPorts }},
-	{"smolagents", smolagents.New, func(s config.Settings) []int { return s.SmolagentsPorts }},
-}
-
-// Personas lists the names of the personas, whether on or off.
-func Personas() (names []string) {
-	for _, p := range personas {
-		names = append(names, p.name)
-	}
-	return names
-}
-
 // A Listener is a persona's open port.
 type Listener struct {
-	Persona  string
-	TLS      bool
-	socket   net.Listener
-	newDecoy func(emulators.Env) capture.Decoy
+	Persona string
+	TLS     bool
+	socket  net.Listener
 }
 
 // Addr returns where the persona listens.
@@ -82,15 +58,15 @@ func listen(ctx context.Context, settings config.Settings) ([]Listener, error) {
 	options.SetMultipathTCP(false)
 
 	var listeners []Listener
-	for _, p := range personas {
-		for _, port := range p.ports(settings) {
+	for _, p := range settings.Personas {
+		for _, port := range p.Ports {
 			addr := net.JoinHostPort(settings.Bind, strconv.Itoa(port))
 			socket, err := options.Listen(ctx, networkOf(settings.Bind), addr)
 			if err != nil {
 				closeListeners(listeners)
-				return nil, explainListen(p.name, addr, err)
+				return nil, explainListen(p.Name, addr, err)
 			}
-			listeners = append(listeners, Listener{p.name, slices.Contains(settings.TLS.Ports, port), socket, p.newDecoy})
+			listeners = append(listeners, Listener{p.Name, slices.Contains(settings.TLS.Ports, port), socket})
 		}
 	}
 	return listeners, nil

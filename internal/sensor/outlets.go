@@ -15,7 +15,7 @@ import (
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/web"
 	"antlion/internal/ops/metrics"
-	"antlion/internal/redact"
+	"antlion/internal/personas"
 	"antlion/internal/webserver"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -89,12 +89,13 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 	}
 	if c.Owner && collector == nil {
 		// The secrets are for whoever imports this folder.
-		own := storage.SensorStatus{Name: o.settings.Name, Origin: storage.SensorLocal, Secrets: redact.Own(c.Store.Secret(), o.settings)}
+		secrets := personas.Redaction().Own(c.Store.Secret(), o.settings)
+		own := storage.SensorStatus{Name: o.settings.Name, Origin: storage.SensorLocal, Secrets: secrets}
 		if err := c.Store.SaveSensorStatus(ctx, own); err != nil {
 			return err
 		}
 	}
-	if o.feed, err = open(ctx, c.Store, o.settings); err != nil {
+	if o.feed, err = open(ctx, c.Store, o.settings, personas.Redaction()); err != nil {
 		return err
 	}
 	if c.Alerts.Enabled() {

@@ -19,12 +19,9 @@ import (
 	"antlion/capture/geo"
 	"antlion/emulators"
 	"antlion/emulators/bait"
-	"antlion/internal/classify/taxonomy"
 	"antlion/internal/config"
 	"antlion/internal/fleet/forward"
-	"antlion/internal/sim/honeytoken"
-	"antlion/internal/worker"
-	"antlion/internal/worker/sandbox"
+	"antlion/internal/personas"
 )
 
 // A stop takes under five seconds: these for the requests in progress, and the rest for the last alerts.
@@ -93,7 +90,7 @@ func Open(ctx context.Context, c Config) (_ *Sensor, err error) {
 	if err := s.prepareForwarder(ctx); err != nil {
 		return nil, err
 	}
-	s.baits = bait.OpenFolder(c.Settings.Baits, Personas(), c.Logger)
+	s.baits = bait.OpenFolder(c.Settings.Baits, personas.Names(), c.Logger)
 	if err := s.prepareOutlets(ctx); err != nil {
 		return nil, err
 	}
@@ -108,27 +105,20 @@ func (s *Sensor) Listeners() []Listener { return s.listeners }
 func (s *Sensor) Run(ctx context.Context) error {
 	defer s.startBackground()()
 
-	tokens := honeytoken.NewMint(s.store.Secret(), s.config.Settings.Honeytokens)
-	count := s.outlets.metrics.CountEvents(Personas())
-	recording := capture.RecorderConfig{
-		Store:      eventStore{s.store, s.outlets.workers},
-		Sensor:     s.config.Settings.Name,
-		Logger:     s.config.Logger,
-		Locate:     s.locator(),
-		Examine:    worker.Examine,
-		FindTokens: tokens.Find,
-		Attribute:  taxonomy.Attribute,
-		Recorded: func(e *capture.Event) {
-			count(e)
-			s.noteUnfinished(e)
-			s.ticker.note(e)
-		},
-		StoreFailed: s.storeFailed,
+	settings := s.config.Settings
+	install := emulators.NewInstall(s.store.Secret(), settings.Honeytokens, s.config.Logger, personas.All...)
+	count := s.outlets.metrics.CountEvents(personas.Names())
+	recording := install.RecorderConfig(eventStore{s.store, s.outlets.workers})
+	recording.Sensor, recording.Locate, recording.StoreFailed = settings.Name, s.locator(), s.storeFailed
+	recording.Recorded = func(e *capture.Event) {
+		count(e)
+		s.noteUnfinished(e)
+		s.ticker.note(e)
 	}
 	server := &capture.Server{
 		Now:            s.config.Now,
-		TrustedProxies: s.config.Settings.TrustedProxies,
-		ReadTimeout:    s.config.Settings.ReadTimeout,
+		TrustedProxies: settings.TrustedProxies,
+		ReadTimeout:    settings.ReadTimeout,
 		Limits:         s.limits(),
 		Recorder:       capture.NewRecorder(recording),
 		Divert:         s.divertProbes(recording),
@@ -139,14 +129,9 @@ func (s *Sensor) Run(ctx context.Context) error {
 	for _, l := range s.listeners {
 		decoy, made := decoys[l.Persona]
 		if !made {
-			box := sandbox.New(l.Persona, s.store.Secret(), tokens, s.config.Logger)
-			decoy = l.newDecoy(emulators.Env{
-				Secret:  s.store.Secret(),
-				State:   reportingState{s.store.State(l.Persona), s.storeFailed},
-				Sandbox: box,
-				Bait:    s.baits.Hook(l.Persona, box),
-				Options: optionsOf(s.config.Settings.Decoys),
-			})
+			env := install.Env(l.Persona, reportingState{s.store.State(l.Persona), s.storeFailed})
+			env.Bait, env.Options = s.baits.Hook(l.Persona, env.Sandbox), emulators.Options(settings.Decoys)
+			decoy = personas.Named(l.Persona).New(env)
 			decoys[l.Persona] = decoy
 		}
 		serving.Go(func() error { return server.Serve(l.socket, s.onPort(l, decoy)) })
@@ -160,10 +145,6 @@ func (s *Sensor) Run(ctx context.Context) error {
 		s.config.Logger.Warn("stopping with requests still unanswered", "waited", shutdownTimeout)
 	}
 	return serving.Wait()
-}
-
-func optionsOf(d config.Decoys) emulators.Options {
-	return emulators.Options{Pace: d.Pace, Models: d.Models, Apps: d.Apps, Keys: d.Keys, AnyKey: d.AnyKey}
 }
 
 // startBackground starts the work beside the request path. It is stopped only

@@ -17,7 +17,7 @@ var (
 	interpreterTrees = regexp.MustCompile(
 		`^(antlion/internal/(classify|sim)|github.com/alecthomas/chroma|mvdan.cc/sh)(/|$)`)
 	// plainPackages lie in those trees, but read no text as code or prose.
-	plainPackages = regexp.MustCompile(`^antlion/internal/(classify/(audit|indicator|taxonomy)|sim/honeytoken)$`)
+	plainPackages = regexp.MustCompile(`^antlion/internal/classify/(audit|indicator|taxonomy)$`)
 )
 
 // isInterpreter reports whether a package's functions are for workers alone.
@@ -28,7 +28,6 @@ func isInterpreter(path string) bool {
 // harmless is what the rest of the program may use all the same, since it interprets nothing.
 // It is a list of what is safe, so a new use fails until someone looks.
 var harmless = []string{
-	"profile.New", "profile.Identifiers", // draw names from the install's secret
 	"jobs.IsLanguage", // looks in the table of a bait's languages, and calls none
 }
 
@@ -147,6 +146,8 @@ func (g *graph) interpreters(along ...edges) map[string]string {
 		for _, to := range next {
 			switch path := paths[from] + " > " + nameOf(to); {
 			case slices.Contains(harmless, nameOf(to)):
+			case to.Pkg().Name() == "profile" && to.Name() != "Boot" && to.Name() != "Restore":
+				// It builds an image, from the install's secret and a persona's constants.
 			case interprets(from, to):
 				found[nameOf(to)] = path
 			case paths[to] == "":

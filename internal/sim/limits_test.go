@@ -8,7 +8,6 @@ import (
 
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
-	"antlion/internal/sim/host/profile"
 )
 
 // Each of these takes the most stack that its kind of nesting can.
@@ -24,7 +23,7 @@ func TestTheDeepestNestingFitsAWorkersStack(t *testing.T) {
 		"import functools\nf = abs\nfor i in range(5000): f = functools.partial(f.__call__)\nf(1)",
 		"def f():" + strings.ReplaceAll(tries, "\n", "\n ") + "\nf()",
 	} {
-		h := profile.New("smolagents", []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
+		h := ProfileOf("smolagents", []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
 		m := &Machine{Host: h, Budget: budget.New(budget.Limits{Steps: 2e6, Bytes: 24 << 20, Depth: 8000})}
 		in := m.Python(nil)
 		in.Do(func() { in.Run(in.Compile(program, "<test>", false), in.Main.Dict, nil) })

@@ -7,7 +7,6 @@ import (
 
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
-	"antlion/internal/sim/host/profile"
 )
 
 func TestOnlyARunThatReadsNothingVaryingIsRepeatable(t *testing.T) {
@@ -18,7 +17,7 @@ func TestOnlyARunThatReadsNothingVaryingIsRepeatable(t *testing.T) {
 		"touch /tmp/a; rm /tmp/a": false, "chmod 600 /etc/passwd": false, "rm /etc/passwd": false,
 		"python3 -c 'import random; random.random()'": false, "python3 -c 'import time; time.time()'": false,
 	} {
-		h := profile.New("litellm", []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
+		h := ProfileOf("litellm", []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
 		m := &Machine{Host: h, Minor: 13, Budget: budget.New(budget.Limits{Steps: 1e6, Bytes: 8 << 20, Depth: 1000})}
 		m.Shell(command)
 		if m.Close(); m.Repeatable() != want {

@@ -7,7 +7,6 @@ import (
 
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
-	"antlion/internal/sim/host/profile"
 )
 
 func TestPythonAndShellShareDownloadsAndSettings(t *testing.T) {
@@ -20,7 +19,7 @@ print(os.system("chmod +x /tmp/x && /tmp/x"))
 print(subprocess.check_output("echo $A$HOME; pwd", shell=True, cwd="/etc", env={"A": "a b"}))
 time.sleep(5)
 `
-	h := profile.New("smolagents", []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
+	h := ProfileOf("smolagents", []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
 	h.Wrote = func(path string, _ []byte) { t.Errorf("%s was kept as evidence", path) }
 	m := &Machine{Host: h, Minor: 10, Budget: budget.New(budget.Limits{Steps: 1e6, Bytes: 8 << 20, Depth: 1000})}
 	defer m.Close()

@@ -15,7 +15,7 @@ func expectPrinted(t *testing.T, programs map[string]string) {
 	t.Helper()
 	for _, persona := range []string{"litellm", "agenta", "smolagents"} {
 		for program, want := range programs {
-			h := profile.New(persona, []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
+			h := ProfileOf(persona, []byte("test")).Boot(&host.Overlay{}, time.Unix(1e9, 0), strings.ToLower)
 			m := &Machine{Host: h, Minor: 11, Budget: budget.New(budget.Limits{Steps: 1e6, Bytes: 8 << 20, Depth: 1000})}
 			result, _ := m.Shell("python3 - <<'END'\nimport base64, os, subprocess, zipfile\n" + program + "\nEND")
 			m.Close()
@@ -79,3 +79,6 @@ func TestReconnaissanceAgreesWithTheShell(t *testing.T) {
 	}
 	expectPrinted(t, programs)
 }
+
+// ProfileOf builds a persona's container. An external test file sets it, since personas import this package.
+var ProfileOf func(persona string, secret []byte) *profile.Profile

@@ -17,7 +17,7 @@ import (
 
 // The variables by which a pool instructs its workers.
 const (
-	jobsVariable    = "ANTLION_WORKER_JOBS"
+	offersVariable  = "ANTLION_WORKER_OFFERS"
 	confineVariable = "ANTLION_WORKER_CONFINE"
 )
 
@@ -27,13 +27,17 @@ type Offering interface {
 	serve(input []byte) (answer any, err error)
 }
 
-// offered is complete, and only read, once the program is initialised.
-var offered = map[string]Offering{}
+// offered has the jobs, and offers counts the calls of Offer. Both are only read once the program is initialised.
+var (
+	offered = map[string]Offering{}
+	offers  int
+)
 
 // Offer makes jobs available. Call it last in their package's only init function.
 //
-// A worker is this same program. It starts to serve, and never reaches main, as soon
-// as it has as many jobs as its parent. So tests and other programs need do nothing.
+// A worker is this same program. It starts to serve, and never reaches main, as soon as it
+// has had as many offers as its parent. That is why only an init function will do: the main function
+// may be a test's or another module's, and knows nothing of workers.
 func Offer(jobs ...Offering) {
 	for _, job := range jobs {
 		if offered[job.Name()] != nil {
@@ -41,7 +45,7 @@ func Offer(jobs ...Offering) {
 		}
 		offered[job.Name()] = job
 	}
-	if !spawn.IsChild() || os.Getenv(jobsVariable) != strconv.Itoa(len(offered)) {
+	if offers++; !spawn.IsChild() || os.Getenv(offersVariable) != strconv.Itoa(offers) {
 		return
 	}
 	// The goroutine that initialises is tied to its thread, which would slow every switch.
@@ -56,7 +60,7 @@ func Offer(jobs ...Offering) {
 
 func childEnvironment(confined bool) []string {
 	return []string{
-		jobsVariable + "=" + strconv.Itoa(len(offered)), confineVariable + "=" + strconv.FormatBool(confined),
+		offersVariable + "=" + strconv.Itoa(offers), confineVariable + "=" + strconv.FormatBool(confined),
 		"GOMAXPROCS=1", "GOTRACEBACK=none", "MALLOC_ARENA_MAX=1",
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"antlion/internal/config"
 	"antlion/internal/feeds"
+	"antlion/internal/personas"
 	"antlion/internal/query"
 	"antlion/internal/testkit/benchdata"
 	"antlion/storage"
@@ -32,7 +33,7 @@ func BenchmarkExport(b *testing.B) {
 	defer store.Close()
 	// The made-up sources are reserved addresses, and none of the month's may have expired.
 	settings := config.Settings{Feeds: config.Feeds{IncludePrivate: true, Expiry: 365 * 24 * time.Hour}}
-	feed, err := feeds.Own(b.Context(), store, settings)
+	feed, err := feeds.Own(b.Context(), store, settings, personas.Redaction())
 	if err != nil {
 		b.Fatal(err)
 	}

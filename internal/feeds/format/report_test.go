@@ -22,6 +22,7 @@ import (
 	"antlion/internal/classify"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
+	"antlion/internal/personas"
 	"antlion/internal/query"
 	"antlion/storage"
 )
@@ -41,7 +42,7 @@ func newEvidenceRig(t *testing.T) *evidenceRig {
 	r.feed, err = feeds.Open(t.Context(), store, config.Settings{
 		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("203.0.113.200/32")},
 		Feeds:          config.Feeds{Allow: []config.Host{{Network: netip.MustParsePrefix("203.0.113.201/32")}, {Name: "friend.example.org"}}},
-	})
+	}, personas.Redaction())
 	r.check(err)
 	return r
 }

@@ -12,6 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/personas"
 	"antlion/storage"
 )
 
@@ -32,7 +33,7 @@ func (c *Collector) store(ctx context.Context, batch []delivery) (rest storage.S
 	var parts []storage.Part
 	var places []int // for each part, the number of events before it
 	for _, d := range batch {
-		switch m, err := wire.Parse(d.Subject, d.Header, d.Data); {
+		switch m, err := wire.Parse(d.Subject, d.Header, d.Data, personas.Endpoints()); {
 		case err != nil:
 			rest.Rejected = append(rest.Rejected, d.rejection(err.Error()))
 		case m.Event != nil:
@@ -71,7 +72,7 @@ func (c *Collector) addJoined(ctx context.Context, before []*capture.Event, last
 	if err != nil {
 		return err
 	}
-	e, err := wire.Join(last.Sensor, pieces)
+	e, err := wire.Join(last.Sensor, pieces, personas.Endpoints())
 	if err != nil {
 		rest.Unjoinable = append(rest.Unjoinable, last.Whole)
 		rest.Rejected = append(rest.Rejected, storage.Rejection{

@@ -16,6 +16,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/fleet"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/personas"
 	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
@@ -134,11 +135,11 @@ func (r *rig) read() (events map[uuid.UUID]*capture.Event, copies int, status wi
 		if err != nil {
 			return events, copies, status
 		}
-		m, err := wire.Parse(raw.Subject, raw.Header, raw.Data)
+		m, err := wire.Parse(raw.Subject, raw.Header, raw.Data, personas.Endpoints())
 		r.must(err)
 		if p := m.Part; p != nil && p.Index == len(parts[p.ID]) {
 			if parts[p.ID] = append(parts[p.ID], p.Data); p.Index == p.Count-1 {
-				m.Event, err = wire.Join(m.Sensor, parts[p.ID])
+				m.Event, err = wire.Join(m.Sensor, parts[p.ID], personas.Endpoints())
 				r.must(err)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/config"
 	"antlion/internal/fleet/wire"
-	"antlion/internal/redact"
+	"antlion/internal/personas"
 	"antlion/internal/text/inert"
 	"antlion/storage"
 )
@@ -151,7 +151,7 @@ func (im *importer) introduce(ctx context.Context, sensor string) error {
 	if err != nil {
 		return err
 	}
-	secrets.Keys = append(secrets.Keys, redact.Own(im.source.Secret(), config.Settings{}).Keys...)
+	secrets.Keys = append(secrets.Keys, personas.Redaction().Own(im.source.Secret(), config.Settings{}).Keys...)
 	return im.config.Store.SaveSensorStatus(ctx, storage.SensorStatus{Name: sensor, Origin: storage.SensorImported, Secrets: secrets})
 }
 
@@ -170,7 +170,7 @@ func asIfSent(e *capture.Event) (*capture.Event, error) {
 	for _, m := range messages {
 		parts = append(parts, m.Data)
 	}
-	checked, err := wire.Join(standIn, parts)
+	checked, err := wire.Join(standIn, parts, personas.Endpoints())
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,8 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify/taxonomy"
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/personas"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 	"antlion/storage"
 )
@@ -172,10 +173,7 @@ func (in *Intake) complete(a *storage.Incoming) {
 	if in.config.Locate != nil {
 		e.Geo = cmp.Or(in.config.Locate(e.Source.Addr()), e.Geo)
 	}
-	var found []string
-	for text := range e.RequestTexts() {
-		found = honeytoken.AppendCandidates(found, text, maxCandidates)
-	}
+	found := honeytoken.Candidates(e.RequestTextsExcept(personas.At(e.Endpoint).Echoes), personas.Tokens(), maxCandidates)
 	a.Candidates = slices.DeleteFunc(found, func(value string) bool {
 		return slices.Contains(e.TokensUsed, value) || slices.Contains(e.TokensIssued, value)
 	})

@@ -14,7 +14,8 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/personas"
+	"antlion/internal/text/honeytoken"
 	"antlion/storage"
 )
 
@@ -113,7 +114,7 @@ func event(sensor, source string, after time.Duration, payloads ...string) *capt
 
 func mint(sensor string) *honeytoken.Mint {
 	secret := capture.HashOf(sensor)
-	return honeytoken.NewMint(secret[:], nil)
+	return honeytoken.NewMint(secret[:], nil, personas.Tokens())
 }
 
 func leak(sensor, source string, after time.Duration, tokens ...string) *capture.Event {

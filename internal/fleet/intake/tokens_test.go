@@ -11,11 +11,10 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/internal/sim/honeytoken"
 )
 
 func TestATokenIsLinkedWhereverItHidesAndWhicheverComesFirst(t *testing.T) {
-	token := mint("a").Token(honeytoken.LiteLLMMasterKey, "thief")
+	token := mint("a").Token("LITELLM_MASTER_KEY", "thief")
 	encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
@@ -53,7 +52,7 @@ func TestATokenIsLinkedWhereverItHidesAndWhicheverComesFirst(t *testing.T) {
 
 func TestTheOrderOfArrivalLeavesNoTrace(t *testing.T) {
 	var events []*capture.Event
-	for i, name := range []string{honeytoken.AgentaAPIKey, honeytoken.LiteLLMPassword, "AWS_ACCESS_KEY_ID"} {
+	for i, name := range []string{"AGENTA_API_KEY", "UI_PASSWORD", "AWS_ACCESS_KEY_ID"} {
 		token, at := mint("a").Token(name, "thief"), time.Duration(i)*time.Hour
 		own := bearing("a", "192.0.2.1", at+time.Minute, token)
 		own.MarkTokenUse(token)

@@ -61,8 +61,7 @@ var (
 		capture.FaultSilent, capture.FaultShed, capture.FaultAfterClose, capture.FaultHandshake, capture.FaultInternal,
 		capture.FaultWorkerCrash, capture.FaultWorkerTimeout,
 	}
-	endpoints = []capture.Endpoint{"", capture.EndpointGuardrail, capture.EndpointEvaluator, capture.EndpointAgentChat, capture.EndpointProxyFlaw}
-	gapKinds  = []string{"python", "shell"}
+	gapKinds = []string{"python", "shell"}
 )
 
 func (w *event) check() error {
@@ -80,7 +79,7 @@ func (w *event) check() error {
 		atMost("method", len(w.Method), capture.MaxHead), atMost("target", len(w.Target), capture.MaxHead),
 		atMost("user_agent", len(w.UserAgent), capture.MaxHead), atMost("head", len(w.Head), maxHead), atMost("body", len(w.Body), maxBody),
 		atMost("reply_head", len(w.ReplyHead), maxReplyHead), atMost("reply_body", len(w.ReplyBody), maxReplyBody),
-		oneOf("fault", w.Fault, faults), oneOf("endpoint", w.Endpoint, endpoints),
+		oneOf("fault", w.Fault, faults),
 		each("findings", w.Findings, maxFindings, func(f capture.Finding) error {
 			return cmp.Or(matches("name", f.Name, label), matches("cve", f.CVE, cveID))
 		}),
@@ -93,6 +92,13 @@ func (w *event) check() error {
 		}),
 		w.checkPayloads(), w.checkFiles(),
 	)
+}
+
+func (w *event) checkEndpoint(known []capture.Endpoint) error {
+	if w.Endpoint == "" {
+		return nil
+	}
+	return oneOf("endpoint", w.Endpoint, known)
 }
 
 func (w *event) checkPayloads() error {

@@ -121,11 +121,11 @@ func (w *event) addEvidence(e *capture.Event) {
 	w.Truncated = w.Truncated || len(w.Payloads) < len(e.Submissions) || len(w.Files) < len(e.Files)
 }
 
-func decodeEvent(sensor string, data []byte) (*capture.Event, error) {
+func decodeEvent(sensor string, data []byte, endpoints []capture.Endpoint) (*capture.Event, error) {
 	var w event
 	err := unmarshal(data, MaxEventSize, &w, &w.Version)
 	if err == nil {
-		err = cmp.Or(w.check(), w.checkHashes())
+		err = cmp.Or(w.check(), w.checkHashes(), w.checkEndpoint(endpoints))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("event: %w", err)

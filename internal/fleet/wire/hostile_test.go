@@ -55,7 +55,7 @@ func TestABadEventIsRefusedByName(t *testing.T) {
 		{`"files":` + many("{}", maxValues), "JSON values"},
 	}
 	for _, c := range append(large, badFields...) {
-		m, err := Parse("antlion.v1.a.event", nil, []byte(goodEvent+","+c[0]+"}"))
+		m, err := Parse("antlion.v1.a.event", nil, []byte(goodEvent+","+c[0]+"}"), endpoints)
 		if err == nil || !strings.Contains(err.Error(), c[1]) || len(err.Error()) > 400 || m.Event != nil || m.Sensor != "a" {
 			t.Errorf("%.60q: got %.500v, want %q", c[0], err, c[1])
 		}
@@ -63,7 +63,7 @@ func TestABadEventIsRefusedByName(t *testing.T) {
 }
 
 func TestOnlyTheSubjectNamesTheSensorAndNoConclusionIsTaken(t *testing.T) {
-	m, err := Parse("antlion.v1.a.event", nil, []byte(goodEvent+`,"sensor":"b","verdict":"exploit","seq":4,"later":{"x":[1]}}`))
+	m, err := Parse("antlion.v1.a.event", nil, []byte(goodEvent+`,"sensor":"b","verdict":"exploit","seq":4,"later":{"x":[1]}}`), endpoints)
 	if err != nil || m.Event.Sensor != "a" || m.Event.Verdict != "" || m.Event.Seq != 0 {
 		t.Fatalf("%+v, %v", m.Event, err)
 	}
@@ -95,7 +95,7 @@ func TestBadSubjectsPartsAndStatusesAreRefused(t *testing.T) {
 		{"v1.a.status", nil, goodStatus + `,"keys":` + many(`"a"`, 513) + "}", "keys"},
 		{"v1.a.status", nil, goodStatus + `,"hosts":[""]}`, "hosts"},
 	} {
-		if _, err := Parse("antlion."+c.subject, c.header, []byte(c.data)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Parse("antlion."+c.subject, c.header, []byte(c.data), endpoints); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %v %.80q: got %v, want %q", c.subject, c.header, c.data, err, c.want)
 		}
 	}
@@ -108,7 +108,7 @@ func TestTheManualsExamplesAreValid(t *testing.T) {
 		t.Fatalf("%d examples, %v", len(examples), err)
 	}
 	for i, kind := range []string{kindEvent, kindStatus} {
-		if _, err := Parse(subject("a", kind), nil, examples[i][1]); err != nil {
+		if _, err := Parse(subject("a", kind), nil, examples[i][1], endpoints); err != nil {
 			t.Error(err)
 		}
 	}
@@ -122,8 +122,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(goodEvent + "," + c[0] + "}")
 	}
 	f.Fuzz(func(t *testing.T, data string) {
-		_, _ = Parse("antlion.v1.a.status", nil, []byte(data))
-		m, err := Parse("antlion.v1.a.event", nil, []byte(data))
+		_, _ = Parse("antlion.v1.a.status", nil, []byte(data), endpoints)
+		m, err := Parse("antlion.v1.a.event", nil, []byte(data), endpoints)
 		if err != nil {
 			return
 		}

@@ -103,7 +103,7 @@ func decodePart(header nats.Header, data []byte) (*Part, error) {
 }
 
 // Join reads an event from the data of all its parts, in order.
-func Join(sensor string, parts [][]byte) (*capture.Event, error) {
+func Join(sensor string, parts [][]byte, endpoints []capture.Endpoint) (*capture.Event, error) {
 	size := 0
 	for _, part := range parts {
 		size += len(part)
@@ -111,5 +111,5 @@ func Join(sensor string, parts [][]byte) (*capture.Event, error) {
 	if err := errors.Join(CheckName(sensor), atMost("parts together", size, MaxEventSize)); err != nil {
 		return nil, err
 	}
-	return decodeEvent(sensor, bytes.Join(parts, nil))
+	return decodeEvent(sensor, bytes.Join(parts, nil), endpoints)
 }

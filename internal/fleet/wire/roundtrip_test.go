@@ -46,7 +46,7 @@ func carry(e *capture.Event, maxPayload int) (*capture.Event, error) {
 		if size := sent.Size() - len(sent.Subject); size > maxPayload {
 			return nil, fmt.Errorf("message %d has %d bytes", i, size)
 		}
-		m, err := Parse(sent.Subject, sent.Header, sent.Data)
+		m, err := Parse(sent.Subject, sent.Header, sent.Data, endpoints)
 		if err != nil || m.Event != nil {
 			return m.Event, err
 		}
@@ -55,7 +55,7 @@ func carry(e *capture.Event, maxPayload int) (*capture.Event, error) {
 		}
 		parts = append(parts, m.Part.Data)
 	}
-	return Join(e.Sensor, parts)
+	return Join(e.Sensor, parts, endpoints)
 }
 
 // listOf is nil when it is empty, as in a recorded event.
@@ -83,7 +83,7 @@ func drawEvent(t *rapid.T) *capture.Event {
 	e.Method, e.Target, e.UserAgent = hostile(capture.MaxHead), hostile(capture.MaxHead), hostile(capture.MaxHead)
 	e.Head, e.Body, e.ReplyHead, e.ReplyBody = raw(), raw(), raw(), raw()
 	e.Status = rapid.SampledFrom([]int{0, 101, 200, 599}).Draw(t, "status")
-	e.Fault, e.Endpoint = rapid.SampledFrom(faults).Draw(t, "fault"), rapid.SampledFrom(endpoints).Draw(t, "endpoint")
+	e.Fault, e.Endpoint = rapid.SampledFrom(faults).Draw(t, "fault"), rapid.SampledFrom(append(endpoints, "")).Draw(t, "endpoint")
 	e.Truncated, e.Unrouted = rapid.Bool().Draw(t, "truncated"), rapid.Bool().Draw(t, "unrouted")
 	if e.Source, e.Peer = address(), address(); rapid.Bool().Draw(t, "more") {
 		e.Local, e.Claimed, e.JA4 = address(), address().Addr(), "t13d1516h2_8daaf6152771_02713d6af862"
@@ -169,9 +169,11 @@ func TestAStatusArrivesOrSaysWhatItLeftOut(t *testing.T) {
 		}
 		want := s
 		want.Keys = s.Keys[:len(s.Keys)-leftOut]
-		m, err := Parse(sent.Subject, sent.Header, sent.Data)
+		m, err := Parse(sent.Subject, sent.Header, sent.Data, endpoints)
 		if err != nil || !reflect.DeepEqual(m.Status, &want) || len(sent.Data) > maxPayload || (leftOut > 0) != (maxPayload == MinPayload) {
 			t.Errorf("at %d: %+v, %d left out, %v", maxPayload, m.Status, leftOut, err)
 		}
 	}
 }
+
+var endpoints = []capture.Endpoint{capture.EndpointGuardrail, capture.EndpointEvaluator, capture.EndpointAgentChat}

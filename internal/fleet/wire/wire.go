@@ -1,7 +1,8 @@
 // Package wire is the format of a fleet's messages, as docs/fleet-format.md describes it.
 //
 // A sensor calls [Encode] and [EncodeStatus]. A collector calls [Parse] and [Join],
-// which take the sensor to be hostile: what they return is within every bound.
+// which take the sensor to be hostile: what they return is within every bound,
+// and has none but the endpoints that they are given.
 package wire
 
 import (
@@ -54,7 +55,7 @@ func CheckName(name string) error {
 func subject(sensor, kind string) string { return prefix + sensor + "." + kind }
 
 // Parse reads one message. After an error, Sensor is still set if the subject names one.
-func Parse(subject string, header nats.Header, data []byte) (m Message, err error) {
+func Parse(subject string, header nats.Header, data []byte, endpoints []capture.Endpoint) (m Message, err error) {
 	tokens := strings.SplitN(subject, ".", 4)
 	if len(tokens) != 4 || tokens[0] != "antlion" {
 		return m, fmt.Errorf("the subject %.80q is not %sSENSOR.KIND", subject, prefix)
@@ -67,7 +68,7 @@ func Parse(subject string, header nats.Header, data []byte) (m Message, err erro
 	case !strings.HasPrefix(subject, prefix):
 		err = fmt.Errorf("unknown format version %.20q: this release reads version %d", tokens[1], Version)
 	case kind == kindEvent:
-		m.Event, err = decodeEvent(m.Sensor, data)
+		m.Event, err = decodeEvent(m.Sensor, data, endpoints)
 	case kind == kindPart:
 		m.Part, err = decodePart(header, data)
 	case kind == kindStatus:

@@ -4,39 +4,33 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/netip"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 )
-
-// history is how far back the traffic goes.
-const history = 21 * 24 * time.Hour
 
 // Traffic is the made-up past of one sensor, which must take its time from
 // [Traffic.Now] and trust loopback as a proxy.
 type Traffic struct {
 	// past is the time of the request being sent, or zero once the present is reached.
-	past   atomic.Int64
-	random *rand.Rand
-	end    time.Time
-	urls   map[string]string
-	client *http.Client
-	// stolen is the last master key that a visitor took.
-	stolen string
-	err    error
+	past    atomic.Int64
+	random  *rand.Rand
+	urls    map[string]string
+	client  *http.Client
+	targets []Target
+	err     error
 }
 
 // New returns traffic that is the same on every run, apart from its dates.
-func New() *Traffic {
+func New(targets []Target) *Traffic {
 	// The transport has no proxy, so nothing can leave the machine.
-	return &Traffic{random: rand.New(rand.NewPCG(27952, 40217)), client: &http.Client{Transport: &http.Transport{}}}
+	client := &http.Client{Transport: &http.Transport{}}
+	return &Traffic{random: rand.New(rand.NewPCG(27952, 40217)), client: client, targets: targets}
 }
 
 // Now is the sensor's clock.
@@ -51,66 +45,28 @@ func (t *Traffic) Now() time.Time {
 func (t *Traffic) Send(ctx context.Context, urls map[string]string) error {
 	defer t.client.CloseIdleConnections()
 	defer t.past.Store(0)
-	t.urls, t.end = urls, time.Now()
+	t.urls = urls
 
-	type appointment struct {
-		ago  time.Duration
-		play func(*visitor)
-		from netip.Addr
-	}
-	var diary []appointment
-	for _, c := range campaigns {
-		for range c.visits {
-			ago := c.until + time.Duration(t.random.Int64N(int64(c.since-c.until)))
-			diary = append(diary, appointment{ago, c.play, t.address(c.networks)})
+	var diary []*Visitor
+	now := time.Now()
+	for _, target := range append([]Target{{Campaigns: scans}}, t.targets...) {
+		stolen := new(string)
+		for _, c := range target.Campaigns {
+			since, until := cmp.Or(c.Since, history), cmp.Or(c.Until, recently)
+			for range c.Visits {
+				at := now.Add(-until - time.Duration(t.random.Int64N(int64(since-until))))
+				diary = append(diary, &Visitor{
+					Stolen: stolen, traffic: t, ctx: ctx, play: c.Play,
+					persona: target.Name, addr: t.address(c.Networks), at: at,
+				})
+			}
 		}
 	}
-	slices.SortFunc(diary, func(a, b appointment) int { return int((b.ago - a.ago) / time.Second) })
-	for _, a := range diary {
-		if a.play(&visitor{Traffic: t, ctx: ctx, addr: a.from, at: t.end.Add(-a.ago)}); t.err != nil {
+	slices.SortFunc(diary, func(a, b *Visitor) int { return a.at.Compare(b.at) })
+	for _, v := range diary {
+		if v.play(v); t.err != nil {
 			return fmt.Errorf("send the made-up traffic: %w", t.err)
 		}
 	}
 	return nil
 }
-
-// A visitor sends one visit's requests, a few seconds apart.
-type visitor struct {
-	*Traffic
-	ctx   context.Context
-	addr  netip.Addr
-	at    time.Time
-	agent string
-}
-
-// send returns the reply's header and body. Headers are written "Name: value".
-func (v *visitor) send(persona, request, body string, headers ...string) (http.Header, string) {
-	v.at = v.at.Add(time.Duration(300+v.random.IntN(9000)) * time.Millisecond)
-	v.past.Store(v.at.UnixNano())
-	method, path, _ := strings.Cut(request, " ")
-	req, err := http.NewRequestWithContext(v.ctx, method, v.urls[persona]+path, strings.NewReader(body))
-	if err != nil {
-		v.err = err
-		return nil, ""
-	}
-	req.Host = "demo.example"
-	req.Header.Set("User-Agent", v.agent)
-	req.Header.Set("X-Forwarded-For", v.addr.String())
-	if body != "" {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	for _, h := range headers {
-		name, value, _ := strings.Cut(h, ": ")
-		req.Header.Set(name, value)
-	}
-	resp, err := v.client.Do(req)
-	if err != nil {
-		v.err = err
-		return nil, ""
-	}
-	defer resp.Body.Close()
-	reply, _ := io.ReadAll(resp.Body) // the request is stored whatever becomes of its reply
-	return resp.Header, string(reply)
-}
-
-func (t *Traffic) pick(choices ...string) string { return choices[t.random.IntN(len(choices))] }

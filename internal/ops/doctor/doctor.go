@@ -49,7 +49,7 @@ const (
 
 // Examine checks the sensor in dir. With testAlert, the sensor first sends a message in each channel.
 // An error means that the checks could not be made.
-func Examine(ctx context.Context, dir string, testAlert bool) ([]Check, error) {
+func Examine(ctx context.Context, dir string, signatureOf func(persona string) Signature, testAlert bool) ([]Check, error) {
 	store, err := storage.OpenReadOnly(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -64,10 +64,10 @@ func Examine(ctx context.Context, dir string, testAlert bool) ([]Check, error) {
 	checks := []Check{{"sensor", OK, fmt.Sprintf("process %d, running since %s", note.PID, note.Started.Format(time.RFC3339)), ""}}
 	key := newSealKey(store.Secret(), note.Run)
 	for _, port := range note.Decoys {
-		checks = append(checks, checkDecoy(ctx, store, key, port)...)
+		checks = append(checks, checkDecoy(ctx, store, key, port, signatureOf(port.Persona))...)
 	}
 	if testAlert && len(note.Channels) > 0 && len(note.Decoys) > 0 {
-		checks = append(checks, sendTestAlert(ctx, dir, key, note)...)
+		checks = append(checks, sendTestAlert(ctx, dir, key, note, signatureOf(note.Decoys[0].Persona))...)
 	}
 	if fresh, err := ReadNote(dir); err == nil {
 		note = fresh
@@ -93,20 +93,20 @@ func Examine(ctx context.Context, dir string, testAlert bool) ([]Check, error) {
 	return append(checks, checkBind(note.Decoys), checkSources(only)), ctx.Err()
 }
 
-func checkDecoy(ctx context.Context, store *storage.Store, key sealKey, port Port) []Check {
-	want, where := signatures[port.Persona], port.Addr.String()
+func checkDecoy(ctx context.Context, store *storage.Store, key sealKey, port Port, want Signature) []Check {
+	where := port.Addr.String()
 	if port.TLS {
 		where += " (TLS)"
 	}
-	id, r, err := key.probe(ctx, port, want.path)
-	answer := Check{port.Persona, OK, fmt.Sprintf("%s answers as %s", where, want.product), ""}
+	id, r, err := key.probe(ctx, port, want.Path)
+	answer := Check{port.Persona, OK, fmt.Sprintf("%s answers as %s", where, want.Product), ""}
 	switch {
 	case err != nil:
 		return []Check{{port.Persona, Fail, fmt.Sprintf("%s does not answer: %v", where, err), fixPort}}
 	case r.status == http.StatusInternalServerError:
 		answer = Check{port.Persona, Fail, where + " answers with status 500, as it does when it cannot store a request", fixStore}
-	case r.status != http.StatusOK || !bytes.Contains(r.body, []byte(want.reply)):
-		answer = Check{port.Persona, Fail, fmt.Sprintf("%s answers %s with status %d, and not as %s does", where, want.path, r.status, want.product),
+	case r.status != http.StatusOK || !bytes.Contains(r.body, []byte(want.Reply)):
+		answer = Check{port.Persona, Fail, fmt.Sprintf("%s answers %s with status %d, and not as %s does", where, want.Path, r.status, want.Product),
 			"Remove any bait that takes over this path, and check that nothing redirects the port."}
 	}
 	stored := Check{"capture", OK, "the probe to " + where + " was stored and classified as an exploit", ""}
@@ -123,9 +123,8 @@ func checkDecoy(ctx context.Context, store *storage.Store, key sealKey, port Por
 }
 
 // sendTestAlert waits until each channel has made an attempt. How that went is then in the note.
-func sendTestAlert(ctx context.Context, dir string, key sealKey, before Note) []Check {
-	port := before.Decoys[0]
-	if _, _, err := key.probe(ctx, port, signatures[port.Persona].path+alertQuery); err != nil {
+func sendTestAlert(ctx context.Context, dir string, key sealKey, before Note, first Signature) []Check {
+	if _, _, err := key.probe(ctx, before.Decoys[0], first.Path+alertQuery); err != nil {
 		return []Check{{"test-alert", Fail, "cannot ask the sensor for one: " + err.Error(), fixPort}}
 	}
 	for deadline := time.Now().Add(alertTimeout); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(notePoll) {

@@ -23,12 +23,8 @@ const (
 	alertQuery = "?notify"
 )
 
-// signatures has, for each persona, a route that changes nothing and what the real product says there.
-var signatures = map[string]struct{ product, path, reply string }{
-	"litellm":    {"LiteLLM", "/health/liveliness", `"I'm alive!"`},
-	"agenta":     {"Agenta", "/api/health", `{"status":"ok"}`},
-	"smolagents": {"a smolagents Gradio app", "/config", `"components"`},
-}
+// A Signature is a path of a persona that changes nothing, and a part of what the real product says there.
+type Signature struct{ Product, Path, Reply string }
 
 // WantsAlert reports whether an admitted probe asks for a test alert.
 func WantsAlert(head []byte) bool { return bytes.Contains(head, []byte(alertQuery+" ")) }

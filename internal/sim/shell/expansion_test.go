@@ -15,7 +15,7 @@ func TestPWDAndIFSArePaidForLikeOtherVariables(t *testing.T) {
 		"IFS='((((((((IFS))))))))'; echo $((IFS))",
 		"PWD='" + strings.Repeat("a ", 1000) + "'; : " + strings.Repeat("$PWD ", 200),
 	} {
-		if seen := transcribe(scriptDebian, script); seen.exceeded == "" {
+		if seen := transcribe(Debian, script); seen.exceeded == "" {
 			t.Errorf("%.40s stayed within the budget", script)
 		}
 	}
@@ -27,12 +27,12 @@ func TestArithmeticBuiltByExpansionIsBounded(t *testing.T) {
 		"echo $(( ${a//x/(((} ))", "echo $(( 1 + -${b@E} ))", "(( ${b@E} ))", `let "${b@E}"`, "echo ${a:${b@E}}", "echo ${a:1+${b@E}}",
 		"v=(1); echo ${v[${b@E}]}", "v[${b@E}]=1", "echo $(( $p$q ))", "[[ ${b@E} -eq 1 ]]",
 	} {
-		if seen := transcribe(scriptDebian, inShell("bash", setup+use)); seen.exceeded != budget.Depth {
+		if seen := transcribe(Debian, inShell("bash", setup+use)); seen.exceeded != budget.Depth {
 			t.Errorf("%s: exceeded %q, printed %.80q", use, seen.exceeded, seen.printed)
 		}
 	}
 	const ordinary = `n=1,200; v=(4 5); declare -A m; m[k1]=7; for i in 0 1; do echo $(( ${n//,/} + ${v[${i}]} + ${u:-1}$i )); done; echo ${m[k$i]} $((v[${i}]++))`
-	if got := transcribe(scriptDebian, inShell("bash", ordinary)).printed; got != "1214\n1216\n7 5\n" {
+	if got := transcribe(Debian, inShell("bash", ordinary)).printed; got != "1214\n1216\n7 5\n" {
 		t.Errorf("ordinary arithmetic printed %q", got)
 	}
 }
@@ -44,7 +44,7 @@ func TestRedirectedOutputOutlivesTheBudget(t *testing.T) {
 		"exec > f; yes",
 		"(echo a; while :; do :; done) > f &",
 	} {
-		if seen := transcribe(scriptDebian, script); !slices.Equal(seen.evidence, []string{"/tmp/f"}) {
+		if seen := transcribe(Debian, script); !slices.Equal(seen.evidence, []string{"/tmp/f"}) {
 			t.Errorf("%s left %q", script, seen.evidence)
 		}
 	}
@@ -57,7 +57,7 @@ func TestEveryRegularExpressionIsPaidFor(t *testing.T) {
 	} {
 		for _, use := range []string{`[[ a =~ $r ]]`, `pgrep "$r"`, `echo a | grep -E "$r"`,
 			`echo a | sed -E "s/$r//"`} {
-			if seen := transcribe(scriptDebian, inShell("bash", setup+use)); seen.exceeded == "" {
+			if seen := transcribe(Debian, inShell("bash", setup+use)); seen.exceeded == "" {
 				t.Errorf("%s in %s stayed within the budget", name, use)
 			}
 		}
@@ -65,7 +65,7 @@ func TestEveryRegularExpressionIsPaidFor(t *testing.T) {
 }
 
 func TestNestedSubstitutionEndsAndTheShellGoesOn(t *testing.T) {
-	if seen := transcribe(scriptDebian, "f(){ echo $(f); }; f & f & echo on"); seen.printed != "on\n" {
+	if seen := transcribe(Debian, "f(){ echo $(f); }; f & f & echo on"); seen.printed != "on\n" {
 		t.Errorf("printed %.80q, exceeded %q", seen.printed, seen.exceeded)
 	}
 }
@@ -76,7 +76,7 @@ func TestSubstitutionAtTheBottomOfAnExpressionFitsTheStack(t *testing.T) {
 		"$(($(f)" + strings.Repeat("+1", 1500) + "))",
 		strings.Repeat("${a:-", 60) + "$(f)" + strings.Repeat("}", 60),
 	} {
-		if seen := transcribe(scriptDebian, "f(){ : "+word+"; }; f"); seen.exceeded != budget.Depth {
+		if seen := transcribe(Debian, "f(){ : "+word+"; }; f"); seen.exceeded != budget.Depth {
 			t.Errorf("%.20s ran out of %q", word, seen.exceeded)
 		}
 	}

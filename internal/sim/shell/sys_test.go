@@ -10,15 +10,20 @@ import (
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
-	"antlion/internal/sim/host/profile"
 	"antlion/internal/sim/shell"
+	"antlion/internal/testkit/hosttest"
 )
+
+func init() {
+	shell.Debian = hosttest.Profile("smolagents", []byte("test"))
+	shell.BusyBox = hosttest.Profile("litellm", []byte("test"))
+}
 
 // askSystem runs a command line in a persona's container, whose tokens are their own names in lower case.
 func askSystem(persona, command string) (printed string, effects []effect.Effect) {
 	now := time.Date(2026, time.May, 4, 12, 0, 0, 0, time.UTC)
 	result := shell.Run(shell.Config{
-		Host:   profile.New(persona, []byte("one")).Boot(&host.Overlay{}, now, strings.ToLower),
+		Host:   hosttest.Profile(persona, []byte("one")).Boot(&host.Overlay{}, now, strings.ToLower),
 		Budget: budget.New(budget.Limits{Steps: 2_000_000, Bytes: 24 << 20, Depth: 1000}),
 		Cause:  func(e effect.Effect) { effects = append(effects, e) },
 		Gap:    func(string) {},

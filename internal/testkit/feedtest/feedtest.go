@@ -15,6 +15,7 @@ import (
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
+	"antlion/internal/personas"
 	"antlion/storage"
 )
 
@@ -68,7 +69,7 @@ func (r *Rig) Restart(options ...Option) {
 	r.tb.Helper()
 	var err error
 	r.Settings = r.settings(options)
-	r.Feed, err = feeds.Own(r.tb.Context(), r.Store, r.Settings)
+	r.Feed, err = feeds.Own(r.tb.Context(), r.Store, r.Settings, personas.Redaction())
 	r.must(err)
 	r.Feed.Now = r.Now
 }
@@ -79,7 +80,7 @@ func (r *Rig) Beside(options ...Option) *feeds.Feed {
 	store, err := storage.OpenForUpkeep(r.tb.Context(), r.Dir)
 	r.must(err)
 	r.tb.Cleanup(func() { _ = store.Close() })
-	feed, err := feeds.Open(r.tb.Context(), store, r.settings(options))
+	feed, err := feeds.Open(r.tb.Context(), store, r.settings(options), personas.Redaction())
 	r.must(err)
 	feed.Now = r.Now
 	return feed

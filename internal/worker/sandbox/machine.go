@@ -39,7 +39,7 @@ type disk struct {
 func (s setting) use(run func(*sim.Machine)) (o outcome) {
 	container, built := profiles.Get(string(s.Draws))
 	if !built {
-		container = worker.Unpack[profile.Draws](s.Draws).Rebuild(s.Persona)
+		container = worker.Unpack[profile.Draws](s.Draws).Rebuild(containers[s.Persona])
 		profiles.Add(string(s.Draws), container)
 	}
 	kept := worker.Unpack[disk](s.Disk)

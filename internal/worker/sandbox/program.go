@@ -13,7 +13,7 @@ import (
 	"antlion/internal/worker"
 )
 
-// A Program is a job that is given its visitor's machine. Pass it to [worker.Offer].
+// A Program is a job that is given its visitor's machine. Pass it to [Offer].
 type Program[In, Out any] struct {
 	worker.Offering
 	job *worker.Job[order[In], report[Out]]

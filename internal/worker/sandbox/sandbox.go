@@ -8,8 +8,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"antlion/capture"
-	"antlion/internal/sim/honeytoken"
 	"antlion/internal/sim/host/profile"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 )
 
@@ -30,9 +30,18 @@ type Sandbox struct {
 	log    *slog.Logger
 }
 
-// New returns the named persona's sandbox.
+// containers are the personas' own, by name. Like jobs, they are complete once the program is initialised.
+var containers = map[string]profile.Container{}
+
+// Offer is [worker.Offer] for a persona, whose container a worker needs too.
+func Offer(persona string, container profile.Container, jobs ...worker.Offering) {
+	containers[persona] = container
+	worker.Offer(jobs...)
+}
+
+// New returns the named persona's sandbox. One that was not offered has a plain container.
 func New(persona string, secret []byte, tokens *honeytoken.Mint, log *slog.Logger) *Sandbox {
-	draws := worker.Pack(profile.New(persona, secret).Draws)
+	draws := worker.Pack(profile.New(persona, containers[persona], secret).Draws)
 	minted, _ := lru.New[string, map[string]string](maxMinted) // fails only for a size below 1
 	return &Sandbox{
 		Tokens: tokens, persona: persona, draws: draws, disks: newDisks(), memo: newMemo(), minted: minted, log: log,

@@ -10,9 +10,9 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/sim"
-	"antlion/internal/sim/honeytoken"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 )
 
@@ -54,11 +54,21 @@ func TestEmptyFilesAndSharedOpeningsCostNoEvidence(t *testing.T) {
 
 var (
 	secret = []byte("the secret of this install")
-	mint   = honeytoken.NewMint(secret, nil)
+	mint   = honeytoken.NewMint(secret, nil, nil)
 )
 
+func testContainer(b *profile.Builder) {
+	b.Debian(profile.Bookworm, 12)
+	b.InstallPython("/usr/local", 12, "")
+	b.Folders(0o755, "/tmp/cache")
+	b.Setenv("HF_TOKEN=«HF_TOKEN»")
+	b.StartPython("/main.py", []string{"main.py"}, host.Process{PID: 1, Name: "python"})
+}
+
+func init() { Offer("test", testContainer) }
+
 func settingFor(owner string) setting {
-	s := New("smolagents", secret, mint, nil)
+	s := New("test", secret, mint, nil)
 	return setting{Persona: s.persona, Draws: s.draws, Now: time.Now(), Tokens: mint.Tokens(owner)}
 }
 
@@ -89,7 +99,7 @@ func TestAWorkerIsNotGivenTheSecret(t *testing.T) {
 	if bytes.Contains(worker.Pack(s), secret) {
 		t.Error("the setting holds the install's secret")
 	}
-	direct := profile.New("smolagents", secret).Boot(&host.Overlay{}, s.Now, strings.ToLower)
+	direct := profile.New("test", testContainer, secret).Boot(&host.Overlay{}, s.Now, strings.ToLower)
 	if name, _ := s.shell("hostname"); name != direct.Name+"\n" {
 		t.Errorf("the worker's host is %q, and the install's %q", name, direct.Name)
 	}
@@ -97,7 +107,7 @@ func TestAWorkerIsNotGivenTheSecret(t *testing.T) {
 
 func TestADiskKeepsEveryKindOfChange(t *testing.T) {
 	const change = "cd /tmp; mkdir d; echo one >d/a; ln -s d/a l; chmod 600 d/a; " +
-		"rmdir gradio; cp /proc/self/environ env; "
+		"rmdir cache; cp /proc/self/environ env; "
 	const look = "ls -l --full-time /tmp /tmp/d; cat /tmp/l /tmp/env"
 	s := settingFor("a")
 	want, _ := s.shell(change + look)

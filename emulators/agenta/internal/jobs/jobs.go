@@ -23,8 +23,6 @@ var (
 	}, nil)
 )
 
-func init() { worker.Offer(RunCode, RunSimple, ProbeJinja) }
-
 func answerCode(m *sim.Machine, body []byte) []byte {
 	request := fastapi.FieldsOf(body)
 	switch score, ok := runCode(m, request.Object("settings").Text("code"), request.Object("inputs")); {

@@ -43,6 +43,7 @@ var Run = sandbox.NewProgram("run bait", func(m *sim.Machine, c Code) Outcome {
 	return nil
 })
 
+// A worker never reaches main, so this cannot wait for it.
 func init() { worker.Offer(Run) }
 
 // Clip makes text fit for a placeholder.

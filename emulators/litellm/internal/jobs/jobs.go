@@ -39,7 +39,3 @@ var (
 	// Reply is the scripted model.
 	Reply = worker.NewJob("reply to prompt", replyTo, checkReply)
 )
-
-func init() {
-	worker.Offer(TestGuardrail, RunGuardrails, RenderPrompt, StartProcess, AttacksTemplate, ReadKey, Reply)
-}

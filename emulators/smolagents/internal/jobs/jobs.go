@@ -6,7 +6,6 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/sim"
-	"antlion/internal/worker"
 	"antlion/internal/worker/sandbox"
 )
 
@@ -16,8 +15,6 @@ var (
 	// SaveUploads puts files where the visitor's code will look for them, and counts those that fitted.
 	SaveUploads = sandbox.NewProgram("save uploads", saveUploads, nil)
 )
-
-func init() { worker.Offer(RunAgent, SaveUploads) }
 
 func saveUploads(m *sim.Machine, files []capture.File) (saved int) {
 	m.Host.Wrote = nil // they are evidence already

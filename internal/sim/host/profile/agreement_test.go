@@ -5,15 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"antlion/internal/personas"
 	"antlion/internal/sim"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
-	"antlion/internal/sim/host/profile"
+	"antlion/internal/testkit/hosttest"
 )
 
 func machine(t *testing.T, persona string) *sim.Machine {
-	p := profile.New(persona, []byte("one"))
+	p := hosttest.Profile(persona, []byte("one"))
 	m := &sim.Machine{
 		Host: p.Boot(&host.Overlay{}, noon, tokensOf("alice")), Minor: p.Python,
 		Budget: budget.New(budget.Limits{Steps: 20_000_000, Bytes: 240 << 20, Depth: 8000}),
@@ -33,7 +34,7 @@ func evaluate(t *testing.T, m *sim.Machine, expression string) string {
 }
 
 func TestPythonAndTheShellAgree(t *testing.T) {
-	for _, persona := range personas {
+	for _, persona := range personas.Names() {
 		m := machine(t, persona)
 		for command, expression := range map[string]string{
 			"pwd":                       "os.getcwd()",

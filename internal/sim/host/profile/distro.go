@@ -10,24 +10,25 @@ import (
 	"antlion/internal/sim/python"
 )
 
-const standardPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+// StandardPath is Debian's PATH for root.
+const StandardPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // addSkeleton adds the folders that every distribution has.
-func (b *builder) addSkeleton() {
-	b.folders(0o755, `/ /etc /etc/profile.d /etc/ssl/certs /home /opt /run /usr/bin /usr/lib /usr/local/bin /usr/local/lib
+func (b *Builder) addSkeleton() {
+	b.Folders(0o755, `/ /etc /etc/profile.d /etc/ssl/certs /home /opt /run /usr/bin /usr/lib /usr/local/bin /usr/local/lib
 		/usr/share /var/cache /var/lib /var/log /var/mail /var/spool`)
-	b.folders(0o700, "/root")
-	b.folders(fs.ModeSticky|0o777, "/tmp /var/tmp /run/lock")
-	b.link("/var/run", "/run")
-	b.link("/etc/os-release", "../usr/lib/os-release")
-	b.file("/etc/profile", 0o644, "export PATH=\""+standardPath+"\"\n\nfor script in /etc/profile.d/*.sh; do\n"+
+	b.Folders(0o700, "/root")
+	b.Folders(fs.ModeSticky|0o777, "/tmp /var/tmp /run/lock")
+	b.Link("/var/run", "/run")
+	b.Link("/etc/os-release", "../usr/lib/os-release")
+	b.File("/etc/profile", 0o644, "export PATH=\""+StandardPath+"\"\n\nfor script in /etc/profile.d/*.sh; do\n"+
 		"  [ -r \"$script\" ] && . \"$script\"\ndone\nunset script\n")
-	b.file("/etc/shells", 0o644, "# /etc/shells: valid login shells\n/bin/sh\n/bin/bash\n")
-	b.file("/etc/nsswitch.conf", 0o644, "passwd:         files\ngroup:          files\nshadow:         files\n\nhosts:          files dns\n")
+	b.File("/etc/shells", 0o644, "# /etc/shells: valid login shells\n/bin/sh\n/bin/bash\n")
+	b.File("/etc/nsswitch.conf", 0o644, "passwd:         files\ngroup:          files\nshadow:         files\n\nhosts:          files dns\n")
 }
 
 // addAccounts writes passwd, shadow and group. groups is a list of name:gid:members.
-func (b *builder) addAccounts(passwd, groups string) {
+func (b *Builder) addAccounts(passwd, groups string) {
 	if u := b.User; u.UID != 0 {
 		passwd += fmt.Sprintf("%s:x:%d:%d::%s:%s\n", u.Name, u.UID, u.GID, u.Home, u.Shell)
 		groups += fmt.Sprintf(" %s:%d:", u.Name, u.GID)
@@ -40,9 +41,9 @@ func (b *builder) addAccounts(passwd, groups string) {
 	for entry := range strings.FieldsSeq(groups) {
 		group.WriteString(strings.Replace(entry, ":", ":x:", 1) + "\n")
 	}
-	b.file("/etc/passwd", 0o644, passwd)
-	b.file("/etc/group", 0o644, group.String())
-	b.file("/etc/shadow", 0o640, shadow.String())
+	b.File("/etc/passwd", 0o644, passwd)
+	b.File("/etc/group", 0o644, group.String())
+	b.File("/etc/shadow", 0o640, shadow.String())
 }
 
 const (
@@ -68,7 +69,7 @@ _apt:x:100:65534::/nonexistent:/usr/sbin/nologin
 	debianGroups = `root:0: daemon:1: bin:2: sys:3: adm:4: tty:5: disk:6: lp:7: mail:8: news:9: uucp:10: man:12: proxy:13: kmem:15:
 		dialout:20: fax:21: voice:22: cdrom:24: floppy:25: tape:26: sudo:27: audio:29: dip:30: www-data:33: backup:34: operator:37:
 		list:38: irc:39: src:40: shadow:42: utmp:43: video:44: sasl:45: plugdev:46: staff:50: games:60: users:100: nogroup:65534:`
-	debianRelease = `PRETTY_NAME="Debian GNU/Linux %[1]d (%[2]s)"
+	debianOSRelease = `PRETTY_NAME="Debian GNU/Linux %[1]d (%[2]s)"
 NAME="Debian GNU/Linux"
 VERSION_ID="%[1]d"
 VERSION="%[1]d (%[2]s)"
@@ -80,55 +81,57 @@ BUG_REPORT_URL="https://bugs.debian.org/"
 `
 )
 
-// A debian is a release of Debian.
-type debian struct {
+// A DebianRelease is a base for [Builder.Debian].
+type DebianRelease struct {
 	major          int
 	codename, libc string
 	// mergedUsr says that /bin, /sbin and /lib are links into /usr.
 	mergedUsr bool
 }
 
+// Debian 11 and 12.
 var (
-	bullseye = debian{major: 11, codename: "bullseye", libc: "2.31"}
-	bookworm = debian{major: 12, codename: "bookworm", libc: "2.36", mergedUsr: true}
+	Bullseye = DebianRelease{major: 11, codename: "bullseye", libc: "2.31"}
+	Bookworm = DebianRelease{major: 12, codename: "bookworm", libc: "2.36", mergedUsr: true}
 )
 
-// debian lays down the official Python image's base, with procps.
-func (b *builder) debian(release debian, minor int) {
-	b.layer(2025, time.May, 20)
+// Debian lays down the official Python image's base, with procps.
+func (b *Builder) Debian(release DebianRelease, minor int) {
+	b.Layer(2025, time.May, 20)
 	b.addSkeleton()
-	b.folders(0o755, "/boot /media /mnt /srv /etc/apt /etc/cron.d /etc/cron.daily /usr/include /usr/local/sbin /usr/src /var/backups /var/lib/dpkg")
+	b.Folders(0o755, "/boot /media /mnt /srv /etc/apt /etc/cron.d /etc/cron.daily /usr/include /usr/local/sbin /usr/src /var/backups /var/lib/dpkg")
 	bin := "/bin"
 	for _, folder := range []string{"bin", "sbin", "lib", "lib64"} {
 		if release.mergedUsr {
 			bin = "/usr/bin"
-			b.folders(0o755, "/usr/"+folder)
-			b.link("/"+folder, "usr/"+folder)
+			b.Folders(0o755, "/usr/"+folder)
+			b.Link("/"+folder, "usr/"+folder)
 		} else {
-			b.folders(0o755, "/"+folder)
+			b.Folders(0o755, "/"+folder)
 		}
 	}
-	b.programs(bin, coreBin+" bash dash dir findmnt kill lsblk ps vdir")
-	b.link(bin+"/sh", "dash")
-	b.programs("/usr/bin", strings.Join([]string{coreUsrBin, glibcPrograms, debianPrograms, procpsPrograms}, " "))
-	b.programs("/usr/sbin", "adduser chpasswd groupadd nologin service useradd userdel usermod")
+	b.Programs(bin, coreBin+" bash dash dir findmnt kill lsblk ps vdir")
+	b.Link(bin+"/sh", "dash")
+	b.Programs("/usr/bin", strings.Join([]string{coreUsrBin, glibcPrograms, debianPrograms, procpsPrograms}, " "))
+	b.Programs("/usr/sbin", "adduser chpasswd groupadd nologin service useradd userdel usermod")
 	b.System.Libc = release.libc
 
 	b.addAccounts(debianPasswd, debianGroups)
-	b.file("/usr/lib/os-release", 0o644, fmt.Sprintf(debianRelease, release.major, release.codename))
-	b.file("/etc/debian_version", 0o644, fmt.Sprintf("%d.11\n", release.major))
-	b.file("/etc/issue", 0o644, fmt.Sprintf("Debian GNU/Linux %d \\n \\l\n\n", release.major))
-	b.file("/etc/timezone", 0o644, "Etc/UTC\n")
-	b.file("/etc/fstab", 0o644, "# UNCONFIGURED FSTAB FOR BASE SYSTEM\n")
-	b.file("/etc/bash.bashrc", 0o644, "[ -z \"$PS1\" ] && return\n\nshopt -s checkwinsize\nPS1='\\u@\\h:\\w\\$ '\n")
-	b.addStartupFiles("/root")
-	b.setenv("PATH=/usr/local/bin:" + standardPath + "\nHOSTNAME=" + b.Name + "\nLANG=C.UTF-8\nPYTHON_VERSION=" + python.ReleaseOf(minor).String())
-	b.layer(2025, time.June, 4)
+	b.File("/usr/lib/os-release", 0o644, fmt.Sprintf(debianOSRelease, release.major, release.codename))
+	b.File("/etc/debian_version", 0o644, fmt.Sprintf("%d.11\n", release.major))
+	b.File("/etc/issue", 0o644, fmt.Sprintf("Debian GNU/Linux %d \\n \\l\n\n", release.major))
+	b.File("/etc/timezone", 0o644, "Etc/UTC\n")
+	b.File("/etc/fstab", 0o644, "# UNCONFIGURED FSTAB FOR BASE SYSTEM\n")
+	b.File("/etc/bash.bashrc", 0o644, "[ -z \"$PS1\" ] && return\n\nshopt -s checkwinsize\nPS1='\\u@\\h:\\w\\$ '\n")
+	b.AddStartupFiles("/root")
+	b.Setenv("PATH=/usr/local/bin:" + StandardPath + "\nHOSTNAME=" + b.Name + "\nLANG=C.UTF-8\nPYTHON_VERSION=" + python.ReleaseOf(minor).String())
+	b.Layer(2025, time.June, 4)
 }
 
-func (b *builder) addStartupFiles(home string) {
-	b.file(home+"/.bashrc", 0o644, "# ~/.bashrc: read by interactive shells.\n\n# umask 022\n# alias ll='ls -l'\n")
-	b.file(home+"/.profile", 0o644, "# ~/.profile: read by login shells.\n\nif [ \"$BASH\" ] && [ -f ~/.bashrc ]; then\n  . ~/.bashrc\nfi\n")
+// AddStartupFiles gives a home folder its .bashrc and .profile.
+func (b *Builder) AddStartupFiles(home string) {
+	b.File(home+"/.bashrc", 0o644, "# ~/.bashrc: read by interactive shells.\n\n# umask 022\n# alias ll='ls -l'\n")
+	b.File(home+"/.profile", 0o644, "# ~/.profile: read by login shells.\n\nif [ \"$BASH\" ] && [ -f ~/.bashrc ]; then\n  . ~/.bashrc\nfi\n")
 }
 
 const (
@@ -151,18 +154,18 @@ nonroot:x:65532:65532:Account created by apko:/home/nonroot:/bin/sh
 		users:100: nogroup:65533: nobody:65534: nonroot:65532:`
 )
 
-// wolfi lays down Wolfi's base image, whose tools are BusyBox.
-func (b *builder) wolfi() {
-	b.layer(2026, time.March, 9)
+// Wolfi lays down Wolfi's base image, whose tools are BusyBox.
+func (b *Builder) Wolfi() {
+	b.Layer(2026, time.March, 9)
 	b.BusyBox, b.User.Shell, b.System.Libc = true, "/bin/ash", "2.43"
 	b.addSkeleton()
-	b.folders(0o755, "/etc/apk /etc/crontabs /home/nonroot /var/spool/cron/crontabs")
+	b.Folders(0o755, "/etc/apk /etc/crontabs /home/nonroot /var/spool/cron/crontabs")
 	for _, l := range [][2]string{{"/bin", "usr/bin"}, {"/sbin", "usr/bin"}, {"/usr/sbin", "bin"}, {"/lib", "usr/lib"}, {"/lib64", "usr/lib"}} {
-		b.link(l[0], l[1])
+		b.Link(l[0], l[1])
 	}
-	b.programs("/usr/bin", "apk busybox "+glibcPrograms)
+	b.Programs("/usr/bin", "apk busybox "+glibcPrograms)
 	for name := range strings.FieldsSeq(strings.Join([]string{"sh", coreBin, coreUsrBin, busyBoxPrograms}, " ")) {
-		b.link("/usr/bin/"+name, "busybox")
+		b.Link("/usr/bin/"+name, "busybox")
 	}
 	b.addAccounts(wolfiPasswd, wolfiGroups)
 	for entry := range strings.FieldsSeq(wolfiGroups) {
@@ -171,30 +174,30 @@ func (b *builder) wolfi() {
 			b.System.Groups = append(b.System.Groups, g)
 		}
 	}
-	b.file("/usr/lib/os-release", 0o644, "ID=wolfi\nNAME=\"Wolfi\"\nPRETTY_NAME=\"Wolfi\"\nVERSION_ID=\"20230201\"\nHOME_URL=\"https://wolfi.dev\"\n")
-	b.setenv("PATH=/usr/local/sbin:/usr/local/bin:/usr/bin:/usr/sbin:/sbin:/bin\nHOSTNAME=" + b.Name)
+	b.File("/usr/lib/os-release", 0o644, "ID=wolfi\nNAME=\"Wolfi\"\nPRETTY_NAME=\"Wolfi\"\nVERSION_ID=\"20230201\"\nHOME_URL=\"https://wolfi.dev\"\n")
+	b.Setenv("PATH=/usr/local/sbin:/usr/local/bin:/usr/bin:/usr/sbin:/sbin:/bin\nHOSTNAME=" + b.Name)
 }
 
 // addRuntimeFiles adds what Docker makes when it starts a container.
-func (b *builder) addRuntimeFiles() {
-	b.modified, b.owner = time.Time{}, 0
-	b.setenv("HOME=" + b.User.Home)
-	b.file("/.dockerenv", 0o755, "")
-	b.file("/etc/hostname", 0o644, b.Name+"\n")
-	b.file("/etc/hosts", 0o644, "127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\nfe00::0\tip6-localnet\n"+
+func (b *Builder) addRuntimeFiles() {
+	b.modified, b.Owner = time.Time{}, 0
+	b.Setenv("HOME=" + b.User.Home)
+	b.File("/.dockerenv", 0o755, "")
+	b.File("/etc/hostname", 0o644, b.Name+"\n")
+	b.File("/etc/hosts", 0o644, "127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\nfe00::0\tip6-localnet\n"+
 		"ff00::0\tip6-mcastprefix\nff02::1\tip6-allnodes\nff02::2\tip6-allrouters\n"+b.System.Network.Address.String()+"\t"+b.Name+"\n")
-	b.file("/etc/resolv.conf", 0o644, "nameserver 127.0.0.11\noptions edns0 trust-ad ndots:0\n")
-	b.link("/etc/mtab", "/proc/mounts")
+	b.File("/etc/resolv.conf", 0o644, "nameserver 127.0.0.11\noptions edns0 trust-ad ndots:0\n")
+	b.Link("/etc/mtab", "/proc/mounts")
 
-	b.folders(0o755, "/dev/pts")
-	b.folders(fs.ModeSticky|0o777, "/dev/shm /dev/mqueue")
-	b.folders(0o555, "/sys /sys/fs/cgroup")
-	b.file("/sys/class/net/eth0/address", 0o444, b.System.Network.Address.MAC()+"\n")
-	b.file("/sys/class/net/lo/address", 0o444, "00:00:00:00:00:00\n")
+	b.Folders(0o755, "/dev/pts")
+	b.Folders(fs.ModeSticky|0o777, "/dev/shm /dev/mqueue")
+	b.Folders(0o555, "/sys /sys/fs/cgroup")
+	b.File("/sys/class/net/eth0/address", 0o444, b.System.Network.Address.MAC()+"\n")
+	b.File("/sys/class/net/lo/address", 0o444, "00:00:00:00:00:00\n")
 	b.addDevices()
 }
 
-func (b *builder) addDevices() {
+func (b *Builder) addDevices() {
 	// deviceSize is how much a reader gets from a device that never ends.
 	const device, deviceSize = fs.ModeDevice | fs.ModeCharDevice | 0o666, 4096
 	for name := range strings.FieldsSeq("null full tty ptmx stdin stdout stderr") {

@@ -46,9 +46,9 @@ var cpus = []host.CPU{
 
 const kilobytesPerGigabyte = 1 << 20
 
-func (b *builder) kernel() kernel { return pick(b, "kernel", kernels) }
+func (b *Builder) kernel() kernel { return pick(b, "kernel", kernels) }
 
-func (b *builder) chooseHardware() {
+func (b *Builder) chooseHardware() {
 	k := b.kernel()
 	b.Kernel = host.Kernel{System: "Linux", Release: k.release, Version: k.version, Machine: "x86_64"}
 	b.CPUs = pick(b, "processors", []int{4, 8, 8, 16})
@@ -69,7 +69,7 @@ func (b *builder) chooseHardware() {
 	b.chooseMounts()
 }
 
-func (b *builder) chooseMounts() {
+func (b *Builder) chooseMounts() {
 	const kernelOptions, smallSize = "rw,nosuid,nodev,noexec,relatime", 65536
 	size := pick(b, "disk", []int{80, 100, 160, 200, 320}) * kilobytesPerGigabyte / 1000 * b.between("disk size", 960, 975) &^ 3
 	used := b.between("disk used", size/6, size/2) &^ 3

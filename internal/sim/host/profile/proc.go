@@ -11,12 +11,12 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func (b *builder) generated(name string, generate func(*host.Host) []byte) {
+func (b *Builder) generated(name string, generate func(*host.Host) []byte) {
 	b.add(name, host.File{Mode: 0o444, Generate: generate})
 }
 
-func (b *builder) addProc() {
-	b.folders(0o555, "/proc /proc/net /proc/sys /proc/sys/kernel")
+func (b *Builder) addProc() {
+	b.Folders(0o555, "/proc /proc/net /proc/sys /proc/sys/kernel")
 	k := b.kernel()
 	for name, text := range map[string]string{
 		"version": fmt.Sprintf("Linux version %s %s %s\n", k.release, k.builder, k.version),
@@ -25,7 +25,7 @@ func (b *builder) addProc() {
 		"sys/kernel/hostname": b.Name + "\n", "sys/kernel/osrelease": k.release + "\n", "sys/kernel/ostype": "Linux\n",
 		"sys/kernel/random/boot_id": b.uuid("boot id") + "\n",
 	} {
-		b.file("/proc/"+name, 0o444, text)
+		b.File("/proc/"+name, 0o444, text)
 	}
 	b.generated("/proc/uptime", func(h *host.Host) []byte {
 		const idle = 0.96
@@ -37,28 +37,28 @@ func (b *builder) addProc() {
 		return fmt.Appendf(nil, "%.2f %.2f %.2f 1/%d %d\n", load[0], load[1], load[2], threads, h.NextPID())
 	})
 	b.generated("/proc/net/dev", deviceTable)
-	b.link("/proc/self", strconv.Itoa(b.PID))
-	b.owner = b.User.UID
+	b.Link("/proc/self", strconv.Itoa(b.PID))
+	b.Owner = b.User.UID
 	for _, p := range b.System.Processes {
 		b.addProcess(p)
 	}
 }
 
-func (b *builder) addProcess(p host.Process) {
+func (b *Builder) addProcess(p host.Process) {
 	at := "/proc/" + strconv.Itoa(p.PID)
-	b.folders(0o555, at)
-	b.folders(0o500, at+"/fd")
+	b.Folders(0o555, at)
+	b.Folders(0o500, at+"/fd")
 	for name, text := range map[string]string{
 		"cmdline": strings.Join(p.Args, "\x00") + "\x00", "comm": p.Name + "\n", "status": b.status(p), "mounts": b.mounts(),
 		"cgroup": "0::/system.slice/docker-" + b.containerID() + ".scope\n",
 	} {
-		b.file(at+"/"+name, 0o444, text)
+		b.File(at+"/"+name, 0o444, text)
 	}
 	for name, target := range map[string]string{
 		"cwd": b.Dir, "root": "/", "exe": b.System.Python.Executable, "net": "../net",
 		"fd/0": "/dev/null", "fd/1": "/dev/stdout", "fd/2": "/dev/stderr",
 	} {
-		b.link(at+"/"+name, target)
+		b.Link(at+"/"+name, target)
 	}
 	b.add(at+"/environ", host.File{Mode: 0o400, Generate: func(h *host.Host) (text []byte) {
 		for _, v := range h.StartEnviron() {
@@ -68,7 +68,7 @@ func (b *builder) addProcess(p host.Process) {
 	}})
 }
 
-func (b *builder) uuid(purpose string) string {
+func (b *Builder) uuid(purpose string) string {
 	x := b.hex(purpose)
 	return x[:8] + "-" + x[8:12] + "-4" + x[13:16] + "-9" + x[17:20] + "-" + x[20:32]
 }
@@ -80,7 +80,7 @@ func noise(h *host.Host, size int) []byte {
 	return data
 }
 
-func (b *builder) status(p host.Process) string {
+func (b *Builder) status(p host.Process) string {
 	// dockerCapabilities are those that Docker leaves to root.
 	const dockerCapabilities = 0xa80425fb
 	effective, groups := 0, ""
@@ -98,7 +98,7 @@ func (b *builder) status(p host.Process) string {
 		fmt.Sprintf("NoNewPrivs:\t0\nSeccomp:\t2\nSeccomp_filters:\t1\nCpus_allowed_list:\t0-%d\n", b.CPUs-1)
 }
 
-func (b *builder) cpuinfo() string {
+func (b *Builder) cpuinfo() string {
 	var text strings.Builder
 	c := b.System.CPU
 	for i := range b.CPUs {
@@ -113,7 +113,7 @@ func (b *builder) cpuinfo() string {
 	return text.String()
 }
 
-func (b *builder) meminfo() string {
+func (b *Builder) meminfo() string {
 	var text strings.Builder
 	m := b.System.Memory
 	names := strings.Fields("MemTotal MemFree MemAvailable Buffers Cached SwapCached Active Inactive SwapTotal SwapFree AnonPages Shmem CommitLimit")
@@ -123,7 +123,7 @@ func (b *builder) meminfo() string {
 	return text.String() + "HugePages_Total:       0\nHugePages_Free:        0\nHugepagesize:       2048 kB\n"
 }
 
-func (b *builder) mounts() string {
+func (b *Builder) mounts() string {
 	var text strings.Builder
 	for _, m := range b.System.Mounts {
 		fmt.Fprintf(&text, "%s %s %s %s 0 0\n", m.Device, m.Point, m.Type, m.Options)
@@ -137,7 +137,7 @@ func kernelHex(a host.Address) string {
 	return fmt.Sprintf("%X", a[:])
 }
 
-func (b *builder) tcpTable() string {
+func (b *Builder) tcpTable() string {
 	var text strings.Builder
 	text.WriteString("  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retrnsmt   uid  timeout inode\n")
 	for i, s := range b.System.Sockets {
@@ -151,7 +151,7 @@ func (b *builder) tcpTable() string {
 	return text.String()
 }
 
-func (b *builder) routeTable() string {
+func (b *Builder) routeTable() string {
 	n := b.System.Network
 	return "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT\n" +
 		"eth0\t00000000\t" + kernelHex(n.Gateway()) + "\t0003\t0\t0\t0\t00000000\t0\t0\t0\n" +

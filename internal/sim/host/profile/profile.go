@@ -1,4 +1,4 @@
-// Package profile holds the machine that each persona claims to run on.
+// Package profile builds the machine that a persona claims to run on. The persona gives a [Container].
 package profile
 
 import (
@@ -26,11 +26,10 @@ type Profile struct {
 	bootLead, cycle time.Duration
 }
 
-// New returns the named persona's container. Its names and ids come from secret.
-// A persona that has no container of its own gets a plain one.
-func New(persona string, secret []byte) *Profile {
+// New builds the named persona's container, or a plain one if that is nil. Its names and ids come from secret.
+func New(persona string, container Container, secret []byte) *Profile {
 	draws := Draws{}
-	p := build(persona, func(purpose string) []byte {
+	p := build(container, func(purpose string) []byte {
 		draws[purpose] = draw(persona, secret, purpose)
 		return draws[purpose]
 	})
@@ -48,23 +47,17 @@ func draw(persona string, secret []byte, purpose string) []byte {
 type Draws map[string][]byte
 
 // Rebuild returns the same container in a process that must not have the secret.
-func (d Draws) Rebuild(persona string) *Profile {
-	return build(persona, func(purpose string) []byte { return d[purpose] })
+func (d Draws) Rebuild(container Container) *Profile {
+	return build(container, func(purpose string) []byte { return d[purpose] })
 }
 
-func build(persona string, draw func(purpose string) []byte) *Profile {
+func build(container Container, draw func(purpose string) []byte) *Profile {
 	const day = 24 * 60 * 60
-	b := newBuilder(persona, draw)
-	switch persona {
-	case "litellm":
-		b.liteLLM()
-	case "agenta":
-		b.agenta()
-	case "smolagents":
-		b.smolagents()
-	default:
-		b.plain()
+	if container == nil {
+		container = plain
 	}
+	b := newBuilder(draw)
+	container(b)
 	b.addRuntimeFiles()
 	b.addProc()
 	return &Profile{

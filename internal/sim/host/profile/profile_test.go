@@ -8,15 +8,15 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/sim/honeytoken"
+	"antlion/internal/personas"
 	"antlion/internal/sim/host"
-	"antlion/internal/sim/host/profile"
+	"antlion/internal/testkit/hosttest"
+	"antlion/internal/text/honeytoken"
 )
 
 var (
-	personas = []string{"litellm", "agenta", "smolagents"}
-	noon     = time.Date(2026, time.May, 14, 12, 0, 0, 0, time.UTC)
-	mint     = honeytoken.NewMint([]byte("the secret of an install, 32 long"), nil)
+	noon = time.Date(2026, time.May, 14, 12, 0, 0, 0, time.UTC)
+	mint = honeytoken.NewMint([]byte("the secret of an install, 32 long"), nil, personas.Tokens())
 )
 
 func tokensOf(visitor string) func(string) string {
@@ -24,7 +24,7 @@ func tokensOf(visitor string) func(string) string {
 }
 
 func boot(persona, secret string, now time.Time) *host.Host {
-	return profile.New(persona, []byte(secret)).Boot(&host.Overlay{}, now, tokensOf("alice"))
+	return hosttest.Profile(persona, []byte(secret)).Boot(&host.Overlay{}, now, tokensOf("alice"))
 }
 
 func read(t *testing.T, h *host.Host, name string) string {
@@ -61,7 +61,7 @@ func allText(h *host.Host) string {
 
 func TestAnInstallKeepsItsIdentityAndSharesItWithNoOther(t *testing.T) {
 	seen := map[string]string{}
-	for _, persona := range personas {
+	for _, persona := range personas.Names() {
 		if first := allText(boot(persona, "one", noon)); allText(boot(persona, "one", noon)) != first {
 			t.Errorf("%s changes on a restart", persona)
 		}
@@ -82,7 +82,7 @@ func TestAnInstallKeepsItsIdentityAndSharesItWithNoOther(t *testing.T) {
 }
 
 func TestUptimeMovesWithTheClock(t *testing.T) {
-	p := profile.New("agenta", []byte("one"))
+	p := hosttest.Profile("agenta", []byte("one"))
 	reboots := 0
 	before := p.Boot(&host.Overlay{}, noon.AddDate(-2, 0, 0), tokensOf("alice"))
 	for range 4 * 365 {
@@ -106,7 +106,7 @@ func TestVisitorsSeeOnlyTheirOwnTokens(t *testing.T) {
 		"agenta":     "AGENTA_API_KEY AGENTA_AUTH_KEY AGENTA_CRYPT_KEY ANTHROPIC_API_KEY OPENAI_API_KEY POSTGRES_PASSWORD",
 		"smolagents": "HF_TOKEN OPENAI_API_KEY",
 	} {
-		p := profile.New(persona, []byte("one"))
+		p := hosttest.Profile(persona, []byte("one"))
 		hosts := map[string]*host.Host{}
 		for _, visitor := range []string{"alice", "bob"} {
 			hosts[visitor] = p.Boot(&host.Overlay{}, noon, tokensOf(visitor))
@@ -128,7 +128,7 @@ func TestVisitorsSeeOnlyTheirOwnTokens(t *testing.T) {
 }
 
 func TestPlantedTokensJoinTheEnvironmentOnce(t *testing.T) {
-	h := profile.New("smolagents", []byte("one")).Boot(&host.Overlay{}, noon, strings.ToLower, "HF_TOKEN", "CANARY")
+	h := hosttest.Profile("smolagents", []byte("one")).Boot(&host.Overlay{}, noon, strings.ToLower, "HF_TOKEN", "CANARY")
 	environ := read(t, h, "/proc/self/environ")
 	for _, want := range []string{"HF_TOKEN=hf_token\x00", "CANARY=canary\x00"} {
 		if strings.Count(environ, want) != 1 {
@@ -138,7 +138,7 @@ func TestPlantedTokensJoinTheEnvironmentOnce(t *testing.T) {
 }
 
 func TestTheTreeIsWhole(t *testing.T) {
-	for _, persona := range append([]string{"another"}, personas...) {
+	for _, persona := range append([]string{"another"}, personas.Names()...) {
 		h := boot(persona, "one", noon)
 		walk(h, "/", func(name string, f host.File) {
 			if _, err := h.Stat(name); f.Mode&fs.ModeSymlink != 0 && err != nil {
@@ -165,8 +165,8 @@ func TestTheTreeIsWhole(t *testing.T) {
 }
 
 func BenchmarkBoot(b *testing.B) {
-	for _, persona := range personas {
-		p := profile.New(persona, []byte("one"))
+	for _, persona := range personas.Names() {
+		p := hosttest.Profile(persona, []byte("one"))
 		b.Run(persona, func(b *testing.B) {
 			for b.Loop() {
 				p.Boot(&host.Overlay{}, noon, tokensOf("alice"))

@@ -38,7 +38,8 @@ var machineCode = sync.OnceValue(func() []byte {
 	return code
 })
 
-func (b *builder) programs(folder, names string) {
+// Programs adds executables, given with spaces between.
+func (b *Builder) Programs(folder, names string) {
 	for name := range strings.FieldsSeq(names) {
 		size := smallestProgram + int(crc32.ChecksumIEEE([]byte(name)))%(largestProgram-smallestProgram)&^7
 		b.add(folder+"/"+name, host.File{Mode: 0o755, Data: machineCode()[:size]})
@@ -53,30 +54,30 @@ const standardModules = `__future__ abc argparse ast asyncio base64 bisect calen
 	sqlite3 ssl stat statistics string struct subprocess tarfile tempfile textwrap threading timeit token tokenize traceback types
 	typing unittest urllib uuid warnings weakref xml zipfile`
 
-// installPython adds the interpreter under prefix, and packages given as name==version.
-func (b *builder) installPython(prefix string, minor int, packages string) {
+// InstallPython adds the interpreter under prefix, and packages given as name==version.
+func (b *Builder) InstallPython(prefix string, minor int, packages string) {
 	b.minor = minor
 	name, bin := fmt.Sprintf("python3.%d", minor), prefix+"/bin"
 	b.System.Python = host.Python{Prefix: prefix, Executable: bin + "/" + name}
-	b.programs(bin, name+" pip pip3")
-	b.link(bin+"/python3", name)
-	b.link(bin+"/python", "python3")
+	b.Programs(bin, name+" pip pip3")
+	b.Link(bin+"/python3", name)
+	b.Link(bin+"/python", "python3")
 
 	library := prefix + "/lib/" + name
 	b.System.Library = library
-	b.folders(0o755, library+"/lib-dynload")
+	b.Folders(0o755, library+"/lib-dynload")
 	for module := range strings.FieldsSeq(standardModules) {
 		file := module + ".py"
 		if python.IsStandardPackage(module, minor) {
 			file = module + "/__init__.py"
 		}
-		b.file(library+"/"+file, 0o644, fmt.Sprintf("\"\"\"The %s module.\"\"\"\n\nimport sys\n", module))
+		b.File(library+"/"+file, 0o644, fmt.Sprintf("\"\"\"The %s module.\"\"\"\n\nimport sys\n", module))
 	}
 	for requirement := range strings.FieldsSeq(packages) {
 		project, version, _ := strings.Cut(requirement, "==")
 		site := library + "/site-packages/"
-		b.file(site+importName(project)+"/__init__.py", 0o644, fmt.Sprintf("__version__ = %q\n", version))
-		b.file(site+project+"-"+version+".dist-info/METADATA", 0o644, "Metadata-Version: 2.1\nName: "+project+"\nVersion: "+version+"\n")
+		b.File(site+importName(project)+"/__init__.py", 0o644, fmt.Sprintf("__version__ = %q\n", version))
+		b.File(site+project+"-"+version+".dist-info/METADATA", 0o644, "Metadata-Version: 2.1\nName: "+project+"\nVersion: "+version+"\n")
 	}
 }
 
@@ -92,10 +93,10 @@ func importName(project string) string {
 	return project
 }
 
-// launcher adds the script that pip writes for a package's command.
-func (b *builder) launcher(name, module, function string) string {
+// Launcher adds the script that pip writes for a package's command.
+func (b *Builder) Launcher(name, module, function string) string {
 	at := b.System.Python.Prefix + "/bin/" + name
-	b.file(at, 0o755, fmt.Sprintf("#!%s\nimport sys\nfrom %s import %s\nif __name__ == '__main__':\n    sys.exit(%[3]s())\n",
+	b.File(at, 0o755, fmt.Sprintf("#!%s\nimport sys\nfrom %s import %s\nif __name__ == '__main__':\n    sys.exit(%[3]s())\n",
 		b.System.Python.Executable, module, function))
 	return at
 }

@@ -13,64 +13,62 @@ import (
 	"strings"
 )
 
-// The tokens that a decoy accepts, by the variable that holds each.
+// The alphabets of tokens.
 const (
-	LiteLLMMasterKey = "LITELLM_MASTER_KEY"
-	LiteLLMPassword  = "UI_PASSWORD"
-	AgentaAPIKey     = "AGENTA_API_KEY"
+	Letters      = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	Alphanumeric = Letters + "0123456789"
+	Hexadecimal  = "0123456789abcdef"
+	Base32       = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
 )
 
-const (
-	letters      = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	alphanumeric = letters + "0123456789"
-	hexadecimal  = "0123456789abcdef"
-	base32       = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
-	// maxFound bounds the tokens reported for one text.
+const ( // maxFound bounds the tokens reported for one text.
 	maxFound = 32
 	// Every format ends in a run of letters and digits, so only the ends of runs this long are tried.
 	shortestRun = 18
 )
 
-// A format is a prefix, then length characters of an alphabet, then a suffix.
-type format struct {
-	name           string
-	prefix, suffix string
-	alphabet       string
-	length         int
+// A Format is a Prefix, then Length characters of an Alphabet, then a Suffix.
+// It must end in at least 18 letters and digits.
+type Format struct {
+	// Name is that of the variable that holds such a token.
+	Name           string
+	Prefix, Suffix string
+	Alphabet       string
+	Length         int
+	// InstallPrefix stands in for a Prefix: eight characters that are the install's own, and a dot.
+	InstallPrefix bool
 }
 
-var formats = []format{
-	{name: LiteLLMMasterKey, prefix: "sk-", alphabet: alphanumeric, length: 32},
-	{name: "LITELLM_SALT_KEY", prefix: "sk-", alphabet: alphanumeric, length: 40},
-	{name: LiteLLMPassword, alphabet: alphanumeric, length: 18},
-	{name: "POSTGRES_PASSWORD", alphabet: alphanumeric, length: 22},
-	{name: "OPENAI_API_KEY", prefix: "sk-proj-", alphabet: alphanumeric, length: 156},
-	{name: "ANTHROPIC_API_KEY", prefix: "sk-ant-api03-", alphabet: alphanumeric, length: 93, suffix: "AA"},
-	{name: "GEMINI_API_KEY", prefix: "AIzaSy", alphabet: alphanumeric, length: 33},
-	{name: "AZURE_API_KEY", alphabet: hexadecimal, length: 32},
-	{name: "AWS_ACCESS_KEY_ID", prefix: "AKIA", alphabet: base32, length: 16},
-	{name: "AWS_SECRET_ACCESS_KEY", alphabet: alphanumeric, length: 40},
-	{name: "HF_TOKEN", prefix: "hf_", alphabet: letters, length: 34},
-	{name: "AGENTA_AUTH_KEY", alphabet: hexadecimal, length: 48},
-	{name: "AGENTA_CRYPT_KEY", alphabet: hexadecimal, length: 64},
-	{name: AgentaAPIKey, alphabet: hexadecimal, length: 64}, // each install gives it a prefix
+// common are the formats that any persona may use. A product's own are in its descriptor.
+var common = []Format{
+	{Name: "POSTGRES_PASSWORD", Alphabet: Alphanumeric, Length: 22},
+	{Name: "OPENAI_API_KEY", Prefix: "sk-proj-", Alphabet: Alphanumeric, Length: 156},
+	{Name: "ANTHROPIC_API_KEY", Prefix: "sk-ant-api03-", Alphabet: Alphanumeric, Length: 93, Suffix: "AA"},
+	{Name: "GEMINI_API_KEY", Prefix: "AIzaSy", Alphabet: Alphanumeric, Length: 33},
+	{Name: "AZURE_API_KEY", Alphabet: Hexadecimal, Length: 32},
+	{Name: "AWS_ACCESS_KEY_ID", Prefix: "AKIA", Alphabet: Base32, Length: 16},
+	{Name: "AWS_SECRET_ACCESS_KEY", Alphabet: Alphanumeric, Length: 40},
+	{Name: "HF_TOKEN", Prefix: "hf_", Alphabet: Letters, Length: 34},
 }
 
 // A Mint makes and recognises one install's tokens. It is safe for concurrent use.
 type Mint struct {
 	secret  []byte
-	formats []format
+	formats []Format
 	planted map[string]string
 	// plantedNames are sorted once, since Find runs on every value of every request.
 	plantedNames []string
 }
 
 // NewMint returns the mint of an install. planted holds the operator's own
-// tokens by variable name; each is given to every visitor.
-func NewMint(secret []byte, planted map[string]string) *Mint {
-	m := &Mint{secret: secret, formats: slices.Clone(formats), planted: planted, plantedNames: slices.Sorted(maps.Keys(planted))}
-	agenta := &m.formats[len(m.formats)-1]
-	agenta.prefix = m.spell(alphanumeric, agentaPrefixLength, "prefix") + "."
+// tokens by variable name; each is given to every visitor. It makes these formats and the common ones.
+func NewMint(secret []byte, planted map[string]string, formats []Format) *Mint {
+	m := &Mint{secret, slices.Concat(formats, common), planted, slices.Sorted(maps.Keys(planted))}
+	for i, f := range m.formats {
+		if f.InstallPrefix {
+			m.formats[i].Prefix = m.spell(Alphanumeric, installPrefixLength, "prefix") + "."
+		}
+	}
 	return m
 }
 
@@ -83,14 +81,14 @@ func (m *Mint) Token(name, owner string) string {
 		return token
 	}
 	for _, f := range m.formats {
-		if f.name != name {
+		if f.Name != name {
 			continue
 		}
 		// A collector would not take a token that looks like a word for one, so such a draw is made again.
 		for purpose := "owner " + name + " " + owner; ; purpose += "\x00" {
-			unique := m.spell(f.alphabet, f.uniqueLength(), purpose)
+			unique := m.spell(f.Alphabet, f.uniqueLength(), purpose)
 			if body := unique + m.check(f, unique); f.looksRandom(body) {
-				return f.prefix + body + f.suffix
+				return f.Prefix + body + f.Suffix
 			}
 		}
 	}
@@ -101,7 +99,7 @@ func (m *Mint) Token(name, owner string) string {
 func (m *Mint) Tokens(owner string) map[string]string {
 	tokens := make(map[string]string, len(m.formats)+len(m.planted))
 	for _, f := range m.formats {
-		tokens[f.name] = m.Token(f.name, owner)
+		tokens[f.Name] = m.Token(f.Name, owner)
 	}
 	maps.Copy(tokens, m.planted)
 	return tokens
@@ -116,7 +114,7 @@ func (m *Mint) Name(token string) string {
 	}
 	for _, f := range m.formats {
 		if m.matches(f, token) {
-			return f.name
+			return f.Name
 		}
 	}
 	return ""
@@ -136,7 +134,7 @@ func (m *Mint) Find(text string) (found []string) {
 		}
 		for i := 0; run >= shortestRun && i < len(m.formats); i++ {
 			f := m.formats[i]
-			if start := end - f.size(); start >= 0 && run >= f.length && m.matches(f, text[start:end]) && !slices.Contains(found, text[start:end]) {
+			if start := end - f.size(); start >= 0 && run >= f.Length && m.matches(f, text[start:end]) && !slices.Contains(found, text[start:end]) {
 				found = append(found, strings.Clone(text[start:end]))
 			}
 		}
@@ -145,25 +143,25 @@ func (m *Mint) Find(text string) (found []string) {
 	return found
 }
 
-func (f format) size() int { return len(f.prefix) + f.length + len(f.suffix) }
+func (f Format) size() int { return len(f.Prefix) + f.Length + len(f.Suffix) }
 
 // uniqueLength leaves at least 40 bits for the check value, and as many for the owner.
-func (f format) uniqueLength() int { return f.length - min(f.length/2, 16) }
+func (f Format) uniqueLength() int { return f.Length - min(f.Length/2, 16) }
 
-func (m *Mint) matches(f format, token string) bool {
-	if len(token) != f.size() || !strings.HasPrefix(token, f.prefix) || !strings.HasSuffix(token, f.suffix) {
+func (m *Mint) matches(f Format, token string) bool {
+	if len(token) != f.size() || !strings.HasPrefix(token, f.Prefix) || !strings.HasSuffix(token, f.Suffix) {
 		return false
 	}
-	body := token[len(f.prefix) : len(f.prefix)+f.length]
+	body := token[len(f.Prefix) : len(f.Prefix)+f.Length]
 	unique := body[:f.uniqueLength()]
-	return strings.Trim(body, f.alphabet) == "" && body[len(unique):] == m.check(f, unique)
+	return strings.Trim(body, f.Alphabet) == "" && body[len(unique):] == m.check(f, unique)
 }
 
 // check is on the path of every request, so it is one hash and not a key derivation.
-func (m *Mint) check(f format, unique string) string {
+func (m *Mint) check(f Format, unique string) string {
 	var buffer [256]byte
-	sum := sha256.Sum256(append(append(append(buffer[:0], m.secret...), f.name...), unique...))
-	return transcribe(sum[:f.length-len(unique)], f.alphabet)
+	sum := sha256.Sum256(append(append(append(buffer[:0], m.secret...), f.Name...), unique...))
+	return transcribe(sum[:f.Length-len(unique)], f.Alphabet)
 }
 
 func (m *Mint) spell(alphabet string, length int, purpose string) string {

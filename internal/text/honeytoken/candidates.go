@@ -1,13 +1,13 @@
 package honeytoken
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
 
 const (
-	// agentaPrefixLength is that of the install's own part of an Agenta key, before the dot.
-	agentaPrefixLength = 8
+	installPrefixLength = 8
 	// minDistinct is the fewest different characters in a token.
 	minDistinct = 8
 )
@@ -15,9 +15,17 @@ const (
 // emptyDigests are the MD5 and SHA-256 of nothing, which many clients send.
 var emptyDigests = []string{"d41d8cd98f00b204e9800998ecf8427e", "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}
 
-// AppendCandidates adds the values in text that some install could have made,
-// until found holds limit. It takes no secret, so it goes by form alone.
-func AppendCandidates(found []string, text string, limit int) []string {
+// Candidates returns up to limit values in the texts that some install could have made,
+// in these formats or the common ones. It takes no secret, so it goes by form alone.
+func Candidates(texts iter.Seq[string], formats []Format, limit int) (found []string) {
+	formats = slices.Concat(formats, common)
+	for text := range texts {
+		found = appendCandidates(found, text, formats, limit)
+	}
+	return found
+}
+
+func appendCandidates(found []string, text string, formats []Format, limit int) []string {
 	for end, run := 0, 0; end <= len(text) && len(found) < limit; end++ {
 		if end < len(text) && isAlphanumeric(text[end]) {
 			run++
@@ -34,16 +42,17 @@ func AppendCandidates(found []string, text string, limit int) []string {
 }
 
 // candidate returns the token that text may end with. Its last run bytes are letters and digits.
-func (f format) candidate(text string, run int) string {
+func (f Format) candidate(text string, run int) string {
 	start := len(text) - f.size()
 	// With no prefix to mark its start, the end of any long word would do.
-	if start < 0 || run < f.length || f.prefix == "" && run != f.length ||
-		!strings.HasPrefix(text[start:], f.prefix) || !strings.HasSuffix(text, f.suffix) ||
-		!f.looksRandom(text[start+len(f.prefix):len(text)-len(f.suffix)]) {
+	if start < 0 || run < f.Length || f.Prefix == "" && run != f.Length ||
+		!strings.HasPrefix(text[start:], f.Prefix) || !strings.HasSuffix(text, f.Suffix) ||
+		!f.looksRandom(text[start+len(f.Prefix):len(text)-len(f.Suffix)]) {
 		return ""
 	}
-	if f.name == AgentaAPIKey {
-		if start -= agentaPrefixLength + 1; start < 0 || strings.TrimLeft(text[start:start+agentaPrefixLength+1], alphanumeric) != "." {
+	if f.InstallPrefix {
+		start -= installPrefixLength + 1
+		if start < 0 || strings.TrimLeft(text[start:start+installPrefixLength+1], Alphanumeric) != "." {
 			return ""
 		}
 	}
@@ -52,12 +61,12 @@ func (f format) candidate(text string, run int) string {
 
 // looksRandom tells the body of a token from a word, a filler or a well-known
 // example. A mint makes only tokens that pass.
-func (f format) looksRandom(body string) bool {
+func (f Format) looksRandom(body string) bool {
 	var seen [256]bool
 	var distinct, upper, lower, digits int
 	for _, b := range []byte(body) {
 		if !seen[b] {
-			if strings.IndexByte(f.alphabet, b) < 0 {
+			if strings.IndexByte(f.Alphabet, b) < 0 {
 				return false
 			}
 			seen[b], distinct = true, distinct+1
@@ -72,12 +81,12 @@ func (f format) looksRandom(body string) bool {
 		}
 	}
 	mixed := min(upper, lower) >= len(body)/5
-	switch f.alphabet {
-	case alphanumeric:
+	switch f.Alphabet {
+	case Alphanumeric:
 		mixed = mixed && digits > 0
-	case hexadecimal:
+	case Hexadecimal:
 		mixed = lower > 0 && digits > 0 && !slices.Contains(emptyDigests, body)
-	case base32:
+	case Base32:
 		mixed = true
 	}
 	return mixed && distinct >= minDistinct && !strings.Contains(body, "EXAMPLE")
