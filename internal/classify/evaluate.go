@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/capture"
 	"antlion/internal/classify/command"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/budget"
@@ -211,10 +212,10 @@ func (e *examination) followCommands() (all []deed) {
 		}
 		all = append(all, d)
 		for _, inner := range d.reading.Commands {
-			e.unpackFromCommand(d, "shell", inner, "sh")
+			e.unpackFromCommand(d, inner, "sh")
 		}
 		for _, inner := range d.reading.Python {
-			src, ok := e.unpackFromCommand(d, "python", inner, "python")
+			src, ok := e.unpackFromCommand(d, inner, "python")
 			if ok && src.depth <= maxLayers && e.afford(src.text) {
 				tree, _ := py.Parse(src.text)
 				e.deeds = nil
@@ -243,9 +244,9 @@ func (e *examination) readCommand(d deed) (reading command.Reading) {
 	return reading
 }
 
-func (e *examination) unpackFromCommand(d deed, kind string, inner command.Layer, program string) (source, bool) {
-	if e.current = d.layer; len(inner.Steps) > 0 {
+func (e *examination) unpackFromCommand(d deed, inner capture.Layer, program string) (source, bool) {
+	if e.current = d.layer; len(inner.Via) > 0 {
 		e.note(taxonomy.EncodedPayload, d.span)
 	}
-	return e.unpack(kind, inner.Text, d.span, append(slices.Clone(inner.Steps), program)...)
+	return e.unpack(inner.Kind, inner.Text, d.span, append(slices.Clone(inner.Via), program)...)
 }

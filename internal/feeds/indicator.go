@@ -7,18 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-)
-
-// A Type says what an indicator's value is.
-type Type string
-
-// The types of indicator.
-const (
-	IPv4   Type = "ipv4"
-	IPv6   Type = "ipv6"
-	URL    Type = "url"
-	Domain Type = "domain"
-	SHA256 Type = "sha256"
+	"antlion/internal/classify/indicator"
 )
 
 // A Role says what part a value played. An address can have two, as two indicators.
@@ -35,7 +24,7 @@ const (
 type Indicator struct {
 	// ID lasts until the indicator is revoked. A value that is listed again gets a new one.
 	ID    uuid.UUID
-	Type  Type
+	Type  indicator.Type
 	Role  Role
 	Value string
 

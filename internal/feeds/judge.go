@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/classify/indicator"
 	"antlion/storage"
 )
 
@@ -40,13 +41,13 @@ func indicatorFor(s storage.FeedSubject) Indicator {
 	case Source:
 		addr, _ := netip.AddrFromSlice(s.Key)
 		if addr = addr.Unmap(); addr.Is4() {
-			return Indicator{Role: role, Type: IPv4, Value: addr.String()}
+			return Indicator{Role: role, Type: indicator.IPv4, Value: addr.String()}
 		}
-		return Indicator{Role: role, Type: IPv6, Value: addr.String()}
+		return Indicator{Role: role, Type: indicator.IPv6, Value: addr.String()}
 	case Payload:
-		return Indicator{Role: role, Type: SHA256, Value: hex.EncodeToString(s.Key)}
+		return Indicator{Role: role, Type: indicator.SHA256, Value: hex.EncodeToString(s.Key)}
 	default:
-		return Indicator{Role: role, Type: namedType(string(s.Key)), Value: string(s.Key)}
+		return Indicator{Role: role, Type: indicator.Kind(string(s.Key)), Value: string(s.Key)}
 	}
 }
 
@@ -162,7 +163,7 @@ func (p *policy) conclude(j *judgement) {
 }
 
 func (r rules) blockable(i Indicator) bool {
-	return (i.Type == IPv4 || i.Type == IPv6) && (i.Role == Source || r.BlockNamedHosts)
+	return (i.Type == indicator.IPv4 || i.Type == indicator.IPv6) && (i.Role == Source || r.BlockNamedHosts)
 }
 
 // confidence is the formula in docs/feeds.md. Whatever is named stays below whatever was seen.

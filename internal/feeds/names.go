@@ -21,7 +21,7 @@ const (
 func namesIn(indicators []string) (names []string) {
 	for _, value := range indicators {
 		for _, name := range []string{publishableURL(value), indicator.Host(value)} {
-			if namedType(name) != "" && len(names) < maxNamesPerPayload && !slices.Contains(names, name) {
+			if isHostOrURL(name) && len(names) < maxNamesPerPayload && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
@@ -29,8 +29,9 @@ func namesIn(indicators []string) (names []string) {
 	return names
 }
 
-func namedType(value string) Type {
-	return map[indicator.Type]Type{indicator.URL: URL, indicator.Domain: Domain, indicator.IPv4: IPv4, indicator.IPv6: IPv6}[indicator.Kind(value)]
+func isHostOrURL(value string) bool {
+	kind := indicator.Kind(value)
+	return kind != indicator.None && kind != indicator.SSHKey && !kind.IsWallet()
 }
 
 // publishableURL returns a URL without its user and password, and with its scheme

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"antlion/internal/classify/indicator"
 	"antlion/internal/redact"
 	"antlion/storage"
 )
@@ -11,7 +12,7 @@ import (
 // barOfferedKey bars a URL that holds a key which came with it, and may be a real one. Only the
 // first request to name the URL counts, or any visitor could take someone else's out of the feeds.
 func (j *judgement) barOfferedKey(ctx context.Context, store *storage.Store, subject storage.FeedSubject) error {
-	if j.Type != URL || !j.listed() {
+	if j.Type != indicator.URL || !j.listed() {
 		return nil
 	}
 	keys, err := store.FeedOfferedKeys(ctx, subject)

@@ -50,7 +50,7 @@ func (p *policy) bar(i Indicator) string {
 		return ""
 	case isLocal(host):
 		return barLocal
-	case p.shared(host) && (i.Type != URL || !hasPath(i.Value)):
+	case p.shared(host) && (i.Type != indicator.URL || !hasPath(i.Value)):
 		return barShared
 	}
 	return ""
@@ -78,7 +78,7 @@ func (p *policy) secret(i Indicator) bool {
 }
 
 func hostOf(i Indicator) string {
-	if i.Type == URL {
+	if i.Type == indicator.URL {
 		return indicator.Host(i.Value)
 	}
 	return i.Value

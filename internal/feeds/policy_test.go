@@ -10,6 +10,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/config"
 	"antlion/internal/feeds"
@@ -32,7 +33,7 @@ func expect(t *testing.T, got []feeds.Indicator, want string) {
 	t.Helper()
 	var values []string
 	for _, i := range got {
-		if i.Type == feeds.SHA256 {
+		if i.Type == indicator.SHA256 {
 			i.Value = "#"
 		}
 		if i.Revoked {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/shsyntax"
@@ -17,17 +18,12 @@ import (
 type Reading struct {
 	Intents    []string // sorted
 	Indicators []string // sorted: what it would contact, and the wallets and SSH keys in it
-	Commands   []Layer  // what it decodes and hands to a shell, outermost first; never the line itself
-	Python     []Layer  // the Python source it would run, for the caller to evaluate
-	Partial    bool     // a limit was reached, or some text did not parse and was only scanned
+	// Commands are what it decodes and hands to a shell, outermost first, and never the line itself.
+	// Python is the source that it would run. Via has only the decodings, so it is empty for plain text.
+	Commands, Python []capture.Layer
+	Partial          bool // a limit was reached, or some text did not parse and was only scanned
 	// Effort is the share of its limits that the reading used, from 0 to 1.
 	Effort float64
-}
-
-// A Layer is text that a command line hands to an interpreter.
-type Layer struct {
-	Text  string
-	Steps []string // the decodings that gave Text, in order, such as "base64", "gzip"; none for plain text
 }
 
 // Read says what line would do. A part of line written ‹like.this› stands for
@@ -179,14 +175,14 @@ func (r *reader) indicate(value string) {
 	}
 }
 
-func (r *reader) addLayer(layers *[]Layer, source text) {
+func (r *reader) addLayer(layers *[]capture.Layer, kind string, source text) {
 	if strings.TrimSpace(withoutUnknowns(source.s)) == "" {
 		return
 	}
 	shown := strings.TrimRight(r.show(source.s), "\r\n")
 	if len(*layers) == maxLayers {
 		r.Partial = true
-	} else if !slices.ContainsFunc(*layers, func(l Layer) bool { return l.Text == shown }) {
-		*layers = append(*layers, Layer{shown, source.steps})
+	} else if !slices.ContainsFunc(*layers, func(l capture.Layer) bool { return l.Text == shown }) {
+		*layers = append(*layers, capture.Layer{Kind: kind, Via: source.steps, Text: shown})
 	}
 }

@@ -198,7 +198,7 @@ func (r *reader) invokeShell(c call) text {
 func (r *reader) shell(source, stdin text) text {
 	r.executes(source.s)
 	if len(source.steps) > 0 && isText(source.s) {
-		r.addLayer(&r.Commands, source)
+		r.addLayer(&r.Commands, "shell", source)
 	}
 	return r.script(source, stdin)
 }
@@ -237,7 +237,7 @@ func (r *reader) invokePython(c call) text {
 func (r *reader) python(source text) text {
 	if r.spend(&r.bytes, len(source.s)) {
 		r.executes(source.s)
-		r.addLayer(&r.Python, source)
+		r.addLayer(&r.Python, "python", source)
 	}
 	return text{s: output}
 }

@@ -131,7 +131,7 @@ func (r *reader) simple(args []*syntax.Word, stdin text) text {
 	tail, steps := r.fields(args[1:])
 	words := append(head, tail...)
 	if len(decodings) > 0 {
-		r.addLayer(&r.Commands, text{strings.Join(words, " "), decodings})
+		r.addLayer(&r.Commands, "shell", text{strings.Join(words, " "), decodings})
 	}
 	if !r.spend(&r.bytes, len(stdin.s)/8) {
 		stdin = text{}

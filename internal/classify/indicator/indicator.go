@@ -28,6 +28,8 @@ const (
 	Bitcoin  Type = "bitcoin"
 	Ethereum Type = "ethereum"
 	SSHKey   Type = "ssh-key"
+	// SHA256 is a payload's own hash, as the feeds list it. No text is searched for one.
+	SHA256 Type = "sha256"
 )
 
 // MaxLength is the size in bytes of the longest indicator.

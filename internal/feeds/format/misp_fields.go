@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/mitre"
 )
@@ -84,11 +85,11 @@ func (m *mispFeed) attribute(i feeds.Indicator) mispAttribute {
 		FirstSeen: i.FirstSeen.UTC().Format(mispMicroseconds), LastSeen: i.LastSeen.UTC().Format(mispMicroseconds),
 	}
 	switch {
-	case i.Type == feeds.SHA256:
+	case i.Type == indicator.SHA256:
 		a.Category = "Payload delivery"
 	case i.Role == feeds.Source:
 		a.Type = "ip-src"
-	case i.Type == feeds.IPv4 || i.Type == feeds.IPv6:
+	case i.Type == indicator.IPv4 || i.Type == indicator.IPv6:
 		a.Type = "ip-dst"
 	}
 	if !i.Revoked {

@@ -46,7 +46,7 @@ func (p *publisher) indicator(in feeds.Indicator) []Object {
 	role := roles[in.Role]
 	seen := part("sighting", "sighting")
 	objects := []Object{
-		c.object(indicator{
+		c.object(indicatorBody{
 			common: c, Name: inert.Line(in.Value), Description: role.description + figures(in),
 			Types: []string{role.indicatorType}, Labels: []string{"honeypot", "role:" + string(in.Role), "severity:" + in.Severity.String()},
 			Pattern: pattern(in.Type, in.Value), PatternType: "stix", ValidFrom: Timestamp(in.FirstSeen), ValidUntil: Timestamp(until),

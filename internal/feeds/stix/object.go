@@ -71,7 +71,7 @@ type named struct {
 	IdentityClass string `json:"identity_class,omitempty"`
 }
 
-type indicator struct {
+type indicatorBody struct {
 	common
 	Name        string   `json:"name"`
 	Description string   `json:"description"`

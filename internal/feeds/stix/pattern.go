@@ -6,19 +6,19 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"antlion/internal/feeds"
+	"antlion/internal/classify/indicator"
 )
 
 // observables has each type's path in a pattern, and OpenCTI's name for it.
-var observables = map[feeds.Type]struct{ path, openCTI string }{
-	feeds.IPv4:   {"ipv4-addr:value", "IPv4-Addr"},
-	feeds.IPv6:   {"ipv6-addr:value", "IPv6-Addr"},
-	feeds.URL:    {"url:value", "Url"},
-	feeds.Domain: {"domain-name:value", "Domain-Name"},
-	feeds.SHA256: {"file:hashes.'SHA-256'", "StixFile"},
+var observables = map[indicator.Type]struct{ path, openCTI string }{
+	indicator.IPv4:   {"ipv4-addr:value", "IPv4-Addr"},
+	indicator.IPv6:   {"ipv6-addr:value", "IPv6-Addr"},
+	indicator.URL:    {"url:value", "Url"},
+	indicator.Domain: {"domain-name:value", "Domain-Name"},
+	indicator.SHA256: {"file:hashes.'SHA-256'", "StixFile"},
 }
 
-func pattern(kind feeds.Type, value string) string {
+func pattern(kind indicator.Type, value string) string {
 	return "[" + observables[kind].path + " = " + quote(value) + "]"
 }
 

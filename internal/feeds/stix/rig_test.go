@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/feeds"
 )
@@ -103,7 +104,7 @@ var allTopics = func() []feeds.Topic {
 	return topics
 }()
 
-func sample(n int, kind feeds.Type, role feeds.Role, value string, topics ...feeds.Topic) feeds.Indicator {
+func sample(n int, kind indicator.Type, role feeds.Role, value string, topics ...feeds.Topic) feeds.Indicator {
 	return feeds.Indicator{
 		ID: uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, n)), Type: kind, Role: role, Value: value, Topics: topics,
 		FirstSeen: epoch, LastSeen: epoch, Expires: epoch.Add(time.Hour), Count: 1, Sensors: 1, Confidence: 70, Severity: capture.SeverityHigh,
@@ -115,7 +116,7 @@ var anyText = rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOf(rapid.OneOf(ra
 
 var anyIndicator = rapid.Custom(func(t *rapid.T) feeds.Indicator {
 	topics := rapid.SliceOfNDistinct(rapid.SampledFrom(allTopics), 0, 4, rapid.ID).Draw(t, "topics")
-	in := sample(rapid.IntRange(0, 9).Draw(t, "n"), feeds.URL, feeds.Named, anyText.Draw(t, "value"), topics...)
+	in := sample(rapid.IntRange(0, 9).Draw(t, "n"), indicator.URL, feeds.Named, anyText.Draw(t, "value"), topics...)
 	gap := rapid.Map(rapid.Int64Range(0, 3e9), func(n int64) time.Duration { return time.Duration(n) })
 	in.FirstSeen = epoch.Add(gap.Draw(t, "first"))
 	in.LastSeen = in.FirstSeen.Add(gap.Draw(t, "last"))

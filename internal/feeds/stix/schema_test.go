@@ -9,6 +9,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"antlion/internal/classify/indicator"
 	"antlion/internal/feeds"
 )
 
@@ -52,11 +53,11 @@ func TestBundleSchema(t *testing.T) {
 		bundles["empty "+tlp], _ = newMemory(tlp).bundle(t, feeds.Selection{})
 	}
 	m := newMemory("amber+strict")
-	m.put(sample(1, feeds.IPv4, feeds.Source, "192.0.2.1", allTopics...))
-	m.put(sample(2, feeds.IPv6, feeds.Source, "2001:db8::1"))
-	m.put(sample(3, feeds.Domain, feeds.Named, "a.example", allTopics[0]))
-	m.put(sample(4, feeds.SHA256, feeds.Payload, strings.Repeat("ab", 32), allTopics[5]))
-	revoked := sample(5, feeds.URL, feeds.Named, "http://a.example/?a=1&b='\\\n\xff\"]<é", allTopics[2])
+	m.put(sample(1, indicator.IPv4, feeds.Source, "192.0.2.1", allTopics...))
+	m.put(sample(2, indicator.IPv6, feeds.Source, "2001:db8::1"))
+	m.put(sample(3, indicator.Domain, feeds.Named, "a.example", allTopics[0]))
+	m.put(sample(4, indicator.SHA256, feeds.Payload, strings.Repeat("ab", 32), allTopics[5]))
+	revoked := sample(5, indicator.URL, feeds.Named, "http://a.example/?a=1&b='\\\n\xff\"]<é", allTopics[2])
 	revoked.Revoked, revoked.Count = true, 2_000_000_000
 	m.put(revoked)
 	bundles["full"], _ = m.bundle(t, feeds.Selection{})

@@ -14,19 +14,21 @@ import (
 
 	"pgregory.net/rapid"
 
+	"antlion/internal/classify/indicator"
 	"antlion/internal/feeds"
 )
 
 func TestPatterns(t *testing.T) {
 	for _, c := range []struct {
-		kind        feeds.Type
+		kind        indicator.Type
 		value, want string
 	}{
-		{feeds.IPv4, "198.51.100.3", `[ipv4-addr:value = '198.51.100.3']`},
-		{feeds.IPv6, "2001:db8::1", `[ipv6-addr:value = '2001:db8::1']`},
-		{feeds.Domain, "a.example", `[domain-name:value = 'a.example']`},
-		{feeds.SHA256, "ab12", `[file:hashes.'SHA-256' = 'ab12']`},
-		{feeds.URL, "http://a.example/é'\\\n\xff%41\ufffd", `[url:value = 'http://a.example/é\'\\%0A%FF%41` + "\ufffd']"},
+		{indicator.IPv4, "198.51.100.3", `[ipv4-addr:value = '198.51.100.3']`},
+		{indicator.IPv6, "2001:db8::1", `[ipv6-addr:value = '2001:db8::1']`},
+		{indicator.Domain, "a.example", `[domain-name:value = 'a.example']`},
+		{indicator.SHA256, "ab12", `[file:hashes.'SHA-256' = 'ab12']`},
+		{indicator.URL, "http://a.example/é'\\\n\xff%41\ufffd",
+			`[url:value = 'http://a.example/é\'\\%0A%FF%41` + "\ufffd']"},
 	} {
 		if got := pattern(c.kind, c.value); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
@@ -39,7 +41,7 @@ func TestAnyValueStaysOneString(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := anyText.Draw(t, "value")
 		m := newMemory("green")
-		m.put(sample(1, feeds.URL, feeds.Named, strings.ReplaceAll(value, "%", "%25")))
+		m.put(sample(1, indicator.URL, feeds.Named, strings.ReplaceAll(value, "%", "%25")))
 		text, objects := m.bundle(t, feeds.Selection{})
 		found := grammar.FindStringSubmatch(objects[2].Pattern)
 		if found == nil || !utf8.Valid(text) {
@@ -89,8 +91,9 @@ func TestBundlesAreWholeAndInOrder(t *testing.T) {
 
 func TestABundleHoldsOnlyItsTopics(t *testing.T) {
 	m := newMemory("green")
-	m.put(sample(1, feeds.IPv4, feeds.Source, "192.0.2.1", feeds.Topic{Kind: feeds.Technique, Name: "frame-walk"}))
-	wanted := sample(2, feeds.IPv4, feeds.Source, "192.0.2.2", feeds.Topic{Kind: feeds.CVE, Name: "CVE-2025-3248"}, feeds.Topic{Kind: feeds.Finding, Name: "mcp-command"})
+	m.put(sample(1, indicator.IPv4, feeds.Source, "192.0.2.1", feeds.Topic{Kind: feeds.Technique, Name: "frame-walk"}))
+	wanted := sample(2, indicator.IPv4, feeds.Source, "192.0.2.2",
+		feeds.Topic{Kind: feeds.CVE, Name: "CVE-2025-3248"}, feeds.Topic{Kind: feeds.Finding, Name: "mcp-command"})
 	m.put(wanted)
 	whole, _ := m.bundle(t, feeds.Selection{})
 	part, objects := m.bundle(t, feeds.Selection{IDPrefix: wanted.ID[:]})
@@ -154,7 +157,7 @@ func TestAnObjectChangesOnlyWithItsVersion(t *testing.T) {
 // Ids that change with a release would double everything that consumers hold.
 func TestIDsArePinned(t *testing.T) {
 	m := newMemory("green")
-	m.put(sample(1, feeds.IPv4, feeds.Source, "192.0.2.1", feeds.Topic{Kind: feeds.Intent, Name: "download"}))
+	m.put(sample(1, indicator.IPv4, feeds.Source, "192.0.2.1", feeds.Topic{Kind: feeds.Intent, Name: "download"}))
 	_, objects := m.bundle(t, feeds.Selection{})
 	var ids []string
 	for _, o := range objects {
@@ -212,8 +215,9 @@ func TestPollingMissesNothingWhateverChangesMidRead(t *testing.T) {
 }
 
 func TestOpenCTIIsToldTheTypeAndScore(t *testing.T) {
-	for kind, want := range map[feeds.Type]string{
-		feeds.IPv4: "IPv4-Addr", feeds.IPv6: "IPv6-Addr", feeds.URL: "Url", feeds.Domain: "Domain-Name", feeds.SHA256: "StixFile",
+	for kind, want := range map[indicator.Type]string{
+		indicator.IPv4: "IPv4-Addr", indicator.IPv6: "IPv6-Addr", indicator.URL: "Url",
+		indicator.Domain: "Domain-Name", indicator.SHA256: "StixFile",
 	} {
 		m := newMemory("green")
 		m.put(sample(1, kind, feeds.Named, "a"))
@@ -229,7 +233,7 @@ func TestOpenCTIIsToldTheTypeAndScore(t *testing.T) {
 func TestChangesSpanBatches(t *testing.T) {
 	m := newMemory("green")
 	for n := range 2*batchSize + 1 {
-		m.put(sample(n, feeds.IPv4, feeds.Source, "192.0.2.1", allTopics[n/10]))
+		m.put(sample(n, indicator.IPv4, feeds.Source, "192.0.2.1", allTopics[n/10]))
 	}
 	_, want := m.bundle(t, feeds.Selection{})
 	if got := m.poll(t, time.Time{}, -1); !slices.EqualFunc(got, want, func(a Object, b read) bool { return a.ID == b.ID }) {
