@@ -16,8 +16,6 @@ import (
 
 const (
 	maxEffects = 1024
-	// MaxGaps is how many gaps a machine notes.
-	MaxGaps = 16
 	// maxSleep keeps the sum of sleeps within what a Duration can hold.
 	maxSleep = 24 * time.Hour
 	// What starting a process is charged.
@@ -32,6 +30,8 @@ type Machine struct {
 	// Minor is the version of Python 3, and Seed decides all that would be random.
 	Minor int
 	Seed  uint64
+	// Gap, if set, is told of each "python" or "shell" name that the simulation lacks, at the latest by Close.
+	Gap func(kind, name string)
 
 	// Memory is what the application keeps for its visitor from one request to the next.
 	Memory []byte
@@ -41,18 +41,11 @@ type Machine struct {
 	Slept   time.Duration
 	// Tokens are the honeytokens that the application has handed to the code.
 	Tokens []string
-	// Gaps are complete once the machine is closed, as is Bug.
-	Gaps []Gap
-	Bug  *python.Bug
+	// Bug is set when the machine is closed.
+	Bug *python.Bug
 
 	interpreters []*python.Interp
 	lateReads    map[effect.Effect]bool
-}
-
-// A Gap is something that a visitor needed and the simulation lacks.
-type Gap struct {
-	Kind string // "python" or "shell"
-	Name string
 }
 
 // A Library supplies modules, as [python.Config.Library] does.
@@ -104,7 +97,7 @@ func (m *Machine) shell(h *host.Host, command string, stdin []byte) shell.Result
 	defer m.Budget.Leave(m.Budget.Enter())
 	return shell.Run(shell.Config{
 		Host: h, Budget: m.Budget, Cause: m.cause, Python: m.runPython,
-		Gap: func(command string) { m.NoteGap(Gap{"shell", command}) },
+		Gap: func(command string) { m.noteGap("shell", command) },
 	}, command, stdin)
 }
 
@@ -145,10 +138,9 @@ func (m *Machine) Repeatable() bool {
 	return !m.Host.Witness.Seen() && !m.Budget.Spent() && m.Bug == nil
 }
 
-// NoteGap records a gap once.
-func (m *Machine) NoteGap(g Gap) {
-	if len(m.Gaps) < MaxGaps && !slices.Contains(m.Gaps, g) {
-		m.Gaps = append(m.Gaps, g)
+func (m *Machine) noteGap(kind, name string) {
+	if m.Gap != nil {
+		m.Gap(kind, name)
 	}
 }
 
@@ -157,7 +149,7 @@ func (m *Machine) Close() {
 	for _, in := range m.interpreters {
 		in.Close()
 		for _, name := range in.Gaps {
-			m.NoteGap(Gap{"python", name})
+			m.noteGap("python", name)
 		}
 		if m.Bug == nil {
 			m.Bug = in.Bug

@@ -25,7 +25,7 @@ func (m *Machine) runPython(h *host.Host, args []string, stdin []byte, waited bo
 		case strings.HasSuffix(option, "c") && len(args) > 1:
 			return m.runProgram(h, args[1], "<string>", append([]string{"-c"}, args[2:]...), stdin)
 		case option == "-m" && len(args) > 1:
-			m.NoteGap(Gap{"shell", "python -m " + args[1]})
+			m.noteGap("shell", "python -m "+args[1])
 			return shell.Result{}
 		}
 	}

@@ -48,15 +48,17 @@ func (s setting) use(run func(*sim.Machine)) (o outcome) {
 	pristine := h.Pristine()
 	var written writtenFiles
 	h.Wrote = written.add
+	var gaps gapList
 	m := &sim.Machine{
 		Host: h, Budget: budget.New(limits), Minor: container.Python, Seed: rand.Uint64(), Memory: kept.Memory,
+		Gap: gaps.add,
 	}
 
 	run(m)
 	m.Close()
 
 	o.Delay = min(m.Slept, maxDelay)
-	o.Trace = capture.Trace{Files: written.evidence(), Gaps: gapsOf(m), Tokens: s.tokensRead(pristine, m)}
+	o.Trace = capture.Trace{Files: written.evidence(), Gaps: gaps, Tokens: s.tokensRead(pristine, m)}
 	if kept = (disk{overlay.Changes(), m.Memory}); len(kept.Changes) > 0 || len(kept.Memory) > 0 {
 		o.Disk = worker.Pack(kept)
 	}

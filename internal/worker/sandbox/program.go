@@ -117,7 +117,7 @@ func (o *outcome) check(s setting) error {
 		return errors.New("the delay is out of range")
 	case len(o.Trace.Files) > maxFiles || size > maxFileBytes || len(o.Disk) > maxDisk:
 		return errors.New("the files are too many or too large")
-	case len(o.Trace.Gaps) > sim.MaxGaps || slices.ContainsFunc(o.Trace.Gaps, func(g capture.Gap) bool {
+	case len(o.Trace.Gaps) > maxGaps || slices.ContainsFunc(o.Trace.Gaps, func(g capture.Gap) bool {
 		return g.Kind != "python" && g.Kind != "shell" || len(g.Name) > maxGapName
 	}):
 		return errors.New("the gaps are too many, or one is malformed")

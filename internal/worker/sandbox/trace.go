@@ -16,6 +16,7 @@ import (
 const (
 	maxFiles     = 32
 	maxFileBytes = 2 << 20
+	maxGaps      = 16
 	maxGapName   = 256
 )
 
@@ -55,11 +56,14 @@ func (w *writtenFiles) evidence() (files []capture.File) {
 	return files
 }
 
-func gapsOf(m *sim.Machine) (gaps []capture.Gap) {
-	for _, g := range m.Gaps {
-		gaps = append(gaps, capture.Gap{Kind: g.Kind, Name: g.Name[:min(len(g.Name), maxGapName)]})
+// gapList keeps the first gaps of a request, each once.
+type gapList []capture.Gap
+
+func (l *gapList) add(kind, name string) {
+	gap := capture.Gap{Kind: kind, Name: name[:min(len(name), maxGapName)]}
+	if len(*l) < maxGaps && !slices.Contains(*l, gap) {
+		*l = append(*l, gap)
 	}
-	return gaps
 }
 
 // tokensRead returns the honeytokens that the code was handed, or that are in the variables and files it read.
