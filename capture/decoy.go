@@ -19,7 +19,7 @@ type Decoy struct {
 
 	// Refuse returns the product's own answer to a request that is malformed,
 	// too large or could not be stored. It is sent exactly as given, and the
-	// connection is then closed.
+	// connection is then closed. If it is nil, the answer is an empty 400 or 500.
 	Refuse func(Fault) Reply
 
 	// IdleTimeout is how long the product keeps a connection between requests.
@@ -35,4 +35,12 @@ type Reply struct {
 	Reason string // empty for the usual phrase
 	Header Header
 	Body   []byte
+}
+
+func plainRefusal(fault Fault) Reply {
+	r := Reply{Status: http.StatusBadRequest, Header: Header{{"Content-Length", "0"}, {"Connection", "close"}}}
+	if fault == FaultInternal {
+		r.Status = http.StatusInternalServerError
+	}
+	return r
 }

@@ -1,8 +1,11 @@
 // Package capture turns what arrives on a decoy port into events.
 //
 // A [Server] reads each connection itself, so that it keeps the exact bytes and
-// sees the requests that net/http would refuse unseen. It hands well-formed
-// requests to a [Decoy], whose handlers reach the request's [Exchange] to name
-// submitted code and to set the reply's headers. A [Recorder] then locates,
-// classifies and commits the [Event]. Only after that does the reply leave.
+// sees the requests that net/http would refuse unseen. No web framework takes part in that.
+// It hands well-formed requests to a [Decoy], whose http.Handler reaches the request's
+// [Exchange] to name submitted code and to set the reply's headers. A [Recorder] then
+// locates, classifies and commits the [Event]. Only after that does the reply leave.
+//
+// The classifier is the caller's to give, in [RecorderConfig]. Antlion's own is not
+// exported, since it must run in worker processes.
 package capture

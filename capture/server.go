@@ -54,6 +54,9 @@ func (s *Server) Serve(l net.Listener, d Decoy) error {
 	defer context.AfterFunc(stopping, func() { _ = l.Close() })()
 
 	d.IdleTimeout = cmp.Or(d.IdleTimeout, defaultIdleTimeout)
+	if d.Refuse == nil {
+		d.Refuse = plainRefusal
+	}
 	for failing := false; ; {
 		socket, err := l.Accept()
 		switch {

@@ -4,7 +4,8 @@
 //
 // Gin's own router is left empty. Starlette takes the first route that matches,
 // in the order of declaration, and its 405s and redirects depend on that order,
-// which a radix tree does not keep.
+// which a radix tree does not keep. Gin neither listens nor parses, since capture does, and
+// has no middleware here: it supplies each request's context and response writer.
 package fastapi
 
 import (
