@@ -6,20 +6,6 @@ import (
 	py "antlion/internal/sim/pysyntax"
 )
 
-func init() {
-	defineBuiltins(Natives{
-		"print": builtinPrint, "input": builtinInput, "exit": builtinExit, "quit": builtinExit,
-		"len": builtinLen, "isinstance": builtinIsInstance, "issubclass": builtinIsSubclass,
-		"divmod": builtinDivmod, "pow": builtinPow, "round": builtinRound,
-		"abs": func(in *Interp, c Call) Value {
-			return in.specialOr(in.bindPositional(c, "x")[0], "__abs__", "bad operand type for abs(): '%s'")
-		},
-		"callable": func(in *Interp, c Call) Value { return Bool(Callable(in.knownAsGiven(in.Bind(c, "obj")[0]))) },
-		"hash":     func(in *Interp, c Call) Value { return Int(in.Hash(in.knownAsGiven(in.Bind(c, "obj")[0]))) },
-		"id":       func(in *Interp, c Call) Value { return Int(in.ID(in.Bind(c, "obj")[0])) },
-	})
-}
-
 // knownAsGiven is Known without the unwrapping.
 func (in *Interp) knownAsGiven(v Value) Value {
 	in.Known(v)

@@ -4,31 +4,6 @@ import py "antlion/internal/sim/pysyntax"
 
 var callableIteratorType = NewIteratorType("callable_iterator")
 
-func init() {
-	for name, constructor := range (Natives{
-		"enumerate": newEnumerate, "filter": newFilter, "map": newMap, "reversed": newReversed, "zip": newZip,
-	}) {
-		builtins[name] = NewIteratorType(name).Constructor(constructor)
-	}
-	defineBuiltins(Natives{
-		"iter": builtinIter, "next": builtinNext, "sum": builtinSum, "sorted": builtinSorted,
-		"all": func(in *Interp, c Call) Value { return in.seekTruth(c, false) },
-		"any": func(in *Interp, c Call) Value { return in.seekTruth(c, true) },
-		"max": func(in *Interp, c Call) Value { return in.extreme(c, py.Gt) },
-		"min": func(in *Interp, c Call) Value { return in.extreme(c, py.Lt) },
-		"aiter": func(in *Interp, c Call) Value {
-			return in.specialOr(in.Bind(c, "iterable")[0], "__aiter__", "'%s' object is not an async iterable")
-		},
-		"anext": func(in *Interp, c Call) Value {
-			args := in.Bind(c, "iterator", "default?")
-			if args[1] != nil {
-				return in.Gap("anext(default)")
-			}
-			return in.specialOr(args[0], "__anext__", "'%s' object is not an async iterator")
-		},
-	})
-}
-
 // iteratorFor returns an iterator for the class being constructed, or for its built-in base.
 func (in *Interp) iteratorFor(c Call, next func() Value) Value {
 	return in.NewIterator(constructorOf(c.Self.(*Type)), next)

@@ -11,19 +11,21 @@ const byteValues = 256
 
 var bytesIteratorType = NewIteratorType("bytes_iterator")
 
-func init() {
-	for _, t := range []*Type{BytesType, ByteArrayType} {
-		t.Constructor(func(in *Interp, c Call) Value {
-			args := in.Bind(c, "source?", "encoding?", "errors?")
-			b := in.NewBytes(in.bytesFrom(c, args[0], args[1], args[2]))
-			b.Mutable = t == ByteArrayType
-			return b
-		})
-		t.Methods(Natives{"__len__": bytesLen, "__getitem__": bytesItem, "__iter__": bytesIterate, "decode": bytesDecode, "hex": bytesHex})
-		t.ClassMethods(Natives{"fromhex": bytesFromHex}).StaticMethods(Natives{"maketrans": bytesMakeTrans})
-		strandMethods{"__repr__": bytesRepr, "__str__": bytesRepr, "translate": bytesTranslate}.define(t)
+func defineBytes(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
+		args := in.Bind(c, "source?", "encoding?", "errors?")
+		b := in.NewBytes(in.bytesFrom(c, args[0], args[1], args[2]))
+		b.Mutable = t == ByteArrayType
+		return b
+	})
+	t.Methods(Natives{
+		"__len__": bytesLen, "__getitem__": bytesItem, "__iter__": bytesIterate, "decode": bytesDecode, "hex": bytesHex,
+	})
+	t.ClassMethods(Natives{"fromhex": bytesFromHex}).StaticMethods(Natives{"maketrans": bytesMakeTrans})
+	strandMethods{"__repr__": bytesRepr, "__str__": bytesRepr, "translate": bytesTranslate}.define(t)
+	if t == BytesType {
+		t.Methods(Natives{"__bytes__": func(_ *Interp, c Call) Value { return c.Self }})
 	}
-	BytesType.Methods(Natives{"__bytes__": func(_ *Interp, c Call) Value { return c.Self }})
 }
 
 func (in *Interp) bytesFrom(c Call, source, encoding, errors Value) []byte {

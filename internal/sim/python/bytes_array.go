@@ -11,8 +11,8 @@ type byteArrayMethods map[string]func(in *Interp, b *Bytes, c Call) Value
 // A memoryview is an Object whose Base is what it views, so it reads as bytes anywhere.
 var memoryViewType = NewType("memoryview", ObjectType)
 
-func init() {
-	ByteArrayType.Constant("__hash__", None)
+func defineByteArray(t *Type) {
+	t.Constant("__hash__", None)
 	for name, method := range (byteArrayMethods{
 		"__setitem__": byteArraySet, "__delitem__": byteArrayDelete, "__iadd__": byteArrayAdd, "__imul__": byteArrayRepeat,
 		"append": byteArrayAppend, "extend": byteArrayExtend, "insert": byteArrayInsert, "pop": byteArrayPop,
@@ -20,9 +20,8 @@ func init() {
 		"copy":  func(in *Interp, b *Bytes, _ Call) Value { return in.Call(ByteArrayType, b) },
 		"clear": func(_ *Interp, b *Bytes, _ Call) Value { *b = Bytes{Mutable: true}; return nil },
 	}) {
-		ByteArrayType.Methods(Natives{name: func(in *Interp, c Call) Value { return method(in, in.writableBytes(c.Self), c) }})
+		t.Methods(Natives{name: func(in *Interp, c Call) Value { return method(in, in.writableBytes(c.Self), c) }})
 	}
-	defineMemoryView()
 }
 
 func (in *Interp) writableBytes(v Value) *Bytes {
@@ -174,11 +173,11 @@ func byteArrayReverse(in *Interp, b *Bytes, _ Call) Value {
 	return nil
 }
 
-func defineMemoryView() {
-	builtins["memoryview"], memoryViewType.Partial = memoryViewType, true
+func defineMemoryView(t *Type) {
+	t.Partial = true
 	nothing := func(*Interp, Call) Value { return nil }
-	memoryViewType.Constructor(func(in *Interp, c Call) Value { return in.newMemoryView(in.Bind(c, "object")[0]) })
-	memoryViewType.Comparisons(strandCompare).Methods(Natives{
+	t.Constructor(func(in *Interp, c Call) Value { return in.newMemoryView(in.Bind(c, "object")[0]) })
+	t.Comparisons(strandCompare).Methods(Natives{
 		"__len__": bytesLen, "__iter__": bytesIterate, "hex": bytesHex, "release": nothing, "__exit__": nothing,
 		"__enter__":   func(_ *Interp, c Call) Value { return c.Receiver },
 		"__repr__":    func(in *Interp, c Call) Value { return in.NewStr(fmt.Sprintf("<memory at %#x>", in.ID(c.Receiver))) },

@@ -198,9 +198,4 @@ func (in *Interp) superAttr(s *super, name string) Value {
 	return in.bind(found, instance, class)
 }
 
-func init() {
-	TypeType.Constructor(newType).Methods(Natives{"__call__": instantiate})
-	superType.Constructor(newSuper)
-	builtins["type"], builtins["super"] = TypeType, superType
-	defineBuiltins(Natives{"__build_class__": func(in *Interp, _ Call) Value { return in.Gap("__build_class__") }})
-}
+func defineSuper(t *Type) { t.Constructor(newSuper) }

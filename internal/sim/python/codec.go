@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"antlion/internal/sim/aliases"
+
 	"golang.org/x/text/encoding/charmap"
 )
 
@@ -28,32 +30,32 @@ type transcoder struct {
 }
 
 // codecs are by name, in lower case and without punctuation.
-var codecs = map[string]codec{}
-
-func addCodec(aliases string, c codec) {
-	for alias := range strings.FieldsSeq(aliases) {
-		codecs[alias] = c
-	}
-}
-
-func init() {
-	addCodec("utf8 u8 utf cp65001", codec{"utf-8", "", encodeUTF8, decodeUTF8})
-	addCodec("utf8sig", codec{"utf-8", "",
+var codecs = aliases.Expand(map[string]codec{
+	"utf8 u8 utf cp65001": {"utf-8", "", encodeUTF8, decodeUTF8},
+	"utf8sig": {"utf-8", "",
 		func(t *transcoder, text string) { t.add("\uFEFF"); encodeUTF8(t, text) },
 		func(t *transcoder, data string) { t.input = strings.TrimPrefix(data, "\uFEFF"); decodeUTF8(t, t.input) },
-	})
-	addCodec("ascii usascii us 646", rangeCodec("ascii", utf8.RuneSelf))
-	addCodec("latin1 latin l1 iso88591 8859 cp819 charmap", rangeCodec("latin-1", 0x100))
-	for aliases, table := range map[string]*charmap.Charmap{
-		"cp1250 windows1250": charmap.Windows1250, "cp1251 windows1251": charmap.Windows1251, "cp1252 windows1252": charmap.Windows1252,
-		"cp437 ibm437 437": charmap.CodePage437, "cp850 ibm850": charmap.CodePage850, "cp866 ibm866": charmap.CodePage866,
-		"iso88592 latin2": charmap.ISO8859_2, "iso885915 latin9": charmap.ISO8859_15, "koi8r": charmap.KOI8R, "macroman": charmap.Macintosh,
-	} {
-		addCodec(aliases, tableCodec(table, ""))
-	}
-	addCodec("cp037 ibm037", tableCodec(charmap.CodePage037, "ebcdic"))
-	addCodec("cp1140 ibm1140", tableCodec(charmap.CodePage1140, "ebcdic"))
-}
+	},
+	"utf16": newWideCodec(2, ""), "utf16le": newWideCodec(2, "le"), "utf16be": newWideCodec(2, "be"),
+	"utf32": newWideCodec(4, ""), "utf32le": newWideCodec(4, "le"), "utf32be": newWideCodec(4, "be"),
+	"utf7 u7": {"utf7", "utf-7", encodeUTF7, decodeUTF7},
+
+	"unicodeescape": {"unicodeescape", "unicode_escape", encodeEscapes, escapeDecoder((*transcoder).readEscape)},
+	"rawunicodeescape": {"rawunicodeescape", "raw_unicode_escape",
+		encodeRawEscapes, escapeDecoder((*transcoder).readRawEscape)},
+
+	"ascii usascii us 646":                        rangeCodec("ascii", utf8.RuneSelf),
+	"latin1 latin l1 iso88591 8859 cp819 charmap": rangeCodec("latin-1", 0x100),
+
+	"cp1250 windows1250": tableCodec(charmap.Windows1250, ""),
+	"cp1251 windows1251": tableCodec(charmap.Windows1251, ""),
+	"cp1252 windows1252": tableCodec(charmap.Windows1252, ""), "cp437 ibm437 437": tableCodec(charmap.CodePage437, ""),
+	"cp850 ibm850": tableCodec(charmap.CodePage850, ""), "cp866 ibm866": tableCodec(charmap.CodePage866, ""),
+	"iso88592 latin2": tableCodec(charmap.ISO8859_2, ""), "iso885915 latin9": tableCodec(charmap.ISO8859_15, ""),
+	"koi8r": tableCodec(charmap.KOI8R, ""), "macroman": tableCodec(charmap.Macintosh, ""),
+	"cp037 ibm037":   tableCodec(charmap.CodePage037, "ebcdic"),
+	"cp1140 ibm1140": tableCodec(charmap.CodePage1140, "ebcdic"),
+})
 
 func codecKey(encoding string) string {
 	return strings.Map(func(r rune) rune {

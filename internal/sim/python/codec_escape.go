@@ -11,11 +11,6 @@ import (
 // hexEscapes are the number of digits after each letter.
 var hexEscapes = map[byte]int{'x': 2, 'u': 4, 'U': 8}
 
-func init() {
-	addCodec("unicodeescape", codec{"unicodeescape", "unicode_escape", encodeEscapes, escapeDecoder((*transcoder).readEscape)})
-	addCodec("rawunicodeescape", codec{"rawunicodeescape", "raw_unicode_escape", encodeRawEscapes, escapeDecoder((*transcoder).readRawEscape)})
-}
-
 func encodeEscapes(t *transcoder, text string) {
 	t.in.payRunes(len(text))
 	for _, r := range Runes(text) {

@@ -21,14 +21,9 @@ type wideCodec struct {
 	order string
 }
 
-func init() {
-	for _, size := range []int{2, 4} {
-		for _, order := range []string{"", "le", "be"} {
-			w := wideCodec{size, order}
-			addCodec(codecKey(w.name()), codec{w.name(), wideCodec{size: size}.name(), w.encode, w.decode})
-		}
-	}
-	addCodec("utf7 u7", codec{"utf7", "utf-7", encodeUTF7, decodeUTF7})
+func newWideCodec(size int, order string) codec {
+	w := wideCodec{size, order}
+	return codec{w.name(), wideCodec{size: size}.name(), w.encode, w.decode}
 }
 
 func (w wideCodec) name() string {
@@ -134,7 +129,9 @@ func encodeUTF7(t *transcoder, text string) {
 			return
 		}
 		run, rest = s.span(rest, false, func(r rune) bool { return r == '+' || !directInUTF7(r) })
-		t.add("+" + base64.RawStdEncoding.EncodeToString(t.in.Encode(run, "utf16be", "surrogatepass")))
+		units := transcoder{strBuffer{in: t.in}, "", "surrogatepass", run}
+		wideCodec{2, "be"}.encode(&units, run)
+		t.add("+" + base64.RawStdEncoding.EncodeToString(units.data))
 		if rest == "" || strings.IndexByte(base64Digits+"-", rest[0]) >= 0 {
 			t.add("-")
 		}

@@ -10,10 +10,9 @@ import (
 	"antlion/internal/text/pyjson"
 )
 
-func init() {
-	builtins["complex"] = ComplexType
+func defineComplex(t *Type) {
 	itself := func(_ *Interp, c Call) Value { return c.Self }
-	ComplexType.Constructor(constructComplex).Comparisons(complexCompare).Methods(Natives{
+	t.Constructor(constructComplex).Comparisons(complexCompare).Methods(Natives{
 		"__repr__": complexRepr, "__pos__": itself, "__complex__": itself,
 		"__bool__":  func(_ *Interp, c Call) Value { return Bool(c.Self != Complex(0)) },
 		"__neg__":   func(_ *Interp, c Call) Value { return -c.Self.(Complex) },
@@ -38,7 +37,7 @@ func init() {
 			return Complex(x / y)
 		},
 	} {
-		ComplexType.Methods(numberOperator(name, func(in *Interp, a, b Value) Value {
+		t.Methods(numberOperator(name, func(in *Interp, a, b Value) Value {
 			if a.Type() != b.Type() && !numberIsReal(a) && !numberIsReal(b) {
 				return NotImplemented
 			}

@@ -23,24 +23,22 @@ type wrappedMethod struct {
 
 func (w *wrappedMethod) Type() *Type { return w.class }
 
-func init() {
-	defineProperty()
-	for _, class := range []*Type{StaticMethodType, ClassMethodType} {
-		builtins[class.Name] = class
-		wrapped := func(_ *Interp, self Value) Value { return self.(*wrappedMethod).fn }
-		class.Getters(Getters{"__func__": wrapped, "__wrapped__": wrapped}).Methods(Natives{"__get__": bindWrappedMethod})
-		class.Constructor(func(in *Interp, c Call) Value {
-			in.Budget.Alloc(ObjectSize)
-			return &wrappedMethod{class, in.Bind(c, "function")[0]}
-		})
-	}
-	StaticMethodType.Methods(Natives{"__call__": func(in *Interp, c Call) Value {
+func defineWrappedMethod(class *Type) {
+	wrapped := func(_ *Interp, self Value) Value { return self.(*wrappedMethod).fn }
+	class.Getters(Getters{"__func__": wrapped, "__wrapped__": wrapped}).Methods(Natives{"__get__": bindWrappedMethod})
+	class.Constructor(func(in *Interp, c Call) Value {
+		in.Budget.Alloc(ObjectSize)
+		return &wrappedMethod{class, in.Bind(c, "function")[0]}
+	})
+}
+
+func defineStaticCall(t *Type) {
+	t.Methods(Natives{"__call__": func(in *Interp, c Call) Value {
 		return in.CallKw(c.Self.(*wrappedMethod).fn, c.Args, c.Kwargs)
 	}})
-	for _, class := range []*Type{FunctionType, MethodDescriptorType, fieldType} {
-		class.Methods(Natives{"__get__": bindExplicitly})
-	}
 }
+
+func defineBinding(t *Type) { t.Methods(Natives{"__get__": bindExplicitly}) }
 
 func bindExplicitly(in *Interp, c Call) Value {
 	instance := in.Bind(c, "instance", "owner?")[0]
@@ -66,9 +64,8 @@ func bindWrappedMethod(in *Interp, c Call) Value {
 	return in.newMethod(w.fn, args[0].Type())
 }
 
-func defineProperty() {
-	builtins["property"] = PropertyType
-	PropertyType.Constructor(func(in *Interp, c Call) Value {
+func defineProperty(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
 		args := in.Bind(c, "fget?", "fset?", "fdel?", "doc?")
 		in.Budget.Alloc(ObjectSize)
 		p := &property{accessors: [3]Value{orNone(args[0]), orNone(args[1]), orNone(args[2])}}
@@ -80,8 +77,8 @@ func defineProperty() {
 	for i, names := range []struct{ field, decorator, special string }{
 		{"fget", "getter", "__get__"}, {"fset", "setter", "__set__"}, {"fdel", "deleter", "__delete__"},
 	} {
-		PropertyType.Getters(Getters{names.field: func(_ *Interp, self Value) Value { return self.(*property).accessors[i] }})
-		PropertyType.Methods(Natives{
+		t.Getters(Getters{names.field: func(_ *Interp, self Value) Value { return self.(*property).accessors[i] }})
+		t.Methods(Natives{
 			names.decorator: func(in *Interp, c Call) Value {
 				in.Budget.Alloc(ObjectSize)
 				p := *c.Self.(*property)

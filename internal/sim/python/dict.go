@@ -6,9 +6,8 @@ import (
 	py "antlion/internal/sim/pysyntax"
 )
 
-func init() {
-	builtins["dict"] = DictType
-	DictType.Constructor(func(in *Interp, _ Call) Value { return in.NewDict() }).Constant("__hash__", None).Methods(Natives{
+func defineDict(t *Type) {
+	t.Constructor(func(in *Interp, _ Call) Value { return in.NewDict() }).Constant("__hash__", None).Methods(Natives{
 		"__init__": func(in *Interp, c Call) Value {
 			c.Name = "dict"
 			return dictUpdate(in, c)

@@ -31,9 +31,9 @@ type dictView struct {
 
 func (v *dictView) Type() *Type { return v.view }
 
-func init() {
+func defineDictViews(dict *Type) {
 	for name, aspect := range map[string]*dictAspect{"keys": dictKeys, "values": dictValues, "items": dictItems} {
-		DictType.Methods(Natives{name: func(in *Interp, c Call) Value {
+		dict.Methods(Natives{name: func(in *Interp, c Call) Value {
 			in.Bind(c)
 			in.Budget.Alloc(SlotSize)
 			return &dictView{aspect, c.Self.(*Dict)}

@@ -7,8 +7,8 @@
 // operation is a look-up of a special method on it, as in CPython; a few fast
 // paths skip the look-up. So the object graph that an escape climbs is the one
 // that the evaluator itself runs on, and any route through it works. Built-in
-// types are shared by all interpreters and cannot be changed. Modules come from
-// [Config.Library].
+// types are shared by all interpreters and cannot be changed; builtins.go lists
+// them and the built-in functions. Modules come from [Config.Library].
 //
 // What is not modelled is an [Opaque] value that remembers its dotted path.
 // Using one gives another, so evaluation goes on. A [Native] function rarely

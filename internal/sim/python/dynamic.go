@@ -7,37 +7,6 @@ import (
 	"antlion/internal/sim/effect"
 )
 
-func init() {
-	defineBuiltins(Natives{
-		"getattr": builtinGetattr,
-		"hasattr": builtinHasattr,
-		"setattr": func(in *Interp, c Call) Value {
-			args := in.Bind(c, "object", "name", "value")
-			in.SetAttr(args[0], in.Name(args[1]), args[2], "setattr")
-			return nil
-		},
-		"delattr": func(in *Interp, c Call) Value {
-			args := in.Bind(c, "object", "name")
-			in.SetAttr(args[0], in.Name(args[1]), nil, "delattr")
-			return nil
-		},
-		"vars":       builtinVars,
-		"dir":        builtinDir,
-		"globals":    func(in *Interp, _ Call) Value { return in.Caller().Globals },
-		"locals":     func(in *Interp, _ Call) Value { return in.Locals(in.Caller()) },
-		"eval":       builtinEval,
-		"exec":       builtinEval,
-		"compile":    builtinCompile,
-		"__import__": builtinImport,
-		"open":       func(in *Interp, c Call) Value { return in.CallKw(in.Member("io", "open"), c.Args, c.Kwargs) },
-		"breakpoint": func(in *Interp, _ Call) Value { return in.Gap("breakpoint()") },
-	})
-	// The site module adds these, so they lead to its globals.
-	for _, name := range []string{"help", "copyright", "credits", "license"} {
-		builtins[name] = &Builtin{Name: name, Module: "_sitebuiltins", Python: true, Fn: gapNative(name)}
-	}
-}
-
 func gapNative(path string) Native {
 	return func(in *Interp, _ Call) Value { return in.Gap(path + "()") }
 }

@@ -13,7 +13,7 @@ func newException(name string, base *Type) *Type {
 	return t
 }
 
-// The built-in exceptions that Go code raises. The rest are made in init.
+// The built-in exceptions that Go code raises. The rest are made by defineExceptions.
 var (
 	BaseException       = newException("BaseException", ObjectType)
 	GeneratorExit       = newException("GeneratorExit", BaseException)
@@ -55,7 +55,7 @@ var (
 	Warning             = newException("Warning", ExceptionType)
 )
 
-func init() {
+func defineExceptions() {
 	for _, family := range []struct {
 		base  *Type
 		names string
@@ -72,12 +72,6 @@ func init() {
 			newException(name, family.base)
 		}
 	}
-	for _, t := range exceptionTypes {
-		builtins[t.Name] = t
-	}
-	builtins["IOError"], builtins["EnvironmentError"] = OSError, OSError
-
-	defineBaseException()
 	KeyError.Methods(Natives{"__str__": func(in *Interp, c Call) Value {
 		if e := c.Self.(*Exception); len(e.Args) == 1 {
 			return in.NewStr(in.Repr(e.Args[0]))
@@ -94,9 +88,9 @@ func init() {
 	AttributeError.Constant("obj", None)
 }
 
-func defineBaseException() {
-	BaseException.Constructor(func(in *Interp, c Call) Value { return in.NewException(c.Self.(*Type), c.Args...) })
-	BaseException.Methods(Natives{
+func defineBaseException(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value { return in.NewException(c.Self.(*Type), c.Args...) })
+	t.Methods(Natives{
 		"__init__": func(_ *Interp, c Call) Value {
 			c.Self.(*Exception).Args = c.Args
 			return nil
@@ -110,12 +104,12 @@ func defineBaseException() {
 		"with_traceback": func(_ *Interp, c Call) Value { return c.Self },
 		"add_note":       func(*Interp, Call) Value { return nil },
 	})
-	BaseException.Getters(Getters{
+	t.Getters(Getters{
 		"args":        func(in *Interp, self Value) Value { return in.NewTuple(self.(*Exception).Args...) },
 		"__cause__":   func(_ *Interp, self Value) Value { return orNone(self.(*Exception).Cause) },
 		"__context__": func(_ *Interp, self Value) Value { return orNone(self.(*Exception).Context) },
 	})
-	BaseException.Setter("args", func(in *Interp, self, v Value) { self.(*Exception).Args = in.NewTuple(in.Collect(v)...).Items })
+	t.Setter("args", func(in *Interp, self, v Value) { self.(*Exception).Args = in.NewTuple(in.Collect(v)...).Items })
 }
 
 func exceptionStr(in *Interp, c Call) Value {

@@ -14,10 +14,9 @@ import (
 // floatExactSteps is the price of working with a float's exact value.
 const floatExactSteps = 40
 
-func init() {
-	builtins["float"] = FloatType
+func defineFloat(t *Type) {
 	itself := func(_ *Interp, c Call) Value { return c.Self }
-	FloatType.Constructor(constructFloat).Comparisons(floatCompare).Methods(Natives{
+	t.Constructor(constructFloat).Comparisons(floatCompare).Methods(Natives{
 		"__repr__": func(in *Interp, c Call) Value { return in.NewStr(pyjson.FloatRepr(in.Float(c.Self))) },
 		"__hash__": func(in *Interp, c Call) Value { return floatHash(in.Float(c.Self)) },
 		"__bool__": func(_ *Interp, c Call) Value { return Bool(c.Self != Float(0)) },

@@ -7,7 +7,7 @@ import (
 	"antlion/internal/sim/python/libm"
 )
 
-func init() {
+func defineFloatArithmetic(t *Type) {
 	for name, op := range map[string]func(in *Interp, x, y float64) Value{
 		"add": func(_ *Interp, x, y float64) Value { return Float(x + y) },
 		"sub": func(_ *Interp, x, y float64) Value { return Float(x - y) },
@@ -36,7 +36,7 @@ func init() {
 			return in.NewTuple(quotient, remainder)
 		},
 	} {
-		FloatType.Methods(numberOperator(name, func(in *Interp, a, b Value) Value {
+		t.Methods(numberOperator(name, func(in *Interp, a, b Value) Value {
 			if !numberIsReal(a) || !numberIsReal(b) {
 				return NotImplemented
 			}

@@ -27,8 +27,8 @@ type Formatter struct {
 	manual    bool
 }
 
-func init() {
-	StrType.Methods(Natives{
+func defineStrFormat(t *Type) {
+	t.Methods(Natives{
 		"format": func(in *Interp, c Call) Value {
 			return in.formatWith(c.Self, func(key Value) Value { return in.formatArgument(c, key) })
 		},

@@ -15,11 +15,10 @@ const defaultPrecision = 6
 
 var formatBases = map[string]int{"": 10, "d": 10, "n": 10, "b": 2, "o": 8, "x": 16, "X": 16}
 
-func init() {
-	for name, kind := range map[string]string{"bin": "b", "oct": "o", "hex": "x"} {
-		defineBuiltins(Natives{name: func(in *Interp, c Call) Value {
-			return in.NewStr(in.formatWhole(in.Big(in.Bind(c, "number")[0]), formatSpec{kind: kind, alternate: true}))
-		}})
+// integerIn returns bin, oct or hex.
+func integerIn(kind string) Native {
+	return func(in *Interp, c Call) Value {
+		return in.NewStr(in.formatWhole(in.Big(in.Bind(c, "number")[0]), formatSpec{kind: kind, alternate: true}))
 	}
 }
 

@@ -19,17 +19,17 @@ const formatSteps = 10
 
 var formatSpecPattern = regexp.MustCompile(`(?s)^(?:(.)?([<>=^]))?([-+ ]?)(z?)(#?)(0?)(\d*)([,_]?)(\.\d*)?(.?)$`)
 
-func init() {
-	defineBuiltins(Natives{"format": func(in *Interp, c Call) Value {
-		args, spec := in.Bind(c, "value", "format_spec?"), ""
-		if args[1] != nil {
-			spec = in.Text(args[1])
-		}
-		return in.NewStr(in.Format(args[0], spec))
-	}})
-	for t, format := range map[*Type]func(*Interp, Value, formatSpec) string{
-		StrType: (*Interp).formatStr, IntType: (*Interp).formatInt, FloatType: (*Interp).formatFloat, ComplexType: (*Interp).formatComplex,
-	} {
+func builtinFormat(in *Interp, c Call) Value {
+	args, spec := in.Bind(c, "value", "format_spec?"), ""
+	if args[1] != nil {
+		spec = in.Text(args[1])
+	}
+	return in.NewStr(in.Format(args[0], spec))
+}
+
+// formattedBy defines __format__.
+func formattedBy(format func(*Interp, Value, formatSpec) string) func(*Type) {
+	return func(t *Type) {
 		t.Methods(Natives{"__format__": func(in *Interp, c Call) Value {
 			spec := in.Text(in.Bind(c, "format_spec")[0])
 			if spec == "" {

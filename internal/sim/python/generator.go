@@ -205,7 +205,7 @@ func (in *Interp) evalGeneratorExp(f *Frame, n *py.GeneratorExp) Value {
 	return g
 }
 
-func init() {
+func defineGenerators() {
 	resume := func(in *Interp, g *Generator, send Value, throw *Exception) Value {
 		v := in.advance(g, send, throw)
 		if v == nil {
@@ -244,4 +244,7 @@ func init() {
 		"__iter__": self,
 		"__next__": func(in *Interp, c Call) Value { return resume(in, c.Self.(*Generator), None, nil) },
 	})
+	defineGeneratorAttributes("gi_", GeneratorType)
+	defineGeneratorAttributes("cr_", CoroutineType)
+	defineGeneratorAttributes("ag_", AsyncGeneratorType)
 }

@@ -9,11 +9,11 @@ import (
 	py "antlion/internal/sim/pysyntax"
 )
 
-func init() {
+func defineCode(t *Type) {
 	of := func(get func(in *Interp, c *Code) Value) func(*Interp, Value) Value {
 		return func(in *Interp, self Value) Value { return get(in, self.(*Code)) }
 	}
-	CodeType.Getters(Getters{
+	t.Getters(Getters{
 		"co_name":            of(func(_ *Interp, c *Code) Value { return Const(c.Name) }),
 		"co_qualname":        of(func(_ *Interp, c *Code) Value { return Const(c.Qualname) }),
 		"co_filename":        of(func(_ *Interp, c *Code) Value { return Const(c.Unit.Filename) }),
@@ -40,7 +40,7 @@ func init() {
 			return in.NewStr(fmt.Sprintf(`<code object %s at %#x, file "%s", line %d>`, code.Name, in.ID(code), code.Unit.Filename, code.firstLine()))
 		},
 	}).Constructor(newCodeFromParts)
-	CodeType.Fallback = func(in *Interp, _ Value, name string) Value {
+	t.Fallback = func(in *Interp, _ Value, name string) Value {
 		if strings.HasPrefix(name, "co_") {
 			return in.Gap("code." + name)
 		}

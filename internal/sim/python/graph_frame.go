@@ -74,11 +74,11 @@ func (in *Interp) Above(f *Frame) *Frame {
 // Line returns the number of the line that f is at.
 func (f *Frame) Line() int { return f.Code.Unit.Line(f.at.Start) }
 
-func init() {
+func defineFrame(t *Type) {
 	of := func(get func(in *Interp, f *Frame) Value) func(*Interp, Value) Value {
 		return func(in *Interp, self Value) Value { return get(in, self.(*Frame)) }
 	}
-	FrameType.Getters(Getters{
+	t.Getters(Getters{
 		"f_back": of(func(in *Interp, f *Frame) Value {
 			if above := in.Above(f); above != nil {
 				return above
@@ -96,10 +96,6 @@ func init() {
 		f := c.Self.(*Frame)
 		return in.NewStr(fmt.Sprintf("<frame at %#x, file '%s', line %d, code %s>", in.ID(f), f.Code.Unit.Filename, f.Line(), f.Code.Name))
 	}})
-	for prefix, class := range map[string]*Type{"gi_": GeneratorType, "cr_": CoroutineType, "ag_": AsyncGeneratorType} {
-		defineGeneratorAttributes(prefix, class)
-	}
-	defineTraceback()
 }
 
 func defineGeneratorAttributes(prefix string, class *Type) {
@@ -136,14 +132,14 @@ func (in *Interp) Traceback(e *Exception) Value {
 	return &traceback{frames, e}
 }
 
-func defineTraceback() {
+func defineTraceback(t *Type) {
 	BaseException.Getters(Getters{"__traceback__": func(in *Interp, self Value) Value { return in.Traceback(self.(*Exception)) }})
 	BaseException.Setter("__traceback__", func(_ *Interp, self, v Value) {
 		if v == None {
 			self.(*Exception).Frame = nil
 		}
 	})
-	TracebackType.Getters(Getters{
+	t.Getters(Getters{
 		"tb_frame": func(_ *Interp, self Value) Value { return self.(*traceback).frames[0] },
 		"tb_lasti": func(in *Interp, _ Value) Value { return in.Gap("traceback.tb_lasti") },
 		"tb_lineno": func(_ *Interp, self Value) Value {

@@ -21,43 +21,51 @@ type cell struct {
 
 func (*cell) Type() *Type { return CellType }
 
-func init() {
-	for _, class := range []*Type{FunctionType, BuiltinType, MethodDescriptorType, MethodType} {
-		class.Fallback = callableAttr
-		class.Methods(Natives{
-			"__call__": func(in *Interp, c Call) Value { return in.CallKw(c.Self, c.Args, c.Kwargs) },
-			"__repr__": func(in *Interp, c Call) Value { return in.NewStr(in.callableRepr(c.Self)) },
-		})
-	}
-	for _, class := range []*Type{BuiltinType, MethodType} {
-		class.Methods(Natives{"__eq__": func(in *Interp, c Call) Value {
-			a, _ := c.Self.(*Method)
-			if b, ok := in.Bind(c, "other")[0].(*Method); ok && a != nil {
-				return Bool(*a == *b)
-			}
-			return NotImplemented
-		}})
-	}
-	MethodType.Constructor(func(in *Interp, c Call) Value {
+func defineCallable(t *Type) {
+	t.Fallback = callableAttr
+	t.Methods(Natives{
+		"__call__": func(in *Interp, c Call) Value { return in.CallKw(c.Self, c.Args, c.Kwargs) },
+		"__repr__": func(in *Interp, c Call) Value { return in.NewStr(in.callableRepr(c.Self)) },
+	})
+}
+
+func defineMethodEquality(t *Type) {
+	t.Methods(Natives{"__eq__": func(in *Interp, c Call) Value {
+		a, _ := c.Self.(*Method)
+		if b, ok := in.Bind(c, "other")[0].(*Method); ok && a != nil {
+			return Bool(*a == *b)
+		}
+		return NotImplemented
+	}})
+}
+
+func defineMethod(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
 		args := in.Bind(c, "function", "instance")
 		return in.newMethod(args[0], args[1])
 	})
-	FunctionType.Constructor(newFunctionFromCode)
+}
+
+func defineFunction(t *Type) {
+	t.Constructor(newFunctionFromCode)
 	for _, name := range strings.Fields("__globals__ __builtins__ __code__ __closure__ __defaults__ __kwdefaults__ __name__") {
-		FunctionType.Getters(Getters{name: func(in *Interp, self Value) Value { return callableAttr(in, self, name) }})
+		t.Getters(Getters{name: func(in *Interp, self Value) Value { return callableAttr(in, self, name) }})
 	}
 	for name, set := range map[string]func(*Interp, *Function, Value){
 		"__code__":     (*Interp).setFunctionCode,
 		"__name__":     func(in *Interp, fn *Function, v Value) { fn.Name = in.Name(v).Text },
 		"__defaults__": (*Interp).setFunctionDefaults,
 	} {
-		FunctionType.Setter(name, func(in *Interp, self, v Value) {
+		t.Setter(name, func(in *Interp, self, v Value) {
 			if fn, ok := self.(*Function); ok {
 				set(in, fn, v)
 			}
 		})
 	}
-	CellType.Getters(Getters{"cell_contents": func(in *Interp, self Value) Value {
+}
+
+func defineCell(t *Type) {
+	t.Getters(Getters{"cell_contents": func(in *Interp, self Value) Value {
 		c := self.(*cell)
 		if c.home.vars[c.name] == nil {
 			in.Raise(ValueError, "Cell is empty")

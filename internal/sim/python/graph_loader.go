@@ -38,7 +38,7 @@ func loaderGetData(in *Interp, c Call) Value {
 	return in.CallMethod(in.Call(in.Member("io", "open"), path, Const("rb")), "read")
 }
 
-func init() {
+func defineLoaders() {
 	for _, class := range []*Type{BuiltinImporterType, FrozenImporterType, PathFinderType} {
 		class.ClassMethods(loaderMethods()).Constructor(func(in *Interp, _ Call) Value { return in.NewObject(class) })
 	}
@@ -57,7 +57,6 @@ func init() {
 	for _, class := range []*Type{BuiltinImporterType, FrozenImporterType, PathFinderType, FileLoaderType, ModuleSpecType} {
 		writtenInPython(class)
 	}
-	builtins["__loader__"] = BuiltinImporterType
 }
 
 // writtenInPython gives the methods of a shared type their module's globals.

@@ -144,9 +144,9 @@ func (in *Interp) moduleDunder(m *Module, name string) Value {
 	return nil
 }
 
-func init() {
-	ModuleType.Fallback = moduleFallback
-	ModuleType.Constructor(func(in *Interp, c Call) Value {
+func defineModule(t *Type) {
+	t.Fallback = moduleFallback
+	t.Constructor(func(in *Interp, c Call) Value {
 		m := NewModule(in.Text(in.Bind(c, "name", "doc?")[0]))
 		in.Budget.Alloc(frameSize)
 		m.Complete = true

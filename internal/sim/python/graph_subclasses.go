@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
-	"sync"
 )
 
 //go:embed graph_classes.txt
@@ -12,8 +11,6 @@ var loadedClassList string
 
 // loadedClasses returns the subclasses of object that a real server has. It is set in init, since they refer back to it.
 var loadedClasses func() []*Type
-
-func init() { loadedClasses = sync.OnceValue(readLoadedClasses) }
 
 func readLoadedClasses() (classes []*Type) {
 	modelled := map[string]*Type{}

@@ -8,11 +8,12 @@ import (
 // UnionType is the type of int | str. An instance extends the tuple of its members.
 var UnionType = NewType("types.UnionType", ObjectType)
 
-func init() {
+func defineType(meta *Type) {
+	meta.Constructor(newType).Methods(Natives{"__call__": instantiate})
 	of := func(get func(in *Interp, t *Type) Value) func(*Interp, Value) Value {
 		return func(in *Interp, self Value) Value { return get(in, self.(*Type)) }
 	}
-	TypeType.Getters(Getters{
+	meta.Getters(Getters{
 		"__name__":     of(func(_ *Interp, t *Type) Value { return Const(t.Name) }),
 		"__qualname__": of(func(_ *Interp, t *Type) Value { return Const(t.qualname()) }),
 		"__module__":   of(func(_ *Interp, t *Type) Value { return Const(t.Module) }),
@@ -34,16 +35,21 @@ func init() {
 		},
 	})
 	for _, name := range []string{"__name__", "__qualname__", "__module__", "__doc__"} {
-		TypeType.Setter(name, func(in *Interp, self, v Value) { in.relabelClass(self.(*Type), name, v) })
+		meta.Setter(name, func(in *Interp, self, v Value) { in.relabelClass(self.(*Type), name, v) })
 	}
-	for _, class := range []*Type{TypeType, UnionType} {
-		class.Methods(Natives{
-			"__or__":  func(in *Interp, c Call) Value { return in.typeUnion(c.Receiver, in.Bind(c, "other")[0]) },
-			"__ror__": func(in *Interp, c Call) Value { return in.typeUnion(in.Bind(c, "other")[0], c.Receiver) },
-		})
-	}
-	UnionType.Methods(Natives{"__repr__": typeUnionRepr}).Getters(Getters{"__args__": func(_ *Interp, self Value) Value { return self }})
-	defineInstanceAttributes()
+}
+
+func defineUnionOperator(t *Type) {
+	t.Methods(Natives{
+		"__or__":  func(in *Interp, c Call) Value { return in.typeUnion(c.Receiver, in.Bind(c, "other")[0]) },
+		"__ror__": func(in *Interp, c Call) Value { return in.typeUnion(in.Bind(c, "other")[0], c.Receiver) },
+	})
+}
+
+func defineUnion(t *Type) {
+	t.Methods(Natives{"__repr__": typeUnionRepr}).Getters(Getters{
+		"__args__": func(_ *Interp, self Value) Value { return self },
+	})
 }
 
 func typeValues(types []*Type) []Value {
@@ -148,8 +154,8 @@ func typeUnionRepr(in *Interp, c Call) Value {
 	return in.NewStr(strings.Join(names, " | "))
 }
 
-func defineInstanceAttributes() {
-	ObjectType.Getters(Getters{"__dict__": func(in *Interp, self Value) Value {
+func defineInstanceAttributes(t *Type) {
+	t.Getters(Getters{"__dict__": func(in *Interp, self Value) Value {
 		if m, ok := Unwrap(self).(*Module); ok && self == m {
 			return in.moduleTable(m)
 		}
@@ -176,7 +182,7 @@ func defineInstanceAttributes() {
 		"__init_subclass__": func(*Interp, Call) Value { return nil },
 		"__subclasshook__":  func(*Interp, Call) Value { return NotImplemented },
 	})
-	ObjectType.Fallback = func(in *Interp, self Value, name string) Value {
+	t.Fallback = func(in *Interp, self Value, name string) Value {
 		if name == "__doc__" {
 			return in.classDoc(self.Type())
 		}

@@ -11,10 +11,9 @@ import (
 // hashModulus is the prime by which every number is hashed, so that equal ones hash alike.
 const hashModulus = 1<<61 - 1
 
-func init() {
-	builtins["int"], builtins["bool"] = IntType, BoolType
+func defineInt(t *Type) {
 	itself := intUnary((*big.Int).Set)
-	IntType.Constructor(constructInt).Comparisons(intCompare).Methods(Natives{
+	t.Constructor(constructInt).Comparisons(intCompare).Methods(Natives{
 		"__repr__": func(in *Interp, c Call) Value { return in.NewStr(in.intDecimal(c.Self)) },
 		"__hash__": func(in *Interp, c Call) Value { return numberHash(in.intOperand(c.Self), 0) },
 		"__bool__": func(_ *Interp, c Call) Value { return Bool(AsBig(c.Self).Sign() != 0) },
@@ -40,7 +39,10 @@ func init() {
 		"imag":        func(*Interp, Value) Value { return Int(0) },
 		"denominator": func(*Interp, Value) Value { return Int(1) },
 	})
-	BoolType.Constructor(func(in *Interp, c Call) Value {
+}
+
+func defineBool(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
 		v := in.bindPositional(c, "x?")[0]
 		return Bool(v != nil && in.Truth(in.knownAsGiven(v)))
 	}).Methods(Natives{"__repr__": func(_ *Interp, c Call) Value {
@@ -49,6 +51,16 @@ func init() {
 		}
 		return Const("False")
 	}})
+	for _, name := range []string{"__and__", "__or__", "__xor__", "__rand__", "__ror__", "__rxor__"} {
+		onInts := IntType.shared[name].(*Builtin).Fn
+		t.Methods(Natives{name: func(in *Interp, c Call) Value {
+			result := onInts(in, c)
+			if _, both := c.Arg(0).(Bool); both {
+				return Bool(result != Int(0))
+			}
+			return result
+		}})
+	}
 }
 
 // intOperand returns an int, paying for a pass over it, or nil for anything else.

@@ -8,7 +8,7 @@ import (
 // intWordProductsPerStep is how many 64-bit multiplications a step pays for.
 const intWordProductsPerStep = 16
 
-func init() {
+func defineIntArithmetic(t *Type) {
 	for name, op := range map[string]func(in *Interp, x, y *big.Int) Value{
 		"add": intLinear((*big.Int).Add), "sub": intLinear((*big.Int).Sub),
 		"and": intLinear((*big.Int).And), "or": intLinear((*big.Int).Or), "xor": intLinear((*big.Int).Xor),
@@ -31,24 +31,14 @@ func init() {
 			return in.NewTuple(in.NewInt(quotient), in.NewInt(remainder))
 		},
 	} {
-		IntType.Methods(numberOperator(name, func(in *Interp, a, b Value) Value {
+		t.Methods(numberOperator(name, func(in *Interp, a, b Value) Value {
 			if x, y := in.intOperand(a), in.intOperand(b); x != nil && y != nil {
 				return op(in, x, y)
 			}
 			return NotImplemented
 		}))
 	}
-	IntType.Methods(Natives{"__pow__": intPow})
-	for _, name := range []string{"__and__", "__or__", "__xor__", "__rand__", "__ror__", "__rxor__"} {
-		onInts := IntType.shared[name].(*Builtin).Fn
-		BoolType.Methods(Natives{name: func(in *Interp, c Call) Value {
-			result := onInts(in, c)
-			if _, both := c.Arg(0).(Bool); both {
-				return Bool(result != Int(0))
-			}
-			return result
-		}})
-	}
+	t.Methods(Natives{"__pow__": intPow})
 }
 
 // numberOperator returns the plain and reflected methods of a binary operator.

@@ -92,15 +92,6 @@ func (in *Interp) restore(d dynamic) {
 	in.Budget.Leave(d.level)
 }
 
-// builtins is the content of the builtins module. Files add to it in init.
-var builtins = map[string]Value{"None": None, "NotImplemented": NotImplemented, "Ellipsis": Ellipsis, "True": Bool(true), "False": Bool(false)}
-
-func defineBuiltins(functions Natives) {
-	for name, fn := range functions {
-		builtins[name] = &Builtin{Name: name, Module: "builtins", Fn: fn}
-	}
-}
-
 // builtinsDict is borrowed by each interpreter.
 var builtinsDict = sync.OnceValue(func() *Dict {
 	d := &Dict{}

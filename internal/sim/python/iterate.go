@@ -26,7 +26,7 @@ var (
 	iteratorTypes   []*Type
 )
 
-func init() {
+func defineIterators() {
 	iteratorMethods = Natives{
 		"__iter__": func(_ *Interp, c Call) Value { return c.Receiver },
 		"__next__": func(in *Interp, c Call) Value {

@@ -10,8 +10,8 @@ const listSlotBytes = 8
 
 var listReverseIteratorType = NewIteratorType("list_reverseiterator")
 
-func init() {
-	ListType.Constructor(func(in *Interp, _ Call) Value { return in.NewList() }).Constant("__hash__", None).Methods(Natives{
+func defineList(t *Type) {
+	t.Constructor(func(in *Interp, _ Call) Value { return in.NewList() }).Constant("__hash__", None).Methods(Natives{
 		"__init__": func(in *Interp, c Call) Value {
 			c.Name, c.Self.(*List).Items = "list", nil
 			if source := in.bindPositional(c, "iterable?")[0]; source != nil {

@@ -6,10 +6,9 @@ import (
 	py "antlion/internal/sim/pysyntax"
 )
 
-func init() {
-	builtins["object"] = ObjectType
+func defineObject(t *Type) {
 	notImplemented := func(*Interp, Call) Value { return NotImplemented }
-	ObjectType.Constructor(newObject).Methods(Natives{
+	t.Constructor(newObject).Methods(Natives{
 		"__init__": func(*Interp, Call) Value { return nil },
 		"__repr__": objectRepr,
 		"__str__":  func(in *Interp, c Call) Value { return in.NewStr(in.Repr(c.Self)) },
@@ -42,9 +41,10 @@ func init() {
 	}).Getters(Getters{
 		"__class__": func(_ *Interp, self Value) Value { return self.Type() },
 	})
-	for _, v := range []Value{None, NotImplemented, Ellipsis} {
-		v.Type().Methods(Natives{"__repr__": func(_ *Interp, c Call) Value { return Const(c.Self.(*singleton).name) }})
-	}
+}
+
+func defineSingleton(t *Type) {
+	t.Methods(Natives{"__repr__": func(_ *Interp, c Call) Value { return Const(c.Self.(*singleton).name) }})
 }
 
 // Name returns an argument that names an attribute or module, with its origin.

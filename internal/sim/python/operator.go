@@ -8,7 +8,13 @@ import (
 )
 
 // The special methods of each binary operator: plain, reflected and in place.
-var binaryMethods = map[py.Operator][3]string{}
+var binaryMethods = map[py.Operator][3]string{
+	py.Add: operatorMethods("add"), py.Sub: operatorMethods("sub"), py.Mult: operatorMethods("mul"),
+	py.MatMult: operatorMethods("matmul"), py.Div: operatorMethods("truediv"), py.FloorDiv: operatorMethods("floordiv"),
+	py.Mod: operatorMethods("mod"), py.Pow: operatorMethods("pow"), py.LShift: operatorMethods("lshift"),
+	py.RShift: operatorMethods("rshift"), py.BitOr: operatorMethods("or"), py.BitXor: operatorMethods("xor"),
+	py.BitAnd: operatorMethods("and"),
+}
 
 var (
 	unaryMethods = map[py.Operator]string{py.USub: "__neg__", py.UAdd: "__pos__", py.Invert: "__invert__"}
@@ -20,13 +26,8 @@ var (
 	}
 )
 
-func init() {
-	for op, name := range map[py.Operator]string{
-		py.Add: "add", py.Sub: "sub", py.Mult: "mul", py.MatMult: "matmul", py.Div: "truediv", py.Mod: "mod", py.Pow: "pow",
-		py.LShift: "lshift", py.RShift: "rshift", py.BitOr: "or", py.BitXor: "xor", py.BitAnd: "and", py.FloorDiv: "floordiv",
-	} {
-		binaryMethods[op] = [3]string{"__" + name + "__", "__r" + name + "__", "__i" + name + "__"}
-	}
+func operatorMethods(name string) [3]string {
+	return [3]string{"__" + name + "__", "__r" + name + "__", "__i" + name + "__"}
 }
 
 func implemented(v Value) bool { return v != nil && v != NotImplemented }

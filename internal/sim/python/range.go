@@ -16,9 +16,8 @@ var (
 
 func (*rangeValue) Type() *Type { return rangeType }
 
-func init() {
-	builtins["range"] = rangeType
-	rangeType.Constructor(constructRange).Methods(Natives{
+func defineRange(t *Type) {
+	t.Constructor(constructRange).Methods(Natives{
 		"__len__": func(in *Interp, c Call) Value {
 			if _, huge := c.Self.(*rangeValue).length.(BigInt); huge {
 				in.Raise(OverflowError, "Python int too large to convert to C ssize_t")

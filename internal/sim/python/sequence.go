@@ -12,17 +12,14 @@ import (
 // What lists and tuples share. The payload's callbacks may change a list at any
 // time, so its items are fetched again after each one.
 
-func init() {
-	for _, t := range []*Type{ListType, TupleType} {
-		builtins[t.Name] = t
-		iteratorType := NewIteratorType(t.Name + "_iterator")
-		t.Comparisons(seqCompare).Methods(Natives{
-			"__len__":     func(_ *Interp, c Call) Value { return Int(len(seqItems(c.Self))) },
-			"__iter__":    func(in *Interp, c Call) Value { return in.seqIterator(iteratorType, c.Self) },
-			"__getitem__": seqGetItem, "__contains__": seqContains, "__add__": seqAdd,
-			"__mul__": seqMultiply, "__rmul__": seqMultiply, "index": seqIndex, "count": seqCount,
-		})
-	}
+func defineSequence(t *Type) {
+	iteratorType := NewIteratorType(t.Name + "_iterator")
+	t.Comparisons(seqCompare).Methods(Natives{
+		"__len__":     func(_ *Interp, c Call) Value { return Int(len(seqItems(c.Self))) },
+		"__iter__":    func(in *Interp, c Call) Value { return in.seqIterator(iteratorType, c.Self) },
+		"__getitem__": seqGetItem, "__contains__": seqContains, "__add__": seqAdd,
+		"__mul__": seqMultiply, "__rmul__": seqMultiply, "index": seqIndex, "count": seqCount,
+	})
 }
 
 func seqItems(seq Value) []Value {

@@ -9,86 +9,87 @@ var (
 // A setChange combines an iterable into a set.
 type setChange func(s *setValue, in *Interp, other Value)
 
-func init() {
-	for _, t := range []*Type{setType, frozenSetType} {
-		builtins[t.Name] = t
-		t.Comparisons(setCompare).Methods(Natives{
-			"__len__":      func(_ *Interp, c Call) Value { return Int(c.Self.(*setValue).size) },
-			"__contains__": func(in *Interp, c Call) Value { return Bool(c.Self.(*setValue).has(in, setSought(in, c))) },
-			"__iter__":     setIterate, "__repr__": setRepr,
-			"copy": func(in *Interp, c Call) Value { return in.setOf(t, c.Self) },
-			"isdisjoint": func(in *Interp, c Call) Value {
-				return Bool(c.Self.(*setValue).common(in, in.Bind(c, "other")[0]).size == 0)
-			},
-			"issubset": func(in *Interp, c Call) Value {
-				return in.Special(c.Self, "__le__", in.setOf(t, in.Bind(c, "other")[0]))
-			},
-			"issuperset": func(in *Interp, c Call) Value {
-				return in.Special(c.Self, "__ge__", in.setOf(t, in.Bind(c, "other")[0]))
-			},
-		})
-	}
-	defineSetAlgebra("or", "union", "update", (*setValue).update)
-	defineSetAlgebra("and", "intersection", "intersection_update", (*setValue).intersect)
-	defineSetAlgebra("sub", "difference", "difference_update", (*setValue).subtract)
-	defineSetAlgebra("xor", "symmetric_difference", "symmetric_difference_update", (*setValue).toggle)
-	frozenSetType.Constructor(func(in *Interp, c Call) Value {
-		return in.setOf(frozenSetType, in.bindPositional(c, "iterable?")[0])
-	}).Methods(Natives{"__hash__": frozenSetHash})
-	defineMutableSet()
+func defineSet(t *Type) {
+	t.Comparisons(setCompare).Methods(Natives{
+		"__len__":      func(_ *Interp, c Call) Value { return Int(c.Self.(*setValue).size) },
+		"__contains__": func(in *Interp, c Call) Value { return Bool(c.Self.(*setValue).has(in, setSought(in, c))) },
+		"__iter__":     setIterate, "__repr__": setRepr,
+		"copy": func(in *Interp, c Call) Value { return in.setOf(t, c.Self) },
+		"isdisjoint": func(in *Interp, c Call) Value {
+			return Bool(c.Self.(*setValue).common(in, in.Bind(c, "other")[0]).size == 0)
+		},
+		"issubset": func(in *Interp, c Call) Value {
+			return in.Special(c.Self, "__le__", in.setOf(t, in.Bind(c, "other")[0]))
+		},
+		"issuperset": func(in *Interp, c Call) Value {
+			return in.Special(c.Self, "__ge__", in.setOf(t, in.Bind(c, "other")[0]))
+		},
+	})
+	defineSetAlgebra(t, "or", "union", "update", (*setValue).update)
+	defineSetAlgebra(t, "and", "intersection", "intersection_update", (*setValue).intersect)
+	defineSetAlgebra(t, "sub", "difference", "difference_update", (*setValue).subtract)
+	defineSetAlgebra(t, "xor", "symmetric_difference", "symmetric_difference_update", (*setValue).toggle)
 }
 
-func defineMutableSet() {
-	setType.Constructor(func(in *Interp, _ Call) Value { return in.emptySet(setType) }).Constant("__hash__", None).Methods(Natives{
-		"__init__": func(in *Interp, c Call) Value {
-			c.Name = "set"
-			*c.Self.(*setValue) = *in.setOf(setType, in.bindPositional(c, "iterable?")[0])
-			return nil
-		},
-		"add": func(in *Interp, c Call) Value {
-			c.Self.(*setValue).add(in, in.setItem(in.Bind(c, "object")[0]))
-			return nil
-		},
-		"discard": func(in *Interp, c Call) Value {
-			c.Self.(*setValue).discard(in, setSought(in, c))
-			return nil
-		},
-		"remove": func(in *Interp, c Call) Value {
-			if item := setSought(in, c); !c.Self.(*setValue).discard(in, item) {
-				in.Throw(in.NewException(KeyError, item.key))
-			}
-			return nil
-		},
-		"clear": func(in *Interp, c Call) Value {
-			*c.Self.(*setValue) = *in.emptySet(setType)
-			return nil
-		},
-		"pop": setPop,
-	})
+func defineFrozenSet(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
+		return in.setOf(frozenSetType, in.bindPositional(c, "iterable?")[0])
+	}).Methods(Natives{"__hash__": frozenSetHash})
+}
+
+func defineMutableSet(t *Type) {
+	t.Constructor(func(in *Interp, _ Call) Value { return in.emptySet(setType) }).Constant("__hash__", None).
+		Methods(Natives{
+			"__init__": func(in *Interp, c Call) Value {
+				c.Name = "set"
+				*c.Self.(*setValue) = *in.setOf(setType, in.bindPositional(c, "iterable?")[0])
+				return nil
+			},
+			"add": func(in *Interp, c Call) Value {
+				c.Self.(*setValue).add(in, in.setItem(in.Bind(c, "object")[0]))
+				return nil
+			},
+			"discard": func(in *Interp, c Call) Value {
+				c.Self.(*setValue).discard(in, setSought(in, c))
+				return nil
+			},
+			"remove": func(in *Interp, c Call) Value {
+				if item := setSought(in, c); !c.Self.(*setValue).discard(in, item) {
+					in.Throw(in.NewException(KeyError, item.key))
+				}
+				return nil
+			},
+			"clear": func(in *Interp, c Call) Value {
+				*c.Self.(*setValue) = *in.emptySet(setType)
+				return nil
+			},
+			"pop": setPop,
+		})
 }
 
 // defineSetAlgebra defines an operation as an operator and a method, each also in place.
-func defineSetAlgebra(operator, method, inPlaceMethod string, change setChange) {
+func defineSetAlgebra(t *Type, operator, method, inPlaceMethod string, change setChange) {
 	apply := func(in *Interp, s *setValue, others ...Value) Value {
 		for _, other := range others {
 			change(s, in, other)
 		}
 		return s
 	}
-	for _, t := range []*Type{setType, frozenSetType} {
-		t.Methods(Natives{method: func(in *Interp, c Call) Value { return apply(in, in.setOf(t, c.Self), c.Args...) }})
-		t.Methods(numberOperator(operator, func(in *Interp, a, b Value) Value {
-			if !setIs(a) || !setIs(b) {
-				return NotImplemented
-			}
-			if operator == "xor" {
-				// CPython starts from the right operand, which shows in the order.
-				return apply(in, in.setOf(a.Type(), b), a)
-			}
-			return apply(in, in.setOf(a.Type(), a), b)
-		}))
+	t.Methods(Natives{method: func(in *Interp, c Call) Value { return apply(in, in.setOf(t, c.Self), c.Args...) }})
+	t.Methods(numberOperator(operator, func(in *Interp, a, b Value) Value {
+		if !setIs(a) || !setIs(b) {
+			return NotImplemented
+		}
+		if operator == "xor" {
+			// CPython starts from the right operand, which shows in the order.
+			return apply(in, in.setOf(a.Type(), b), a)
+		}
+		return apply(in, in.setOf(a.Type(), a), b)
+	}))
+	if t == frozenSetType {
+		return
 	}
-	setType.Methods(Natives{
+	t.Methods(Natives{
 		inPlaceMethod: func(in *Interp, c Call) Value {
 			apply(in, c.Self.(*setValue), c.Args...)
 			return nil

@@ -6,9 +6,8 @@ import (
 	py "antlion/internal/sim/pysyntax"
 )
 
-func init() {
-	builtins["slice"] = SliceType
-	SliceType.Constructor(func(in *Interp, c Call) Value {
+func defineSlice(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
 		args := in.bindPositional(c, "start", "stop?", "step?")
 		in.Budget.Alloc(ObjectSize)
 		if args[1] == nil {

@@ -4,8 +4,8 @@ import "unicode"
 
 var strIteratorType = NewIteratorType("str_ascii_iterator")
 
-func init() {
-	StrType.Constructor(strConstruct).StaticMethods(Natives{"maketrans": strMakeTrans})
+func defineStr(t *Type) {
+	t.Constructor(strConstruct).StaticMethods(Natives{"maketrans": strMakeTrans})
 	strandMethods{
 		"__str__":     func(s strand, c Call) Value { return c.Self },
 		"__repr__":    func(s strand, _ Call) Value { return s.in.NewStr(s.quoted()) },
@@ -18,13 +18,7 @@ func init() {
 			encoding, errors := s.in.codecArguments(c, args[0], args[1])
 			return s.in.NewBytes(s.in.Encode(s.text, encoding, errors))
 		},
-	}.define(StrType)
-	defineBuiltins(Natives{
-		"chr":   strFromCode,
-		"ord":   strCode,
-		"repr":  func(in *Interp, c Call) Value { return in.NewStr(in.Repr(in.Bind(c, "obj")[0])) },
-		"ascii": func(in *Interp, c Call) Value { return in.NewStr(in.ASCII(in.Bind(c, "obj")[0])) },
-	})
+	}.define(t)
 }
 
 func strConstruct(in *Interp, c Call) Value {

@@ -27,7 +27,7 @@ const (
 	foldedCase
 )
 
-func init() {
+func defineCase(t *Type) {
 	isAlnum := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 	isDigit := func(r rune) bool {
 		return unicode.IsDigit(r) || r >= utf8.RuneSelf && strings.ContainsRune(otherDigits, r)
@@ -44,14 +44,15 @@ func init() {
 		"islower": allCased(func(_, r rune) bool { return isLowercase(r) }),
 		"isupper": allCased(func(_, r rune) bool { return isUppercase(r) }),
 		"istitle": allCased(func(previous, r rune) bool { return isLowercase(r) == isCased(previous) }),
-	}.defineForAll()
-	strandMethods{
-		"casefold":     recase(func(_, _ rune) letterCase { return foldedCase }),
-		"isdecimal":    everyRune(unicode.IsDigit),
-		"isnumeric":    everyRune(func(r rune) bool { return unicode.IsNumber(r) || strings.ContainsRune(hanNumerals, r) }),
-		"isprintable":  func(s strand, c Call) Value { return Bool(s.text == "" || s.every(unicode.IsPrint)) },
-		"isidentifier": strIsIdentifier,
-	}.define(StrType)
+	}.define(t)
+}
+
+var unicodeMethods = strandMethods{
+	"casefold":     recase(func(_, _ rune) letterCase { return foldedCase }),
+	"isdecimal":    everyRune(unicode.IsDigit),
+	"isnumeric":    everyRune(func(r rune) bool { return unicode.IsNumber(r) || strings.ContainsRune(hanNumerals, r) }),
+	"isprintable":  func(s strand, c Call) Value { return Bool(s.text == "" || s.every(unicode.IsPrint)) },
+	"isidentifier": strIsIdentifier,
 }
 
 // noRune stands for what is before the first character.

@@ -11,20 +11,18 @@ import (
 // searchCost is how many times slower than a copy a search can be.
 const searchCost = 4
 
-func init() {
-	strandMethods{
-		"find":         func(s strand, c Call) Value { return Int(s.find(c, false)) },
-		"rfind":        func(s strand, c Call) Value { return Int(s.find(c, true)) },
-		"index":        func(s strand, c Call) Value { return s.found(s.find(c, false)) },
-		"rindex":       func(s strand, c Call) Value { return s.found(s.find(c, true)) },
-		"startswith":   func(s strand, c Call) Value { return s.hasAffix(c, strings.HasPrefix) },
-		"endswith":     func(s strand, c Call) Value { return s.hasAffix(c, strings.HasSuffix) },
-		"removeprefix": func(s strand, c Call) Value { return s.removeAffix(c, strings.TrimPrefix) },
-		"removesuffix": func(s strand, c Call) Value { return s.removeAffix(c, strings.TrimSuffix) },
-		"partition":    func(s strand, c Call) Value { return s.partition(c, false) },
-		"rpartition":   func(s strand, c Call) Value { return s.partition(c, true) },
-		"count":        strandCount, "replace": strandReplace, "__contains__": strandContains,
-	}.defineForAll()
+var searchMethods = strandMethods{
+	"find":         func(s strand, c Call) Value { return Int(s.find(c, false)) },
+	"rfind":        func(s strand, c Call) Value { return Int(s.find(c, true)) },
+	"index":        func(s strand, c Call) Value { return s.found(s.find(c, false)) },
+	"rindex":       func(s strand, c Call) Value { return s.found(s.find(c, true)) },
+	"startswith":   func(s strand, c Call) Value { return s.hasAffix(c, strings.HasPrefix) },
+	"endswith":     func(s strand, c Call) Value { return s.hasAffix(c, strings.HasSuffix) },
+	"removeprefix": func(s strand, c Call) Value { return s.removeAffix(c, strings.TrimPrefix) },
+	"removesuffix": func(s strand, c Call) Value { return s.removeAffix(c, strings.TrimSuffix) },
+	"partition":    func(s strand, c Call) Value { return s.partition(c, false) },
+	"rpartition":   func(s strand, c Call) Value { return s.partition(c, true) },
+	"count":        strandCount, "replace": strandReplace, "__contains__": strandContains,
 }
 
 // search returns the offset of the first or last sub in text, or -1. It pays

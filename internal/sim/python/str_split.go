@@ -6,14 +6,12 @@ import (
 	"unicode"
 )
 
-func init() {
-	strandMethods{
-		"split":  func(s strand, c Call) Value { return s.split(c, false) },
-		"rsplit": func(s strand, c Call) Value { return s.split(c, true) },
-		"strip":  strandStrip, "lstrip": strandStrip, "rstrip": strandStrip,
-		"ljust": strandJustify, "rjust": strandJustify, "center": strandJustify,
-		"splitlines": strandLines, "join": strandJoin, "zfill": strandZeroFill, "expandtabs": strandExpandTabs,
-	}.defineForAll()
+var splitMethods = strandMethods{
+	"split":  func(s strand, c Call) Value { return s.split(c, false) },
+	"rsplit": func(s strand, c Call) Value { return s.split(c, true) },
+	"strip":  strandStrip, "lstrip": strandStrip, "rstrip": strandStrip,
+	"ljust": strandJustify, "rjust": strandJustify, "center": strandJustify,
+	"splitlines": strandLines, "join": strandJoin, "zfill": strandZeroFill, "expandtabs": strandExpandTabs,
 }
 
 func (s strand) isSpace(r rune) bool {

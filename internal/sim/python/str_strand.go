@@ -29,17 +29,11 @@ func (in *Interp) strandOf(v Value) strand {
 	return strand{in: in, text: string(data), mutable: Unwrap(v).Type() == ByteArrayType}
 }
 
-func (m strandMethods) define(types ...*Type) {
-	natives := Natives{}
+func (m strandMethods) define(t *Type) {
 	for name, method := range m {
-		natives[name] = func(in *Interp, c Call) Value { return method(in.strandOf(c.Self), c) }
-	}
-	for _, t := range types {
-		t.Methods(natives)
+		t.Methods(Natives{name: func(in *Interp, c Call) Value { return method(in.strandOf(c.Self), c) }})
 	}
 }
-
-func (m strandMethods) defineForAll() { m.define(StrType, BytesType, ByteArrayType) }
 
 // result returns text as the same type as s.
 func (s strand) result(text string) Value {
@@ -116,16 +110,16 @@ func (s strand) between(start, end int) string {
 	return s.text[start:end]
 }
 
-func init() {
+// defineStrand defines what str, bytes and bytearray share. defineByteArray then removes the hash.
+func defineStrand(t *Type) {
 	strandMethods{
-		"__add__": strandAdd, "__mul__": strandRepeat, "__rmul__": strandRepeat,
+		"__add__": strandAdd, "__mul__": strandRepeat, "__rmul__": strandRepeat, "__hash__": strandHash,
 		"__mod__": func(s strand, c Call) Value { return s.result(s.percent(s.in.Bind(c, "args")[0])) },
-	}.defineForAll()
-	strandMethods{"__hash__": strandHash}.define(StrType, BytesType)
-	for _, t := range []*Type{StrType, BytesType, ByteArrayType} {
-		builtins[t.Name] = t
-		t.Comparisons(strandCompare)
-	}
+	}.define(t)
+	t.Comparisons(strandCompare)
+	searchMethods.define(t)
+	splitMethods.define(t)
+	defineCase(t)
 }
 
 func strandCompare(in *Interp, op py.Operator, self, other Value) Value {

@@ -2,8 +2,8 @@ package python
 
 import "math/bits"
 
-func init() {
-	TupleType.Constructor(func(in *Interp, c Call) Value {
+func defineTuple(t *Type) {
+	t.Constructor(func(in *Interp, c Call) Value {
 		source := in.bindPositional(c, "iterable?")[0]
 		if source == nil {
 			return in.NewTuple()

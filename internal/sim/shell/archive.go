@@ -12,12 +12,6 @@ import (
 	"antlion/internal/sim/effect"
 )
 
-func init() {
-	register("gzip gunzip zcat", runGzip)
-	register("tar", runTar)
-	register("unzip", runUnzip)
-}
-
 const (
 	// deflateSize and inflateSize are the memory of a compressor and a decompressor.
 	deflateSize = 1 << 20

@@ -11,8 +11,6 @@ import (
 	"antlion/internal/sim/substring"
 )
 
-func init() { register("awk mawk gawk", runAwk) }
-
 // An awkValue is text, a number, or input that can be read as either.
 type awkValue struct {
 	str     string

@@ -11,35 +11,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func init() {
-	registerBoth("true", func(*process) {})
-	registerBoth("false", func(p *process) { p.status = 1 })
-	registerBoth("pwd", func(p *process) { p.println(p.Host.Dir()) })
-	// There is no terminal, no history, and no job that is still running.
-	registerBuiltin(": wait history jobs disown hash alias unalias shopt", func(*process) {})
-	registerBuiltin("cd", builtinCd)
-	registerBuiltin("exit return", builtinExit)
-	registerBuiltin("break continue", builtinBreak)
-	registerBuiltin("shift", builtinShift)
-	registerBuiltin("set", builtinSet)
-	registerBuiltin("unset", builtinUnset)
-	registerBuiltin("export local readonly", builtinDeclare)
-	registerBuiltin("eval", builtinEval)
-	registerBuiltin(". source", builtinSource)
-	registerBuiltin("exec", builtinExec)
-	registerBuiltin("read", builtinRead)
-	registerBuiltin("type", func(p *process) { p.describeAll(p.args, true) })
-	registerBuiltin("command builtin", builtinCommand)
-	registerBuiltin("trap", builtinTrap)
-	registerBuiltin("umask", builtinUmask)
-	registerBuiltin("ulimit", builtinUlimit)
-}
+func builtinFalse(p *process) { p.status = 1 }
 
-// registerBoth adds a built-in that is also a program.
-func registerBoth(names string, run command) {
-	register(names, run)
-	registerBuiltin(names, run)
-}
+func builtinPwd(p *process) { p.println(p.Host.Dir()) }
+
+func builtinType(p *process) { p.describeAll(p.args, true) }
 
 func builtinCd(p *process) {
 	s := p.sh

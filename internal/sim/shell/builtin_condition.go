@@ -12,8 +12,6 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() { registerBoth("test [", builtinTest) }
-
 var binaryTests = strings.Fields("= == != < > -eq -ne -lt -le -gt -ge -nt -ot -ef")
 
 func builtinTest(p *process) {

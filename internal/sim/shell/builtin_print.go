@@ -9,11 +9,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func init() {
-	registerBoth("echo", builtinEcho)
-	registerBoth("printf", builtinPrintf)
-}
-
 // isDashBuiltin reports whether the process has dash's habits, such as knowing no \x.
 func (p *process) isDashBuiltin() bool { return p.builtin && p.sh.dialect == dash }
 

@@ -10,13 +10,6 @@ import (
 	"strings"
 )
 
-func init() {
-	register("cat", runCat)
-	register("tee", runTee)
-	register("dd", runDd)
-	register("head tail", runHeadTail)
-}
-
 const (
 	// endlessSize is what an endless source gives, and maxDeviceRead the most that can be asked of one.
 	endlessSize   = 16 << 10

@@ -9,12 +9,6 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() {
-	register("chmod", runChmod)
-	register("chown chgrp", runChown)
-	register("chattr", runChattr)
-}
-
 const maxModeLength = 64
 
 var (

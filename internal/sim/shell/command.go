@@ -21,20 +21,6 @@ const (
 // A command is a program. It prints through p and leaves its exit status in p.status.
 type command func(p *process)
 
-// commands is filled by init functions and never changes afterwards.
-var commands = map[string]command{}
-
-// register adds a program under each of the space-separated names. It exists on
-// a host only if the host has a file of that name on its PATH.
-func register(names string, run command) {
-	for name := range strings.FieldsSeq(names) {
-		if commands[name] != nil {
-			panic("shell: " + name + " is registered twice")
-		}
-		commands[name] = run
-	}
-}
-
 // A process is one run of a command. Its Host is its own, so it may change
 // folder and environment freely. Host.BusyBox says whose words to use.
 type process struct {

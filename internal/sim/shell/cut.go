@@ -9,11 +9,6 @@ import (
 	"strings"
 )
 
-func init() {
-	register("cut", runCut)
-	register("tr", runTr)
-}
-
 // parseRanges reads a list such as 1,3-5,7-.
 func (p *process) parseRanges(list string) (ranges [][2]int, ok bool) {
 	p.Budget.Step(len(list))

@@ -3,12 +3,7 @@ package shell
 import (
 	"bytes"
 	"cmp"
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/base32"
-	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"hash"
@@ -16,16 +11,7 @@ import (
 	"strings"
 )
 
-func init() {
-	register("base64", baseCommand(base64.StdEncoding.EncodeToString, base64.RawStdEncoding.DecodeString))
-	register("base32", baseCommand(base32.StdEncoding.EncodeToString, base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString))
-	register("md5sum", sumCommand(md5.New))
-	register("sha1sum", sumCommand(sha1.New))
-	register("sha256sum", sumCommand(sha256.New))
-	register("sha512sum", sumCommand(sha512.New))
-	register("xxd", runXxd)
-	register("od", runOd)
-}
+var rawBase32 = base32.StdEncoding.WithPadding(base32.NoPadding)
 
 func baseCommand(encode func([]byte) string, decode func(string) ([]byte, error)) command {
 	return func(p *process) {

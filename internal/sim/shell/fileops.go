@@ -12,16 +12,6 @@ import (
 	"antlion/internal/sim/varying"
 )
 
-func init() {
-	register("mkdir", runMkdir)
-	register("rmdir", runRmdir)
-	register("rm", runRm)
-	register("cp mv", runCopy)
-	register("ln", runLn)
-	register("touch", runTouch)
-	register("mktemp", runMktemp)
-}
-
 func runMkdir(p *process) {
 	o, ok := p.getoptOperands("p|parents m|mode=", 1)
 	if !ok {

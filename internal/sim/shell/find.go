@@ -13,8 +13,6 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() { register("find", runFind) }
-
 type findTest func(inode) bool
 
 // A finder parses find's expression into tests, and holds what they set.

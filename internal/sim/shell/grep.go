@@ -13,8 +13,6 @@ import (
 	"antlion/internal/sim/effect"
 )
 
-func init() { register("grep egrep fgrep", runGrep) }
-
 const grepOptions = "i|ignore-case v|invert-match E|extended-regexp P|perl-regexp F|fixed-strings o|only-matching r|R|recursive " +
 	"l|files-with-matches L|files-without-match n|line-number c|count q|quiet|silent w|word-regexp x|line-regexp h|no-filename " +
 	"H|with-filename s|no-messages a|text I z|null-data e|regexp= m|max-count= A|after-context= B|before-context= C|context= " +

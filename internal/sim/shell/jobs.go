@@ -9,12 +9,6 @@ import (
 
 const crontabFolder = "/var/spool/cron/crontabs"
 
-func init() {
-	registerBoth("kill", runKill)
-	register("pkill killall", runKill)
-	register("crontab", runCrontab)
-}
-
 // runKill reports its targets and appears to succeed. Nothing ends.
 func runKill(p *process) {
 	targets, probing := 0, false

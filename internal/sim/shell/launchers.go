@@ -17,22 +17,6 @@ const (
 	longestSleep   = 365 * 24 * time.Hour
 )
 
-func init() {
-	register("sh bash dash ash", runShell)
-	register("python python3", runPython)
-	register("nohup", launcher("+"))
-	register("setsid", launcher("+f|fork w|wait c|ctty"))
-	register("nice ionice", launcher("+n|adjustment= c="))
-	register("stdbuf", launcher("+i= o= e="))
-	register("sudo", runSudo)
-	register("su", runSu)
-	register("timeout", runTimeout)
-	register("sleep", runSleep)
-	register("xargs", runXargs)
-	register("which", runWhich)
-	register("busybox", runBusyBox)
-}
-
 func runShell(p *process) {
 	s := p.sh.start(p.Host, p.streams, cmp.Or(p.called, p.name))
 	args := s.setOptions(p.args)

@@ -9,15 +9,6 @@ import (
 	"strings"
 )
 
-func init() {
-	register("wc", runWc)
-	register("sort", runSort)
-	register("uniq", runUniq)
-	register("rev", runRev)
-	register("tac", runTac)
-	register("strings", runStrings)
-}
-
 // inputLines returns the lines of all the named files, or of standard input.
 func (p *process) inputLines(names []string) (lines []string) {
 	p.eachInput(names, func(_ string, data []byte) { lines = append(lines, p.splitLines(data)...) })

@@ -9,8 +9,6 @@ import (
 	"antlion/internal/sim/effect"
 )
 
-func init() { register("ls", runLs) }
-
 const lsRowSteps = 40
 
 // A listing is one run of ls.

@@ -14,11 +14,6 @@ import (
 // requestSteps is the price of a request, which makes up an answer.
 const requestSteps = 400
 
-func init() {
-	register("curl", runCurl)
-	register("wget", runWget)
-}
-
 // A webAddress is a URL, split as far as the messages need.
 type webAddress struct{ url, server, port, file string }
 

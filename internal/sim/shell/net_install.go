@@ -10,12 +10,6 @@ import (
 	"antlion/internal/sim/effect"
 )
 
-func init() {
-	register("git", runGit)
-	register("pip pip3", runPip)
-	register("apt apt-get apk", runPackageManager)
-}
-
 func runGit(p *process) {
 	switch o, _ := p.getopt("b|branch= depth= C= c= q|quiet recursive version"); {
 	case o.has("version"):

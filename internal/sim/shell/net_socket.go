@@ -19,13 +19,6 @@ const (
 	dockerResolver = "127.0.0.11"
 )
 
-func init() {
-	register("nc ncat netcat telnet", runNetcat)
-	register("ping", runPing)
-	register("nslookup dig host", runLookup)
-	register("ssh", runSSH)
-}
-
 func runNetcat(p *process) {
 	o, ok := p.getopt("e|exec= c|sh-exec= p= w= q= s= i= l|listen v n z u k N 4 6 ssl")
 	if !ok {

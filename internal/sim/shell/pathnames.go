@@ -6,13 +6,6 @@ import (
 	"strings"
 )
 
-func init() {
-	register("readlink", runReadlink)
-	register("realpath", runRealpath)
-	register("basename", runBasename)
-	register("dirname", runDirname)
-}
-
 func runReadlink(p *process) {
 	o, _ := p.getoptOperands("f|canonicalize|m e|canonicalize-existing n|no-newline", 1)
 	read, existing, end := p.Host.Readlink, o.has("e"), "\n"

@@ -8,8 +8,6 @@ import (
 	"strings"
 )
 
-func init() { register("sed", runSed) }
-
 // A sedAddress is a test of a line, given its number and whether it is the last.
 type sedAddress func(line string, number int, last bool) bool
 

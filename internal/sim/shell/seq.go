@@ -8,12 +8,6 @@ import (
 	"strings"
 )
 
-func init() {
-	register("seq", runSeq)
-	register("yes", runYes)
-	register("expr", runExpr)
-}
-
 const maxSeqOperand = 24
 
 func runSeq(p *process) {

@@ -20,15 +20,6 @@ const (
 	maxGapName = 64
 )
 
-// builtins are filled like commands. They run with the shell's own host.
-var builtins = map[string]command{}
-
-func registerBuiltin(names string, run command) {
-	for name := range strings.FieldsSeq(names) {
-		builtins[name] = run
-	}
-}
-
 // builtin returns this shell's built-in of that name, or nil.
 func (s *shell) builtin(name string) command {
 	switch name {

@@ -12,12 +12,6 @@ import (
 	"antlion/internal/sim/effect"
 )
 
-func init() {
-	register("stat", runStat)
-	register("file", runFile)
-	register("du", runDu)
-}
-
 const statReport = "  File: %s\n  Size: %-10d\tBlocks: %-10d IO Block: 4096   %s\nDevice: %s\tInode: %-11d Links: %d\n" +
 	"Access: (%04o/%s)  Uid: (%5d/%8s)   Gid: (%5d/%8s)\nAccess: %[14]s\nModify: %[14]s\nChange: %[14]s\n"
 

@@ -7,8 +7,6 @@ import (
 	"time"
 )
 
-func init() { register("date", runDate) }
-
 var dateLayouts = map[byte]string{
 	'Y': "2006", 'y': "06", 'm': "01", 'd': "02", 'e': "_2", 'j': "002", 'H': "15", 'I': "03", 'M': "04", 'S': "05", 'p': "PM", 'P': "pm",
 	'a': "Mon", 'A': "Monday", 'b': "Jan", 'h': "Jan", 'B': "January", 'z': "-0700", 'Z': "MST", '%': "%", 'n': "\n", 't': "\t",

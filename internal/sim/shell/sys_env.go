@@ -11,11 +11,6 @@ import (
 // envFailed is the status of env's own errors, as against its command's.
 const envFailed = 125
 
-func init() {
-	register("env", runEnv)
-	register("printenv", runPrintenv)
-}
-
 func runEnv(p *process) {
 	o, ok := p.getopt("+i|ignore-environment u|unset= C|chdir= 0|null")
 	if !ok {

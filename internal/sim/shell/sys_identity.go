@@ -10,17 +10,9 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() {
-	register("id", identifying(runID))
-	register("whoami", identifying(func(p *process) { p.println(p.Host.User.Name) }))
-	register("groups", identifying(runGroups))
-	register("uname", identifying(runUname))
-	register("arch", identifying(func(p *process) { p.println(p.Host.Kernel.Machine) }))
-	register("hostname", identifying(runHostname))
-	register("lsb_release", identifying(runLSBRelease))
-	register("getent", runGetent)
-	register("getconf", runGetconf)
-}
+func runWhoami(p *process) { p.println(p.Host.User.Name) }
+
+func runArch(p *process) { p.println(p.Host.Kernel.Machine) }
 
 // identifying marks a command that tells a visitor who or where they are.
 func identifying(run command) command {

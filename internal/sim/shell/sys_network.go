@@ -9,14 +9,6 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() {
-	register("ifconfig", identifying(runIfconfig))
-	register("ip", identifying(runIP))
-	register("route", identifying((*process).printRouteTable))
-	register("netstat", identifying(runNetstat))
-	register("ss", identifying(runSs))
-}
-
 // A networkLink is an interface.
 type networkLink struct {
 	name                  string

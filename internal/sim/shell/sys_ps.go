@@ -11,8 +11,6 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() { register("ps", identifying(runPs)) }
-
 // A task is a process as ps shows it.
 type task struct {
 	host.Process

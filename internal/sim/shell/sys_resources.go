@@ -11,27 +11,18 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() {
-	register("nproc", identifying(runNproc))
-	register("lscpu", identifying(runLscpu))
-	register("free", identifying(runFree))
-	register("df", identifying(runDf))
-	register("mount", identifying(runMount))
-	register("uptime", identifying(runUptime))
-	register("w", identifying(func(p *process) {
-		if o, _ := p.getopt("h|no-header s|short i|ip-addr"); !o.has("h") {
-			p.print(p.uptimeLine(), "\nUSER     TTY      FROM             LOGIN@   IDLE   JCPU   PCPU WHAT\n")
-		}
-	}))
-	// Nobody logs in to a container.
-	register("who users", identifying(func(*process) {}))
-	register("last", identifying(func(p *process) {
-		if p.Host.BusyBox {
-			p.fail("can't open '/var/log/wtmp': No such file or directory")
-		} else {
-			p.print("\nwtmp begins ", p.Host.Started.Read().UTC().Format(time.ANSIC), "\n")
-		}
-	}))
+func runW(p *process) {
+	if o, _ := p.getopt("h|no-header s|short i|ip-addr"); !o.has("h") {
+		p.print(p.uptimeLine(), "\nUSER     TTY      FROM             LOGIN@   IDLE   JCPU   PCPU WHAT\n")
+	}
+}
+
+func runLast(p *process) {
+	if p.Host.BusyBox {
+		p.fail("can't open '/var/log/wtmp': No such file or directory")
+	} else {
+		p.print("\nwtmp begins ", p.Host.Started.Read().UTC().Format(time.ANSIC), "\n")
+	}
 }
 
 func runNproc(p *process) {

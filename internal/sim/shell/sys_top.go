@@ -10,11 +10,6 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func init() {
-	register("top", identifying(runTop))
-	register("pgrep", runPgrep)
-}
-
 func runTop(p *process) {
 	o, ok := p.getopt("b c n= d= w o= p= u= 1")
 	switch {

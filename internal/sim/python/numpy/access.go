@@ -20,44 +20,40 @@ func delegate(name string) python.Native {
 	})
 }
 
-func init() {
-	methods(python.Natives{
-		"__float__": delegate("__float__"), "__int__": delegate("__int__"),
-		"item":   on(func(in *python.Interp, a *array, _ python.Call) value { return a.only(in) }),
-		"tolist": on(func(in *python.Interp, a *array, _ python.Call) value { return a.list(in) }),
-		"__bool__": on(func(in *python.Interp, a *array, _ python.Call) value {
-			if len(a.data) > 1 {
-				in.Raise(python.ValueError, "The truth value of an array with more than one element is ambiguous. Use a.any() or a.all()")
-			}
-			return python.Bool(len(a.data) == 1 && a.data[0] != 0)
-		}),
-	})
-	for _, class := range scalarTypes {
-		class.Methods(python.Natives{"__hash__": delegate("__hash__"), "__round__": delegate("__round__")})
-	}
-	scalarTypes[integer].Methods(python.Natives{"__index__": delegate("__index__")})
-	for _, class := range scalarTypes[integer:double] {
-		class.Methods(python.Natives{"__format__": delegate("__format__")})
-	}
-	arrayType.Methods(python.Natives{
-		"__len__":  on(func(in *python.Interp, a *array, _ python.Call) value { return python.Int(a.length(in)) }),
-		"__iter__": on(iterate),
-		"__getitem__": on(func(in *python.Interp, a *array, c python.Call) value {
-			return a.item(in, in.Bind(c, "key")[0]).value()
-		}),
-		"__setitem__": on(setItem),
-	}).Getters(python.Getters{
-		"size": getter(func(_ *python.Interp, a *array) value { return python.Int(len(a.data)) }),
-		"ndim": getter(func(_ *python.Interp, a *array) value { return python.Int(len(a.shape)) }),
-		"T":    getter(transpose),
-		"shape": getter(func(in *python.Interp, a *array) value {
-			var shape []value
-			for _, n := range a.shape {
-				shape = append(shape, python.Int(n))
-			}
-			return in.NewTuple(shape...)
-		}),
-	})
+// conversions are methods of arrays and of all the scalar types.
+var conversions = python.Natives{
+	"__float__": delegate("__float__"), "__int__": delegate("__int__"),
+	"item":   on(func(in *python.Interp, a *array, _ python.Call) value { return a.only(in) }),
+	"tolist": on(func(in *python.Interp, a *array, _ python.Call) value { return a.list(in) }),
+	"__bool__": on(func(in *python.Interp, a *array, _ python.Call) value {
+		if len(a.data) > 1 {
+			in.Raise(python.ValueError, "The truth value of an array with more than one element is ambiguous. "+
+				"Use a.any() or a.all()")
+		}
+		return python.Bool(len(a.data) == 1 && a.data[0] != 0)
+	}),
+}
+
+var arrayMethods = python.Natives{
+	"__len__":  on(func(in *python.Interp, a *array, _ python.Call) value { return python.Int(a.length(in)) }),
+	"__iter__": on(iterate),
+	"__getitem__": on(func(in *python.Interp, a *array, c python.Call) value {
+		return a.item(in, in.Bind(c, "key")[0]).value()
+	}),
+	"__setitem__": on(setItem),
+}
+
+var arrayGetters = python.Getters{
+	"size": getter(func(_ *python.Interp, a *array) value { return python.Int(len(a.data)) }),
+	"ndim": getter(func(_ *python.Interp, a *array) value { return python.Int(len(a.shape)) }),
+	"T":    getter(transpose),
+	"shape": getter(func(in *python.Interp, a *array) value {
+		var shape []value
+		for _, n := range a.shape {
+			shape = append(shape, python.Int(n))
+		}
+		return in.NewTuple(shape...)
+	}),
 }
 
 func getter(f func(*python.Interp, *array) value) func(*python.Interp, value) value {

@@ -7,10 +7,29 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
+// createFunctions are functions of the module, and shapeFunctions are methods too.
+var createFunctions = python.Natives{
+	"array": convert, "asarray": convert, "zeros": filled(0), "ones": filled(1), "arange": arange,
+	"sort": sortArray,
+}
+
+var shapeFunctions = python.Natives{
+	"astype": convert, "copy": convert, "reshape": reshape, "ravel": flatten, "flatten": flatten,
+}
+
+func sortArray(in *python.Interp, c python.Call) value {
+	a := asArray(in, bind(in, c, "a")[0])
+	if len(a.shape) != 1 {
+		unmodelled(in, "sort(matrix)")
+	}
+	return &array{shape: a.shape, data: sorted(in, a.data), dtype: a.dtype}
+}
+
+func defineScalars() {
 	for t, class := range scalarTypes {
 		class.Partial, members[class.Name] = true, class
-		class.Constructor(func(in *python.Interp, c python.Call) value {
+		class.Methods(python.Natives{"__hash__": delegate("__hash__"), "__round__": delegate("__round__")})
+		class.Comparisons(compare).Constructor(func(in *python.Interp, c python.Call) value {
 			v := bind(in, c, "value?")[0]
 			if v == nil {
 				v = python.Int(0)
@@ -20,17 +39,11 @@ func init() {
 			return asArray(in, v).as(in, dtype(t)).value()
 		})
 	}
-	arrayType.Partial, members["bool_"] = true, scalarTypes[boolean]
-	arrayType.Constructor(func(in *python.Interp, _ python.Call) value { return in.Gap("numpy.ndarray()") })
-	define(python.Natives{"array": convert, "asarray": convert, "zeros": filled(0), "ones": filled(1), "arange": arange})
-	defineWithMethods(python.Natives{"astype": convert, "copy": convert, "reshape": reshape, "ravel": flatten, "flatten": flatten})
-	define(python.Natives{"sort": func(in *python.Interp, c python.Call) value {
-		a := asArray(in, bind(in, c, "a")[0])
-		if len(a.shape) != 1 {
-			unmodelled(in, "sort(matrix)")
-		}
-		return &array{shape: a.shape, data: sorted(in, a.data), dtype: a.dtype}
-	}})
+	members["bool_"] = scalarTypes[boolean]
+	scalarTypes[integer].Methods(python.Natives{"__index__": delegate("__index__")})
+	for _, class := range scalarTypes[integer:double] {
+		class.Methods(python.Natives{"__format__": delegate("__format__")})
+	}
 }
 
 func convert(in *python.Interp, c python.Call) value {

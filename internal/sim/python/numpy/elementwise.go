@@ -30,43 +30,33 @@ var (
 	}, truth}
 )
 
-func init() {
-	for names, op := range map[[2]string]operation{
-		{"add", "add"}:               {func(x, y float64) float64 { return x + y }, same},
-		{"sub", "subtract"}:          subtract,
-		{"mul", "multiply"}:          multiply,
-		{"truediv", "divide"}:        {func(x, y float64) float64 { return x / y }, dtype.inexact},
-		{"floordiv", "floor_divide"}: {func(x, y float64) float64 { return math.Floor(x / y) }, whole},
-		{"pow", "power"}:             {math.Pow, whole},
-		{"and", "bitwise_and"}:       {func(x, y float64) float64 { return float64(int64(x) & int64(y)) }, same},
-		{"or", "bitwise_or"}:         {func(x, y float64) float64 { return float64(int64(x) | int64(y)) }, same},
-	} {
-		define(python.Natives{names[1]: op.function})
-		operator(names[0], op.combine)
-	}
-	operator("mod", remainder)
-	operator("matmul", dot)
-	define(python.Natives{
-		"maximum": maximum.function, "minimum": minimum.function, "isclose": isClose.function, "where": where,
-		"mod": func(in *python.Interp, c python.Call) value {
-			args := bind(in, c, "x1", "x2")
-			return remainder(in, asArray(in, args[0]), asArray(in, args[1])).value()
-		},
-		"allclose": func(in *python.Interp, c python.Call) value {
-			return python.Bool(!slices.Contains(asArray(in, isClose.function(in, c)).data, 0))
-		},
-		"array_equal": func(in *python.Interp, c python.Call) value {
-			args := bind(in, c, "a1", "a2")
-			a, b := asArray(in, args[0]), asArray(in, args[1])
-			in.Budget.Scan(8 * len(a.data))
-			return python.Bool(slices.Equal(a.shape, b.shape) && slices.Equal(a.data, b.data))
-		},
-	})
-	defineWithMethods(python.Natives{"clip": clip, "round": round})
-	for _, class := range append([]*python.Type{arrayType}, scalarTypes...) {
-		class.Comparisons(compare)
-	}
-	defineUnary()
+// operations are by the names of their operator and of their function.
+var operations = map[[2]string]operation{
+	{"add", "add"}:               {func(x, y float64) float64 { return x + y }, same},
+	{"sub", "subtract"}:          subtract,
+	{"mul", "multiply"}:          multiply,
+	{"truediv", "divide"}:        {func(x, y float64) float64 { return x / y }, dtype.inexact},
+	{"floordiv", "floor_divide"}: {func(x, y float64) float64 { return math.Floor(x / y) }, whole},
+	{"pow", "power"}:             {math.Pow, whole},
+	{"and", "bitwise_and"}:       {func(x, y float64) float64 { return float64(int64(x) & int64(y)) }, same},
+	{"or", "bitwise_or"}:         {func(x, y float64) float64 { return float64(int64(x) | int64(y)) }, same},
+}
+
+var elementwiseFunctions = python.Natives{
+	"maximum": maximum.function, "minimum": minimum.function, "isclose": isClose.function, "where": where,
+	"mod": func(in *python.Interp, c python.Call) value {
+		args := bind(in, c, "x1", "x2")
+		return remainder(in, asArray(in, args[0]), asArray(in, args[1])).value()
+	},
+	"allclose": func(in *python.Interp, c python.Call) value {
+		return python.Bool(!slices.Contains(asArray(in, isClose.function(in, c)).data, 0))
+	},
+	"array_equal": func(in *python.Interp, c python.Call) value {
+		args := bind(in, c, "a1", "a2")
+		a, b := asArray(in, args[0]), asArray(in, args[1])
+		in.Budget.Scan(8 * len(a.data))
+		return python.Bool(slices.Equal(a.shape, b.shape) && slices.Equal(a.data, b.data))
+	},
 }
 
 func defineUnary() {

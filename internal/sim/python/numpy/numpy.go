@@ -11,10 +11,34 @@ import (
 
 type value = python.Value
 
-// members are shared by all interpreters. Files add to them in init.
+// members are shared by all interpreters. init adds the functions and the scalar types.
 var members = map[string]value{
 	"pi": python.Float(math.Pi), "e": python.Float(math.E), "inf": python.Float(math.Inf(1)), "nan": python.Float(math.NaN()),
 	"newaxis": python.None, "ndarray": arrayType,
+}
+
+// The tables are joined here because their functions refer back to the types that get them as methods.
+func init() {
+	define(createFunctions)
+	define(elementwiseFunctions)
+	define(statistics)
+	defineWithMethods(shapeFunctions)
+	defineWithMethods(reductions)
+	defineWithMethods(python.Natives{"clip": clip, "round": round})
+	members["matmul"], members["amin"], members["amax"] = members["dot"], members["min"], members["max"]
+	methods(conversions)
+	methods(textMethods)
+	for names, op := range operations {
+		operator(names[0], op.combine)
+		define(python.Natives{names[1]: op.function})
+	}
+	operator("mod", remainder)
+	operator("matmul", dot)
+	defineUnary()
+	defineScalars()
+	arrayType.Partial = true
+	arrayType.Constructor(func(in *python.Interp, _ python.Call) value { return in.Gap("numpy.ndarray()") })
+	arrayType.Methods(arrayMethods).Getters(arrayGetters).Comparisons(compare)
 }
 
 // Member returns a member of the numpy module, or nil.

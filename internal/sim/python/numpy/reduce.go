@@ -15,43 +15,43 @@ type reduction struct {
 
 var normFunction = &python.Builtin{Name: "norm", Module: "numpy.linalg", Fn: norm, Python: true}
 
-func init() {
-	pure := func(f func([]float64) float64, result func(dtype) dtype) python.Native {
-		return reduction{func(_ *python.Interp, run []float64) float64 { return f(run) }, result}.function
+func pure(f func([]float64) float64, result func(dtype) dtype) python.Native {
+	return reduction{func(_ *python.Interp, run []float64) float64 { return f(run) }, result}.function
+}
+
+func countNonzero(run []float64) (n float64) {
+	for _, x := range run {
+		n += fromBool(x != 0)
 	}
-	count := func(run []float64) (n float64) {
+	return n
+}
+
+var reductions = python.Natives{
+	"sum": pure(sum, whole), "mean": pure(mean, dtype.inexact), "var": spread(false), "std": spread(true),
+	"min": extreme("minimum", slices.Min, false), "argmin": extreme("minimum", slices.Min, true),
+	"max": extreme("maximum", slices.Max, false), "argmax": extreme("maximum", slices.Max, true),
+	"any": pure(countNonzero, truth),
+	"all": pure(func(run []float64) float64 { return fromBool(!slices.Contains(run, 0)) }, truth),
+	"prod": pure(func(run []float64) float64 {
+		total := 1.0
 		for _, x := range run {
-			n += fromBool(x != 0)
+			total *= x
 		}
-		return n
-	}
-	defineWithMethods(python.Natives{
-		"sum": pure(sum, whole), "mean": pure(mean, dtype.inexact), "var": spread(false), "std": spread(true),
-		"min": extreme("minimum", slices.Min, false), "argmin": extreme("minimum", slices.Min, true),
-		"max": extreme("maximum", slices.Max, false), "argmax": extreme("maximum", slices.Max, true),
-		"any": pure(count, truth),
-		"all": pure(func(run []float64) float64 { return fromBool(!slices.Contains(run, 0)) }, truth),
-		"prod": pure(func(run []float64) float64 {
-			total := 1.0
-			for _, x := range run {
-				total *= x
-			}
-			return total
-		}, whole),
-		"dot": func(in *python.Interp, c python.Call) value {
-			args := bind(in, c, "a", "b")
-			return dot(in, asArray(in, args[0]), asArray(in, args[1])).value()
-		},
-	})
-	define(python.Natives{
-		"average": pure(mean, dtype.inexact), "median": reduction{median, dtype.inexact}.function,
-		"count_nonzero": func(in *python.Interp, c python.Call) value {
-			a := asArray(in, bind(in, c, "a")[0])
-			in.Budget.Scan(8 * len(a.data))
-			return python.Int(count(a.data))
-		},
-	})
-	members["matmul"], members["amin"], members["amax"] = members["dot"], members["min"], members["max"]
+		return total
+	}, whole),
+	"dot": func(in *python.Interp, c python.Call) value {
+		args := bind(in, c, "a", "b")
+		return dot(in, asArray(in, args[0]), asArray(in, args[1])).value()
+	},
+}
+
+var statistics = python.Natives{
+	"average": pure(mean, dtype.inexact), "median": reduction{median, dtype.inexact}.function,
+	"count_nonzero": func(in *python.Interp, c python.Call) value {
+		a := asArray(in, bind(in, c, "a")[0])
+		in.Budget.Scan(8 * len(a.data))
+		return python.Int(countNonzero(a.data))
+	},
 }
 
 func (r reduction) function(in *python.Interp, c python.Call) value {

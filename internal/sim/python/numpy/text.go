@@ -16,21 +16,19 @@ const (
 	maxPrinted = 1000
 )
 
-func init() {
-	methods(python.Natives{
-		"__str__": on(func(in *python.Interp, a *array, _ python.Call) value { return in.NewStr(a.text(in, "", 0)) }),
-		"__repr__": on(func(in *python.Interp, a *array, _ python.Call) value {
-			switch {
-			case len(a.shape) == 0 && a.dtype == boolean:
-				return in.NewStr("np." + a.text(in, "", 0) + "_")
-			case len(a.shape) == 0:
-				return in.NewStr("np." + a.Type().Name + "(" + a.text(in, "", 0) + ")")
-			case a.dtype == single || len(a.data) == 0:
-				return in.NewStr("array(" + a.text(in, ",", len("array(")) + ", dtype=" + scalarTypes[a.dtype].Name + ")")
-			}
-			return in.NewStr("array(" + a.text(in, ",", len("array(")) + ")")
-		}),
-	})
+var textMethods = python.Natives{
+	"__str__": on(func(in *python.Interp, a *array, _ python.Call) value { return in.NewStr(a.text(in, "", 0)) }),
+	"__repr__": on(func(in *python.Interp, a *array, _ python.Call) value {
+		switch {
+		case len(a.shape) == 0 && a.dtype == boolean:
+			return in.NewStr("np." + a.text(in, "", 0) + "_")
+		case len(a.shape) == 0:
+			return in.NewStr("np." + a.Type().Name + "(" + a.text(in, "", 0) + ")")
+		case a.dtype == single || len(a.data) == 0:
+			return in.NewStr("array(" + a.text(in, ",", len("array(")) + ", dtype=" + scalarTypes[a.dtype].Name + ")")
+		}
+		return in.NewStr("array(" + a.text(in, ",", len("array(")) + ")")
+	}),
 }
 
 func shapeText(shape []int) string {

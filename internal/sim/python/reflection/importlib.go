@@ -2,36 +2,34 @@ package reflection
 
 import "antlion/internal/sim/python"
 
-func init() {
-	modules["importlib"] = func(_ *python.Interp, m *python.Module) {
-		ignore(m, "invalidate_caches")
-		m.Functions(python.Natives{
-			"import_module": importModule,
-			"reload":        func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "module")[0] },
-			"__import__": func(in *python.Interp, c python.Call) python.Value {
-				return in.ImportTop(in.Name(in.Bind(c, "name", "...")[0]), "__import__")
-			},
-		})
-	}
-	modules["importlib.util"] = fillImportUtilities
-	modules["importlib.machinery"] = fillMachinery
-	for _, name := range []string{"_frozen_importlib", "_frozen_importlib_external", "importlib._bootstrap", "importlib._bootstrap_external"} {
-		modules[name] = func(in *python.Interp, m *python.Module) {
-			fillMachinery(in, m)
-			fillImportUtilities(in, m)
-			m.Functions(python.Natives{"_gcd_import": importModule})
-		}
-	}
-	modules["_imp"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(python.Natives{"create_builtin": moduleFromSpec})
-		ignore(m, "exec_builtin acquire_lock release_lock")
-	}
-	modules["pkgutil"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(python.Natives{"resolve_name": resolveName})
-	}
-	modules["pydoc"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(python.Natives{"locate": resolveName})
-	}
+func fillImportlib(_ *python.Interp, m *python.Module) {
+	ignore(m, "invalidate_caches")
+	m.Functions(python.Natives{
+		"import_module": importModule,
+		"reload":        func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "module")[0] },
+		"__import__": func(in *python.Interp, c python.Call) python.Value {
+			return in.ImportTop(in.Name(in.Bind(c, "name", "...")[0]), "__import__")
+		},
+	})
+}
+
+func fillBootstrap(in *python.Interp, m *python.Module) {
+	fillMachinery(in, m)
+	fillImportUtilities(in, m)
+	m.Functions(python.Natives{"_gcd_import": importModule})
+}
+
+func fillImp(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{"create_builtin": moduleFromSpec})
+	ignore(m, "exec_builtin acquire_lock release_lock")
+}
+
+func fillPkgutil(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{"resolve_name": resolveName})
+}
+
+func fillPydoc(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{"locate": resolveName})
 }
 
 func fillMachinery(_ *python.Interp, m *python.Module) {

@@ -17,8 +17,6 @@ var classTests = map[string]*python.Type{
 	"isframe": python.FrameType, "iscode": python.CodeType, "istraceback": python.TracebackType,
 }
 
-func init() { modules["inspect"], modules["traceback"] = fillInspect, fillTraceback }
-
 func fillInspect(_ *python.Interp, m *python.Module) {
 	functions := python.Natives{
 		"currentframe": func(in *python.Interp, _ python.Call) python.Value { return in.Caller() },

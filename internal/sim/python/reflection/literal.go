@@ -10,8 +10,8 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	modules["ast"] = func(_ *python.Interp, m *python.Module) { m.Functions(python.Natives{"literal_eval": literalEval}) }
+func fillAST(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{"literal_eval": literalEval})
 }
 
 // literalEval evaluates a text only once it is known to hold nothing but literals.

@@ -10,10 +10,24 @@ import (
 
 // The callable classes of the operator module.
 var (
-	AttrGetterType   = python.NewType("operator.attrgetter", python.ObjectType)
-	MethodCallerType = python.NewType("operator.methodcaller", python.ObjectType)
-	itemGetterType   = python.NewType("operator.itemgetter", python.ObjectType)
+	AttrGetterType   = accessorType("operator.attrgetter", getAttrs)
+	MethodCallerType = accessorType("operator.methodcaller", callMethod)
+	itemGetterType   = accessorType("operator.itemgetter", getItems)
 )
+
+func getAttrs(in *python.Interp, made python.Call, v python.Value) python.Value {
+	return oneOrTuple(in, made.Args, func(path python.Value) python.Value {
+		return follow(in, v, splitPath(in, in.Name(path), "."), "attrgetter")
+	})
+}
+
+func callMethod(in *python.Interp, made python.Call, v python.Value) python.Value {
+	return callReported(in, in.Reach(v, in.Name(made.Args[0]), "methodcaller"), made.Args[1:], made.Kwargs)
+}
+
+func getItems(in *python.Interp, made python.Call, v python.Value) python.Value {
+	return oneOrTuple(in, made.Args, func(key python.Value) python.Value { return in.Item(v, key) })
+}
 
 // An accessor is an instance of one of those.
 type accessor struct {
@@ -23,23 +37,9 @@ type accessor struct {
 
 func (a *accessor) Type() *python.Type { return a.class }
 
-func init() {
-	modules["operator"], modules["_operator"] = fillOperator, fillOperator
-	defineAccessor(itemGetterType, func(in *python.Interp, made python.Call, v python.Value) python.Value {
-		return oneOrTuple(in, made.Args, func(key python.Value) python.Value { return in.Item(v, key) })
-	})
-	defineAccessor(AttrGetterType, func(in *python.Interp, made python.Call, v python.Value) python.Value {
-		return oneOrTuple(in, made.Args, func(path python.Value) python.Value {
-			return follow(in, v, splitPath(in, in.Name(path), "."), "attrgetter")
-		})
-	})
-	defineAccessor(MethodCallerType, func(in *python.Interp, made python.Call, v python.Value) python.Value {
-		return callReported(in, in.Reach(v, in.Name(made.Args[0]), "methodcaller"), made.Args[1:], made.Kwargs)
-	})
-}
-
-func defineAccessor(class *python.Type, apply func(in *python.Interp, made python.Call, v python.Value) python.Value) {
-	class.Constructor(func(in *python.Interp, c python.Call) python.Value {
+func accessorType(name string, apply func(*python.Interp, python.Call, python.Value) python.Value) *python.Type {
+	class := python.NewType(name, python.ObjectType)
+	return class.Constructor(func(in *python.Interp, c python.Call) python.Value {
 		in.Bind(python.Call{Name: c.Name, Args: c.Args}, "first", "...")
 		in.Budget.AllocEach(len(c.Args)+len(c.Kwargs)+4, python.SlotSize)
 		return &accessor{class, python.Call{Args: slices.Clone(c.Args), Kwargs: slices.Clone(c.Kwargs)}}

@@ -1,6 +1,5 @@
 // Package reflection holds the modules through which Python code examines and
 // drives the interpreter itself: sys, importlib, inspect, operator and the like.
-// Each has a function that fills it, registered in init.
 package reflection
 
 import (
@@ -8,10 +7,26 @@ import (
 	"strings"
 	"sync"
 
+	"antlion/internal/sim/aliases"
 	"antlion/internal/sim/python"
 )
 
-var modules = map[string]func(in *python.Interp, m *python.Module){}
+var modules = aliases.Expand(map[string]func(*python.Interp, *python.Module){
+	"ast": fillAST, "code": fillCode, "cProfile profile pdb": fillProfiler,
+	"_frozen_importlib _frozen_importlib_external importlib._bootstrap importlib._bootstrap_external": fillBootstrap,
+	"gc": fillCollector, "_imp": fillImp, "importlib": fillImportlib, "importlib.machinery": fillMachinery,
+	"importlib.util": fillImportUtilities, "inspect": fillInspect, "operator _operator": fillOperator,
+	"pkgutil": fillPkgutil, "pydoc": fillPydoc, "runpy": fillRunpy, "sys": fillSys, "timeit": fillTimeit,
+	"traceback": fillTraceback, "types": fillTypes, "warnings": fillWarnings,
+})
+
+// Go does not let a variable's initialiser refer back to it, as most of these classes' methods do.
+func init() {
+	defineNamespace()
+	defineStream()
+	defineTimer()
+	defineInterpreter()
+}
 
 // Load returns a new instance of the named module, or nil if it is not one of these.
 func Load(in *python.Interp, name string) *python.Module {

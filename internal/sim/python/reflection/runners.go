@@ -12,21 +12,14 @@ var (
 	consoleType     = python.NewType("code.InteractiveConsole", interpreterType)
 )
 
-// The modules here run source text under another name than exec.
-func init() {
-	modules["timeit"], modules["code"], modules["runpy"] = fillTimeit, fillCode, fillRunpy
-	for _, name := range []string{"cProfile", "profile", "pdb"} {
-		modules[name] = func(_ *python.Interp, m *python.Module) {
-			run := func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "statement", "globals?", "...")
-				runSource(in, args[0], name+"."+c.Name, tableOr(args[1], in.Main.Dict))
-				return nil
-			}
-			m.Functions(python.Natives{"run": run, "runctx": run})
-		}
+// fillProfiler serves the profilers and the debugger, which run source text as exec does.
+func fillProfiler(_ *python.Interp, m *python.Module) {
+	run := func(in *python.Interp, c python.Call) python.Value {
+		args := in.Bind(c, "statement", "globals?", "...")
+		runSource(in, args[0], m.Name+"."+c.Name, tableOr(args[1], in.Main.Dict))
+		return nil
 	}
-	defineTimer()
-	defineInterpreter()
+	m.Functions(python.Natives{"run": run, "runctx": run})
 }
 
 func runSource(in *python.Interp, source python.Value, via string, globals *python.Dict) {

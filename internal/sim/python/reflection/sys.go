@@ -26,8 +26,7 @@ var loadedModules = strings.Fields(`sys os posix os.path io time marshal codecs 
 // listedModules are loaded at once, for code that goes through sys.modules.
 var listedModules = []string{"os", "posix", "subprocess"}
 
-func init() {
-	modules["sys"] = fillSys
+func defineStream() {
 	streamType.Fallback = func(in *python.Interp, _ python.Value, name string) python.Value {
 		if strings.HasPrefix(name, "__") {
 			return nil

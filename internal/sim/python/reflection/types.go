@@ -6,13 +6,9 @@ import (
 	"antlion/internal/sim/python"
 )
 
-var (
-	namespaceType     = python.NewType("types.SimpleNamespace", python.ObjectType)
-	catchWarningsType = python.NewType("warnings.catch_warnings", python.ObjectType)
-)
+var namespaceType = python.NewType("types.SimpleNamespace", python.ObjectType)
 
-func init() {
-	modules["types"], modules["warnings"], modules["gc"] = fillTypes, fillWarnings, fillCollector
+func defineNamespace() {
 	namespaceType.Constructor(func(in *python.Interp, c python.Call) python.Value {
 		o := in.NewObject(c.Self.(*python.Type))
 		for _, k := range c.Kwargs {
@@ -32,18 +28,21 @@ func init() {
 			return python.Bool(other.Type().Extends(namespaceType) && in.Equal(in.Attr(c.Receiver, "__dict__"), in.Attr(other, "__dict__")))
 		},
 	})
-	catchWarningsType.Constructor(func(in *python.Interp, c python.Call) python.Value {
-		return in.NewObject(c.Self.(*python.Type), "_module", in.ModuleOrGap("warnings"), "_record", python.Bool(in.Flag(c.Kwarg("record"))))
-	}).Methods(python.Natives{
-		"__exit__": doNothing,
-		"__enter__": func(in *python.Interp, c python.Call) python.Value {
-			if in.Truth(in.Attr(c.Receiver, "_record")) {
-				return in.NewList()
-			}
-			return nil
-		},
-	})
 }
+
+var catchWarningsType = python.NewType("warnings.catch_warnings", python.ObjectType).
+	Constructor(func(in *python.Interp, c python.Call) python.Value {
+		return in.NewObject(c.Self.(*python.Type), "_module", in.ModuleOrGap("warnings"), "_record",
+			python.Bool(in.Flag(c.Kwarg("record"))))
+	}).Methods(python.Natives{
+	"__exit__": doNothing,
+	"__enter__": func(in *python.Interp, c python.Call) python.Value {
+		if in.Truth(in.Attr(c.Receiver, "_record")) {
+			return in.NewList()
+		}
+		return nil
+	},
+})
 
 func fillTypes(_ *python.Interp, m *python.Module) {
 	for _, member := range []struct {

@@ -17,22 +17,22 @@ const (
 	mimeLineBytes  = 57
 )
 
-func init() {
-	modules["base64"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{
-			"b64encode": b64encode, "standard_b64encode": b64encode, "urlsafe_b64encode": baseEncoder(base64.URLEncoding.AppendEncode),
-			"b64decode": b64decode, "standard_b64decode": b64decode, "decodebytes": b64decode,
-			"urlsafe_b64decode": func(in *python.Interp, c python.Call) python.Value {
-				return decodeBase64(in, swapDigits(asciiData(in, in.Bind(c, "s")[0]), "-_", "+/"), false)
-			},
-			"encodebytes": baseEncoder(appendMIME),
-			"b32encode":   baseEncoder(base32.StdEncoding.AppendEncode), "b32decode": base32Decoder(base32.StdEncoding),
-			"b32hexencode": baseEncoder(base32.HexEncoding.AppendEncode), "b32hexdecode": base32Decoder(base32.HexEncoding),
-			"b16encode": baseEncoder(func(_, data []byte) []byte { return bytes.ToUpper(hex.AppendEncode(nil, data)) }),
-			"b16decode": b16decode, "b85encode": b85encode, "b85decode": b85decode, "a85encode": a85encode, "a85decode": a85decode,
-		})
-	}
+func fillBase64(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"b64encode": b64encode, "standard_b64encode": b64encode,
+		"urlsafe_b64encode": baseEncoder(base64.URLEncoding.AppendEncode),
+		"b64decode":         b64decode, "standard_b64decode": b64decode, "decodebytes": b64decode,
+		"urlsafe_b64decode": func(in *python.Interp, c python.Call) python.Value {
+			return decodeBase64(in, swapDigits(asciiData(in, in.Bind(c, "s")[0]), "-_", "+/"), false)
+		},
+		"encodebytes": baseEncoder(appendMIME),
+		"b32encode":   baseEncoder(base32.StdEncoding.AppendEncode), "b32decode": base32Decoder(base32.StdEncoding),
+		"b32hexencode": baseEncoder(base32.HexEncoding.AppendEncode), "b32hexdecode": base32Decoder(base32.HexEncoding),
+		"b16encode": baseEncoder(func(_, data []byte) []byte { return bytes.ToUpper(hex.AppendEncode(nil, data)) }),
+		"b16decode": b16decode, "b85encode": b85encode, "b85decode": b85decode, "a85encode": a85encode,
+		"a85decode": a85decode,
+	})
 }
 
 func baseEncoder(encode func(to, data []byte) []byte) python.Native {

@@ -18,25 +18,23 @@ const (
 
 var binasciiError = python.NewType("binascii.Error", python.ValueError)
 
-func init() {
-	modules["binascii"] = func(_ *python.Interp, m *python.Module) {
-		m.Set("Error", binasciiError)
-		m.Functions(python.Natives{
-			"hexlify": hexlify, "b2a_hex": hexlify, "unhexlify": unhexlify, "a2b_hex": unhexlify, "crc32": checksumCRC32,
-			"a2b_base64": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "data", "strict_mode?")
-				return decodeBase64(in, asciiData(in, args[0]), in.Flag(args[1]))
-			},
-			"b2a_base64": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "data", "newline?")
-				encoded := base64.StdEncoding.AppendEncode(nil, scannedData(in, args[0]))
-				if args[1] == nil || in.Truth(args[1]) {
-					encoded = append(encoded, '\n')
-				}
-				return in.NewBytes(encoded)
-			},
-		})
-	}
+func fillBinascii(_ *python.Interp, m *python.Module) {
+	m.Set("Error", binasciiError)
+	m.Functions(python.Natives{
+		"hexlify": hexlify, "b2a_hex": hexlify, "unhexlify": unhexlify, "a2b_hex": unhexlify, "crc32": checksumCRC32,
+		"a2b_base64": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "data", "strict_mode?")
+			return decodeBase64(in, asciiData(in, args[0]), in.Flag(args[1]))
+		},
+		"b2a_base64": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "data", "newline?")
+			encoded := base64.StdEncoding.AppendEncode(nil, scannedData(in, args[0]))
+			if args[1] == nil || in.Truth(args[1]) {
+				encoded = append(encoded, '\n')
+			}
+			return in.NewBytes(encoded)
+		},
+	})
 }
 
 // scannedData is in.Data, paid for a pass over each byte.

@@ -40,23 +40,20 @@ var transforms = map[string]transform{
 
 var codecSpellings = strings.NewReplacer("_codec", "", "-codec", "", "_", "", "-", "", " ", "", "zip", "zlib")
 
-func init() {
-	modules["codecs"] = func(_ *python.Interp, m *python.Module) {
-		m.Set("BOM_UTF8", &python.Bytes{Data: []byte("\xef\xbb\xbf")})
-		m.Functions(python.Natives{"encode": codecsEncode, "decode": codecsDecode})
-		m.Python = true
-		m.Functions(python.Natives{
-			"getencoder": codecGetter(codecsEncode), "getdecoder": codecGetter(codecsDecode),
-			"open": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "filename", "mode?", "...")
-				if args[1] == nil {
-					args = args[:1]
-				}
-				return in.Call(in.Attr(in.Builtins, "open"), args...)
-			},
-		})
-	}
-	modules["_codecs"] = modules["codecs"]
+func fillCodecs(_ *python.Interp, m *python.Module) {
+	m.Set("BOM_UTF8", &python.Bytes{Data: []byte("\xef\xbb\xbf")})
+	m.Functions(python.Natives{"encode": codecsEncode, "decode": codecsDecode})
+	m.Python = true
+	m.Functions(python.Natives{
+		"getencoder": codecGetter(codecsEncode), "getdecoder": codecGetter(codecsDecode),
+		"open": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "filename", "mode?", "...")
+			if args[1] == nil {
+				args = args[:1]
+			}
+			return in.Call(in.Attr(in.Builtins, "open"), args...)
+		},
+	})
 }
 
 func codecGetter(convert python.Native) python.Native {

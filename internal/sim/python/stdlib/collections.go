@@ -8,73 +8,71 @@ import (
 )
 
 var (
-	counterType     = python.NewType("collections.Counter", python.DictType)
-	defaultDictType = python.NewType("collections.defaultdict", python.DictType)
-	orderedDictType = python.NewType("collections.OrderedDict", python.DictType)
-	dequeType       = python.NewType("collections.deque", python.ListType)
+	counterType = python.NewType("collections.Counter", python.DictType)
+	dequeType   = python.NewType("collections.deque", python.ListType)
 )
 
-func init() {
-	defineCounter()
-	defineDeque()
-	defaultDictType.Constant("default_factory", python.None).Methods(python.Natives{
-		"__init__": func(in *python.Interp, c python.Call) python.Value {
-			if len(c.Args) > 0 {
-				in.SetAttr(c.Receiver, python.Const("default_factory"), c.Args[0], "")
-				in.CallKw(in.Attr(c.Self, "update"), c.Args[1:], c.Kwargs)
-			}
-			return nil
-		},
-		"copy": func(in *python.Interp, c python.Call) python.Value {
-			return in.Call(c.Receiver.Type(), in.Attr(c.Receiver, "default_factory"), c.Self)
-		},
-		"__missing__": func(in *python.Interp, c python.Call) python.Value {
-			key, factory := in.Bind(c, "key")[0], in.Attr(c.Receiver, "default_factory")
-			if factory == python.None {
-				in.Throw(in.NewException(python.KeyError, key))
-			}
-			v := in.Call(factory)
-			in.SetItem(c.Self, key, v)
-			return v
-		},
-		"__repr__": func(in *python.Interp, c python.Call) python.Value {
-			return in.NewStr("defaultdict(" + in.Repr(in.Attr(c.Receiver, "default_factory")) + ", " + in.Repr(c.Self) + ")")
-		},
-	})
-	orderedDictType.Methods(python.Natives{
-		"__repr__": func(in *python.Interp, c python.Call) python.Value { return wrappedRepr(in, c, c.Self) },
-		"move_to_end": func(in *python.Interp, c python.Call) python.Value {
-			args := in.Bind(c, "key", "last?")
-			moved := in.CallMethod(c.Self, "pop", args[0])
-			if args[1] == nil || in.Truth(args[1]) {
-				in.SetItem(c.Self, args[0], moved)
-				return nil
-			}
-			rest := in.CallMethod(c.Self, "copy")
-			in.CallMethod(c.Self, "clear")
-			in.SetItem(c.Self, args[0], moved)
-			return in.CallMethod(c.Self, "update", rest)
-		},
-		"popitem": func(in *python.Interp, c python.Call) python.Value {
-			if in.Len(c.Self) == 0 {
-				in.Raise(python.KeyError, "dictionary is empty")
-			}
-			if last := in.Bind(c, "last?")[0]; last == nil || in.Truth(last) {
-				return in.CallMethod(c.Self, "popitem")
-			}
-			key := in.Next(in.Iter(c.Self))
-			return in.NewTuple(key, in.CallMethod(c.Self, "pop", key))
-		},
-		"copy": copyAsOwnClass,
-	})
-	modules["collections"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{"namedtuple": namedtuple})
-		for _, t := range []*python.Type{counterType, defaultDictType, orderedDictType, dequeType} {
-			m.Set(t.Name, t)
-		}
+func fillCollections(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{"namedtuple": namedtuple})
+	for _, t := range []*python.Type{counterType, defaultDictType, orderedDictType, dequeType} {
+		m.Set(t.Name, t)
 	}
 }
+
+var defaultDictType = python.NewType("collections.defaultdict", python.DictType).
+	Constant("default_factory", python.None).Methods(python.Natives{
+	"__init__": func(in *python.Interp, c python.Call) python.Value {
+		if len(c.Args) > 0 {
+			in.SetAttr(c.Receiver, python.Const("default_factory"), c.Args[0], "")
+			in.CallKw(in.Attr(c.Self, "update"), c.Args[1:], c.Kwargs)
+		}
+		return nil
+	},
+	"copy": func(in *python.Interp, c python.Call) python.Value {
+		return in.Call(c.Receiver.Type(), in.Attr(c.Receiver, "default_factory"), c.Self)
+	},
+	"__missing__": func(in *python.Interp, c python.Call) python.Value {
+		key, factory := in.Bind(c, "key")[0], in.Attr(c.Receiver, "default_factory")
+		if factory == python.None {
+			in.Throw(in.NewException(python.KeyError, key))
+		}
+		v := in.Call(factory)
+		in.SetItem(c.Self, key, v)
+		return v
+	},
+	"__repr__": func(in *python.Interp, c python.Call) python.Value {
+		factory := in.Attr(c.Receiver, "default_factory")
+		return in.NewStr("defaultdict(" + in.Repr(factory) + ", " + in.Repr(c.Self) + ")")
+	},
+})
+
+var orderedDictType = python.NewType("collections.OrderedDict", python.DictType).Methods(python.Natives{
+	"__repr__": func(in *python.Interp, c python.Call) python.Value { return wrappedRepr(in, c, c.Self) },
+	"move_to_end": func(in *python.Interp, c python.Call) python.Value {
+		args := in.Bind(c, "key", "last?")
+		moved := in.CallMethod(c.Self, "pop", args[0])
+		if args[1] == nil || in.Truth(args[1]) {
+			in.SetItem(c.Self, args[0], moved)
+			return nil
+		}
+		rest := in.CallMethod(c.Self, "copy")
+		in.CallMethod(c.Self, "clear")
+		in.SetItem(c.Self, args[0], moved)
+		return in.CallMethod(c.Self, "update", rest)
+	},
+	"popitem": func(in *python.Interp, c python.Call) python.Value {
+		if in.Len(c.Self) == 0 {
+			in.Raise(python.KeyError, "dictionary is empty")
+		}
+		if last := in.Bind(c, "last?")[0]; last == nil || in.Truth(last) {
+			return in.CallMethod(c.Self, "popitem")
+		}
+		key := in.Next(in.Iter(c.Self))
+		return in.NewTuple(key, in.CallMethod(c.Self, "pop", key))
+	},
+	"copy": copyAsOwnClass,
+})
 
 // wrappedRepr shows content inside the name of the receiver's class.
 func wrappedRepr(in *python.Interp, c python.Call, content python.Value) python.Value {

@@ -25,9 +25,8 @@ const (
 )
 
 var (
-	zlibError    = python.NewType("zlib.error", python.ExceptionType)
-	badGzipFile  = python.NewType("gzip.BadGzipFile", python.OSError)
-	inflaterType = python.NewType("zlib.Decompress", python.ObjectType)
+	zlibError   = python.NewType("zlib.error", python.ExceptionType)
+	badGzipFile = python.NewType("gzip.BadGzipFile", python.OSError)
 )
 
 // An inflater is what zlib.decompressobj returns. It takes a whole stream at once.
@@ -35,31 +34,35 @@ type inflater struct{ windowBits int }
 
 func (*inflater) Type() *python.Type { return inflaterType }
 
-func init() {
-	inflaterType.Partial = true
-	inflaterType.Methods(python.Natives{
+func fillGzip(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Set("BadGzipFile", badGzipFile)
+	m.Functions(python.Natives{
 		"decompress": func(in *python.Interp, c python.Call) python.Value {
-			return inflate(in, in.Data(in.Bind(c, "data", "max_length?")[0]), c.Self.(*inflater).windowBits)
+			return gunzip(in, in.Data(in.Bind(c, "data")[0]))
 		},
-		"flush": func(in *python.Interp, _ python.Call) python.Value { return in.NewBytes(nil) },
+		"compress": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "data", "compresslevel?", "mtime?")
+			return deflate(in, in.Data(args[0]), in.IntOr(args[1], flate.BestCompression), 16+maxWindowBits)
+		},
 	})
-	modules["zlib"] = fillZlib
-	modules["gzip"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Set("BadGzipFile", badGzipFile)
-		m.Functions(python.Natives{
-			"decompress": func(in *python.Interp, c python.Call) python.Value { return gunzip(in, in.Data(in.Bind(c, "data")[0])) },
-			"compress": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "data", "compresslevel?", "mtime?")
-				return deflate(in, in.Data(args[0]), in.IntOr(args[1], flate.BestCompression), 16+maxWindowBits)
-			},
-		})
-	}
-	modules["bz2"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{"decompress": func(in *python.Interp, c python.Call) python.Value { return bunzip(in, in.Data(in.Bind(c, "data")[0])) }})
-	}
 }
+
+func fillBZ2(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"decompress": func(in *python.Interp, c python.Call) python.Value {
+			return bunzip(in, in.Data(in.Bind(c, "data")[0]))
+		},
+	})
+}
+
+var inflaterType = partialType("zlib.Decompress").Methods(python.Natives{
+	"decompress": func(in *python.Interp, c python.Call) python.Value {
+		return inflate(in, in.Data(in.Bind(c, "data", "max_length?")[0]), c.Self.(*inflater).windowBits)
+	},
+	"flush": func(in *python.Interp, _ python.Call) python.Value { return in.NewBytes(nil) },
+})
 
 func fillZlib(_ *python.Interp, m *python.Module) {
 	m.Set("error", zlibError)

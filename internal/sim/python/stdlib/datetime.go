@@ -14,10 +14,10 @@ import (
 )
 
 var (
-	dateType      = python.NewType("datetime.date", python.ObjectType)
+	dateType      = partialType("datetime.date")
 	datetimeType  = python.NewType("datetime.datetime", dateType)
-	timedeltaType = python.NewType("datetime.timedelta", python.ObjectType)
-	timezoneType  = python.NewType("datetime.timezone", python.ObjectType)
+	timedeltaType = partialType("datetime.timedelta")
+	timezoneType  = partialType("datetime.timezone")
 	utc           = &python.Object{Class: timezoneType}
 )
 
@@ -67,17 +67,11 @@ func (m moment) plus(d timedelta) moment {
 	return m
 }
 
-func init() {
-	defineDate()
-	defineTimedelta()
-	timezoneType.Partial = true
-	timezoneType.Constant("utc", utc)
-	modules["datetime"] = func(_ *python.Interp, m *python.Module) {
-		for _, t := range []*python.Type{dateType, datetimeType, timedeltaType, timezoneType} {
-			m.Set(t.Name, t)
-		}
-		m.Set("UTC", utc)
+func fillDatetime(_ *python.Interp, m *python.Module) {
+	for _, t := range []*python.Type{dateType, datetimeType, timedeltaType, timezoneType} {
+		m.Set(t.Name, t)
 	}
+	m.Set("UTC", utc)
 }
 
 func newMoment(in *python.Interp, c python.Call) python.Value {
@@ -111,7 +105,8 @@ func defineDate() {
 		}
 		return python.NotImplemented
 	}
-	dateType.Partial, datetimeType.Partial = true, true
+	timezoneType.Constant("utc", utc)
+	datetimeType.Partial = true
 	datetimeType.Constructor(newMoment)
 	dateType.Constructor(newMoment).ClassMethods(python.Natives{
 		"now": now, "utcnow": now, "today": now,
@@ -206,7 +201,6 @@ func defineTimedelta() {
 			return python.NotImplemented
 		}
 	}
-	timedeltaType.Partial = true
 	timedeltaType.Constructor(func(in *python.Interp, c python.Call) python.Value {
 		args, total := in.Bind(c, "days?", "seconds?", "microseconds?", "milliseconds?", "minutes?", "hours?", "weeks?"), 0.0
 		for i, unit := range []float64{microsecondsPerDay, 1e6, 1, 1e3, 60e6, 3600e6, 7 * microsecondsPerDay} {

@@ -6,8 +6,6 @@ import (
 	"antlion/internal/sim/python"
 )
 
-var sequenceMatcherType = python.NewType("difflib.SequenceMatcher", python.ObjectType)
-
 // autojunkLength is the length from which difflib starts no match at a very common item.
 const autojunkLength = 200
 
@@ -95,20 +93,21 @@ func closeMatches(in *python.Interp, c python.Call) python.Value {
 	return in.NewList(best...)
 }
 
-func init() {
-	sequenceMatcherType.Partial = true
-	sequenceMatcherType.Constructor(func(in *python.Interp, c python.Call) python.Value {
+func fillDifflib(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Set("SequenceMatcher", sequenceMatcherType)
+	m.Functions(python.Natives{"get_close_matches": closeMatches})
+}
+
+var sequenceMatcherType = partialType("difflib.SequenceMatcher").
+	Constructor(func(in *python.Interp, c python.Call) python.Value {
 		args, empty := in.Bind(c, "isjunk?", "a?", "b?", "autojunk?"), python.Const("")
 		if python.Given(args[0]) {
 			return in.Gap("difflib.SequenceMatcher(isjunk)")
 		}
-		return in.NewObject(c.Self.(*python.Type), "a", valueOr(args[1], empty), "b", valueOr(args[2], empty), "autojunk", valueOr(args[3], python.Bool(true)))
+		return in.NewObject(c.Self.(*python.Type), "a", valueOr(args[1], empty), "b", valueOr(args[2], empty),
+			"autojunk",
+			valueOr(args[3], python.Bool(true)))
 	}).Methods(python.Natives{"ratio": func(in *python.Interp, c python.Call) python.Value {
-		return similarity(in, in.Attr(c.Self, "a"), in.Attr(c.Self, "b"), in.Truth(in.Attr(c.Self, "autojunk")))
-	}})
-	modules["difflib"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Set("SequenceMatcher", sequenceMatcherType)
-		m.Functions(python.Natives{"get_close_matches": closeMatches})
-	}
-}
+	return similarity(in, in.Attr(c.Self, "a"), in.Attr(c.Self, "b"), in.Truth(in.Attr(c.Self, "autojunk")))
+}})

@@ -12,13 +12,21 @@ var (
 	autoType = python.NewType("enum.auto", python.ObjectType)
 )
 
-func init() {
+func fillEnum(in *python.Interp, m *python.Module) {
+	m.Python = true
+	base := libraryClass(in, m, enumMeta, "Enum")
+	libraryClass(in, m, enumMeta, "IntEnum", python.IntType, base)
+	libraryClass(in, m, enumMeta, "StrEnum", python.StrType, base)
+	m.Set("auto", autoType)
+}
+
+func defineEnum() {
 	members := func(in *python.Interp, c python.Call) python.Value {
 		return in.CallMethod(in.Attr(c.Self, "_value2member_map_"), "values")
 	}
 	autoType.Constructor(func(in *python.Interp, _ python.Call) python.Value { return in.NewObject(autoType) })
 	enumMeta.Methods(python.Natives{
-		"__init__": fillEnum, "__call__": findMember,
+		"__init__": initEnum, "__call__": findMember,
 		"__iter__": func(in *python.Interp, c python.Call) python.Value { return in.Iter(members(in, c)) },
 		"__len__":  func(in *python.Interp, c python.Call) python.Value { return python.Int(in.Len(members(in, c))) },
 		"__getitem__": func(in *python.Interp, c python.Call) python.Value {
@@ -31,13 +39,6 @@ func init() {
 			return in.NewStr("<enum '" + in.Text(in.Attr(c.Self, "__name__")) + "'>")
 		},
 	})
-	modules["enum"] = func(in *python.Interp, m *python.Module) {
-		m.Python = true
-		base := libraryClass(in, m, enumMeta, "Enum")
-		libraryClass(in, m, enumMeta, "IntEnum", python.IntType, base)
-		libraryClass(in, m, enumMeta, "StrEnum", python.StrType, base)
-		m.Set("auto", autoType)
-	}
 }
 
 // libraryClass adds a class to m that, unlike a shared type, can have a metaclass.
@@ -69,7 +70,7 @@ func findMember(in *python.Interp, c python.Call) python.Value {
 	return member
 }
 
-func fillEnum(in *python.Interp, c python.Call) python.Value {
+func initEnum(in *python.Interp, c python.Call) python.Value {
 	class, byName, byValue := classOf(in, c.Self), in.NewDict(), in.NewDict()
 	plain := defineEnumText(in, class)
 	var last python.Value = python.Int(0)

@@ -7,12 +7,6 @@ import (
 	"antlion/internal/sim/python"
 )
 
-var (
-	contextManagerType = python.NewType("contextlib._GeneratorContextManager", python.ObjectType)
-	keyWrapperType     = python.NewType("functools.KeyWrapper", python.ObjectType)
-	cachedPropertyType = python.NewType("functools.cached_property", python.ObjectType)
-)
-
 // closure returns a function that another one made.
 func closure(in *python.Interp, module, name string, fn python.Native) python.Value {
 	in.Budget.Alloc(2 * python.ObjectSize)
@@ -23,30 +17,48 @@ func firstArgument(in *python.Interp, c python.Call) python.Value {
 	return in.Bind(c, "value", "...")[0]
 }
 
-func init() {
-	modules["functools"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{"reduce": reduce, "partial": partial, "wraps": wraps, "lru_cache": memoize, "cache": memoize})
-		m.Functions(python.Natives{"cmp_to_key": comparisonKey, "total_ordering": totalOrdering, "cached_property": cachedProperty})
-	}
-	modules["contextlib"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{
-			"contextmanager": func(in *python.Interp, outer python.Call) python.Value {
-				fn := firstArgument(in, outer)
-				return closure(in, "contextlib", "helper", func(in *python.Interp, c python.Call) python.Value {
-					return in.NewObject(contextManagerType, "gen", in.CallKw(fn, c.Args, c.Kwargs))
-				})
-			},
-			"suppress": func(in *python.Interp, c python.Call) python.Value {
-				return in.NewObject(contextManagerType, "_exceptions", in.NewTuple(c.Args...))
-			},
-		})
-	}
-	keyWrapperType.Comparisons(func(in *python.Interp, op pysyntax.Operator, self, other python.Value) python.Value {
+func fillFunctools(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"reduce": reduce, "partial": partial, "wraps": wraps, "lru_cache": memoize, "cache": memoize,
+	})
+	m.Functions(python.Natives{
+		"cmp_to_key": comparisonKey, "total_ordering": totalOrdering, "cached_property": cachedProperty,
+	})
+}
+
+func fillContextlib(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"contextmanager": func(in *python.Interp, outer python.Call) python.Value {
+			fn := firstArgument(in, outer)
+			return closure(in, "contextlib", "helper", func(in *python.Interp, c python.Call) python.Value {
+				return in.NewObject(contextManagerType, "gen", in.CallKw(fn, c.Args, c.Kwargs))
+			})
+		},
+		"suppress": func(in *python.Interp, c python.Call) python.Value {
+			return in.NewObject(contextManagerType, "_exceptions", in.NewTuple(c.Args...))
+		},
+	})
+}
+
+func fillCopy(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"copy": func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), nil) },
+		"deepcopy": func(in *python.Interp, c python.Call) python.Value {
+			return duplicate(in, firstArgument(in, c), copies{})
+		},
+	})
+}
+
+var keyWrapperType = python.NewType("functools.KeyWrapper", python.ObjectType).
+	Comparisons(func(in *python.Interp, op pysyntax.Operator, self, other python.Value) python.Value {
 		return in.Compare(op, in.Call(in.Attr(self, "cmp"), in.Attr(self, "obj"), in.Attr(other, "obj")), python.Int(0))
 	})
-	cachedPropertyType.Methods(python.Natives{"__get__": func(in *python.Interp, c python.Call) python.Value {
+
+var cachedPropertyType = python.NewType("functools.cached_property", python.ObjectType).
+	Methods(python.Natives{"__get__": func(in *python.Interp, c python.Call) python.Value {
 		instance, fn := firstArgument(in, c), in.Attr(c.Self, "func")
 		if instance == python.None {
 			return c.Self
@@ -55,7 +67,9 @@ func init() {
 		in.SetAttr(instance, in.Name(in.Attr(fn, "__name__")), v, "")
 		return v
 	}})
-	contextManagerType.Methods(python.Natives{
+
+var contextManagerType = python.NewType("contextlib._GeneratorContextManager", python.ObjectType).
+	Methods(python.Natives{
 		"__enter__": func(in *python.Interp, c python.Call) python.Value {
 			if body := in.FindAttr(c.Self, "gen"); body != nil {
 				return in.Next(body)
@@ -64,16 +78,6 @@ func init() {
 		},
 		"__exit__": exitContext,
 	})
-	modules["copy"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{
-			"copy": func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), nil) },
-			"deepcopy": func(in *python.Interp, c python.Call) python.Value {
-				return duplicate(in, firstArgument(in, c), copies{})
-			},
-		})
-	}
-}
 
 func reduce(in *python.Interp, c python.Call) python.Value {
 	args := in.Bind(c, "function", "iterable", "initial?")

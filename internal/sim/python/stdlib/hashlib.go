@@ -26,8 +26,6 @@ var hashAlgorithms = map[string]func() hash.Hash{
 // hashSteps and hashSize are the price of starting or finishing a hash.
 const hashSteps, hashSize = 20, 1024
 
-var hashType = python.NewType("_hashlib.HASH", python.ObjectType)
-
 // A hasher is a hash or an HMAC.
 type hasher struct {
 	hash.Hash
@@ -37,52 +35,53 @@ type hasher struct {
 
 func (*hasher) Type() *python.Type { return hashType }
 
-func init() {
-	hashType.Partial = true
-	hashType.Methods(python.Natives{
-		"update": func(in *python.Interp, c python.Call) python.Value {
-			c.Self.(*hasher).update(in, in.Bind(c, "data")[0])
-			return nil
-		},
-		"digest": func(in *python.Interp, c python.Call) python.Value { return in.NewBytes(c.Self.(*hasher).digest(in)) },
-		"hexdigest": func(in *python.Interp, c python.Call) python.Value {
-			return in.NewStr(hex.EncodeToString(c.Self.(*hasher).digest(in)))
-		},
-		"copy": hashCopy,
-	}).Getters(python.Getters{
-		"name":        func(_ *python.Interp, self python.Value) python.Value { return python.Const(self.(*hasher).name) },
-		"digest_size": func(_ *python.Interp, self python.Value) python.Value { return python.Int(self.(*hasher).Size()) },
-		"block_size":  func(_ *python.Interp, self python.Value) python.Value { return python.Int(self.(*hasher).BlockSize()) },
-	})
-	modules["hashlib"] = func(_ *python.Interp, m *python.Module) {
-		for _, name := range slices.Sorted(maps.Keys(hashAlgorithms)) {
-			m.Functions(python.Natives{name: func(in *python.Interp, c python.Call) python.Value {
-				return newHasher(in, name, hashAlgorithms[name](), in.Bind(c, "string?", "usedforsecurity?")[0])
-			}})
-		}
-		m.Python = true
-		m.Functions(python.Natives{"new": func(in *python.Interp, c python.Call) python.Value {
-			args := in.Bind(c, "name", "data?", "usedforsecurity?")
-			name := hashName(in, args[0])
-			return newHasher(in, name, hashAlgorithms[name](), args[1])
+func fillHashlib(_ *python.Interp, m *python.Module) {
+	for _, name := range slices.Sorted(maps.Keys(hashAlgorithms)) {
+		m.Functions(python.Natives{name: func(in *python.Interp, c python.Call) python.Value {
+			return newHasher(in, name, hashAlgorithms[name](), in.Bind(c, "string?", "usedforsecurity?")[0])
 		}})
 	}
-	modules["hmac"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{
-			"new": func(in *python.Interp, c python.Call) python.Value {
-				return newHMAC(in, in.Bind(c, "key", "msg?", "digestmod?"))
-			},
-			"digest": func(in *python.Interp, c python.Call) python.Value {
-				return in.NewBytes(newHMAC(in, in.Bind(c, "key", "msg", "digest")).digest(in))
-			},
-			"compare_digest": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "a", "b")
-				return python.Bool(bytes.Equal(asciiData(in, args[0]), asciiData(in, args[1])))
-			},
-		})
-	}
+	m.Python = true
+	m.Functions(python.Natives{"new": func(in *python.Interp, c python.Call) python.Value {
+		args := in.Bind(c, "name", "data?", "usedforsecurity?")
+		name := hashName(in, args[0])
+		return newHasher(in, name, hashAlgorithms[name](), args[1])
+	}})
 }
+
+func fillHMAC(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"new": func(in *python.Interp, c python.Call) python.Value {
+			return newHMAC(in, in.Bind(c, "key", "msg?", "digestmod?"))
+		},
+		"digest": func(in *python.Interp, c python.Call) python.Value {
+			return in.NewBytes(newHMAC(in, in.Bind(c, "key", "msg", "digest")).digest(in))
+		},
+		"compare_digest": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "a", "b")
+			return python.Bool(bytes.Equal(asciiData(in, args[0]), asciiData(in, args[1])))
+		},
+	})
+}
+
+var hashType = partialType("_hashlib.HASH").Methods(python.Natives{
+	"update": func(in *python.Interp, c python.Call) python.Value {
+		c.Self.(*hasher).update(in, in.Bind(c, "data")[0])
+		return nil
+	},
+	"digest": func(in *python.Interp, c python.Call) python.Value { return in.NewBytes(c.Self.(*hasher).digest(in)) },
+	"hexdigest": func(in *python.Interp, c python.Call) python.Value {
+		return in.NewStr(hex.EncodeToString(c.Self.(*hasher).digest(in)))
+	},
+	"copy": hashCopy,
+}).Getters(python.Getters{
+	"name":        func(_ *python.Interp, self python.Value) python.Value { return python.Const(self.(*hasher).name) },
+	"digest_size": func(_ *python.Interp, self python.Value) python.Value { return python.Int(self.(*hasher).Size()) },
+	"block_size": func(_ *python.Interp, self python.Value) python.Value {
+		return python.Int(self.(*hasher).BlockSize())
+	},
+})
 
 func hashName(in *python.Interp, v python.Value) string {
 	if constructor, ok := v.(*python.Builtin); ok {

@@ -87,38 +87,37 @@ func bisector(right, insert bool) python.Native {
 	}
 }
 
-func init() {
-	modules["heapq"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(python.Natives{
-			"nlargest": extremes(true), "nsmallest": extremes(false),
-			"heapreplace": heapFunction(heap.replace, "heap", "item"),
-			"heappush": heapFunction(func(h heap, item python.Value) python.Value {
-				h.CallMethod(h.list, "append", item)
-				h.rise(0, h.Len(h.list)-1)
-				return nil
-			}, "heap", "item"),
-			"heappop": heapFunction(func(h heap, _ python.Value) python.Value {
-				if h.Len(h.list) == 0 {
-					h.Raise(python.IndexError, "index out of range")
-				}
-				last := h.CallMethod(h.list, "pop")
-				if h.Len(h.list) == 0 {
-					return last
-				}
-				return h.replace(last)
-			}, "heap"),
-			"heapify": heapFunction(func(h heap, _ python.Value) python.Value {
-				for i := h.Len(h.list)/2 - 1; i >= 0; i-- {
-					h.sink(i)
-				}
-				return nil
-			}, "heap"),
-		})
-	}
-	modules["bisect"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(python.Natives{
-			"bisect": bisector(true, false), "bisect_right": bisector(true, false), "bisect_left": bisector(false, false),
-			"insort": bisector(true, true), "insort_right": bisector(true, true), "insort_left": bisector(false, true),
-		})
-	}
+func fillHeapq(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{
+		"nlargest": extremes(true), "nsmallest": extremes(false),
+		"heapreplace": heapFunction(heap.replace, "heap", "item"),
+		"heappush": heapFunction(func(h heap, item python.Value) python.Value {
+			h.CallMethod(h.list, "append", item)
+			h.rise(0, h.Len(h.list)-1)
+			return nil
+		}, "heap", "item"),
+		"heappop": heapFunction(func(h heap, _ python.Value) python.Value {
+			if h.Len(h.list) == 0 {
+				h.Raise(python.IndexError, "index out of range")
+			}
+			last := h.CallMethod(h.list, "pop")
+			if h.Len(h.list) == 0 {
+				return last
+			}
+			return h.replace(last)
+		}, "heap"),
+		"heapify": heapFunction(func(h heap, _ python.Value) python.Value {
+			for i := h.Len(h.list)/2 - 1; i >= 0; i-- {
+				h.sink(i)
+			}
+			return nil
+		}, "heap"),
+	})
+}
+
+func fillBisect(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{
+		"bisect": bisector(true, false), "bisect_right": bisector(true, false), "bisect_left": bisector(false, false),
+		"insort": bisector(true, true), "insort_right": bisector(true, true), "insort_left": bisector(false, true),
+	})
 }

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"maps"
 	"slices"
 
 	"antlion/internal/sim/pysyntax"
@@ -172,10 +173,16 @@ var iterTools = map[string]iterTool{
 	"combinations":                  arrangements(func(chosen []int, next int) bool { return len(chosen) == 0 || next > chosen[len(chosen)-1] }),
 }
 
-func init() {
-	var types []*python.Type
-	for name, tool := range iterTools {
-		t := python.NewIteratorType("itertools." + name)
+func fillItertools(_ *python.Interp, m *python.Module) {
+	m.Functions(python.Natives{"tee": tee})
+	for _, t := range iterToolTypes {
+		m.Set(t.Name, t)
+	}
+}
+
+var iterToolTypes = func() (types []*python.Type) {
+	for _, name := range slices.Sorted(maps.Keys(iterTools)) {
+		t, tool := python.NewIteratorType("itertools."+name), iterTools[name]
 		t.Constructor(func(in *python.Interp, c python.Call) python.Value { return in.NewIterator(t, tool(in, c)) })
 		if types = append(types, t); name == "chain" {
 			t.StaticMethods(python.Natives{"from_iterable": func(in *python.Interp, c python.Call) python.Value {
@@ -183,14 +190,8 @@ func init() {
 			}})
 		}
 	}
-	slices.SortFunc(types, func(a, b *python.Type) int { return slices.Compare([]byte(a.Name), []byte(b.Name)) })
-	modules["itertools"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(python.Natives{"tee": tee})
-		for _, t := range types {
-			m.Set(t.Name, t)
-		}
-	}
-}
+	return types
+}()
 
 func valueOr(v, otherwise python.Value) python.Value {
 	if v == nil {

@@ -57,7 +57,7 @@ func defineTemplateClass(class *python.Type) {
 	class.Constant("__init__", initializer)
 }
 
-func init() {
+func defineJinja() {
 	for _, class := range []*python.Type{jinjaClasses["cycler"], jinjaClasses["joiner"], jinjaClasses["namespace"], jinjaEnvironmentType, undefinedType} {
 		defineTemplateClass(class)
 	}
@@ -82,17 +82,15 @@ func init() {
 	jinjaEnvironmentType.Methods(python.Natives{"from_string": func(in *python.Interp, c python.Call) python.Value {
 		return &template{jinjaTemplateType, in.Bind(c, "source", "...")[0]}
 	}})
-	for _, name := range []string{"jinja2", "jinja2.environment", "jinja2.sandbox", "jinja2.nativetypes", "jinja2.exceptions"} {
-		modules[name] = fillJinja
-	}
-	modules["jinja2.utils"] = func(in *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Dict.Missing = func(name string) python.Value {
-			if slices.Contains(strings.Fields("os sys re json enum"), name) {
-				return in.ModuleOrGap(name)
-			}
-			return nil
+}
+
+func fillJinjaUtils(in *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Dict.Missing = func(name string) python.Value {
+		if slices.Contains(strings.Fields("os sys re json enum"), name) {
+			return in.ModuleOrGap(name)
 		}
+		return nil
 	}
 }
 

@@ -16,14 +16,15 @@ const jsonBytesPerByte = 16
 
 var jsonDecodeError = python.NewType("json.decoder.JSONDecodeError", python.ValueError)
 
-func init() {
-	modules["json"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Set("JSONDecodeError", jsonDecodeError)
-		m.Functions(python.Natives{"loads": jsonLoads, "dumps": jsonDumps, "load": loadFromFile(jsonLoads), "dump": dumpToFile(jsonDumps)})
-	}
-	modules["json.decoder"] = func(_ *python.Interp, m *python.Module) { m.Set("JSONDecodeError", jsonDecodeError) }
+func fillJSON(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Set("JSONDecodeError", jsonDecodeError)
+	m.Functions(python.Natives{
+		"loads": jsonLoads, "dumps": jsonDumps, "load": loadFromFile(jsonLoads), "dump": dumpToFile(jsonDumps),
+	})
 }
+
+func fillJSONDecoder(_ *python.Interp, m *python.Module) { m.Set("JSONDecodeError", jsonDecodeError) }
 
 // loadFromFile makes load(file) out of loads(data).
 func loadFromFile(loads python.Native) python.Native {

@@ -14,13 +14,11 @@ var (
 	makoTag = regexp.MustCompile(`(?s)\$\{((?:[^{}]|\{[^{}]*\})*)\}|<%!?(\s.*?|import.*?)%>|(?m:^)[ \t]*%[ \t]*(\w[^\n]*)\n?`)
 )
 
-func init() {
-	defineTemplateType(makoTemplateType, renderMako)
-	modules["mako"] = func(in *python.Interp, m *python.Module) {
-		m.Set("template", in.FindModule("mako.template"))
-	}
-	modules["mako.template"] = func(_ *python.Interp, m *python.Module) { m.Set("Template", makoTemplateType) }
+func fillMako(in *python.Interp, m *python.Module) {
+	m.Set("template", in.FindModule("mako.template"))
 }
+
+func fillMakoTemplate(_ *python.Interp, m *python.Module) { m.Set("Template", makoTemplateType) }
 
 // renderMako translates the template to Python, as Mako does, and runs that.
 func renderMako(in *python.Interp, text string, variables *python.Dict) python.Value {

@@ -15,11 +15,12 @@ const (
 	codeHeaderSize = 20
 )
 
-func init() {
-	modules["marshal"] = func(_ *python.Interp, m *python.Module) {
-		m.Set("version", python.Int(4))
-		m.Functions(python.Natives{"loads": marshalLoads, "load": loadFromFile(marshalLoads), "dumps": marshalDumps, "dump": dumpToFile(marshalDumps)})
-	}
+func fillMarshal(_ *python.Interp, m *python.Module) {
+	m.Set("version", python.Int(4))
+	m.Functions(python.Natives{
+		"loads": marshalLoads, "load": loadFromFile(marshalLoads), "dumps": marshalDumps,
+		"dump": dumpToFile(marshalDumps),
+	})
 }
 
 // marshalDumps writes a value's text behind a code object's tag, and keeps the value to give back.

@@ -18,7 +18,7 @@ var realFunctions = map[string]func(float64) float64{
 	"radians": func(x float64) float64 { return x * (math.Pi / 180) },
 }
 
-var mathFunctions = python.Natives{
+var mathFunctions = withRealFunctions(python.Natives{
 	"floor": mathRounder(math.Floor), "ceil": mathRounder(math.Ceil), "trunc": mathRounder(math.Trunc),
 	"pow": mathOfTwo(libm.Pow), "atan2": mathOfTwo(math.Atan2), "fmod": mathOfTwo(libm.Mod),
 	"copysign": mathOfTwo(math.Copysign), "hypot": mathOfTwo(math.Hypot),
@@ -123,24 +123,27 @@ var mathFunctions = python.Natives{
 		}
 		return in.Binary(pysyntax.FloorDiv, fallingProduct(in, n, k), fallingProduct(in, min(n, k), min(n, k)))
 	},
+})
+
+func fillMath(_ *python.Interp, m *python.Module) {
+	m.Functions(mathFunctions)
+	m.Set("pi", python.Float(math.Pi))
+	m.Set("e", python.Float(math.E))
+	m.Set("tau", python.Float(2*math.Pi))
+	m.Set("inf", python.Float(math.Inf(1)))
+	m.Set("nan", python.Float(math.NaN()))
 }
 
-func init() {
+// withRealFunctions adds realFunctions to a table.
+func withRealFunctions(table python.Natives) python.Natives {
 	for name, fn := range realFunctions {
-		mathFunctions[name] = func(in *python.Interp, c python.Call) python.Value {
+		table[name] = func(in *python.Interp, c python.Call) python.Value {
 			x := in.Float(in.Bind(c, "x")[0])
 			in.Budget.Step(libm.Steps)
 			return checkedReal(in, fn(x), x)
 		}
 	}
-	modules["math"] = func(_ *python.Interp, m *python.Module) {
-		m.Functions(mathFunctions)
-		m.Set("pi", python.Float(math.Pi))
-		m.Set("e", python.Float(math.E))
-		m.Set("tau", python.Float(2*math.Pi))
-		m.Set("inf", python.Float(math.Inf(1)))
-		m.Set("nan", python.Float(math.NaN()))
-	}
+	return table
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

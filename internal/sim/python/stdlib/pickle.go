@@ -17,26 +17,20 @@ var (
 	pickleError     = python.NewType("_pickle.PickleError", python.ExceptionType)
 	picklingError   = python.NewType("_pickle.PicklingError", pickleError)
 	unpicklingError = python.NewType("_pickle.UnpicklingError", pickleError)
-	unpicklerType   = python.NewType("_pickle.Unpickler", python.ObjectType)
 
 	// python2Modules are renamed on loading, as old pickles and their imitators expect.
 	python2Modules = map[string]string{"__builtin__": "builtins", "copy_reg": "copyreg", "commands": "subprocess", "urllib2": "urllib.request", "nt": "os"}
 )
 
-func init() {
-	for _, name := range []string{"pickle", "_pickle", "cPickle", "dill", "cloudpickle"} {
-		modules[name] = fillPickle
-	}
-	unpicklerType.Partial = true
-	unpicklerType.Constructor(func(in *python.Interp, c python.Call) python.Value {
-		return in.NewObject(c.Self.(*python.Type), "_file", in.Bind(c, "file", "...")[0])
-	}).Methods(python.Natives{
-		"load": func(in *python.Interp, c python.Call) python.Value {
-			return unpickle(in, in.CallMethod(in.Attr(c.Receiver, "_file"), "read"), "pickle.Unpickler.load", in.Attr(c.Receiver, "find_class"))
-		},
-		"find_class": findClass,
-	})
-}
+var unpicklerType = partialType("_pickle.Unpickler").Constructor(func(in *python.Interp, c python.Call) python.Value {
+	return in.NewObject(c.Self.(*python.Type), "_file", in.Bind(c, "file", "...")[0])
+}).Methods(python.Natives{
+	"load": func(in *python.Interp, c python.Call) python.Value {
+		return unpickle(in, in.CallMethod(in.Attr(c.Receiver, "_file"), "read"), "pickle.Unpickler.load",
+			in.Attr(c.Receiver, "find_class"))
+	},
+	"find_class": findClass,
+})
 
 func fillPickle(_ *python.Interp, m *python.Module) {
 	loads := func(in *python.Interp, c python.Call) python.Value {

@@ -19,11 +19,6 @@ type generator struct {
 	twister *twister // made at the first use
 }
 
-var (
-	randomType = python.NewType("random.Random", python.ObjectType)
-	uuidType   = python.NewType("uuid.UUID", python.ObjectType)
-)
-
 func (*generator) Type() *python.Type { return randomType }
 
 func (g *generator) source(in *python.Interp) *twister {
@@ -156,33 +151,36 @@ func seedGenerator(in *python.Interp, g *generator, args []python.Value) python.
 	return nil
 }
 
-func init() {
+func fillRandom(in *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(drawsOf(&generator{}))
+	m.Set("Random", randomType)
+	m.Set("SystemRandom", randomType)
+}
+
+func drawMethods() python.Natives {
 	methods := python.Natives{}
 	for name, d := range draws {
 		methods[name] = func(in *python.Interp, c python.Call) python.Value {
 			return d.fn(in, c.Self.(*generator), in.Bind(c, d.params...))
 		}
 	}
-	randomType.Partial = true
-	randomType.Methods(methods).Constructor(func(in *python.Interp, c python.Call) python.Value {
-		in.Budget.Alloc(python.ObjectSize)
-		g := &generator{stream: 1}
-		seedGenerator(in, g, in.Bind(c, "x?"))
-		return g
-	})
-	modules["random"] = func(in *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(drawsOf(&generator{}))
-		m.Set("Random", randomType)
-		m.Set("SystemRandom", randomType)
-	}
-	modules["secrets"], modules["uuid"] = fillSecrets, fillUUID
-	uuidType.Partial = true
-	uuidType.Methods(python.Natives{"__str__": func(in *python.Interp, c python.Call) python.Value {
+	return methods
+}
+
+var randomType = partialType("random.Random").
+	Methods(drawMethods()).Constructor(func(in *python.Interp, c python.Call) python.Value {
+	in.Budget.Alloc(python.ObjectSize)
+	g := &generator{stream: 1}
+	seedGenerator(in, g, in.Bind(c, "x?"))
+	return g
+})
+
+var uuidType = partialType("uuid.UUID").
+	Methods(python.Natives{"__str__": func(in *python.Interp, c python.Call) python.Value {
 		digits := fmt.Sprintf("%032s", in.Text(in.Attr(c.Self, "hex")))
 		return in.NewStr(digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:])
 	}})
-}
 
 func drawsOf(g *generator) python.Natives {
 	functions := python.Natives{}

@@ -42,16 +42,35 @@ var reOperations = map[string]struct {
 	"subn":      {[]string{"repl", "string", "count?"}, func(s *reSubject, args []python.Value) python.Value { return s.substitute(args) }},
 }
 
-func init() {
-	functions, methods := python.Natives{"escape": reEscape, "purge": func(*python.Interp, python.Call) python.Value { return nil }}, python.Natives{}
-	functions["compile"] = func(in *python.Interp, c python.Call) python.Value {
+func fillRe(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(reFunctions)
+	m.Set("error", reError)
+	for _, class := range []*python.Type{reError, patternType, matchType} {
+		m.Set(class.Name, class)
+	}
+	m.Set("NOFLAG", python.Int(0))
+	for _, flag := range reFlags {
+		m.Set(flag.short, python.Int(flag.bit))
+		m.Set(flag.long, python.Int(flag.bit))
+	}
+}
+
+// reFunctions is filled by defineRe, with the methods of the same names.
+var reFunctions = python.Natives{
+	"escape": reEscape, "purge": func(*python.Interp, python.Call) python.Value { return nil },
+}
+
+func defineRe() {
+	methods := python.Natives{"__repr__": patternRepr}
+	reFunctions["compile"] = func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, "pattern", "flags?")
 		return compilePattern(in, args[0], in.IntOr(args[1], 0))
 	}
 	for name, op := range reOperations {
 		subject := strings.Count(op.params[0], "repl")
 		functionParams := append(append([]string{"pattern"}, op.params...), "flags?")
-		functions[name] = func(in *python.Interp, c python.Call) python.Value {
+		reFunctions[name] = func(in *python.Interp, c python.Call) python.Value {
 			args := in.Bind(c, functionParams...)
 			return op.run(compilePattern(in, args[0], in.IntOr(args[len(args)-1], 0)).on(in, args[1+subject]), args[1:])
 		}
@@ -67,7 +86,6 @@ func init() {
 			return op.run(s, args)
 		}
 	}
-	methods["__repr__"] = patternRepr
 	patternType.Methods(methods).Getters(python.Getters{
 		"pattern": func(_ *python.Interp, self python.Value) python.Value { return self.(*rePattern).source },
 		"flags":   func(_ *python.Interp, self python.Value) python.Value { return python.Int(self.(*rePattern).flags) },
@@ -78,19 +96,6 @@ func init() {
 			return self.(*rePattern).byName(in, func(group int) python.Value { return python.Int(group) })
 		},
 	})
-	modules["re"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(functions)
-		m.Set("error", reError)
-		for _, class := range []*python.Type{reError, patternType, matchType} {
-			m.Set(class.Name, class)
-		}
-		m.Set("NOFLAG", python.Int(0))
-		for _, flag := range reFlags {
-			m.Set(flag.short, python.Int(flag.bit))
-			m.Set(flag.long, python.Int(flag.bit))
-		}
-	}
 }
 
 var reFlags = []struct {

@@ -24,7 +24,7 @@ type reMatch struct {
 
 func (*reMatch) Type() *python.Type { return matchType }
 
-func init() {
+func defineMatch() {
 	method := func(fn func(m *reMatch, c python.Call) python.Value) python.Native {
 		return func(in *python.Interp, c python.Call) python.Value {
 			m := c.Self.(*reMatch)

@@ -8,9 +8,6 @@ import (
 	"antlion/internal/sim/python"
 )
 
-// recordBase holds the methods of every named tuple, which find the names in _fields.
-var recordBase = python.NewType("builtins.tuple", python.TupleType)
-
 // newRecordType returns a shared named tuple type.
 func newRecordType(name, fields string) *python.Type {
 	var names []python.Value
@@ -28,8 +25,34 @@ func fieldNames(in *python.Interp, owner python.Value, list string) (names []str
 	return names
 }
 
-func init() {
-	recordBase.Constructor(func(in *python.Interp, c python.Call) python.Value {
+func fillDataclasses(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Set(frozenError.Name, frozenError)
+	m.Functions(python.Natives{
+		"dataclass": dataclass,
+		"field": func(in *python.Interp, c python.Call) python.Value {
+			return in.CallKw(python.DictType, nil,
+				append(slices.Clip(c.Kwargs), python.Kwarg{Name: fieldMark, Value: python.None}))
+		},
+		"asdict": func(in *python.Interp, c python.Call) python.Value {
+			return plainData(in, in.Known(in.Bind(c, "obj")[0]))
+		},
+		"replace": func(in *python.Interp, c python.Call) python.Value {
+			record := firstArgument(in, c)
+			var kwargs []python.Kwarg
+			for _, name := range fieldNames(in, record, dataclassFields) {
+				if c.Kwarg(name) == nil {
+					kwargs = append(kwargs, python.Kwarg{Name: name, Value: in.Attr(record, name)})
+				}
+			}
+			return in.CallKw(record.Type(), nil, append(kwargs, c.Kwargs...))
+		},
+	})
+}
+
+// recordBase holds the methods of every named tuple, which find the names in _fields.
+var recordBase = python.NewType("builtins.tuple", python.TupleType).
+	Constructor(func(in *python.Interp, c python.Call) python.Value {
 		c.Name = c.Self.(*python.Type).Name + ".__new__"
 		record := in.NewObject(c.Self.(*python.Type))
 		names := fieldNames(in, c.Self, "_fields")
@@ -43,42 +66,18 @@ func init() {
 		record.Base = in.NewTuple(values...)
 		return record
 	}).ClassMethods(python.Natives{
-		"_make": func(in *python.Interp, c python.Call) python.Value {
-			return in.Call(c.Self, in.Collect(firstArgument(in, c))...)
-		},
-	}).Methods(python.Natives{
-		"__repr__": func(in *python.Interp, c python.Call) python.Value { return recordRepr(in, c.Receiver, "_fields") },
-		"_asdict":  func(in *python.Interp, c python.Call) python.Value { return recordDict(in, c.Receiver, "_fields") },
-		"_replace": func(in *python.Interp, c python.Call) python.Value {
-			items := recordDict(in, c.Receiver, "_fields")
-			in.CallKw(in.Attr(items, "update"), nil, c.Kwargs)
-			return in.Call(c.Receiver.Type(), in.Collect(in.CallMethod(items, "values"))...)
-		},
-	})
-	modules["dataclasses"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Set(frozenError.Name, frozenError)
-		m.Functions(python.Natives{
-			"dataclass": dataclass,
-			"field": func(in *python.Interp, c python.Call) python.Value {
-				return in.CallKw(python.DictType, nil, append(slices.Clip(c.Kwargs), python.Kwarg{Name: fieldMark, Value: python.None}))
-			},
-			"asdict": func(in *python.Interp, c python.Call) python.Value {
-				return plainData(in, in.Known(in.Bind(c, "obj")[0]))
-			},
-			"replace": func(in *python.Interp, c python.Call) python.Value {
-				record := firstArgument(in, c)
-				var kwargs []python.Kwarg
-				for _, name := range fieldNames(in, record, dataclassFields) {
-					if c.Kwarg(name) == nil {
-						kwargs = append(kwargs, python.Kwarg{Name: name, Value: in.Attr(record, name)})
-					}
-				}
-				return in.CallKw(record.Type(), nil, append(kwargs, c.Kwargs...))
-			},
-		})
-	}
-}
+	"_make": func(in *python.Interp, c python.Call) python.Value {
+		return in.Call(c.Self, in.Collect(firstArgument(in, c))...)
+	},
+}).Methods(python.Natives{
+	"__repr__": func(in *python.Interp, c python.Call) python.Value { return recordRepr(in, c.Receiver, "_fields") },
+	"_asdict":  func(in *python.Interp, c python.Call) python.Value { return recordDict(in, c.Receiver, "_fields") },
+	"_replace": func(in *python.Interp, c python.Call) python.Value {
+		items := recordDict(in, c.Receiver, "_fields")
+		in.CallKw(in.Attr(items, "update"), nil, c.Kwargs)
+		return in.Call(c.Receiver.Type(), in.Collect(in.CallMethod(items, "values"))...)
+	},
+})
 
 func recordDict(in *python.Interp, record python.Value, list string) *python.Dict {
 	d := in.NewDict()

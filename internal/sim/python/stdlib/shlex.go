@@ -6,29 +6,27 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	modules["shlex"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{
-			"split": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "s", "comments?", "posix?")
-				if in.Flag(args[1]) || args[2] != nil && !in.Truth(args[2]) {
-					return in.Gap("shlex.split(comments, posix)")
-				}
-				return in.NewList(shlexSplit(in, in.TextOrMark(args[0]))...)
-			},
-			"quote": func(in *python.Interp, c python.Call) python.Value {
-				return in.NewStr(shlexQuote(in, in.Bind(c, "s")[0]))
-			},
-			"join": func(in *python.Interp, c python.Call) python.Value {
-				var words []string
-				for word := range in.Each(in.Bind(c, "split_command")[0]) {
-					words = append(words, shlexQuote(in, word))
-				}
-				return in.NewStr(strings.Join(words, " "))
-			},
-		})
-	}
+func fillShlex(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"split": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "s", "comments?", "posix?")
+			if in.Flag(args[1]) || args[2] != nil && !in.Truth(args[2]) {
+				return in.Gap("shlex.split(comments, posix)")
+			}
+			return in.NewList(shlexSplit(in, in.TextOrMark(args[0]))...)
+		},
+		"quote": func(in *python.Interp, c python.Call) python.Value {
+			return in.NewStr(shlexQuote(in, in.Bind(c, "s")[0]))
+		},
+		"join": func(in *python.Interp, c python.Call) python.Value {
+			var words []string
+			for word := range in.Each(in.Bind(c, "split_command")[0]) {
+				words = append(words, shlexQuote(in, word))
+			}
+			return in.NewStr(strings.Join(words, " "))
+		},
+	})
 }
 
 func shlexQuote(in *python.Interp, v python.Value) string {

@@ -10,7 +10,7 @@ import (
 
 var statisticsError = python.NewType("statistics.StatisticsError", python.ValueError)
 
-func init() {
+func fillStatistics(_ *python.Interp, m *python.Module) {
 	spread := func(lost int, root bool) python.Native {
 		return func(in *python.Interp, c python.Call) python.Value {
 			data := statisticsData(in, c, lost+1)
@@ -29,7 +29,8 @@ func init() {
 	mean := func(in *python.Interp, data *python.List) float64 {
 		return exactSum(in, floatsOf(in, data)) / float64(len(data.Items))
 	}
-	functions := python.Natives{
+	m.Python = true
+	m.Functions(python.Natives{
 		"variance": spread(1, false), "stdev": spread(1, true), "pvariance": spread(0, false), "pstdev": spread(0, true),
 		"fmean": func(in *python.Interp, c python.Call) python.Value {
 			return python.Float(mean(in, statisticsData(in, c, 1)))
@@ -51,12 +52,8 @@ func init() {
 			commonest := in.CallMethod(in.Call(counterType, statisticsData(in, c, 1)), "most_common")
 			return in.Item(in.Item(commonest, python.Int(0)), python.Int(0))
 		},
-	}
-	modules["statistics"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(functions)
-		m.Set("StatisticsError", statisticsError)
-	}
+	})
+	m.Set("StatisticsError", statisticsError)
 }
 
 func statisticsData(in *python.Interp, c python.Call, atLeast int) *python.List {

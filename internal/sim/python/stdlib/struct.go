@@ -28,36 +28,35 @@ type structLayout struct {
 	bigEndian bool
 }
 
-func init() {
-	modules["struct"] = func(_ *python.Interp, m *python.Module) {
-		m.Set("error", structError)
-		m.Functions(python.Natives{
-			"pack": structPack,
-			"calcsize": func(in *python.Interp, c python.Call) python.Value {
-				return python.Int(parseLayout(in, in.Bind(c, "format")[0]).size)
-			},
-			"unpack": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "format", "buffer")
-				layout, data := parseLayout(in, args[0]), in.Data(args[1])
-				if len(data) != layout.size {
-					in.Raise(structError, "unpack requires a buffer of %d bytes", layout.size)
-				}
-				return layout.unpack(in, data)
-			},
-			"unpack_from": func(in *python.Interp, c python.Call) python.Value {
-				args := in.Bind(c, "format", "buffer", "offset?")
-				layout, offset, data := parseLayout(in, args[0]), in.IntOr(args[2], 0), in.Data(args[1])
-				if offset < 0 {
-					offset += len(data)
-				}
-				if offset < 0 || len(data)-offset < layout.size {
-					in.Raise(structError, "unpack_from requires a buffer of at least %d bytes for unpacking %d bytes at offset %d (actual buffer size is %d)",
-						layout.size+offset, layout.size, offset, len(data))
-				}
-				return layout.unpack(in, data[offset:])
-			},
-		})
-	}
+func fillStruct(_ *python.Interp, m *python.Module) {
+	m.Set("error", structError)
+	m.Functions(python.Natives{
+		"pack": structPack,
+		"calcsize": func(in *python.Interp, c python.Call) python.Value {
+			return python.Int(parseLayout(in, in.Bind(c, "format")[0]).size)
+		},
+		"unpack": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "format", "buffer")
+			layout, data := parseLayout(in, args[0]), in.Data(args[1])
+			if len(data) != layout.size {
+				in.Raise(structError, "unpack requires a buffer of %d bytes", layout.size)
+			}
+			return layout.unpack(in, data)
+		},
+		"unpack_from": func(in *python.Interp, c python.Call) python.Value {
+			args := in.Bind(c, "format", "buffer", "offset?")
+			layout, offset, data := parseLayout(in, args[0]), in.IntOr(args[2], 0), in.Data(args[1])
+			if offset < 0 {
+				offset += len(data)
+			}
+			if offset < 0 || len(data)-offset < layout.size {
+				in.Raise(structError, "unpack_from requires a buffer of at least %d bytes "+
+					"for unpacking %d bytes at offset %d (actual buffer size is %d)",
+					layout.size+offset, layout.size, offset, len(data))
+			}
+			return layout.unpack(in, data[offset:])
+		},
+	})
 }
 
 func parseLayout(in *python.Interp, v python.Value) (layout structLayout) {

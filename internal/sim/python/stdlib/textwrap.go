@@ -8,16 +8,14 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	modules["textwrap"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Functions(python.Natives{
-			"dedent": dedentText, "indent": indentText, "wrap": wrapText, "shorten": shortenText,
-			"fill": func(in *python.Interp, c python.Call) python.Value {
-				return in.CallMethod(python.Const("\n"), "join", in.Known(wrapText(in, c)))
-			},
-		})
-	}
+func fillTextwrap(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Functions(python.Natives{
+		"dedent": dedentText, "indent": indentText, "wrap": wrapText, "shorten": shortenText,
+		"fill": func(in *python.Interp, c python.Call) python.Value {
+			return in.CallMethod(python.Const("\n"), "join", in.Known(wrapText(in, c)))
+		},
+	})
 }
 
 func dedentText(in *python.Interp, c python.Call) python.Value {

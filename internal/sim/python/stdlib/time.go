@@ -26,7 +26,7 @@ func readClock(in *python.Interp) time.Time {
 	return in.Now.Read().UTC()
 }
 
-func init() {
+func fillTime(_ *python.Interp, m *python.Module) {
 	clock := func(period time.Duration, nanoseconds bool) python.Native {
 		return func(in *python.Interp, _ python.Call) python.Value {
 			now := readClock(in).UnixNano() % int64(period)
@@ -45,7 +45,7 @@ func init() {
 		}
 		return in.Call(structTimeType, parts...)
 	}
-	functions := python.Natives{
+	m.Functions(python.Natives{
 		"time": clock(never, false), "time_ns": clock(never, true), "process_time": clock(time.Hour, false),
 		"monotonic": clock(monotonicPeriod, false), "monotonic_ns": clock(monotonicPeriod, true),
 		"perf_counter": clock(monotonicPeriod, false), "perf_counter_ns": clock(monotonicPeriod, true),
@@ -66,8 +66,7 @@ func init() {
 			}
 			return in.NewStr(strftime(in, in.Text(args[0]), t))
 		},
-	}
-	modules["time"] = func(_ *python.Interp, m *python.Module) { m.Functions(functions) }
+	})
 }
 
 // Sleep moves the interpreter's clock on and reports the effect.

@@ -7,59 +7,59 @@ import (
 	"antlion/internal/sim/python"
 )
 
-// An annotation is any of typing's forms. Subscripting or joining one gives it back.
-var annotationType = python.NewType("typing._SpecialForm", python.ObjectType)
-
 const typingForms = `Any Callable ClassVar Dict Final FrozenSet Iterable Iterator List Literal Mapping NoReturn Optional
 	Sequence Set Tuple Type Union Annotated Generator Awaitable Coroutine DefaultDict Deque Self`
 
-func init() {
-	self := func(_ *python.Interp, c python.Call) python.Value { return c.Receiver }
-	annotationType.Partial = true
-	annotationType.Methods(python.Natives{"__getitem__": self, "__or__": self, "__ror__": self})
-	form := &python.Object{Class: annotationType}
-	modules["typing"] = func(in *python.Interp, m *python.Module) {
-		m.Python = true
-		libraryClass(in, m, namedTupleMeta, "NamedTuple")
-		m.Set("TypedDict", typedDictType)
-		for _, name := range []string{"Generic", "Protocol"} {
-			libraryClass(in, m, genericMeta, name)
-		}
-		for name := range strings.FieldsSeq(typingForms) {
-			m.Set(name, form)
-		}
-		m.Set("TYPE_CHECKING", python.Bool(false))
-		m.Functions(python.Natives{
-			"TypeVar": func(*python.Interp, python.Call) python.Value { return form },
-			"cast":    func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "typ", "val")[1] },
-		})
-	}
-	typedDictType.StaticMethods(python.Natives{"__new__": func(in *python.Interp, c python.Call) python.Value {
+func receiver(_ *python.Interp, c python.Call) python.Value { return c.Receiver }
+
+var annotationForm = &python.Object{Class: annotationType}
+
+// annotationType is the type of all of typing's forms. Subscripting or joining one gives it back.
+var annotationType = partialType("typing._SpecialForm").
+	Methods(python.Natives{"__getitem__": receiver, "__or__": receiver, "__ror__": receiver})
+
+var typedDictType = python.NewType("typing.TypedDict", python.ObjectType).
+	StaticMethods(python.Natives{"__new__": func(in *python.Interp, c python.Call) python.Value {
 		return in.CallKw(python.DictType, c.Args[min(1, len(c.Args)):], c.Kwargs)
 	}})
-	namedTupleMeta.StaticMethods(python.Natives{"__new__": typedTuple})
-	genericMeta.Methods(python.Natives{"__getitem__": self})
-	abstractMeta.Methods(python.Natives{"__call__": instantiateConcrete})
-	modules["abc"] = func(in *python.Interp, m *python.Module) {
-		m.Python = true
-		libraryClass(in, m, abstractMeta, "ABC")
-		m.Set("ABCMeta", abstractMeta)
-		m.Functions(python.Natives{"abstractmethod": func(in *python.Interp, c python.Call) python.Value {
-			fn := firstArgument(in, c)
-			in.SetAttr(fn, python.Const(abstractMark), python.Bool(true), "")
-			return fn
-		}})
+
+var namedTupleMeta = python.NewType("typing.NamedTupleMeta", python.TypeType).
+	StaticMethods(python.Natives{"__new__": typedTuple})
+
+var genericMeta = python.NewType("typing._ProtocolMeta", abstractMeta).Methods(python.Natives{"__getitem__": receiver})
+
+var abstractMeta = python.NewType("abc.ABCMeta", python.TypeType).
+	Methods(python.Natives{"__call__": instantiateConcrete})
+
+func fillTyping(in *python.Interp, m *python.Module) {
+	m.Python = true
+	libraryClass(in, m, namedTupleMeta, "NamedTuple")
+	m.Set("TypedDict", typedDictType)
+	for _, name := range []string{"Generic", "Protocol"} {
+		libraryClass(in, m, genericMeta, name)
 	}
+	for name := range strings.FieldsSeq(typingForms) {
+		m.Set(name, annotationForm)
+	}
+	m.Set("TYPE_CHECKING", python.Bool(false))
+	m.Functions(python.Natives{
+		"TypeVar": func(*python.Interp, python.Call) python.Value { return annotationForm },
+		"cast":    func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "typ", "val")[1] },
+	})
+}
+
+func fillABC(in *python.Interp, m *python.Module) {
+	m.Python = true
+	libraryClass(in, m, abstractMeta, "ABC")
+	m.Set("ABCMeta", abstractMeta)
+	m.Functions(python.Natives{"abstractmethod": func(in *python.Interp, c python.Call) python.Value {
+		fn := firstArgument(in, c)
+		in.SetAttr(fn, python.Const(abstractMark), python.Bool(true), "")
+		return fn
+	}})
 }
 
 const abstractMark = "__isabstractmethod__"
-
-var (
-	typedDictType  = python.NewType("typing.TypedDict", python.ObjectType)
-	namedTupleMeta = python.NewType("typing.NamedTupleMeta", python.TypeType)
-	genericMeta    = python.NewType("typing._ProtocolMeta", abstractMeta)
-	abstractMeta   = python.NewType("abc.ABCMeta", python.TypeType)
-)
 
 func typedTuple(in *python.Interp, c python.Call) python.Value {
 	args := in.Bind(c, "cls", "name", "bases", "namespace")

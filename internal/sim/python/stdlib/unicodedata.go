@@ -21,13 +21,13 @@ var (
 	categories  = strings.Fields("Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Co")
 )
 
-func init() {
+func fillUnicodedata(_ *python.Interp, m *python.Module) {
 	character := func(in *python.Interp, c python.Call) rune {
 		in.Budget.Step(len(categories))
 		r, _ := utf8.DecodeRuneInString(in.Text(in.Bind(c, "chr", "...")[0]))
 		return r
 	}
-	functions := python.Natives{
+	m.Functions(python.Natives{
 		"normalize": func(in *python.Interp, c python.Call) python.Value {
 			args := in.Bind(c, "form", "unistr")
 			form, ok := normalForms[in.Text(args[0])]
@@ -63,6 +63,5 @@ func init() {
 			}
 			return python.Const("Cn")
 		},
-	}
-	modules["unicodedata"] = func(_ *python.Interp, m *python.Module) { m.Functions(functions) }
+	})
 }

@@ -16,30 +16,26 @@ import (
 var urlPattern = regexp.MustCompile(`(?s)^(?:([A-Za-z][A-Za-z\d+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$`)
 
 var (
-	splitResultType = python.NewType("urllib.parse.SplitResult", python.TupleType)
-	parseResultType = python.NewType("urllib.parse.ParseResult", python.TupleType)
+	splitResultType = urlResultType("urllib.parse.SplitResult", "scheme netloc path query fragment")
+	parseResultType = urlResultType("urllib.parse.ParseResult", "scheme netloc path params query fragment")
 )
 
 type urlParts struct{ scheme, netloc, path, query, fragment string }
 
-func init() {
-	defineURLResult(splitResultType, strings.Fields("scheme netloc path query fragment"))
-	defineURLResult(parseResultType, strings.Fields("scheme netloc path params query fragment"))
-	modules["urllib.parse"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		unsplit := func(in *python.Interp, c python.Call) python.Value {
-			return in.NewStr(urlFrom(in, in.Bind(c, "components")[0]).String())
-		}
-		m.Functions(python.Natives{
-			"quote": urlQuoter("/", "%20"), "quote_from_bytes": urlQuoter("/", "%20"), "quote_plus": urlQuoter("", "+"),
-			"unquote": urlUnquoter("+"), "unquote_plus": urlUnquoter(" "),
-			"unquote_to_bytes": func(in *python.Interp, c python.Call) python.Value {
-				return in.NewBytes(percentDecoded(in, in.Bind(c, "string")[0], "+"))
-			},
-			"urlencode": urlEncode, "parse_qsl": parseQueryList, "parse_qs": parseQuery, "urljoin": urlJoin,
-			"urlsplit": urlSplit, "urlparse": urlSplit, "urlunsplit": unsplit, "urlunparse": unsplit,
-		})
+func fillURLParse(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	unsplit := func(in *python.Interp, c python.Call) python.Value {
+		return in.NewStr(urlFrom(in, in.Bind(c, "components")[0]).String())
 	}
+	m.Functions(python.Natives{
+		"quote": urlQuoter("/", "%20"), "quote_from_bytes": urlQuoter("/", "%20"), "quote_plus": urlQuoter("", "+"),
+		"unquote": urlUnquoter("+"), "unquote_plus": urlUnquoter(" "),
+		"unquote_to_bytes": func(in *python.Interp, c python.Call) python.Value {
+			return in.NewBytes(percentDecoded(in, in.Bind(c, "string")[0], "+"))
+		},
+		"urlencode": urlEncode, "parse_qsl": parseQueryList, "parse_qs": parseQuery, "urljoin": urlJoin,
+		"urlsplit": urlSplit, "urlparse": urlSplit, "urlunsplit": unsplit, "urlunparse": unsplit,
+	})
 }
 
 func splitURL(in *python.Interp, text string) urlParts {
@@ -97,7 +93,8 @@ func newStrs(in *python.Interp, texts []string) (values []python.Value) {
 	return values
 }
 
-func defineURLResult(class *python.Type, fields []string) {
+func urlResultType(path, fieldNames string) *python.Type {
+	class, fields := python.NewType(path, python.TupleType), strings.Fields(fieldNames)
 	class.Partial = true
 	getters := python.Getters{}
 	for i, name := range fields {
@@ -108,7 +105,7 @@ func defineURLResult(class *python.Type, fields []string) {
 			return netlocPart(in, urlFrom(in, self).netloc, name)
 		}
 	}
-	class.Getters(getters).Methods(python.Natives{
+	return class.Getters(getters).Methods(python.Natives{
 		"geturl": func(in *python.Interp, c python.Call) python.Value { return in.NewStr(urlFrom(in, c.Self).String()) },
 		"__repr__": func(in *python.Interp, c python.Call) python.Value {
 			shown := make([]string, len(fields))

@@ -9,32 +9,32 @@ import (
 
 const yamlPythonTag = "tag:yaml.org,2002:"
 
-func init() {
-	modules["yaml"] = func(_ *python.Interp, m *python.Module) {
-		m.Python = true
-		m.Set("YAMLError", yamlError)
-		for _, name := range yamlUnsafeLoaders {
-			m.Set(name, yamlLoaders[name])
-		}
-		all := func(in *python.Interp, c python.Call) python.Value { return in.NewList(yamlLoad(in, c)) }
-		m.Functions(python.Natives{"load": yamlLoad, "unsafe_load": yamlLoad, "full_load": yamlLoad, "load_all": all, "unsafe_load_all": all})
+func fillYAML(_ *python.Interp, m *python.Module) {
+	m.Python = true
+	m.Set("YAMLError", yamlError)
+	for _, loader := range yamlUnsafeLoaders {
+		m.Set(loader.Name, loader)
 	}
-	for _, name := range yamlUnsafeLoaders {
-		yamlLoaders[name] = python.NewType("yaml.loader."+name, python.ObjectType)
-		yamlLoaders[name].Partial = true
-	}
+	all := func(in *python.Interp, c python.Call) python.Value { return in.NewList(yamlLoad(in, c)) }
+	m.Functions(python.Natives{
+		"load": yamlLoad, "unsafe_load": yamlLoad, "full_load": yamlLoad, "load_all": all, "unsafe_load_all": all,
+	})
 }
 
 var (
 	yamlError         = python.NewType("yaml.error.YAMLError", python.ExceptionType)
-	yamlUnsafeLoaders = strings.Fields("Loader UnsafeLoader FullLoader CLoader CUnsafeLoader CFullLoader")
-	yamlLoaders       = map[string]*python.Type{}
+	yamlUnsafeLoaders = []*python.Type{
+		partialType("yaml.loader.Loader"), partialType("yaml.loader.UnsafeLoader"),
+		partialType("yaml.loader.FullLoader"), partialType("yaml.loader.CLoader"),
+		partialType("yaml.loader.CUnsafeLoader"), partialType("yaml.loader.CFullLoader"),
+	}
 )
 
 // yamlLoad builds the Python objects that a document's tags ask for. The document as a whole is a gap.
 func yamlLoad(in *python.Interp, c python.Call) python.Value {
 	args := in.Bind(c, "stream", "Loader?")
-	if class, ok := args[1].(*python.Type); args[1] != nil && (!ok || !slices.ContainsFunc(class.MRO, func(t *python.Type) bool { return yamlLoaders[t.Name] == t })) {
+	class, ok := args[1].(*python.Type)
+	if args[1] != nil && (!ok || !slices.ContainsFunc(yamlUnsafeLoaders, class.Extends)) {
 		return in.Gap("yaml.safe_load()")
 	}
 	stream := in.Known(args[0])

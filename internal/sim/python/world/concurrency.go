@@ -11,16 +11,11 @@ import (
 // Nothing here runs alongside anything else: a thread, process or task runs to
 // its end as soon as it is started.
 
-func init() {
-	register("threading multiprocessing multiprocessing.pool multiprocessing.dummy", (*world).fillThreading)
-	register("concurrent.futures", (*world).fillFutures)
-	register("asyncio asyncio.subprocess", (*world).fillAsyncio)
-	register("_thread", func(w *world, m *python.Module) {
-		w.define(m, functions{"start_new_thread start_new": func(c call) value {
-			w.apart(func() value { return w.apply(w.required(c, 0, "function"), c.Arg(1), c.Arg(2)) })
-			return python.Int(w.ID(c.Arg(0)))
-		}})
-	})
+func (w *world) fillThread(m *python.Module) {
+	w.define(m, functions{"start_new_thread start_new": func(c call) value {
+		w.apart(func() value { return w.apply(w.required(c, 0, "function"), c.Arg(1), c.Arg(2)) })
+		return python.Int(w.ID(c.Arg(0)))
+	}})
 }
 
 // apart runs fn as another thread would, and returns a future of its outcome.

@@ -10,24 +10,25 @@ import (
 
 // Here are the ways from numpy and pandas to a file or URL. Package numpy has the arrays.
 
-func init() {
-	register("numpy.linalg", func(_ *world, m *python.Module) { m.Dict.Missing = numpy.LinalgMember })
-	register("numpy", func(w *world, m *python.Module) {
-		m.Dict.Missing = numpy.Member
-		w.define(m, functions{
-			"loadtxt genfromtxt fromfile fromregex memmap load": w.dataReader(m),
-			"save savez savetxt": func(c call) value {
-				if file := w.dataSource(c); !w.inMemory(file) {
-					w.touchFile(effect.WriteFile, w.payForLookup(w.text(file)), "")
-				}
-				return nil
-			},
-		})
+func (*world) fillLinalg(m *python.Module) { m.Dict.Missing = numpy.LinalgMember }
+
+func (w *world) fillNumPy(m *python.Module) {
+	m.Dict.Missing = numpy.Member
+	w.define(m, functions{
+		"loadtxt genfromtxt fromfile fromregex memmap load": w.dataReader(m),
+		"save savez savetxt": func(c call) value {
+			if file := w.dataSource(c); !w.inMemory(file) {
+				w.touchFile(effect.WriteFile, w.payForLookup(w.text(file)), "")
+			}
+			return nil
+		},
 	})
-	register("pandas", func(w *world, m *python.Module) {
-		const readers = "read_csv read_table read_fwf read_json read_html read_xml read_excel read_parquet read_feather read_pickle"
-		w.define(m, functions{readers: w.dataReader(m)})
-	})
+}
+
+func (w *world) fillPandas(m *python.Module) {
+	const readers = "read_csv read_table read_fwf read_json read_html read_xml " +
+		"read_excel read_parquet read_feather read_pickle"
+	w.define(m, functions{readers: w.dataReader(m)})
 }
 
 // dataSource returns a reader's first argument, under any of its names.

@@ -11,19 +11,15 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("shutil", (*world).fillShutil)
-	register("tempfile", (*world).fillTempfile)
-	register("linecache", (*world).fillLinecache)
-	register("glob", func(w *world, m *python.Module) {
-		w.define(m, functions{"glob iglob": func(c call) value {
-			found := w.glob(w.pathArg(c, 0, "pathname"), w.Flag(c.Kwarg("recursive")), w.Flag(c.Kwarg("include_hidden")))
-			return w.fact("glob.glob()", w.strings(found))
-		}})
-	})
-	register("fileinput", func(w *world, m *python.Module) {
-		w.define(m, functions{"input FileInput": w.concatenate})
-	})
+func (w *world) fillGlob(m *python.Module) {
+	w.define(m, functions{"glob iglob": func(c call) value {
+		found := w.glob(w.pathArg(c, 0, "pathname"), w.Flag(c.Kwarg("recursive")), w.Flag(c.Kwarg("include_hidden")))
+		return w.fact("glob.glob()", w.strings(found))
+	}})
+}
+
+func (w *world) fillFileinput(m *python.Module) {
+	w.define(m, functions{"input FileInput": w.concatenate})
 }
 
 func (w *world) fillShutil(m *python.Module) {

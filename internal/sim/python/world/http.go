@@ -7,19 +7,12 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("urllib.request", (*world).fillURLLib)
-	register("http.client", (*world).fillHTTPClient)
-	register("requests httpx urllib3 aiohttp", (*world).fillHTTPPackage)
-	for name, protocol := range map[string]struct {
-		port    python.Int
-		classes string
-	}{"ftplib": {21, "FTP FTP_TLS"}, "smtplib": {25, "SMTP SMTP_SSL"}, "telnetlib": {23, "Telnet"}} {
-		register(name, func(w *world, m *python.Module) {
-			for class := range strings.FieldsSeq(protocol.classes) {
-				m.Set(class, w.protocolClass(name+"."+class, protocol.port))
-			}
-		})
+// protocolModule fills a module whose classes are clients of one protocol.
+func protocolModule(port python.Int, classes ...string) func(*world, *python.Module) {
+	return func(w *world, m *python.Module) {
+		for _, class := range classes {
+			m.Set(class, w.protocolClass(m.Name+"."+class, port))
+		}
 	}
 }
 

@@ -9,12 +9,8 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("platform", (*world).fillPlatform)
-	register("pwd", (*world).fillPwd)
-	register("getpass", func(w *world, m *python.Module) {
-		w.define(m, functions{"getuser": w.identify(m, python.Const(w.Host.User.Name))})
-	})
+func (w *world) fillGetpass(m *python.Module) {
+	w.define(m, functions{"getuser": w.identify(m, python.Const(w.Host.User.Name))})
 }
 
 // identify returns a function of m that tells the code who or where it is.

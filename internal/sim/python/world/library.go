@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/sim/aliases"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/reflection"
@@ -41,17 +42,27 @@ func Library(machine Machine) func(*python.Interp, string) *python.Module {
 	}
 }
 
-// modules fill the modules of this package. Each file adds its own in init.
-var modules = map[string]func(*world, *python.Module){}
+// modules fill the modules of this package.
+var modules = aliases.Expand(map[string]func(*world, *python.Module){
+	"asyncio asyncio.subprocess": (*world).fillAsyncio, "cffi": (*world).fillCFFI,
+	"concurrent.futures": (*world).fillFutures, "ctypes _ctypes": (*world).fillCTypes,
+	"ctypes.util": (*world).fillCTypesUtil, "fileinput": (*world).fillFileinput,
+	"ftplib": protocolModule(21, "FTP", "FTP_TLS"), "getpass": (*world).fillGetpass, "glob": (*world).fillGlob,
+	"grp": (*world).fillGrp, "http.client": (*world).fillHTTPClient, "importlib.metadata": (*world).fillMetadata,
+	"io _io": (*world).fillIO, "linecache": (*world).fillLinecache, "numpy": (*world).fillNumPy,
+	"numpy.ctypeslib": (*world).fillCTypesLib, "numpy.linalg": (*world).fillLinalg, "os": osModule("os"),
+	"os.path posixpath genericpath": (*world).fillOSPath, "pandas": (*world).fillPandas,
+	"pathlib": (*world).fillPathlib, "platform": (*world).fillPlatform, "posix": osModule("posix"),
+	"pty": (*world).fillPTY, "pwd": (*world).fillPwd, "requests httpx urllib3 aiohttp": (*world).fillHTTPPackage,
+	"shutil": (*world).fillShutil, "signal": (*world).fillSignal, "smtplib": protocolModule(25, "SMTP", "SMTP_SSL"),
+	"socket _socket": (*world).fillSocket, "ssl": (*world).fillSSL, "subprocess": (*world).fillSubprocess,
+	"telnetlib": protocolModule(23, "Telnet"), "tempfile": (*world).fillTempfile, "_thread": (*world).fillThread,
+	"threading multiprocessing multiprocessing.pool multiprocessing.dummy": (*world).fillThreading,
+	"urllib.request": (*world).fillURLLib, "uuid": (*world).fillUUID,
+})
 
 // nativeModules are those whose functions are mostly written in C.
 var nativeModules = strings.Fields("os posix io _io _socket _thread _ctypes grp pwd signal")
-
-func register(names string, fill func(*world, *python.Module)) {
-	for name := range strings.FieldsSeq(names) {
-		modules[name] = fill
-	}
-}
 
 func (w *world) load(name string) *python.Module {
 	if fill := modules[name]; fill != nil {

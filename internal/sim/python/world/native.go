@@ -7,20 +7,21 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("ctypes _ctypes", (*world).fillCTypes)
-	register("ctypes.util", func(w *world, m *python.Module) {
-		w.define(m, functions{"find_library": func(c call) value { return w.NewStr("lib" + w.text(w.required(c, 0, "name")) + ".so.6") }})
+func (w *world) fillCTypesUtil(m *python.Module) {
+	w.define(m, functions{
+		"find_library": func(c call) value { return w.NewStr("lib" + w.text(w.required(c, 0, "name")) + ".so.6") },
 	})
-	register("cffi", func(w *world, m *python.Module) {
-		m.Set("FFI", w.plainClass("cffi.FFI", functions{
-			"cdef set_source": nothing, "dlopen": w.loadLibrary, "verify compile": w.nativeCall,
-			"new": func(c call) value { return w.cValue(call{Name: c.Name, Args: c.Args[min(1, len(c.Args)):]}) },
-		}))
-	})
-	register("numpy.ctypeslib", func(w *world, m *python.Module) {
-		w.define(m, functions{"load_library": w.loadLibrary})
-	})
+}
+
+func (w *world) fillCFFI(m *python.Module) {
+	m.Set("FFI", w.plainClass("cffi.FFI", functions{
+		"cdef set_source": nothing, "dlopen": w.loadLibrary, "verify compile": w.nativeCall,
+		"new": func(c call) value { return w.cValue(call{Name: c.Name, Args: c.Args[min(1, len(c.Args)):]}) },
+	}))
+}
+
+func (w *world) fillCTypesLib(m *python.Module) {
+	w.define(m, functions{"load_library": w.loadLibrary})
 }
 
 func (w *world) fillCTypes(m *python.Module) {

@@ -11,13 +11,12 @@ import (
 )
 
 // Most payloads import os, so it is built once and borrowed.
-func init() {
-	for _, name := range []string{"os", "posix"} {
-		original := sync.OnceValue(func() *python.Module { return newOS(name) })
-		register(name, func(w *world, m *python.Module) {
-			m.Dict, m.Python = original().Dict.Borrow(), original().Python
-			w.setEnviron(m)
-		})
+// osModule fills os or posix from one original, which is too large to make for each interpreter.
+func osModule(name string) func(*world, *python.Module) {
+	original := sync.OnceValue(func() *python.Module { return newOS(name) })
+	return func(w *world, m *python.Module) {
+		m.Dict, m.Python = original().Dict.Borrow(), original().Python
+		w.setEnviron(m)
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() { register("os.path posixpath genericpath", (*world).fillOSPath) }
-
 func setSeparators(m *python.Module) {
 	for _, constant := range [][2]string{{"sep", "/"}, {"pathsep", ":"}, {"curdir", "."}, {"pardir", ".."}, {"extsep", "."}, {"devnull", "/dev/null"}} {
 		m.Set(constant[0], python.Const(constant[1]))

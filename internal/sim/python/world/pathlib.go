@@ -9,12 +9,10 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("pathlib", func(w *world, m *python.Module) {
-		for name := range strings.FieldsSeq("Path PosixPath PurePath PurePosixPath") {
-			m.Set(name, w.pathClass())
-		}
-	})
+func (w *world) fillPathlib(m *python.Module) {
+	for name := range strings.FieldsSeq("Path PosixPath PurePath PurePosixPath") {
+		m.Set(name, w.pathClass())
+	}
 }
 
 // A filePath is a pathlib path, and serves as an os.DirEntry too.

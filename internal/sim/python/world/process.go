@@ -11,11 +11,10 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("pty", func(w *world, m *python.Module) {
-		w.define(m, functions{"spawn": func(c call) value { return w.waitStatus(w.start(w.words(w.required(c, 0, "argv")), false)) }})
+func (w *world) fillPTY(m *python.Module) {
+	w.define(m, functions{
+		"spawn": func(c call) value { return w.waitStatus(w.start(w.words(w.required(c, 0, "argv")), false)) },
 	})
-	register("signal", (*world).fillSignal)
 }
 
 // A process is a command that has been reported. The shell is asked only when

@@ -13,14 +13,10 @@ import (
 // packageSteps is the price of looking through the installed packages.
 const packageSteps = 400
 
-func init() {
-	register("grp", (*world).fillGrp)
-	register("importlib.metadata", (*world).fillMetadata)
-	register("uuid", func(w *world, m *python.Module) {
-		*m = *stdlib.Load(w.Interp, m.Name)
-		node, _ := strconv.ParseInt(strings.ReplaceAll(w.Host.System.Network.Address.MAC(), ":", ""), 16, 64)
-		w.define(m, functions{"getnode": w.identify(m, python.Int(node))})
-	})
+func (w *world) fillUUID(m *python.Module) {
+	*m = *stdlib.Load(w.Interp, m.Name)
+	node, _ := strconv.ParseInt(strings.ReplaceAll(w.Host.System.Network.Address.MAC(), ":", ""), 16, 64)
+	w.define(m, functions{"getnode": w.identify(m, python.Int(node))})
 }
 
 func hundredths(x float64) value { return python.Float(math.Round(100*x) / 100) }

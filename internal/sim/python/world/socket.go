@@ -7,11 +7,6 @@ import (
 	"antlion/internal/sim/python"
 )
 
-func init() {
-	register("socket _socket", (*world).fillSocket)
-	register("ssl", (*world).fillSSL)
-}
-
 // A socket is tied to the address that it last connected to or listened on.
 type socket struct {
 	instance

@@ -33,8 +33,6 @@ type stream struct {
 	status value
 }
 
-func init() { register("io _io", (*world).fillIO) }
-
 func (w *world) fillIO(m *python.Module) {
 	w.define(m, functions{"open": w.open, "open_code": func(c call) value { return w.openFile(w.pathArg(c, 0, "path"), "rb") }})
 	setInts(m, map[string]int{"SEEK_SET": 0, "SEEK_CUR": 1, "SEEK_END": 2, "DEFAULT_BUFFER_SIZE": 8192})
@@ -46,6 +44,7 @@ func (w *world) fillIO(m *python.Module) {
 // streamClasses are shared, since nearly every payload reads a file or a command's output.
 var streamClasses = map[string]*python.Type{}
 
+// The classes are made here because their methods refer back to them.
 func init() {
 	methods := shared((*world).streamMethods)
 	for name := range strings.FieldsSeq("FileIO TextIOWrapper BufferedReader BytesIO StringIO") {

@@ -13,8 +13,6 @@ const (
 	toNull      = python.Int(-3)
 )
 
-func init() { register("subprocess", (*world).fillSubprocess) }
-
 func (w *world) fillSubprocess(m *python.Module) {
 	setRedirections(m)
 	m.Set("Popen", w.processClass())
