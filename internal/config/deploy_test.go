@@ -61,6 +61,18 @@ func TestComposeOpensOnlyTheDecoys(t *testing.T) {
 	wantEqual(t, given{env: strings.Join(environ, " ")}.load(t), given{args: "--bind ::"}.load(t))
 }
 
+func TestTheImageExposesTheDefaultPorts(t *testing.T) {
+	want := "\nEXPOSE"
+	for _, row := range TestSchema.blank().portSettings() {
+		if row.fallback != "off" {
+			want += " " + row.fallback
+		}
+	}
+	if !strings.Contains(readProjectFile(t, "Dockerfile"), want+"\n") {
+		t.Errorf("the Dockerfile lacks the line %q", want[1:])
+	}
+}
+
 // The policy lets "antlion health" and "antlion doctor" reach these ports only.
 func TestEgressPolicyHasTheDefaultPorts(t *testing.T) {
 	line := regexp.MustCompile(`(?m)^define own_ports = .*`).FindString(readProjectFile(t, "deploy/egress.nft"))

@@ -9,11 +9,7 @@ import (
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/console/listing"
 	"antlion/internal/view"
-	"antlion/internal/worker"
 )
-
-// workerSource is the console's name to the workers. Under one name it has one at a time, and the sensor the rest.
-const workerSource = "console"
 
 // maxColourWait is how long a page waits for a worker before it does without colours.
 const maxColourWait = 2 * time.Second
@@ -46,7 +42,7 @@ func (s screen) Explained(a view.Analysed) explainedAnalysis {
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, maxColourWait)
 	defer cancel()
-	listings := listing.List(worker.For(ctx, workerSource), sources...)
+	listings := listing.List(ctx, s.colour, sources...)
 	x := explainedAnalysis{Analysed: a, Source: listings[0]}
 	for i, layer := range a.Layers {
 		x.Decoded = append(x.Decoded, decodedLayer{layer, i + 1, listings[i+1]})

@@ -8,7 +8,6 @@ import (
 	"antlion/capture"
 	"antlion/internal/text/textfile"
 	"antlion/internal/view"
-	"antlion/internal/worker"
 	"antlion/storage"
 )
 
@@ -28,7 +27,7 @@ func classifyPasted(r *request) (pastedText, error) {
 	if strings.TrimSpace(text) == "" {
 		return pastedText{}, refuse(http.StatusBadRequest, "There is nothing to classify: text is empty.")
 	}
-	a, failure := worker.For(r.Context(), workerSource).Analyze(text)
+	a, failure := r.console.Analyze(r.Context(), text)
 	if a.Version == 0 {
 		return pastedText{}, refuse(http.StatusServiceUnavailable, "Nothing was classified: %v.", failure)
 	}

@@ -8,10 +8,13 @@
 package console
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"time"
 
+	"antlion/capture"
+	"antlion/internal/console/listing"
 	"antlion/internal/feeds/web"
 	"antlion/internal/query"
 	"antlion/internal/webserver"
@@ -26,6 +29,9 @@ type Config struct {
 	Store *storage.Store
 	// Language returns the query language as of now.
 	Language func() query.Language
+	// Analyze and Colour read hostile text, in workers. With an error, Analyze returns the best that could be had.
+	Analyze func(ctx context.Context, text string) (capture.Analysis, error)
+	Colour  listing.Colourer
 	// GeoIPBuilt returns when the oldest GeoIP file in use was made, or zero. It may be nil.
 	GeoIPBuilt func() time.Time
 	// Notice, if set, is shown at the top of every page.

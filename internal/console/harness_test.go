@@ -21,6 +21,8 @@ import (
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/web"
 	"antlion/internal/personas"
+	"antlion/internal/worker"
+	"antlion/internal/worker/colour"
 	"antlion/storage"
 )
 
@@ -46,6 +48,7 @@ func newSite(t testing.TB, changes ...func(*Config)) *site {
 	config := Config{
 		Store: s.store, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Language: QueryLanguage([]string{"agenta", "litellm", "smolagents"}),
+		Analyze:  worker.Analyzer("console"), Colour: colour.For("console"),
 	}
 	feed, err := feeds.Own(t.Context(), s.store, settings.Settings{Feeds: settings.Feeds{IncludePrivate: true}}, personas.Redaction())
 	s.check(err)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"antlion/internal/console/listing"
 	"antlion/storage"
 )
 
@@ -42,7 +43,8 @@ type screen struct {
 	URL                 *url.URL
 	Data                any
 	storage.Scope
-	ctx context.Context
+	ctx    context.Context
+	colour listing.Colourer
 }
 
 // Query returns the q parameter.
@@ -94,7 +96,7 @@ func (c *console) render(w http.ResponseWriter, r *request, status int, s spec, 
 	if load := c.templates[s.Template]; load != nil {
 		var t *template.Template
 		if t, err = load(); err == nil {
-			shown := screen{title, c.notice(), r.user, r.admin, r.URL, value, scope, r.Context()}
+			shown := screen{title, c.notice(), r.user, r.admin, r.URL, value, scope, r.Context(), c.Colour}
 			err = t.ExecuteTemplate(&html, "layout", shown)
 		}
 	}

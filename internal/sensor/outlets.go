@@ -18,6 +18,7 @@ import (
 	"antlion/internal/personas"
 	"antlion/internal/webserver"
 	"antlion/internal/worker"
+	"antlion/internal/worker/colour"
 	"antlion/storage"
 )
 
@@ -118,9 +119,12 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 	if o.Console == nil {
 		return nil
 	}
+	// Under one name the console has one worker at a time, and the sensor the rest.
+	const source = "console"
 	return o.Console.Prepare(ctx, console.Config{
 		Store: c.Store, Language: QueryLanguage, GeoIPBuilt: c.GeoIPBuilt, Notice: c.Notice, Logger: o.logger,
 		Feeds: service, FeedsURL: feedsURL, Healthy: o.health.ok, Metrics: o.metrics.Handler(),
+		Analyze: worker.Analyzer(source), Colour: colour.For(source),
 	})
 }
 

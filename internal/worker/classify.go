@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -25,6 +26,13 @@ func (c *Client) Analyze(text string) (capture.Analysis, error) {
 		a = c.scan(text, Blamed(err))
 	}
 	return a, err
+}
+
+// Analyzer is [Client.Analyze] for a package that may not import this one.
+func Analyzer(source string) func(context.Context, string) (capture.Analysis, error) {
+	return func(ctx context.Context, text string) (capture.Analysis, error) {
+		return For(ctx, source).Analyze(text)
+	}
 }
 
 func (c *Client) scan(text string, final bool) capture.Analysis {

@@ -3,12 +3,12 @@
 package listing
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"antlion/capture"
-	"antlion/internal/worker"
 )
 
 const (
@@ -16,9 +16,8 @@ const (
 	maxBytes = 64 << 10
 	maxLines = 1000
 	// The rest bound all the listings of one page together.
-	budgetBytes  = 2 * maxBytes
-	budgetLines  = 2 * maxLines
-	budgetTokens = 10_000
+	budgetBytes = 2 * maxBytes
+	budgetLines = 2 * maxLines
 )
 
 // Guess is the language of a text that is coloured as Python if it looks like code.
@@ -52,19 +51,19 @@ type Span struct {
 	Evidence bool
 }
 
-// List lists the texts of one page, with their evidence marked. If no worker colours them, they are plain.
-func List(client *worker.Client, sources ...Source) []Listing {
-	shown, bytes, lines := make([]excerpt, len(sources)), budgetBytes, budgetLines
+// List lists the texts of one page, with their evidence marked. If colour fails, they are plain.
+func List(ctx context.Context, colour Colourer, sources ...Source) []Listing {
+	shown, bytes, lines := make([]Excerpt, len(sources)), budgetBytes, budgetLines
 	for i, s := range sources {
 		text := start(s.Text, min(bytes, maxBytes), min(lines, maxLines))
-		shown[i], bytes = excerpt{text, s.Language}, bytes-len(text)
+		shown[i], bytes = Excerpt{text, s.Language}, bytes-len(text)
 		for range strings.Lines(text) {
 			lines--
 		}
 	}
-	runs, err := colour.Run(client, shown)
+	runs, err := colour(ctx, shown)
 	if err != nil {
-		runs = make([][]run, len(sources))
+		runs = make([][]Run, len(sources))
 	}
 	listings := make([]Listing, len(sources))
 	for i, s := range sources {
@@ -73,8 +72,8 @@ func List(client *worker.Client, sources ...Source) []Listing {
 	return listings
 }
 
-func (s Source) list(shown string, runs []run) Listing {
-	colours, marked := make([]style, 0, len(shown)), make([]bool, len(shown))
+func (s Source) list(shown string, runs []Run) Listing {
+	colours, marked := make([]Style, 0, len(shown)), make([]bool, len(shown))
 	for _, r := range runs {
 		for range r.Length {
 			colours = append(colours, r.Style)
@@ -124,7 +123,7 @@ func withoutEnd(row string) string {
 	return strings.TrimSuffix(row, "\n")
 }
 
-func spans(row string, colours []style, marked []bool) (all []Span) {
+func spans(row string, colours []Style, marked []bool) (all []Span) {
 	from := 0
 	for i := range row {
 		if colours[i] != colours[from] || marked[i] != marked[from] {

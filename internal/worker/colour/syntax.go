@@ -1,9 +1,10 @@
-package listing
+package colour
 
 import (
 	"unicode/utf8"
 
 	"antlion/internal/classify"
+	"antlion/internal/console/listing"
 
 	"github.com/alecthomas/chroma/v2"
 )
@@ -38,17 +39,14 @@ func newLexer(rules []chroma.Rule) chroma.Lexer {
 	return chroma.MustNewLexer(&chroma.Config{}, func() chroma.Rules { return chroma.Rules{"root": rules} })
 }
 
-// A style is an index into classes.
-type style uint8
-
-var (
-	classes = [...]string{"", "comment", "string", "keyword", "number", "name"}
-	styles  = map[chroma.TokenType]style{chroma.Comment: 1, chroma.String: 2, chroma.Keyword: 3, chroma.Number: 4, chroma.Name: 5}
-)
+var styles = map[chroma.TokenType]listing.Style{
+	chroma.Comment: listing.Comment, chroma.String: listing.String, chroma.Keyword: listing.Keyword,
+	chroma.Number: listing.Number, chroma.Name: listing.Name,
+}
 
 // tokenise returns the runs of a text's first tokens, at most limit.
-func tokenise(text, language string, limit int) (runs []run) {
-	if language == Guess && classify.LooksLikeCode(text) {
+func tokenise(text, language string, limit int) (runs []listing.Run) {
+	if language == listing.Guess && classify.LooksLikeCode(text) {
 		language = "python"
 	}
 	lexer := lexers[language]
@@ -65,7 +63,7 @@ func tokenise(text, language string, limit int) (runs []run) {
 		if token == chroma.EOF {
 			break
 		}
-		r := run{Style: styles[token.Type]}
+		r := listing.Run{Style: styles[token.Type]}
 		// By characters, since an invalid byte comes back as a longer U+FFFD.
 		for range token.Value {
 			_, size := utf8.DecodeRuneInString(text)
