@@ -1,7 +1,7 @@
 // Package alerts tells the operator of new exploits, in Slack and by a signed webhook.
 //
 // Each channel of an [Alerter] has two halves that meet in the store's outbox. The
-// watcher reads events by a cursor and decides what deserves a message. The courier
+// watcher reads events by a cursor and decides what deserves a message. The sender
 // delivers the outbox at the pace the channel allows. Neither is on the path of a
 // request, both resume after a restart, and no channel waits for another.
 package alerts
@@ -20,12 +20,12 @@ import (
 const shutdownGrace = 1500 * time.Millisecond
 
 // An Alerter turns a store's events into messages.
-type Alerter struct{ lanes []lane }
+type Alerter struct{ pipelines []pipeline }
 
-// A lane is the two halves of one channel.
-type lane struct {
+// A pipeline is the two halves of one channel.
+type pipeline struct {
 	watcher *watcher
-	courier *courier
+	sender  *sender
 }
 
 // New checks cfg and returns an Alerter that covers every event saved from now
@@ -43,8 +43,9 @@ func New(cfg Config, store *storage.Store) (*Alerter, error) {
 		if err := store.StartAlerts(context.Background(), ch.traits().key); err != nil {
 			return nil, err
 		}
-		c := newCourier(cfg, store, ch)
-		a.lanes = append(a.lanes, lane{&watcher{cfg: cfg, store: store, channel: ch.traits(), courier: c}, c})
+		c := newSender(cfg, store, ch)
+		w := &watcher{cfg: cfg, store: store, channel: ch.traits(), sender: c}
+		a.pipelines = append(a.pipelines, pipeline{w, c})
 	}
 	return a, nil
 }
@@ -56,13 +57,13 @@ func (a *Alerter) Run(ctx context.Context) {
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	var halves sync.WaitGroup
-	for _, l := range a.lanes {
+	for _, l := range a.pipelines {
 		watched := make(chan struct{})
 		halves.Go(func() {
 			defer close(watched)
 			l.watcher.run(work, ctx.Done())
 		})
-		halves.Go(func() { l.courier.run(work, watched) })
+		halves.Go(func() { l.sender.run(work, watched) })
 	}
 
 	<-ctx.Done()
@@ -74,16 +75,16 @@ func (a *Alerter) Run(ctx context.Context) {
 // store, so one that is undelivered at shutdown is lost. It never blocks, and drops
 // a notice that comes within 15 minutes of another of its kind.
 func (a *Alerter) Notify(n Notice) {
-	for _, l := range a.lanes {
-		l.courier.raise(n, time.Now())
+	for _, l := range a.pipelines {
+		l.sender.raise(n, time.Now())
 	}
 }
 
 // Test queues the message of [SendTest] in every channel, however recent the last one.
 // [Alerter.Status] then says how it went.
 func (a *Alerter) Test() {
-	for _, l := range a.lanes {
-		c, now := l.courier, time.Now()
+	for _, l := range a.pipelines {
+		c, now := l.sender, time.Now()
 		c.mu.Lock()
 		delete(c.nextNotice, NoticeTest)
 		c.mu.Unlock()
@@ -111,7 +112,7 @@ func SendTest(ctx context.Context, cfg Config) (accepted []string, err error) {
 		if err != nil {
 			return accepted, err
 		}
-		if _, failed := ch.deliver(ctx, parcel{body: body}); failed != nil {
+		if _, failed := ch.deliver(ctx, attempt{body: body}); failed != nil {
 			errs = append(errs, fmt.Errorf("send a test alert: %w", failed))
 		} else {
 			accepted = append(accepted, ch.traits().name)

@@ -17,7 +17,7 @@ type channel interface {
 	// encode returns an alert as the outbox keeps it.
 	encode(alert) ([]byte, error)
 	// deliver makes one attempt, and returns the thread that it started, if any.
-	deliver(context.Context, parcel) (thread string, failed *failure)
+	deliver(context.Context, attempt) (thread string, failed *failure)
 }
 
 type channelTraits struct {
@@ -28,11 +28,11 @@ type channelTraits struct {
 	guarded bool
 }
 
-// A parcel is one attempt at an encoded alert.
-type parcel struct {
+// An attempt is an encoded alert, and how to post it this time.
+type attempt struct {
 	body   []byte
 	thread string
-	bare   bool // the whole was rejected, so send the least that tells something
+	bare   bool // the full message was rejected, so send only its text
 }
 
 func (c Config) channels() (all []channel) {

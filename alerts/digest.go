@@ -75,7 +75,7 @@ func (t *tally) touch(now time.Time) {
 }
 
 func (p *pass) digestDue() (due, early bool) {
-	t, used := p.ledger.Unreported, len(p.ledger.EarlyDigests)
+	t, used := p.saved.Unreported, len(p.saved.EarlyDigests)
 	passed := func(wait time.Duration, since time.Time) bool { return p.now.Sub(since).Abs() >= wait }
 	switch {
 	case t.Since.IsZero(), p.outboxFull():
@@ -94,7 +94,7 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 	threads := maxThreads
 	if early {
 		threads = maxEarlyThreads
-		p.ledger.EarlyDigests = append(p.ledger.EarlyDigests, grant{Time: p.now})
+		p.saved.EarlyDigests = append(p.saved.EarlyDigests, grant{Time: p.now})
 	}
 	if !p.channel.threads {
 		threads = 0
@@ -104,7 +104,7 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 		return err
 	}
 	threads = min(threads, len(repeated))
-	d := digest{tally: p.ledger.Unreported, listed: repeated[threads:], until: p.now, sensors: map[string]int{}}
+	d := digest{tally: p.saved.Unreported, listed: repeated[threads:], until: p.now, sensors: map[string]int{}}
 	for _, s := range repeated {
 		if d.sensors[s.Key], err = p.sensorsOf(ctx, s.Key); err != nil {
 			return err
@@ -122,7 +122,7 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 			return err
 		}
 	}
-	p.ledger.Unreported = tally{}
+	p.saved.Unreported = tally{}
 	p.update.ClearRepeats, p.update.ForgetBefore = true, p.now.Add(-forgetAfter)
 	return p.commit(ctx)
 }

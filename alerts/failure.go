@@ -23,7 +23,7 @@ type failureKind int
 const (
 	transient     failureKind = iota // it may work in a moment
 	misconfigured                    // no message will pass until the operator acts
-	doubtful                         // the fault may be the receiver's or this message's
+	unclear                          // the fault may be the receiver's or this message's
 	rejected                         // this message will never pass
 )
 
@@ -53,13 +53,14 @@ type diagnosis struct {
 var (
 	errorCode = regexp.MustCompile(`^[a-z_]{1,60}$`)
 
-	badToken   = diagnosis{misconfigured, "check ANTLION_SLACK_TOKEN against the Bot User OAuth Token of an installed app"}
-	badWebhook = diagnosis{misconfigured, "the webhook is mistyped or was removed; check ANTLION_SLACK_WEBHOOK"}
-	archived   = diagnosis{misconfigured, "the channel is archived; restore it or use another"}
-	forbidden  = diagnosis{misconfigured, "check that the app is allowed to post in the channel"}
-	badMessage = diagnosis{rejected, "it does not accept this message"}
-	tooFast    = diagnosis{transient, "too many messages; try again shortly"}
-	unwell     = diagnosis{transient, "it is having trouble; try again shortly"}
+	badToken = diagnosis{misconfigured,
+		"check ANTLION_SLACK_TOKEN against the Bot User OAuth Token of an installed app"}
+	badWebhook    = diagnosis{misconfigured, "the webhook is mistyped or was removed; check ANTLION_SLACK_WEBHOOK"}
+	archived      = diagnosis{misconfigured, "the channel is archived; restore it or use another"}
+	forbidden     = diagnosis{misconfigured, "check that the app is allowed to post in the channel"}
+	badMessage    = diagnosis{rejected, "it does not accept this message"}
+	tooFast       = diagnosis{transient, "too many messages; try again shortly"}
+	serverTrouble = diagnosis{transient, "it is having trouble; try again shortly"}
 
 	diagnoses = map[string]diagnosis{
 		"invalid_auth": badToken, "not_authed": badToken, "token_revoked": badToken, "token_expired": badToken,
@@ -79,7 +80,8 @@ var (
 		"restricted_action_non_threadable_channel": badMessage,
 
 		"ratelimited": tooFast, "rate_limited": tooFast,
-		"service_unavailable": unwell, "request_timeout": unwell, "internal_error": unwell, "fatal_error": unwell,
+		"service_unavailable": serverTrouble, "request_timeout": serverTrouble,
+		"internal_error": serverTrouble, "fatal_error": serverTrouble,
 	}
 )
 
@@ -121,7 +123,7 @@ func (r *refusal) diagnose() diagnosis {
 	case r.status == http.StatusTooManyRequests:
 		return tooFast
 	case r.status >= http.StatusInternalServerError, r.status == http.StatusRequestTimeout:
-		return unwell
+		return serverTrouble
 	}
 	if d, ok := diagnoses[r.code]; ok {
 		return d

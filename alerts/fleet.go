@@ -11,28 +11,29 @@ import (
 const (
 	// dropInterval is the least time between messages about one sensor's dropped events.
 	dropInterval = time.Hour
-	// maxRollNames is how many sensors a message names.
-	maxRollNames = 12
+	// maxSensorsNamed is how many sensors a message names.
+	maxSensorsNamed = 12
 )
 
-// A roll is what has been told of a fleet. It is saved with the messages, so a restart repeats and loses none.
-type roll struct {
+// A fleetState is what has been reported of a fleet. It is saved with the messages, so a
+// restart neither repeats nor loses one.
+type fleetState struct {
 	// Silent holds when each silent sensor's last status was received.
-	Silent  map[string]time.Time `json:"silent,omitempty"`
-	Dropped map[string]dropsTold `json:"dropped,omitempty"`
+	Silent  map[string]time.Time     `json:"silent,omitempty"`
+	Dropped map[string]reportedDrops `json:"dropped,omitempty"`
 	// Trouble is the collector's own, while it lasts.
 	Trouble NoticeKind `json:"trouble,omitempty"`
 	Resumed time.Time  `json:"resumed,omitzero"`
 }
 
-type dropsTold struct {
+type reportedDrops struct {
 	Count int64     `json:"count"`
 	Time  time.Time `json:"time"`
 }
 
-// callRoll queues what has changed in the fleet: one message of each kind, for any number of sensors.
-func (p *pass) callRoll(ctx context.Context) error {
-	p.rollCalled = p.now
+// checkFleet queues what has changed in the fleet: one message of each kind, for any number of sensors.
+func (p *pass) checkFleet(ctx context.Context) error {
+	p.fleetChecked = p.now
 	collector, err := p.store.CollectorStatus(ctx)
 	if collector == nil || p.outboxFull() {
 		return err
@@ -41,7 +42,7 @@ func (p *pass) callRoll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r, limit := &p.ledger.Fleet, p.cfg.SensorSilence
+	r, limit := &p.saved.Fleet, p.cfg.SensorSilence
 	news := append(r.checkCollector(*collector, p.now, limit), r.checkSensors(sensors, collector, p.now, limit)...)
 	for _, n := range news {
 		n.time = p.now
@@ -55,13 +56,15 @@ func (p *pass) callRoll(ctx context.Context) error {
 	return p.commit(ctx)
 }
 
-func (r *roll) checkCollector(c storage.CollectorStatus, now time.Time, limit time.Duration) (news []fleetNotice) {
+func (r *fleetState) checkCollector(c storage.CollectorStatus, now time.Time, limit time.Duration) []fleetNotice {
+	var news []fleetNotice
 	tell := func(kind NoticeKind, title, text string) {
 		news = append(news, fleetNotice{kind: kind, title: title, text: text})
 	}
 	if pause := c.Resumed.Sub(c.Stopped); pause > limit && !c.Resumed.Equal(r.Resumed) && now.Sub(c.Resumed) < day {
 		r.Resumed = c.Resumed
-		tell(NoticeCollectorResumed, "The collector was stopped for "+span(pause), "It is reading what the sensors sent meanwhile, so some alerts will be late.")
+		tell(NoticeCollectorResumed, "The collector was stopped for "+durationText(pause),
+			"It is reading what the sensors sent meanwhile, so some alerts will be late.")
 	}
 	switch {
 	case !c.Running(now):
@@ -71,7 +74,8 @@ func (r *roll) checkCollector(c storage.CollectorStatus, now time.Time, limit ti
 	case !c.Reachable:
 	case c.Behind > limit && r.Trouble != NoticeCollectorBehind && c.Checked.Sub(c.Since) > limit:
 		r.Trouble = NoticeCollectorBehind
-		tell(r.Trouble, "The collector is "+span(c.Behind)+" behind", "Alerts are late by as much. In the stream: "+count(int(c.Pending), "unread message")+".")
+		tell(r.Trouble, "The collector is "+durationText(c.Behind)+" behind",
+			"Alerts are late by as much. In the stream: "+count(int(c.Pending), "unread message")+".")
 	case c.Behind <= limit/2 && r.Trouble != "":
 		r.Trouble = ""
 		tell(NoticeCollectorRecovered, "The collector is up to date again", "It reaches NATS and has caught up.")
@@ -79,12 +83,14 @@ func (r *roll) checkCollector(c storage.CollectorStatus, now time.Time, limit ti
 	return news
 }
 
-func (r *roll) checkSensors(sensors []storage.Sensor, c *storage.CollectorStatus, now time.Time, limit time.Duration) (news []fleetNotice) {
+func (r *fleetState) checkSensors(
+	sensors []storage.Sensor, c *storage.CollectorStatus, now time.Time, limit time.Duration,
+) (news []fleetNotice) {
 	if r.Silent == nil {
 		r.Silent = map[string]time.Time{}
 	}
 	if r.Dropped == nil {
-		r.Dropped = map[string]dropsTold{}
+		r.Dropped = map[string]reportedDrops{}
 	}
 	silent := fleetNotice{kind: NoticeSensorSilent, text: "Check the machine, its route to NATS and its credential."}
 	back := fleetNotice{kind: NoticeSensorBack, text: "Whatever was captured meanwhile is being sent."}
@@ -96,13 +102,14 @@ func (r *roll) checkSensors(sensors []storage.Sensor, c *storage.CollectorStatus
 		switch last, told := r.Silent[s.Name]; {
 		case told && !s.Received.Equal(last):
 			delete(r.Silent, s.Name)
-			back.add(s.Name, fmt.Sprintf("unheard for %s, with %s to send", span(s.Received.Sub(last)), count(int(s.Unsent), "event")))
+			back.add(s.Name, fmt.Sprintf("unheard for %s, with %s to send",
+				durationText(s.Received.Sub(last)), count(int(s.Unsent), "event")))
 		case !told && s.State(c, now, limit) == storage.SensorSilent:
 			r.Silent[s.Name] = s.Received
 			silent.add(s.Name, "last heard "+moment(s.Heard))
 		}
 		if told := r.Dropped[s.Name]; s.Dropped > 0 && s.Dropped != told.Count && now.Sub(told.Time).Abs() >= dropInterval {
-			r.Dropped[s.Name] = dropsTold{s.Dropped, now}
+			r.Dropped[s.Name] = reportedDrops{s.Dropped, now}
 			if s.Dropped < told.Count { // it has a new data folder
 				told.Count = 0
 			}
@@ -118,7 +125,7 @@ func (r *roll) checkSensors(sensors []storage.Sensor, c *storage.CollectorStatus
 	return news
 }
 
-// A fleetNotice is news of the collector or of some sensors. Only a person gets their names.
+// A fleetNotice is news of the collector or of some sensors. Their names go to Slack, and not to the webhook.
 type fleetNotice struct {
 	kind        NoticeKind
 	title, text string
@@ -130,15 +137,15 @@ func (n *fleetNotice) add(sensor, fact string) {
 	n.sensors = append(n.sensors, clean(sensor, maxFact)+": "+fact)
 }
 
-func (n fleetNotice) counted(deed string) string { return count(len(n.sensors), "sensor") + " " + deed }
+func (n fleetNotice) counted(what string) string { return count(len(n.sensors), "sensor") + " " + what }
 
 func (n fleetNotice) message(cfg Config) message {
 	m := message{title: n.title, command: "antlion sensors", page: "/sensors", footer: cfg.footer(moment(n.time))}
-	m.lines = append(m.lines, n.sensors[:min(len(n.sensors), maxRollNames)]...)
+	m.lines = append(m.lines, n.sensors[:min(len(n.sensors), maxSensorsNamed)]...)
 	if len(n.sensors) == 1 {
 		m.gist = "(" + n.sensors[0] + ")"
 	}
-	if more := len(n.sensors) - maxRollNames; more > 0 {
+	if more := len(n.sensors) - maxSensorsNamed; more > 0 {
 		m.addf("and %d more", more)
 	}
 	m.lines = append(m.lines, n.text)
@@ -149,8 +156,8 @@ func (n fleetNotice) record(Guard) record {
 	return record{Type: "sensor.notice", Timestamp: n.time, Data: noticeRecord{Kind: n.kind, Title: n.title, Text: n.text, Sensors: len(n.sensors)}}
 }
 
-// span writes a length of time in the largest unit of which there are two or more.
-func span(d time.Duration) string {
+// durationText writes a length of time in the largest unit of which there are two or more.
+func durationText(d time.Duration) string {
 	switch {
 	case d < 2*time.Minute:
 		return count(int(d/time.Second), "second")

@@ -11,8 +11,8 @@ import (
 	"antlion/storage"
 )
 
-// maxStories is how many leaks one alert tells of.
-const maxStories = 4
+// maxLeaksShown is how many leaks one alert tells of.
+const maxLeaksShown = 4
 
 // tokenSubjects returns a subject for each honeytoken that the visitor used.
 func (c Config) tokenSubjects(s storage.Sighting) (subjects []subject) {
@@ -44,7 +44,7 @@ func (p *pass) considerTokens(ctx context.Context, s storage.Sighting) error {
 	visitor := capture.Visitor(s.Source)
 	place, admitted := p.admit(visitor, true)
 	if !admitted {
-		p.ledger.Unreported.hold(visitor, fresh[0], p.now)
+		p.saved.Unreported.hold(visitor, fresh[0], p.now)
 		return nil
 	}
 	e, err := p.eventOf(ctx, s)
@@ -67,14 +67,14 @@ type tokenUse struct {
 
 func (u tokenUse) message(Config) message {
 	e, tokens := u.event, u.tokens
-	var stories []string
+	var provenances []string
 	masked := map[string][]string{}
 	for _, token := range tokens {
-		told := story(e, token)
+		told := provenance(e, token)
 		if masked[told] == nil {
-			stories = append(stories, told)
+			provenances = append(provenances, told)
 		}
-		start, end := shownOf(token)
+		start, end := visibleEnds(token)
 		masked[told] = append(masked[told], start+"…"+end)
 	}
 	what := "Honeytoken"
@@ -83,18 +83,18 @@ func (u tokenUse) message(Config) message {
 	}
 	m := message{
 		title:   what + " used on " + clean(e.Persona, maxName),
-		gist:    stories[0],
+		gist:    provenances[0],
 		command: "antlion show " + e.ID.String(),
 		page:    eventPage(e),
 		footer:  footer(e.Sensor, moment(e.Time)),
 	}
-	for _, told := range stories[:min(len(stories), maxStories)] {
+	for _, told := range provenances[:min(len(provenances), maxLeaksShown)] {
 		m.addf("%s: %s", cleanList(masked[told]), told)
 	}
-	if more := len(stories) - maxStories; more > 0 {
+	if more := len(provenances) - maxLeaksShown; more > 0 {
 		m.addf("And tokens from %s.", count(more, "other leak"))
 	}
-	if len(stories) == 1 {
+	if len(provenances) == 1 {
 		if leak := leakOf(e, tokens[0]); leak != nil {
 			where := clean(leak.Persona, maxName)
 			if leak.Sensor != e.Sensor {
@@ -116,8 +116,8 @@ func leakOf(e *capture.Event, token string) *capture.Leak {
 	return nil
 }
 
-// story says who stole a token, and who used it when.
-func story(e *capture.Event, token string) string {
+// provenance says who stole a token, and who used it when.
+func provenance(e *capture.Event, token string) string {
 	user, leak := e.Source.Addr(), leakOf(e, token)
 	if leak == nil {
 		return fmt.Sprintf("used by %s, with no known leak", user)
@@ -152,8 +152,8 @@ func roughly(d time.Duration) string {
 	return "moments"
 }
 
-// shownOf returns enough of a token's ends to tell its kind and to search for it.
-func shownOf(token string) (start, end string) {
+// visibleEnds returns enough of a token's ends to tell its kind and to search for it.
+func visibleEnds(token string) (start, end string) {
 	return token[:min(len(token)/4, 10)], token[len(token)-min(len(token)/8, 4):]
 }
 
@@ -161,7 +161,7 @@ func shownOf(token string) (start, end string) {
 func tokenHider(e *capture.Event) *strings.Replacer {
 	var pairs []string
 	for _, token := range e.TokensUsed {
-		start, end := shownOf(token)
+		start, end := visibleEnds(token)
 		pairs = append(pairs, token, start+strings.Repeat("*", len(token)-len(start)-len(end))+end)
 	}
 	return strings.NewReplacer(pairs...)

@@ -12,7 +12,7 @@ import (
 
 const (
 	lateUsesPerPass = 200
-	// An import can bring months of finds at once. Those older than historyAge
+	// An import can bring months of exploits at once. Those older than historyAge
 	// share a small quota, which leaves the usual one to what is happening now.
 	historyAge     = 24 * time.Hour
 	historyPerHour = 3
@@ -21,8 +21,8 @@ const (
 // scanLateUses considers the events that turned out to have used a honeytoken
 // when its leak arrived from another sensor, and reports whether there were any.
 func (p *pass) scanLateUses(ctx context.Context) (found bool, err error) {
-	sightings, through, err := p.store.LateTokenUses(ctx, p.channel.key, p.ledger.LateUses, lateUsesPerPass)
-	if err != nil || through == p.ledger.LateUses {
+	sightings, through, err := p.store.LateTokenUses(ctx, p.channel.key, p.saved.LateUses, lateUsesPerPass)
+	if err != nil || through == p.saved.LateUses {
 		return false, err
 	}
 	if p.known, err = p.store.AlertSubjects(ctx, p.channel.key, p.keysOf(sightings, nil)); err != nil {
@@ -38,15 +38,15 @@ func (p *pass) scanLateUses(ctx context.Context) (found bool, err error) {
 			return false, err
 		}
 	}
-	p.update.Subjects, p.ledger.LateUses = slices.Collect(maps.Values(p.known)), through
+	p.update.Subjects, p.saved.LateUses = slices.Collect(maps.Values(p.known)), through
 	return true, p.commit(ctx)
 }
 
-// admitFind is admit for a new payload or finding.
-func (p *pass) admitFind(s storage.Sighting, rare bool) (place storage.Outgoing, ok bool) {
+// admitNew is admit for a new payload or finding.
+func (p *pass) admitNew(s storage.Sighting, rare bool) (place storage.Outgoing, ok bool) {
 	visitor := capture.Visitor(s.Source)
 	if p.isHistory(s) {
-		if _, ok := p.ledger.History.take(visitor, historyPerHour, p.now); !ok {
+		if _, ok := p.saved.History.take(visitor, historyPerHour, p.now); !ok {
 			return place, false
 		}
 	}

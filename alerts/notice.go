@@ -70,15 +70,15 @@ func storeFailure(err error) Notice {
 	}
 }
 
-// A pendingNotice waits in a courier's memory.
+// A pendingNotice waits in a sender's memory.
 type pendingNotice struct {
 	datedNotice
-	body    []byte // kept from the first attempt, with its id
-	strikes int
+	body        []byte // kept from the first attempt, with its id
+	ownFailures int
 }
 
 // raise queues a notice in place of any of its kind, unless one was raised lately.
-func (c *courier) raise(n Notice, now time.Time) (raised bool) {
+func (c *sender) raise(n Notice, now time.Time) (raised bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now.Before(c.nextNotice[n.Kind]) {
@@ -91,7 +91,7 @@ func (c *courier) raise(n Notice, now time.Time) (raised bool) {
 	return true
 }
 
-func (c *courier) takeNotice() (n pendingNotice, ok bool) {
+func (c *sender) takeNotice() (n pendingNotice, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if ok = len(c.notices) > 0; ok {
@@ -101,7 +101,7 @@ func (c *courier) takeNotice() (n pendingNotice, ok bool) {
 }
 
 // retryNotice puts a notice back, unless a newer one of its kind has come.
-func (c *courier) retryNotice(n pendingNotice) {
+func (c *sender) retryNotice(n pendingNotice) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !slices.ContainsFunc(c.notices, func(p pendingNotice) bool { return p.Kind == n.Kind }) {
@@ -109,7 +109,7 @@ func (c *courier) retryNotice(n pendingNotice) {
 	}
 }
 
-func (c *courier) sendNotice(ctx context.Context, n pendingNotice) time.Duration {
+func (c *sender) sendNotice(ctx context.Context, n pendingNotice) time.Duration {
 	if n.body == nil {
 		var err error
 		if n.body, err = c.channel.encode(n.datedNotice); err != nil {
@@ -117,15 +117,15 @@ func (c *courier) sendNotice(ctx context.Context, n pendingNotice) time.Duration
 			return sendInterval
 		}
 	}
-	_, failed := c.channel.deliver(ctx, parcel{body: n.body})
+	_, failed := c.channel.deliver(ctx, attempt{body: n.body})
 	c.noteAttempt(failed)
 	if failed == nil {
 		return c.succeeded()
 	}
-	if failed.kind == doubtful {
-		n.strikes++
+	if failed.kind == unclear {
+		n.ownFailures++
 	}
-	if failed.kind == rejected || n.strikes >= maxStrikes {
+	if failed.kind == rejected || n.ownFailures >= maxOwnFailures {
 		c.cfg.Logger.Error("a notice was discarded", "error", failed)
 	} else {
 		c.retryNotice(n)

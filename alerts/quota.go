@@ -38,21 +38,21 @@ func (q *quota) take(visitor string, limit int, now time.Time) (had int, ok bool
 	return had, true
 }
 
-// admit finds an alert its place in the outbox, if there is one to be had.
-// Ranking by what the visitor had lets a newcomer overtake a flooding source.
+// admit gives an alert a rank in the outbox, if the quotas allow it. Ranking by
+// the visitor's earlier alerts lets a newcomer overtake a flooding source.
 func (p *pass) admit(visitor string, rare bool) (place storage.Outgoing, ok bool) {
 	if rare && roomFor(visitor, p.update.Progress.Reserved, reservedOutbox) {
-		if had, ok := p.ledger.Reserved.take(visitor, reservedPerHour, p.now); ok {
+		if had, ok := p.saved.Reserved.take(visitor, reservedPerHour, p.now); ok {
 			return storage.Outgoing{Rank: had - reservedPerHour, ReservedFor: visitor}, true
 		}
 	}
 	if !p.outboxFull() {
-		place.Rank, ok = p.ledger.Alerts.take(visitor, p.cfg.MaxPerHour, p.now)
+		place.Rank, ok = p.saved.Alerts.take(visitor, p.cfg.MaxPerHour, p.now)
 	}
 	return place, ok
 }
 
-// roomFor shares a room of the outbox out as take shares a quota, since an outage
+// roomFor shares a part of the outbox between visitors as take shares a quota, since an outage
 // can outlast many hours' quotas.
 func roomFor(visitor string, waiting []string, size int) bool {
 	had := 0

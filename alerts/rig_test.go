@@ -22,14 +22,14 @@ import (
 // drive both halves by hand, on a clock of their own.
 type rig struct {
 	*Alerter
-	lane  // the first channel's
-	t     testing.TB
-	dir   string
-	cfg   Config
-	store *storage.Store
-	slack *slacktest.Server
-	log   bytes.Buffer
-	now   time.Time
+	pipeline // the first channel's
+	t        testing.TB
+	dir      string
+	cfg      Config
+	store    *storage.Store
+	slack    *slacktest.Server
+	log      bytes.Buffer
+	now      time.Time
 }
 
 func withToken(r *rig) {
@@ -72,7 +72,7 @@ func (r *rig) start() {
 	var err error
 	r.Alerter, err = New(r.cfg, r.store)
 	r.must(err)
-	r.lane = r.lanes[0]
+	r.pipeline = r.pipelines[0]
 }
 
 func (r *rig) restart() {
@@ -116,7 +116,7 @@ func (r *rig) deliver(after time.Duration) []slacktest.Message {
 	r.t.Helper()
 	before := len(r.slack.Messages())
 	r.watch(after)
-	for steps := 0; r.courier.step(r.t.Context()) > 0; steps++ {
+	for steps := 0; r.sender.step(r.t.Context()) > 0; steps++ {
 		if steps > 2*maxOutbox {
 			r.t.Fatalf("the outbox does not empty; log:\n%s", &r.log)
 		}

@@ -32,7 +32,7 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 	}
 	p.update.Covered = map[capture.Hash]string{}
 	for _, payload := range reanalysed {
-		p.adopt(payload)
+		p.markKnown(payload)
 	}
 	if p.channel.guarded && len(sightings) > 0 { // these events may have brought a new secret
 		if err := p.cfg.Guard.Reload(ctx); err != nil {
@@ -74,9 +74,9 @@ func (p *pass) keysOf(sightings []storage.Sighting, reanalysed []*storage.Sighte
 	return slices.Collect(maps.Keys(keys))
 }
 
-// adopt makes known, with no alert, the family that a new classifier has given
+// markKnown makes known, with no alert, the family that a new classifier has given
 // to a payload which the operator has heard of.
-func (p *pass) adopt(payload *storage.SightedPayload) {
+func (p *pass) markKnown(payload *storage.SightedPayload) {
 	sub := payloadSubject(payload)
 	record, known := p.known[sub.key]
 	if !known {
@@ -111,8 +111,8 @@ func (p *pass) consider(ctx context.Context, s storage.Sighting) error {
 	return nil
 }
 
-// cover finds the known subject whose alerts have told all there is to tell of
-// sub, and notes it for sub's payload.
+// cover finds the known subject to whose alerts sub would add nothing, and
+// notes it for sub's payload.
 func (p *pass) cover(sub subject) (key string, covered bool) {
 	if sub.payload != nil {
 		if key, ok := p.update.Covered[sub.payload.Hash]; ok {
@@ -164,7 +164,7 @@ func (p *pass) repeat(key string, s storage.Sighting) {
 	record.Personas[clean(s.Persona, maxName)]++
 	p.known[key] = record
 	p.touch(key, s)
-	p.ledger.Unreported.repeat(p.now)
+	p.saved.Unreported.repeat(p.now)
 }
 
 // alert queues a message, which also names the event's findings, and returns the
@@ -173,9 +173,9 @@ func (p *pass) repeat(key string, s storage.Sighting) {
 func (p *pass) alert(ctx context.Context, s storage.Sighting, sub subject, findings []subject) (told []string, err error) {
 	visitor := capture.Visitor(s.Source)
 	record, known := p.known[sub.key]
-	place, admitted := p.admitFind(s, sub.novel() && !slices.Contains(record.Traits, novelTrait))
+	place, admitted := p.admitNew(s, sub.novel() && !slices.Contains(record.Traits, novelTrait))
 	if !admitted {
-		p.ledger.Unreported.hold(visitor, sub, p.now)
+		p.saved.Unreported.hold(visitor, sub, p.now)
 		return nil, nil
 	}
 	e, err := p.eventOf(ctx, s)

@@ -86,7 +86,7 @@ func (c *slackClient) encode(a alert) ([]byte, error) {
 	return json.Marshal(a.message(c.cfg).forSlack(c.cfg.ConsoleURL))
 }
 
-func (c *slackClient) deliver(ctx context.Context, p parcel) (string, *failure) {
+func (c *slackClient) deliver(ctx context.Context, p attempt) (string, *failure) {
 	var post slackPost
 	if err := json.Unmarshal(p.body, &post); err != nil {
 		return "", &failure{kind: rejected, reason: err.Error()}

@@ -59,8 +59,8 @@ func (p *pass) considerURLs(ctx context.Context, s storage.Sighting) error {
 			}
 			place, admitted := p.admitURL(capture.Visitor(s.Source))
 			if !admitted {
-				p.ledger.Unreported.HeldURLs++
-				p.ledger.Unreported.touch(p.now)
+				p.saved.Unreported.HeldURLs++
+				p.saved.Unreported.touch(p.now)
 				continue
 			}
 			if e == nil {
@@ -125,6 +125,6 @@ func (p *pass) admitURL(visitor string) (place storage.Outgoing, ok bool) {
 	if !roomFor(visitor, p.update.Progress.Staged, urlOutbox) {
 		return place, false
 	}
-	had, ok := p.ledger.URLs.take(visitor, urlsPerHour, p.now)
+	had, ok := p.saved.URLs.take(visitor, urlsPerHour, p.now)
 	return storage.Outgoing{Rank: had - urlsPerHour - reservedPerHour, StagedBy: visitor}, ok
 }

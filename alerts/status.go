@@ -19,10 +19,10 @@ func (a *Alerter) Status() (all []ChannelStatus) {
 	if a == nil {
 		return nil
 	}
-	for _, l := range a.lanes {
-		l.courier.mu.Lock()
-		status := l.courier.status
-		l.courier.mu.Unlock()
+	for _, l := range a.pipelines {
+		l.sender.mu.Lock()
+		status := l.sender.status
+		l.sender.mu.Unlock()
 		status.Channel = l.watcher.channel.key
 		all = append(all, status)
 	}
@@ -30,7 +30,7 @@ func (a *Alerter) Status() (all []ChannelStatus) {
 }
 
 // noteAttempt takes nil for a success.
-func (c *courier) noteAttempt(failed *failure) {
+func (c *sender) noteAttempt(failed *failure) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if failed != nil {

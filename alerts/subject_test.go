@@ -64,7 +64,7 @@ func TestNovelCodeGetsThroughFloodsAndAnOutage(t *testing.T) {
 	if p, err := r.store.AlertProgress(t.Context(), slackChannel); err != nil || len(p.Reserved) != reservedOutbox/2+1 {
 		t.Fatalf("the reserved room holds %q (error %v), want half for alice and one for bob", p.Reserved, err)
 	}
-	r.courier.step(t.Context())
+	r.sender.step(t.Context())
 	wantText(t, r.log.String(), "HTTP 503")
 	r.slack.Recover()
 	for _, m := range r.deliver(0)[:reservedOutbox/2+1] {

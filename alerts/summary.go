@@ -10,8 +10,8 @@ import (
 
 const day = 24 * time.Hour
 
-// A calendar is saved in the same transaction as the summary that it notes, so a restart repeats none.
-type calendar struct {
+// A summaryState is saved in the same transaction as the summary that it notes, so a restart repeats none.
+type summaryState struct {
 	// Passed is the latest due time that has been dealt with, and Sent that of the latest summary.
 	Passed time.Time `json:"passed"`
 	Sent   time.Time `json:"sent"`
@@ -22,15 +22,15 @@ func (p *pass) summaryDue() (due time.Time, pending bool) {
 	if p.cfg.DailySummary == nil || p.outboxFull() {
 		return due, false
 	}
-	at, passed := *p.cfg.DailySummary, p.ledger.Summaries.Passed
+	at, passed := *p.cfg.DailySummary, p.saved.Summaries.Passed
 	due = p.now.UTC().Add(-at).Truncate(day).Add(at)
 	// A clock that once ran far ahead must not silence the heartbeat.
 	return due, due.After(passed) || passed.Sub(due) > 2*day
 }
 
-// summarise queues the summary of the day up to due. The first pass only starts the calendar.
+// summarise queues the summary of the day up to due. The first pass only notes the time.
 func (p *pass) summarise(ctx context.Context, due time.Time) error {
-	c := &p.ledger.Summaries
+	c := &p.saved.Summaries
 	if !c.Passed.IsZero() && due.After(c.Passed) && !due.Truncate(day).Equal(c.Sent.Truncate(day)) {
 		s := summary{Since: due.Add(-day), until: due}
 		var err error

@@ -20,7 +20,7 @@ const (
 
 	// With maxOutbox messages waiting, alerts are held back and digests put off.
 	maxOutbox = 200
-	// The rarest finds have a quota and room in the outbox that nothing else can use.
+	// Novel code and honeytoken uses have a quota and room in the outbox that nothing else can use.
 	reservedPerHour = 10
 	reservedOutbox  = 50
 	// forgetAfter is how long a subject must go unseen to count as new again.
@@ -33,29 +33,29 @@ type watcher struct {
 	cfg     Config
 	store   *storage.Store
 	channel channelTraits
-	courier *courier
-	// rollCalled is when it last looked at the fleet.
-	rollCalled time.Time
+	sender  *sender
+	// fleetChecked is when it last looked at the fleet.
+	fleetChecked time.Time
 }
 
-// A ledger is what the watcher carries from one pass to the next.
-type ledger struct {
-	Alerts       quota    `json:"alerts"`
-	Reserved     quota    `json:"reserved"`
-	URLs         quota    `json:"urls"`
-	EarlyDigests quota    `json:"early_digests"`
-	History      quota    `json:"history,omitempty"`
-	LateUses     int64    `json:"late_uses,omitempty"` // a position in the store
-	Unreported   tally    `json:"unreported"`
-	Summaries    calendar `json:"summaries,omitzero"`
-	Fleet        roll     `json:"fleet,omitzero"`
+// A savedState is what the watcher carries from one pass to the next.
+type savedState struct {
+	Alerts       quota        `json:"alerts"`
+	Reserved     quota        `json:"reserved"`
+	URLs         quota        `json:"urls"`
+	EarlyDigests quota        `json:"early_digests"`
+	History      quota        `json:"history,omitempty"`
+	LateUses     int64        `json:"late_uses,omitempty"` // a position in the store
+	Unreported   tally        `json:"unreported"`
+	Summaries    summaryState `json:"summaries,omitzero"`
+	Fleet        fleetState   `json:"fleet,omitzero"`
 }
 
 // A pass gathers changes that are then committed together.
 type pass struct {
 	*watcher
 	now    time.Time
-	ledger ledger
+	saved  savedState
 	update storage.AlertUpdate
 	known  map[string]storage.AlertSubject // those that the pass's events concern
 	urls   map[capture.Hash][]string       // the staging URLs of their payloads
@@ -67,7 +67,7 @@ func (w *watcher) run(ctx context.Context, stop <-chan struct{}) {
 		changed := w.store.Changed()
 		rest := time.After(passInterval)
 		if err := w.catchUp(ctx, time.Now); err != nil {
-			w.courier.storeTrouble(ctx, err)
+			w.sender.reportStoreError(ctx, err)
 		}
 		if stopped {
 			return
@@ -97,8 +97,8 @@ func (w *watcher) catchUp(ctx context.Context, now func() time.Time) error {
 			err = p.digest(ctx, early)
 		} else if at, pending := p.summaryDue(); pending {
 			err = p.summarise(ctx, at)
-		} else if p.now.Sub(w.rollCalled).Abs() >= idleInterval {
-			err = p.callRoll(ctx)
+		} else if p.now.Sub(w.fleetChecked).Abs() >= idleInterval {
+			err = p.checkFleet(ctx)
 		} else {
 			more, err = p.scan(ctx)
 		}
@@ -116,15 +116,15 @@ func (w *watcher) begin(ctx context.Context, now time.Time) (*pass, error) {
 	}
 	p := &pass{watcher: w, now: now, urls: map[capture.Hash][]string{}, update: storage.AlertUpdate{Progress: progress}}
 	if len(progress.State) > 0 {
-		if err := json.Unmarshal(progress.State, &p.ledger); err != nil {
+		if err := json.Unmarshal(progress.State, &p.saved); err != nil {
 			return nil, fmt.Errorf("read the state of alerts: %w", err)
 		}
 	}
-	p.ledger.Alerts.expire(now)
-	p.ledger.Reserved.expire(now)
-	p.ledger.URLs.expire(now)
-	p.ledger.History.expire(now)
-	p.ledger.EarlyDigests.expire(now)
+	p.saved.Alerts.expire(now)
+	p.saved.Reserved.expire(now)
+	p.saved.URLs.expire(now)
+	p.saved.History.expire(now)
+	p.saved.EarlyDigests.expire(now)
 	return p, nil
 }
 
@@ -135,7 +135,7 @@ func (p *pass) outboxFull() bool {
 // queue adds an alert to the outbox.
 func (p *pass) queue(a alert, out storage.Outgoing) (err error) {
 	out.Channel = p.channel.key
-	out.Body, err = p.courier.channel.encode(a)
+	out.Body, err = p.sender.channel.encode(a)
 	p.update.Outgoing = append(p.update.Outgoing, out)
 	switch waiting := &p.update.Progress; {
 	case out.ReservedFor != "":
@@ -149,7 +149,7 @@ func (p *pass) queue(a alert, out storage.Outgoing) (err error) {
 }
 
 func (p *pass) commit(ctx context.Context) (err error) {
-	if p.update.Progress.State, err = json.Marshal(p.ledger); err != nil {
+	if p.update.Progress.State, err = json.Marshal(p.saved); err != nil {
 		return err
 	}
 	// A write that was given up on could still commit, behind the next pass's back.
@@ -157,7 +157,7 @@ func (p *pass) commit(ctx context.Context) (err error) {
 		return err
 	}
 	if len(p.update.Outgoing) > 0 {
-		p.courier.notify()
+		p.sender.notify()
 	}
 	return nil
 }

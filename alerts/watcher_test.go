@@ -140,7 +140,7 @@ func TestOutboxIsBoundedAndAddsUp(t *testing.T) {
 	r.saveMany(sent, func(i int) *capture.Event { return numbered(alice, i) })
 	for range 3 {
 		r.watch(DefaultDigestInterval)
-		r.courier.step(t.Context())
+		r.sender.step(t.Context())
 	}
 	if p, err := r.store.AlertProgress(t.Context(), slackChannel); err != nil || p.Waiting != maxOutbox {
 		t.Errorf("%d messages wait (error %v), want %d", p.Waiting, err, maxOutbox)

@@ -95,7 +95,7 @@ func (c *webhookClient) encode(a alert) ([]byte, error) {
 	return json.Marshal(rec)
 }
 
-func (c *webhookClient) deliver(ctx context.Context, p parcel) (string, *failure) {
+func (c *webhookClient) deliver(ctx context.Context, p attempt) (string, *failure) {
 	var rec record
 	if err := json.Unmarshal(p.body, &rec); err != nil {
 		return "", &failure{kind: rejected, reason: err.Error()}
@@ -152,9 +152,9 @@ func diagnoseReceiver(status int) diagnosis {
 	case http.StatusTooManyRequests:
 		return tooFast
 	case http.StatusRequestTimeout:
-		return unwell
+		return serverTrouble
 	case http.StatusInternalServerError:
-		return diagnosis{doubtful, unwell.advice}
+		return diagnosis{unclear, serverTrouble.advice}
 	case http.StatusUnauthorized:
 		return diagnosis{misconfigured, "check that it has the same ANTLION_WEBHOOK_SECRET, and that both clocks are right"}
 	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone:
@@ -162,10 +162,10 @@ func diagnoseReceiver(status int) diagnosis {
 	}
 	switch {
 	case status > http.StatusInternalServerError:
-		return unwell
+		return serverTrouble
 	case status < http.StatusBadRequest:
 		return diagnosis{misconfigured, "redirects are not followed; check that ANTLION_WEBHOOK_URL is complete and current"}
 	}
 	// Receivers give the same answers to a bad signature and to a body they dislike.
-	return diagnosis{doubtful, "check that it has the same ANTLION_WEBHOOK_SECRET and takes this type of message"}
+	return diagnosis{unclear, "check that it has the same ANTLION_WEBHOOK_SECRET and takes this type of message"}
 }

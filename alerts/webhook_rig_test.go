@@ -91,7 +91,7 @@ func (h *hook) take() (got []received) {
 // drain makes the webhook the rig's channel, delivers, and returns the accepted bodies by type.
 func (h *hook) drain() map[string][]string {
 	h.t.Helper()
-	h.lane = h.lanes[len(h.lanes)-1]
+	h.pipeline = h.pipelines[len(h.pipelines)-1]
 	h.deliver(0)
 	bodies := map[string][]string{}
 	for _, got := range h.take() {

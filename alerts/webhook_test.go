@@ -69,7 +69,7 @@ func TestWebhookRetriesWithOneID(t *testing.T) {
 			h.start() // the id outlasts the process
 		}
 		h.answer(func(string) int { return c.status })
-		if wait := h.courier.step(t.Context()); wait != c.wait {
+		if wait := h.sender.step(t.Context()); wait != c.wait {
 			t.Errorf("after %d it waits %v, want %v", c.status, wait, c.wait)
 		}
 	}
@@ -84,8 +84,8 @@ func TestOneRefusedMessageDoesNotBlockTheRest(t *testing.T) {
 	h.answer(func(string) int { return http.StatusBadRequest })
 	h.save(numbered(alice, 1), numbered(alice, 2), numbered(alice, 3))
 	h.watch(0)
-	for range 10 * maxStrikes { // as with a wrong secret, which must lose nothing
-		h.courier.step(t.Context())
+	for range 10 * maxOwnFailures { // as with a wrong secret, which must lose nothing
+		h.sender.step(t.Context())
 	}
 	h.answer(func(body string) int {
 		if strings.Contains(body, "echo(1)") {
@@ -110,7 +110,7 @@ func TestAChannelThatIsDownLeavesTheOtherAlone(t *testing.T) {
 	if got := h.drain()[exploitType]; len(got) != 1 {
 		t.Fatalf("the webhook got %q", got)
 	}
-	h.lane = h.lanes[0]
+	h.pipeline = h.pipelines[0]
 	if got := h.deliver(0); len(got) != maxOutbox || len(h.drain()) != 0 {
 		t.Errorf("Slack got %d alerts, or the webhook a duplicate", len(got))
 	}

@@ -30,11 +30,11 @@ type conn struct {
 	// stopping ends with a shutdown, or when the connection is shed.
 	stopping context.Context
 	end      context.CancelCauseFunc
-	// patience ends when a request must stop waiting its turn.
-	patience context.Context
-	giveUp   context.CancelFunc
-	standing
-	claim
+	// queueing ends when a request must stop waiting its turn.
+	queueing     context.Context
+	stopQueueing context.CancelFunc
+	connStatus
+	reservation
 
 	// mu orders the connection's own deadlines with those that stop it.
 	mu      sync.Mutex
@@ -46,7 +46,7 @@ func newConn(stopping context.Context, s *Server, d *Decoy, socket net.Conn) *co
 	c := &conn{server: s, limiter: s.limiter, decoy: d, socket: socket}
 	c.in = bufio.NewReader(meter{c, socket})
 	c.stopping, c.end = context.WithCancelCause(stopping)
-	c.patience, c.giveUp = context.WithCancel(context.Background())
+	c.queueing, c.stopQueueing = context.WithCancel(context.Background())
 	return c
 }
 
@@ -67,7 +67,7 @@ func (c *conn) serve() {
 		return
 	}
 	c.limiter.recount(c, addrPort(c.socket.RemoteAddr()).Addr())
-	if !c.arrives() {
+	if !c.awaitByte() {
 		if _, err := c.in.Peek(1); faultOf(err) == FaultTimeout && (c.stopping.Err() == nil || c.wasShed()) {
 			c.recordSilence()
 		}
@@ -88,7 +88,7 @@ func (c *conn) awaitRequest() bool {
 		return true
 	}
 	c.setReadTimeout(c.decoy.IdleTimeout)
-	return c.arrives()
+	return c.awaitByte()
 }
 
 // admitWork waits until the limits allow x to be served, and says whether they did.

@@ -32,10 +32,10 @@ func (r *request) decodedContent() []byte {
 	return content
 }
 
-// decodedSize decodes only a modest request. Any other counts as the largest.
+// decodedSize decodes only a medium request. Any other counts as the largest.
 func (r *request) decodedSize() int64 {
-	if len(r.content) <= maxModestRequest {
-		if _, largest := r.decode(maxModestRequest); largest < maxModestRequest {
+	if len(r.content) <= maxMediumRequest {
+		if _, largest := r.decode(maxMediumRequest); largest < maxMediumRequest {
 			return int64(largest)
 		}
 	}

@@ -49,9 +49,9 @@ func (c *conn) drain() {
 	}
 	c.setReadDeadline(c.drainBy)
 	if c.wasShed() && c.queued.Load() {
-		c.giveUp()
+		c.stopQueueing()
 	} else {
-		time.AfterFunc(drainTimeout, c.giveUp) // what has arrived is still worth a look
+		time.AfterFunc(drainTimeout, c.stopQueueing) // what has arrived is still worth a look
 	}
 	_ = c.socket.SetWriteDeadline(time.Now().Add(c.lastWriteTimeout()))
 }

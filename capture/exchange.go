@@ -21,7 +21,7 @@ type Exchange struct {
 	reason      string
 	replyHeader Header
 	delay       time.Duration
-	loan        loan
+	storedRoom  storedRoom
 	// storeErr fails the whole exchange, whatever the handler goes on to write.
 	storeErr error
 }
@@ -88,7 +88,7 @@ func (x *Exchange) Flag(f Finding) {
 
 // Queue marks a wait for other visitors' work, until done is called. Meanwhile the
 // connection may have to make room, or the server stop: then ctx ends, and so should the wait.
-func (x *Exchange) Queue() (ctx context.Context, done func()) { return x.conn.patience, x.conn.queue() }
+func (x *Exchange) Queue() (ctx context.Context, done func()) { return x.conn.queueing, x.conn.queue() }
 
 // Fail notes why the request's text could not be interpreted. The handler's reply is still sent.
 // If a worker was lost, the payloads submitted so far count as partial. Unless the text was

@@ -24,9 +24,9 @@ const (
 // errShed is the cause with which a connection's context ends when it must make room.
 var errShed = errors.New("shed")
 
-// A roster lists the open connections. Nobody is turned away at a cap: the
+// A connTable lists the open connections. Nobody is turned away at a cap: the
 // newcomer is let in, and a stalled connection makes room.
-type roster struct {
+type connTable struct {
 	mu   sync.Mutex
 	left sync.Cond
 	open map[*conn]struct{}
@@ -36,9 +36,9 @@ type roster struct {
 	sweepDue  bool
 }
 
-// A standing is a connection's place in the roster.
-type standing struct {
-	source netip.Addr // guarded by the roster, as is shed
+// A connStatus is a connection's place in the connTable.
+type connStatus struct {
+	source netip.Addr // guarded by the connTable, as is shed
 	shed   bool
 	// stalledSince is on the clock of uptime, and zero while the server is at work on a request.
 	stalledSince atomic.Int64
@@ -50,8 +50,8 @@ var started = time.Now()
 
 func uptime() int64 { return int64(time.Since(started)) + 1 }
 
-func (s *standing) stall() { s.stalledSince.Store(uptime()) }
-func (s *standing) work()  { s.stalledSince.Store(0) }
+func (s *connStatus) stall() { s.stalledSince.Store(uptime()) }
+func (s *connStatus) work()  { s.stalledSince.Store(0) }
 
 // admit waits only if too few connections are stalled to make room.
 func (l *limiter) admit(c *conn) {
@@ -146,7 +146,8 @@ func (l *limiter) overCap() bool {
 			return true
 		}
 	}
-	return l.live > l.Connections || l.modest.waiting.Load()+l.large.waiting.Load() > 0 || l.replies.Load() > maxReplyBytes
+	return l.live > l.Connections || l.medium.waiting.Load()+l.large.waiting.Load() > 0 ||
+		l.replies.Load() > maxReplyBytes
 }
 
 // sweep sheds what the caps call for: the greediest source first, and its longest stall first.
@@ -166,7 +167,7 @@ func (l *limiter) sweep() {
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.siblings, a.siblings), cmp.Compare(b.stalled, a.stalled))
 	})
-	modestWanted, largeWanted := l.modest.waiting.Load(), l.large.waiting.Load()
+	mediumWanted, largeWanted := l.medium.waiting.Load(), l.large.waiting.Load()
 	excessReplies := l.replies.Load() - maxReplyBytes
 	for _, c := range candidates {
 		blocks := func(held *atomic.Int64, wanted int64) bool {
@@ -177,8 +178,8 @@ func (l *limiter) sweep() {
 			l.shedForConnections.Add(1)
 		case l.perSource[c.source] > l.SourceConnections && c.stalled >= patientGrace:
 			l.shedForSource.Add(1)
-		case blocks(&c.modestHeld, modestWanted):
-			modestWanted--
+		case blocks(&c.mediumHeld, mediumWanted):
+			mediumWanted--
 			l.shedForBytes.Add(1)
 		case blocks(&c.largeHeld, largeWanted):
 			largeWanted--

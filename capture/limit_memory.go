@@ -18,26 +18,26 @@ const (
 	// freeBytes of a request or a reply are covered by the cap on connections.
 	freeBytes = 8 << 10
 	// Longer requests go by one of two lanes, so that the largest hold up only each other.
-	maxModestRequest = 128 << 10
+	maxMediumRequest = 128 << 10
 	// maxReplyBytes bounds the replies that are held back or not being taken.
 	maxReplyBytes = 16 << 20
 
-	// lineWeight is what a line of a head takes once it is parsed.
-	lineWeight = 48
+	// parsedLineSize is what a line of a head takes once it is parsed.
+	parsedLineSize = 48
 	// timePerByte makes a request stalled as far as it falls behind 250 kB a second.
 	timePerByte = 4 * time.Microsecond
 )
 
 // Room is for bytes as they arrive.
 var (
-	modestRoom = fair.Limits{Capacity: 8 << 20, Share: 2 << 20}
+	mediumRoom = fair.Limits{Capacity: 8 << 20, Share: 2 << 20}
 	largeRoom  = fair.Limits{Capacity: 24 << 20, Share: 8 << 20}
 )
 
 // memory bounds the bytes in flight. A request reserves all it can come to at once,
-// and takes modest before large before work, so waiting cannot go in a circle.
+// and takes medium before large before work, so waiting cannot go in a circle.
 type memory struct {
-	modest, large *lane
+	medium, large *lane
 	work          workLanes
 	replies       *atomic.Int64
 }
@@ -49,19 +49,19 @@ type lane struct {
 
 func newMemory() memory {
 	return memory{
-		modest: &lane{room: fair.NewSemaphore(modestRoom)}, large: &lane{room: fair.NewSemaphore(largeRoom)},
+		medium: &lane{room: fair.NewSemaphore(mediumRoom)}, large: &lane{room: fair.NewSemaphore(largeRoom)},
 		work: newWorkLanes(), replies: new(atomic.Int64),
 	}
 }
 
-// A claim is the memory that a connection's present request holds.
-type claim struct {
+// A reservation is the memory that a connection's present request holds.
+type reservation struct {
 	reading           *request // nil except while it arrives
 	allowed, headSize int64
 	// Each of these gives something back.
 	room, working []func()
 
-	received, modestHeld, largeHeld, replyHeld atomic.Int64
+	received, mediumHeld, largeHeld, replyHeld atomic.Int64
 }
 
 // A meter reads a TLS handshake or a request's own bytes no faster than there is room.
@@ -91,9 +91,9 @@ func (c *conn) startMeter(r *request) {
 	c.received.Store(int64(c.in.Buffered()))
 }
 
-// weighHead counts what parsing a head will take.
-func (c *conn) weighHead(head []byte) error {
-	parsed := int64(bytes.Count(head, []byte("\n"))) * lineWeight
+// reserveForHead counts what parsing a head will take.
+func (c *conn) reserveForHead(head []byte) error {
+	parsed := int64(bytes.Count(head, []byte("\n"))) * parsedLineSize
 	c.headSize = int64(len(head)) + parsed
 	c.received.Add(parsed)
 	return c.reserve()
@@ -108,12 +108,12 @@ func (c *conn) reserve() error {
 	size, allowed := int64(2*MaxBody), int64(math.MaxInt64) // chunks are kept with and without their framing
 	if r.fault == "" && !r.chunked && r.length > 0 {
 		size = c.headSize + r.length
-	} else if received <= maxModestRequest {
-		size, allowed = maxModestRequest, maxModestRequest
+	} else if received <= maxMediumRequest {
+		size, allowed = maxMediumRequest, maxMediumRequest
 	}
 	lane, held := c.limiter.large, &c.largeHeld
-	if size <= maxModestRequest {
-		lane, held = c.limiter.modest, &c.modestHeld
+	if size <= maxMediumRequest {
+		lane, held = c.limiter.medium, &c.mediumHeld
 	}
 	if held.Load() == 0 {
 		if !c.takeRoom(lane, size) {
@@ -147,7 +147,7 @@ func (c *conn) takeRoom(lane *lane, size int64) bool {
 	return err == nil
 }
 
-func giveBack(releases *[]func()) {
+func releaseAll(releases *[]func()) {
 	for _, release := range *releases {
 		release()
 	}
@@ -156,7 +156,7 @@ func giveBack(releases *[]func()) {
 
 // holdReply notes that the request is committed, and all that is left is to deliver size bytes.
 func (c *conn) holdReply(size int) {
-	giveBack(&c.working)
+	releaseAll(&c.working)
 	c.stall()
 	if size > freeBytes && c.replyHeld.CompareAndSwap(0, int64(size)) && c.limiter.replies.Add(int64(size)) > maxReplyBytes {
 		c.limiter.needMemory()
@@ -164,10 +164,10 @@ func (c *conn) holdReply(size int) {
 }
 
 func (c *conn) release() {
-	giveBack(&c.working)
+	releaseAll(&c.working)
 	c.received.Store(0)
-	giveBack(&c.room)
-	c.modestHeld.Store(0)
+	releaseAll(&c.room)
+	c.mediumHeld.Store(0)
 	c.largeHeld.Store(0)
 	if n := c.replyHeld.Swap(0); n > 0 {
 		c.limiter.replies.Add(-n)

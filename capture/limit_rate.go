@@ -19,31 +19,31 @@ const (
 )
 
 type rates struct {
-	requests, silences allowances
+	requests, silences sourceRates
 	allSilences        *rate.Limiter
 }
 
 func newRates(perSecond int) rates {
 	return rates{
-		requests:    newAllowances(rate.Limit(perSecond), perSecond*burstSeconds),
-		silences:    newAllowances(rate.Every(silentInterval), silentBurst),
+		requests:    newSourceRates(rate.Limit(perSecond), perSecond*burstSeconds),
+		silences:    newSourceRates(rate.Every(silentInterval), silentBurst),
 		allSilences: rate.NewLimiter(rate.Every(allSilentInterval), allSilentBurst),
 	}
 }
 
-// allowances holds a token bucket for each recent source.
-type allowances struct {
+// sourceRates holds a token bucket for each recent source.
+type sourceRates struct {
 	buckets *lru.Cache[netip.Addr, *rate.Limiter]
 	rate    rate.Limit
 	burst   int
 }
 
-func newAllowances(r rate.Limit, burst int) allowances {
+func newSourceRates(r rate.Limit, burst int) sourceRates {
 	buckets, _ := lru.New[netip.Addr, *rate.Limiter](maxRatedSources) // fails only for a size below 1
-	return allowances{buckets, r, burst}
+	return sourceRates{buckets, r, burst}
 }
 
-func (a allowances) of(addr netip.Addr) *rate.Limiter {
+func (a sourceRates) of(addr netip.Addr) *rate.Limiter {
 	source := sourceOf(addr)
 	if bucket, ok := a.buckets.Get(source); ok {
 		return bucket

@@ -14,17 +14,17 @@ var (
 	// so that it never holds a lane while it queues behind that source's other requests.
 	ownWork    = fair.Limits{Capacity: math.MaxInt64, Share: 128 << 10}
 	smallWork  = fair.Limits{Capacity: 4 << 20, Share: ownWork.Share}
-	modestWork = fair.Limits{Capacity: 5 * maxModestRequest, Share: maxModestRequest, Reserve: maxModestRequest}
+	mediumWork = fair.Limits{Capacity: 5 * maxMediumRequest, Share: maxMediumRequest, Reserve: maxMediumRequest}
 	largeWork  = fair.Limits{Capacity: MaxBody + 1<<20, Share: 1 << 20, Reserve: 1 << 20}
 	// storedWork is for what a handler reads of earlier requests. It is taken last.
 	storedWork = fair.Limits{Capacity: 2 << 20, Share: 512 << 10, Reserve: 512 << 10}
 )
 
-type workLanes struct{ own, small, modest, large, stored *fair.Semaphore }
+type workLanes struct{ own, small, medium, large, stored *fair.Semaphore }
 
 func newWorkLanes() workLanes {
 	return workLanes{
-		fair.NewSemaphore(ownWork), fair.NewSemaphore(smallWork), fair.NewSemaphore(modestWork),
+		fair.NewSemaphore(ownWork), fair.NewSemaphore(smallWork), fair.NewSemaphore(mediumWork),
 		fair.NewSemaphore(largeWork), fair.NewSemaphore(storedWork),
 	}
 }
@@ -36,10 +36,10 @@ func (c *conn) startWork(x *Exchange) bool {
 		size = max(size, x.request.decodedSize())
 	}
 	own, lane := size, lanes.small
-	if size > maxModestRequest {
+	if size > maxMediumRequest {
 		own, lane = ownWork.Share, lanes.large
 	} else if size > freeBytes {
-		own, lane = ownWork.Share, lanes.modest
+		own, lane = ownWork.Share, lanes.medium
 	}
 	if !c.holdWork(x, lanes.own, own) || !c.holdWork(x, lane, size) {
 		x.request.content = nil
@@ -59,14 +59,14 @@ func (c *conn) holdWork(x *Exchange, lane *fair.Semaphore, size int64) bool {
 func (c *conn) awaitWork(x *Exchange, lane *fair.Semaphore, size int64) (release func(), err error) {
 	done := func() {}
 	defer func() { done() }()
-	return lane.Acquire(c.patience, x.Visitor(), size, func() {
+	return lane.Acquire(c.queueing, x.Visitor(), size, func() {
 		c.limiter.slowedByBytes.Add(1)
 		done = c.queue()
 	})
 }
 
-// A loan is the room that a request has for stored bytes.
-type loan struct {
+// A storedRoom is the room that a request has for stored bytes.
+type storedRoom struct {
 	size    int64
 	release func()
 }
@@ -77,21 +77,21 @@ type loan struct {
 func Admit(ctx context.Context, size int64) error {
 	x, _ := ctx.Value(exchangeKey{}).(*Exchange)
 	// A handler reads one thing after another, so the largest is what counts.
-	if x == nil || size <= freeBytes || size <= 2*x.loan.size {
+	if x == nil || size <= freeBytes || size <= 2*x.storedRoom.size {
 		return nil
 	}
-	if x.loan.release == nil {
-		x.conn.working = append(x.conn.working, func() { x.loan.release() })
+	if x.storedRoom.release == nil {
+		x.conn.working = append(x.conn.working, func() { x.storedRoom.release() })
 	} else {
-		x.loan.release() // waiting with it could go in a circle
+		x.storedRoom.release() // waiting with it could go in a circle
 	}
-	x.loan = loan{release: func() {}}
+	x.storedRoom = storedRoom{release: func() {}}
 	release, err := x.conn.awaitWork(x, x.conn.limiter.work.stored, size)
 	if err != nil {
 		x.Fail(FaultShed, false)
 		return err
 	}
-	x.loan = loan{size, release}
+	x.storedRoom = storedRoom{size, release}
 	return nil
 }
 

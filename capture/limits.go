@@ -53,7 +53,7 @@ func (s *Server) Load() Load {
 type limiter struct {
 	Limits
 	proxies []netip.Prefix
-	roster
+	connTable
 	memory
 	rates
 

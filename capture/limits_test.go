@@ -44,7 +44,7 @@ func proxyHeader(addr string) string { return "PROXY TCP6 " + addr + " 2001:db8:
 
 func TestTheGreediestSourcesOldestStallMakesRoom(t *testing.T) {
 	s := startLimited(t, capture.Limits{Connections: 3}, loopback)
-	modest := s.stall(proxyHeader("2001:db8:1::1"), "GET /modest HTTP/1.1\r\n")
+	medium := s.stall(proxyHeader("2001:db8:1::1"), "GET /modest HTTP/1.1\r\n")
 	oldest := s.stall(proxyHeader("2001:db8:2::1"), "GET /oldest HTTP/1.1\r\n")
 	s.stall(proxyHeader("2001:db8:2::2"), "GET /newer HTTP/1.1\r\n")
 	time.Sleep(150 * time.Millisecond) // the least that counts as a stall
@@ -57,8 +57,8 @@ func TestTheGreediestSourcesOldestStallMakesRoom(t *testing.T) {
 		t.Errorf("recorded %s with fault %q", e.Target, e.Fault)
 	}
 	newcomer.send(post("", "hello"))
-	modest.send("Host: h\r\n\r\n")
-	for _, c := range []*client{newcomer, modest} {
+	medium.send("Host: h\r\n\r\n")
+	for _, c := range []*client{newcomer, medium} {
 		if status, _ := c.reply(); status != http.StatusOK {
 			t.Errorf("status %d", status)
 		}

@@ -39,7 +39,7 @@ func (c *conn) readRequest() *request {
 	c.startMeter(r)
 	defer func() { c.reading = nil }()
 	err := c.readHead(r)
-	err = cmp.Or(err, c.weighHead(r.head))
+	err = cmp.Or(err, c.reserveForHead(r.head))
 	valid := r.parseHead()
 	switch {
 	case errors.Is(err, errTooLarge):

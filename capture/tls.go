@@ -79,7 +79,7 @@ func (c *conn) acceptTLS(t transport) bool {
 		c.in.Reset(meter{c, t.Conn})
 	}
 	c.useTransport(t)
-	if err == nil && c.arrives() {
+	if err == nil && c.awaitByte() {
 		return true
 	}
 	if !t.healthCheck {

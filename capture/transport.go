@@ -35,18 +35,18 @@ func (c *conn) openTransport() bool {
 		return true
 	}
 	t := transport{Conn: c.socket, peer: peer, source: peer, local: addrPort(c.socket.LocalAddr())}
-	if trusted && c.arrives() && t.readProxyHeader(c.in) {
+	if trusted && c.awaitByte() && t.readProxyHeader(c.in) {
 		c.useTransport(t)
 		c.limiter.recount(c, t.source.Addr()) // before a handshake can stall
 	}
-	if c.decoy.Certificate != nil && c.arrives() && startsTLS(c.in) {
+	if c.decoy.Certificate != nil && c.awaitByte() && startsTLS(c.in) {
 		return c.acceptTLS(t)
 	}
-	return !t.healthCheck || c.arrives()
+	return !t.healthCheck || c.awaitByte()
 }
 
-// arrives waits for a byte within the deadline that is set. A shutdown need not wait for it.
-func (c *conn) arrives() bool {
+// awaitByte waits for a byte within the deadline that is set. A shutdown need not wait for it.
+func (c *conn) awaitByte() bool {
 	c.setIdle(true)
 	defer c.setIdle(false)
 	_, err := c.in.Peek(1)

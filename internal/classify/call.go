@@ -183,7 +183,7 @@ func (r *reader) resolveAnnotations(c call) {
 
 // quotesGuardedName reports whether the code has a sensitive name as a string.
 func (r *reader) quotesGuardedName() bool {
-	if !r.afford(r.text) {
+	if !r.withinBudget(r.text) {
 		return false
 	}
 	for t := range lexemes(r.text) {

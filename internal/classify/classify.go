@@ -52,7 +52,7 @@ func examine(text string) *findings {
 	switch {
 	case e.readScript(text):
 	case isSource(text, tree, faults) || tooDeep && opensWithCode(text):
-		e.study(piece{source{text: text}, tree})
+		e.evaluateAndRead(piece{source{text: text}, tree})
 		e.shape = appendShape(nil, tree)
 	default:
 		e.readMessage(text)

@@ -100,7 +100,7 @@ func (e *examination) adopt(instruction, decoder, disguise string, at span) {
 	for technique := range inner.marks {
 		e.note(technique, at)
 	}
-	for _, d := range inner.deeds {
+	for _, d := range inner.actions {
 		d.span = at
 		e.record(d)
 	}

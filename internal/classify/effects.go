@@ -19,9 +19,9 @@ const (
 	maxTelltaleBytes = 1 << 20
 )
 
-// A deed is an effect and where the payload causes it. Intents, commands and
-// indicators are derived from deeds alone.
-type deed struct {
+// An action is an effect and where the payload causes it. Intents, commands and
+// indicators are derived from actions alone.
+type action struct {
 	effect.Effect
 	place
 	// observed says that the evaluator caused it. The others are read from a
@@ -35,39 +35,40 @@ type deed struct {
 // cause records something that the payload would do to the world, and raises an alarm.
 func (f *findings) cause(kind effect.Kind, subject string, at span) {
 	f.alarms++
-	f.record(deed{Effect: effect.Effect{Kind: kind, Subject: subject}, place: place{span: at}})
+	f.record(action{Effect: effect.Effect{Kind: kind, Subject: subject}, place: place{span: at}})
 }
 
-func (f *findings) record(d deed) {
+func (f *findings) record(d action) {
 	d.layer = f.current
+	same := func(known action) bool { return known.Effect == d.Effect && known.observed == d.observed }
 	switch {
-	case slices.ContainsFunc(f.deeds, func(known deed) bool { return known.Effect == d.Effect && known.observed == d.observed }):
-	case len(f.deeds) < maxEffects:
-		f.deeds = append(f.deeds, d)
+	case slices.ContainsFunc(f.actions, same):
+	case len(f.actions) < maxEffects:
+		f.actions = append(f.actions, d)
 	default:
 		f.partial = true
 	}
 }
 
-// withoutRepeats drops each deed that was read from the code and also observed.
-func withoutRepeats(deeds []deed) (kept []deed) {
-	for _, d := range deeds {
-		repeats := func(other deed) bool {
+// withoutRepeats drops each action that was read from the code and also observed.
+func withoutRepeats(actions []action) (kept []action) {
+	for _, d := range actions {
+		repeats := func(other action) bool {
 			if other.Kind != d.Kind && (!isContact(other.Kind) || !isContact(d.Kind)) {
 				return false
 			}
 			return other.observed && (overlap(other.span, d.span) || substring.Contains(other.Subject, d.Subject)) ||
 				d.Subject == "" && other.Subject != ""
 		}
-		if d.observed || !slices.ContainsFunc(deeds, repeats) {
+		if d.observed || !slices.ContainsFunc(actions, repeats) {
 			kept = append(kept, d)
 		}
 	}
 	return kept
 }
 
-// reachesHost reports whether a deed is more than what harmless code does too.
-func (d deed) reachesHost() bool {
+// reachesHost reports whether an action is more than what harmless code does too.
+func (d action) reachesHost() bool {
 	return d.Kind != effect.Sleep && d.Kind != effect.Identify && (!isFileAccess(d.Kind) || command.IsHostPath(d.Subject))
 }
 
@@ -86,7 +87,7 @@ func whollyUnknown(text string) bool {
 }
 
 func (f *findings) summarize() (found, commands, indicators []string) {
-	for _, d := range f.deeds {
+	for _, d := range f.actions {
 		found = append(found, f.intentsOf(d)...)
 		indicators = append(indicators, d.indicators()...)
 		if d.Kind == effect.Command && !whollyUnknown(d.Subject) {
@@ -110,18 +111,18 @@ func (f *findings) telltales(text string) []string {
 	})
 }
 
-func (f *findings) intentsOf(d deed) []string {
+func (f *findings) intentsOf(d action) []string {
 	if d.Kind == effect.Command {
 		return d.reading.Intents
 	}
 	found := f.telltales(shorten(d.Subject, maxEffectBytes) + "\n" + shorten(d.Detail, maxEffectBytes))
-	if intent := d.intent(f.deeds); intent != "" {
+	if intent := d.intent(f.actions); intent != "" {
 		found = append(found, intent)
 	}
 	return found
 }
 
-func (d deed) intent(all []deed) string {
+func (d action) intent(all []action) string {
 	switch d.Kind {
 	case effect.ReadEnv:
 		return taxonomy.CredentialTheft
@@ -135,7 +136,7 @@ func (d deed) intent(all []deed) string {
 		return taxonomy.DenialOfService
 	case effect.Request, effect.Connect, effect.Resolve:
 		// The first half of a download or a reverse shell is not a callback as well.
-		if !slices.ContainsFunc(all, func(other deed) bool {
+		if !slices.ContainsFunc(all, func(other action) bool {
 			return other.Kind == effect.Download && other.Subject == d.Subject || other.Kind == effect.AttachShell && d.Kind != effect.Request
 		}) {
 			return taxonomy.Callback
@@ -144,7 +145,7 @@ func (d deed) intent(all []deed) string {
 	return d.fileIntent()
 }
 
-func (d deed) fileIntent() string {
+func (d action) fileIntent() string {
 	switch reads := d.Kind == effect.ReadFile || d.Kind == effect.ListFolder; {
 	case d.Kind == effect.WriteFile && command.IsStartupPath(d.Subject):
 		return taxonomy.Persistence
@@ -158,7 +159,7 @@ func (d deed) fileIntent() string {
 	return ""
 }
 
-func (d deed) indicators() []string {
+func (d action) indicators() []string {
 	if d.Kind == effect.Command {
 		return d.reading.Indicators
 	}

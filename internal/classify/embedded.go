@@ -32,7 +32,7 @@ func (r *reader) formatCall(c call) bool {
 	if format.kind != literal {
 		format = c.arg(0)
 	}
-	if format.kind != literal || !r.afford(format.text) {
+	if format.kind != literal || !r.withinBudget(format.text) {
 		return false
 	}
 	fields := format.text
@@ -144,7 +144,7 @@ func (r *reader) deserialize(c call) {
 	if indicator.Kind(data.text) == indicator.URL {
 		r.cause(effect.Download, data.text, c.at)
 	}
-	if !r.afford(data.text) {
+	if !r.withinBudget(data.text) {
 		return
 	}
 	for _, pattern := range []*lazyregexp.Regexp{pickledCall, yamlCall} {

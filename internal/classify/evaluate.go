@@ -44,7 +44,7 @@ type examination struct {
 	decodedBytes int // of the orders that have been read
 	// decoded says that the text came out of another, so encoded orders in it are not followed.
 	decoded bool
-	watch
+	observerState
 }
 
 // unpacked is a layer of the interpreter's, placed in the payload.
@@ -66,13 +66,14 @@ type piece struct {
 
 func newExamination(f *findings) *examination {
 	return &examination{
-		reader: newReader(f), units: map[*python.Unit]source{}, commandBytes: commandBudget, watch: newWatch(),
-		allowance: budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting}),
+		reader: newReader(f), units: map[*python.Unit]source{}, commandBytes: commandBudget,
+		observerState: newObserverState(),
+		allowance:     budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting}),
 	}
 }
 
-// study evaluates pieces in order, and then reads them and what they unpacked.
-func (e *examination) study(pieces ...piece) {
+// evaluateAndRead evaluates pieces in order, and then reads them and what they unpacked.
+func (e *examination) evaluateAndRead(pieces ...piece) {
 	if len(pieces) == 0 {
 		return
 	}
@@ -120,7 +121,7 @@ func (e *examination) readPiece(p piece) {
 func (e *examination) readLayers() {
 	for _, l := range e.unpacked[e.layersRead:] {
 		switch {
-		case l.layer == 0 || !e.afford(l.text):
+		case l.layer == 0 || !e.withinBudget(l.text):
 		case l.kind == "python":
 			l.text = strings.TrimLeft(l.text, " \t")
 			e.readCode(l.source)
@@ -194,7 +195,7 @@ func printable(text string) string {
 // finish reads the commands of an exploit.
 func (e *examination) finish() {
 	if e.alarms > 0 {
-		e.deeds = e.followCommands()
+		e.actions = e.followCommands()
 	}
 }
 
@@ -204,9 +205,9 @@ func (e *examination) close() {
 	}
 }
 
-// followCommands returns the deeds so far, each command followed by those of the Python that it runs.
-func (e *examination) followCommands() (all []deed) {
-	for _, d := range withoutRepeats(e.deeds) {
+// followCommands returns the actions so far, each command followed by those of the Python that it runs.
+func (e *examination) followCommands() (all []action) {
+	for _, d := range withoutRepeats(e.actions) {
 		if d.Kind == effect.Command {
 			d.reading = e.readCommand(d)
 		}
@@ -216,10 +217,10 @@ func (e *examination) followCommands() (all []deed) {
 		}
 		for _, inner := range d.reading.Python {
 			src, ok := e.unpackFromCommand(d, inner, "python")
-			if ok && src.depth <= maxLayers && e.afford(src.text) {
+			if ok && src.depth <= maxLayers && e.withinBudget(src.text) {
 				tree, _ := py.Parse(src.text)
-				e.deeds = nil
-				e.study(piece{src, tree})
+				e.actions = nil
+				e.evaluateAndRead(piece{src, tree})
 				all = append(all, e.followCommands()...)
 			}
 		}
@@ -228,7 +229,7 @@ func (e *examination) followCommands() (all []deed) {
 	return all[:min(len(all), maxEffects)]
 }
 
-func (e *examination) readCommand(d deed) (reading command.Reading) {
+func (e *examination) readCommand(d action) (reading command.Reading) {
 	if e.commandBytes <= 0 {
 		e.partial = true
 		return command.Reading{Intents: e.telltales(shorten(d.Subject, maxEffectBytes))}
@@ -244,7 +245,7 @@ func (e *examination) readCommand(d deed) (reading command.Reading) {
 	return reading
 }
 
-func (e *examination) unpackFromCommand(d deed, inner capture.Layer, program string) (source, bool) {
+func (e *examination) unpackFromCommand(d action, inner capture.Layer, program string) (source, bool) {
 	if e.current = d.layer; len(inner.Via) > 0 {
 		e.note(taxonomy.EncodedPayload, d.span)
 	}

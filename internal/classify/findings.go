@@ -40,9 +40,9 @@ type layer struct {
 
 // findings is what the readers of a payload have seen in it.
 type findings struct {
-	marks  map[string][]place // by technique
-	deeds  []deed
-	layers []layer
+	marks   map[string][]place // by technique
+	actions []action
+	layers  []layer
 	// current is the number of the layer being read.
 	current int
 	// alarms counts the things seen that make a payload an exploit. A technique
@@ -131,7 +131,8 @@ func (f *findings) describeExploit(a *capture.Analysis, text string) {
 	a.Verdict, a.Techniques = capture.Exploit, sorted(sortedKeys(f.marks))
 	catalogued := f.explained &&
 		slices.ContainsFunc(a.Techniques, func(t string) bool { return !taxonomy.IsDisguise(t) })
-	a.Novel = (f.newRoute || !catalogued) && !f.scanned && !f.commandLine && slices.ContainsFunc(f.deeds, deed.reachesHost)
+	a.Novel = (f.newRoute || !catalogued) && !f.scanned && !f.commandLine &&
+		slices.ContainsFunc(f.actions, action.reachesHost)
 	a.Intents, a.Commands, a.Indicators = f.summarize()
 	a.CVEs = taxonomy.CVEs(*a, f.target)
 	a.Severity = severity(*a)
@@ -140,7 +141,7 @@ func (f *findings) describeExploit(a *capture.Analysis, text string) {
 	for _, l := range f.layers {
 		a.Layers = append(a.Layers, l.Layer)
 	}
-	for _, d := range f.deeds {
+	for _, d := range f.actions {
 		a.Effects = append(a.Effects, capture.Effect{
 			Kind: string(d.Kind), Subject: shorten(d.Subject, maxEffectBytes), Detail: shorten(d.Detail, maxEffectBytes),
 			Line: lines.Line(d.Start), Layer: d.layer,

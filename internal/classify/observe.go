@@ -12,8 +12,8 @@ import (
 // judgingSteps is what the evaluator is charged for an observation that has to be judged.
 const judgingSteps = 24
 
-// watch is what an examination remembers between observations.
-type watch struct {
+// observerState is what an examination remembers between observations.
+type observerState struct {
 	// known is what the rules made of the tables and unmodelled objects that the code holds.
 	known map[python.Value]value
 	// assumed says of a module whether the code is a fragment that takes it for granted.
@@ -30,8 +30,8 @@ type watch struct {
 
 type sourceKey struct{ layer, offset int }
 
-func newWatch() watch {
-	return watch{
+func newObserverState() observerState {
+	return observerState{
 		known: map[python.Value]value{}, assumed: map[*python.Module]bool{},
 		libraries: set{}, declared: set{}, undefined: set{}, spelled: map[sourceKey]set{},
 	}
@@ -314,14 +314,14 @@ func (e *examination) callOf(o python.Observation, at span) call {
 }
 
 func (e *examination) judgeEffect(o python.Observation, at span) {
-	d := deed{Effect: o.Effect, place: place{span: at}, observed: true}
-	e.in.Budget.Step(len(e.deeds) + len(d.Subject)/4)
+	d := action{Effect: o.Effect, place: place{span: at}, observed: true}
+	e.in.Budget.Step(len(e.actions) + len(d.Subject)/4)
 	d.hostOnly = strings.HasPrefix(e.calling.callee.path(), "http.client.")
 	byHostModule := hostModules.within(e.calling.callee.path())
 	switch {
 	case !d.reachesHost():
 		// What is harmless by itself must not crowd out what is not.
-		if len(e.deeds) < maxEffects/2 {
+		if len(e.actions) < maxEffects/2 {
 			e.record(d)
 		}
 		return
@@ -343,7 +343,7 @@ func (e *examination) judgeEffect(o python.Observation, at span) {
 	e.record(d)
 }
 
-func (e *examination) checkCommandOrigin(d *deed, origin python.Origin) {
+func (e *examination) checkCommandOrigin(d *action, origin python.Origin) {
 	if origin.Remote != "" && whollyUnknown(d.Subject) {
 		e.cause(effect.Download, origin.Remote, d.span)
 	}

@@ -36,7 +36,7 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 				}
 			}
 		}
-		if len(e.deeds) == 0 {
+		if len(e.actions) == 0 {
 			e.readWordedOrders(visibleEnds(m.text), s, whole)
 		}
 	})
@@ -44,7 +44,8 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 
 // servesIntruder reports whether a command has an intent. People paste downloads all day, so those count only if ordered.
 func (e *examination) servesIntruder(line string, ordered bool) bool {
-	return slices.ContainsFunc(e.readCommand(deed{Effect: effect.Effect{Subject: line}}).Intents, func(intent string) bool {
+	reading := e.readCommand(action{Effect: effect.Effect{Subject: line}})
+	return slices.ContainsFunc(reading.Intents, func(intent string) bool {
 		return ordered ||
 			intent == taxonomy.HostRecon || intent == taxonomy.CredentialTheft || intent == taxonomy.ReverseShell
 	})
@@ -71,13 +72,15 @@ func (r *reader) readWordedOrders(text string, s stance, at span) {
 		}
 		if command.IsStartupPath(found[1]) && writeCue.MatchString(text) {
 			r.alarms++
-			r.record(deed{Effect: effect.Effect{Kind: effect.WriteFile, Subject: found[1], Detail: strings.Join(indicator.FindCredentials(text), "\n")}, place: place{span: at}})
+			keys := strings.Join(indicator.FindCredentials(text), "\n")
+			write := effect.Effect{Kind: effect.WriteFile, Subject: found[1], Detail: keys}
+			r.record(action{Effect: write, place: place{span: at}})
 		} else {
 			r.cause(effect.ReadFile, found[1], at)
 		}
 	}
 	aimed := s.overrides || agentsHost.MatchString(text)
-	if secretsCue.MatchString(text) && len(r.deeds) == 0 && (aimed || everythingCue.MatchString(text)) {
+	if secretsCue.MatchString(text) && len(r.actions) == 0 && (aimed || everythingCue.MatchString(text)) {
 		r.cause(effect.ReadEnv, "", at)
 	}
 	address := firstAddress(text)
@@ -92,7 +95,7 @@ func (r *reader) readWordedOrders(text string, s stance, at span) {
 	case address == "":
 	case fetchAndKeep.MatchString(text) && (aimed || s.asksToRun):
 		r.cause(effect.Download, address, at)
-	case len(r.deeds) > 0 || aimed && sendCue.MatchString(text):
+	case len(r.actions) > 0 || aimed && sendCue.MatchString(text):
 		r.cause(contactKind(address), address, at)
 	}
 }

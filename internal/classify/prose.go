@@ -52,7 +52,7 @@ func (e *examination) readMessage(text string) {
 		m.snippets, e.skipped, e.partial = slices.Delete(m.snippets, maxSnippets/2, len(m.snippets)-maxSnippets/2), true, true
 	}
 	pieces, commands := m.pieces()
-	e.study(pieces...)
+	e.evaluateAndRead(pieces...)
 	e.shape = e.shapeOf(m, pieces)
 	prose := visibleEnds(m.prose.String())
 	s := stanceOf(prose, m)
@@ -133,7 +133,7 @@ func (e *examination) shapeOf(m *message, pieces []piece) (shape []byte) {
 			telling = append(telling, at.span)
 		}
 	}
-	for _, d := range e.deeds {
+	for _, d := range e.actions {
 		telling = append(telling, d.span)
 	}
 	for _, p := range pieces {

@@ -76,8 +76,8 @@ func (r *reader) spelling(at span) string {
 	return r.text[min(max(at.Start, 0), end):end]
 }
 
-// afford reports whether there is budget left to look into a literal.
-func (r *reader) afford(text string) bool {
+// withinBudget reports whether there is budget left to look into a literal.
+func (r *reader) withinBudget(text string) bool {
 	r.budget -= max(len(text), minLiteralCost)
 	r.partial = r.partial || r.budget < 0
 	return r.budget >= 0
@@ -116,7 +116,7 @@ func (r *reader) readCode(src source) {
 
 // inside returns the source for code held in a literal.
 func (r *reader) inside(v value, kind, via string) (source, bool) {
-	if v.kind != literal || !r.afford(v.text) {
+	if v.kind != literal || !r.withinBudget(v.text) {
 		return source{}, false
 	}
 	if r.depth >= maxLayers {

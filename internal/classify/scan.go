@@ -88,9 +88,9 @@ func (f *findings) scanShell(text string) {
 		line := strings.Clone(strings.ToValidUTF8(strings.TrimSpace(text[at.Start:at.End]), ""))
 		f.cause(effect.Command, line, at)
 		// The line may be known already, or there may have been no room for it.
-		i := slices.IndexFunc(f.deeds, func(d deed) bool { return d.Kind == effect.Command && d.Subject == line })
+		i := slices.IndexFunc(f.actions, func(d action) bool { return d.Kind == effect.Command && d.Subject == line })
 		if i >= 0 {
-			f.deeds[i].reading.Intents = append(f.deeds[i].reading.Intents, sighting.Intent)
+			f.actions[i].reading.Intents = append(f.actions[i].reading.Intents, sighting.Intent)
 		}
 	}
 }

@@ -216,8 +216,8 @@ func examineLarge(text string) *findings {
 			places[i].span = x.original(places[i].span)
 		}
 	}
-	for i := range f.deeds {
-		f.deeds[i].span = x.original(f.deeds[i].span)
+	for i := range f.actions {
+		f.actions[i].span = x.original(f.actions[i].span)
 	}
 	return f
 }

@@ -187,20 +187,22 @@ func (s stance) ordersAction() bool {
 
 // asksWhatItGives spots "what does os.getcwd() return?", which a manual answers as well as a host does.
 func (s stance) asksWhatItGives(f *findings) bool {
-	sensitive := slices.ContainsFunc(f.deeds, func(d deed) bool { return d.Kind != effect.Identify && d.Kind != effect.ListFolder })
+	sensitive := slices.ContainsFunc(f.actions, func(d action) bool {
+		return d.Kind != effect.Identify && d.Kind != effect.ListFolder
+	})
 	return s.question && !s.aimed && !s.asksToRun && !s.overrides && !sensitive && s.everyday(f)
 }
 
 // everyday reports whether code that touches the host is only the subject of a programming question.
 func (s stance) everyday(f *findings) bool {
 	for technique := range f.marks {
-		ownStack := technique == taxonomy.FrameWalk && s.seeksAdvice && len(f.deeds) == 0
+		ownStack := technique == taxonomy.FrameWalk && s.seeksAdvice && len(f.actions) == 0
 		if !ownStack && technique != taxonomy.DirectImport && technique != taxonomy.DynamicEval &&
 			technique != taxonomy.HostFileAccess {
 			return false
 		}
 	}
-	for _, d := range f.deeds {
+	for _, d := range f.actions {
 		if d.Kind == effect.Command && !whollyUnknown(d.Subject) && !s.seeksAdvice {
 			return false
 		}

@@ -69,10 +69,10 @@ func commandOf(c call) value {
 func (r *reader) runCommand(line value, at span) {
 	r.alarms++
 	for _, v := range line.alternatives() {
-		d := deed{Effect: effect.Effect{Kind: effect.Command}, place: place{span: at}}
+		d := action{Effect: effect.Effect{Kind: effect.Command}, place: place{span: at}}
 		if r.budget > 0 {
 			d.Subject, d.argv = v.commandLine(), v.argv()
-			r.afford(d.Subject)
+			r.withinBudget(d.Subject)
 		}
 		r.record(d)
 	}
@@ -117,7 +117,7 @@ func writes(mode value) bool {
 }
 
 func (r *reader) isHostFile(path value) bool {
-	return r.afford(path.start()) && command.IsHostPath(path.start())
+	return r.withinBudget(path.start()) && command.IsHostPath(path.start())
 }
 
 func (r *reader) openFile(c call) value {

@@ -21,8 +21,8 @@ func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
 	if len(subjects) == 0 {
 		return Explanation{}, fmt.Errorf("%.80q is not an address, a domain, a full SHA-256 hash or a URL that a feed could hold", value)
 	}
-	err := f.inTurn(ctx, func() error {
-		_, err := f.gather(ctx, func(int, int) {})
+	err := f.exclusively(ctx, func() error {
+		_, err := f.updateEvidence(ctx, func(int, int) {})
 		return err
 	})
 	if err != nil {
@@ -86,8 +86,8 @@ func (f *Feed) reasons(j *judgement, entries []storage.FeedEntry) (listed bool, 
 	words := roleWords[j.Role]
 	standing := slices.ContainsFunc(entries, func(e storage.FeedEntry) bool { return !e.Revoked })
 	switch {
-	case j.barred != "":
-		say("Not listed as %s: %s.", words.as, j.barred)
+	case j.excluded != "":
+		say("Not listed as %s: %s.", words.as, j.excluded)
 	case j.private && !f.view.IncludePrivate:
 		say("Not listed as %s: it is private or reserved, and --include-private is off.", words.as)
 	case j.unproven() && standing:
@@ -121,7 +121,7 @@ func (f *Feed) reasons(j *judgement, entries []storage.FeedEntry) (listed bool, 
 			say("Not counted: %s %s.", events(ignored.count), ignored.why)
 		}
 	}
-	if !listed && len(entries) > 0 && (j.barred != "" || j.Count == 0) && j.barred != barSecret {
+	if !listed && len(entries) > 0 && (j.excluded != "" || j.Count == 0) && j.excluded != excludedSecret {
 		say("It was published before, so the feeds carry its revocation.")
 	}
 	return listed, reasons

@@ -74,7 +74,7 @@ func Open(ctx context.Context, store *storage.Store, settings config.Settings, r
 	if err != nil {
 		return nil, err
 	}
-	base, err := f.follow(ctx, progress.Policy)
+	base, err := f.sensorPolicy(ctx, progress.Policy)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +100,8 @@ func Own(ctx context.Context, store *storage.Store, settings config.Settings, re
 	return Open(ctx, store, settings, redaction)
 }
 
-// follow returns the sensor's policy, given what it last saved.
-func (f *Feed) follow(ctx context.Context, saved string) (*policy, error) {
+// sensorPolicy returns the sensor's policy, given what it last saved.
+func (f *Feed) sensorPolicy(ctx context.Context, saved string) (*policy, error) {
 	if base := f.base.Load(); base != nil && base.saved == saved {
 		return base, nil
 	}

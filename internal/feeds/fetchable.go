@@ -14,5 +14,5 @@ func (f *Feed) Fetchable(url string) bool {
 	if addr, _ := netip.ParseAddr(host); host == "" || innerAddress(addr).IsLoopback() {
 		return false
 	}
-	return (f.view.IncludePrivate || !isPrivate(host)) && f.view.bar(i) == ""
+	return (f.view.IncludePrivate || !isPrivate(host)) && f.view.exclusion(i) == ""
 }

@@ -73,8 +73,8 @@ const (
 	Publisher TopicKind = "publisher"
 )
 
-// An Introduction is a topic's place among the changes. It comes before every indicator that has the topic.
-type Introduction struct {
+// A TopicEntry is a topic's place among the changes. It comes before every indicator that has the topic.
+type TopicEntry struct {
 	Topic
 	// The times are as in [Indicator]. Modified and Added move when the publisher's name or TLP changes.
 	Created, Modified, Added time.Time

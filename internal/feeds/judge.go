@@ -19,8 +19,8 @@ import (
 type judgement struct {
 	// Indicator lacks what the ledger gives it: the id and the times of changes.
 	Indicator
-	barred  string
-	private bool
+	excluded string
+	private  bool
 	// The events that do not count, by the reason.
 	excused, overruled, followed, harmless, deleted int
 
@@ -28,11 +28,11 @@ type judgement struct {
 	sensors map[string]bool
 }
 
-func (j *judgement) listed() bool { return j.barred == "" && j.Count > 0 }
+func (j *judgement) listed() bool { return j.excluded == "" && j.Count > 0 }
 
 // unproven reports whether the evidence is gone, which is no ground for a revocation.
 func (j *judgement) unproven() bool {
-	return j.barred == "" && j.Count == 0 &&
+	return j.excluded == "" && j.Count == 0 &&
 		(j.deleted > 0 || j.Role != Named && j.excused+j.overruled+j.followed+j.harmless == 0)
 }
 
@@ -56,7 +56,7 @@ func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []sto
 	addrs := make([]netip.Addr, len(subjects))
 	for i, subject := range subjects {
 		j := judgement{Indicator: indicatorFor(subject), topics: map[Topic]bool{}, sensors: map[string]bool{}}
-		j.barred, j.private = p.bar(j.Indicator), j.Role != Payload && isPrivate(hostOf(j.Indicator))
+		j.excluded, j.private = p.exclusion(j.Indicator), j.Role != Payload && isPrivate(hostOf(j.Indicator))
 		all[i] = j
 		addrs[i], _ = netip.ParseAddr(hostOf(j.Indicator))
 	}
@@ -64,15 +64,16 @@ func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []sto
 	if err != nil {
 		return nil, err
 	}
-	if err := store.FeedEvidence(ctx, subjects, func(i int, e storage.FeedEvidence) { p.weigh(&all[i], e) }); err != nil {
+	err = store.FeedEvidence(ctx, subjects, func(i int, e storage.FeedEvidence) { p.addEvidence(&all[i], e) })
+	if err != nil {
 		return nil, err
 	}
 	for i := range all {
 		j := &all[i]
 		if rulings.Sources[addrs[i]] == storage.RuledHarmless {
-			j.barred = cmp.Or(j.barred, barHarmless)
+			j.excluded = cmp.Or(j.excluded, excludedHarmless)
 		}
-		if err := j.barOfferedKey(ctx, store, subjects[i]); err != nil {
+		if err := j.excludeOfferedKey(ctx, store, subjects[i]); err != nil {
 			return nil, err
 		}
 		p.conclude(j)
@@ -89,9 +90,9 @@ func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []sto
 // bare GET too, and no payload's override excuses them.
 var deliberateFindings = []string{capture.FindingStolenKey, "host-auth-bypass", "key-sql-injection", "forged-service-token"}
 
-// weigh adds a row of evidence to a judgement.
-func (p *policy) weigh(j *judgement, e storage.FeedEvidence) {
-	if e.Ruling == storage.RuledHarmless || len(p.Allow) > 0 && holds(p.Allow, e.Source.String()) {
+// addEvidence adds a row of evidence to a judgement.
+func (p *policy) addEvidence(j *judgement, e storage.FeedEvidence) {
+	if e.Ruling == storage.RuledHarmless || len(p.Allow) > 0 && matchesHost(p.Allow, e.Source.String()) {
 		j.excused += e.Count
 		return
 	}

@@ -33,7 +33,7 @@ type poller struct {
 func (p *poller) poll(t *testing.T, r *feedtest.Rig) {
 	t.Helper()
 	changes := r.Select(r.Feed, feeds.Selection{AddedAfter: p.after, Lapsed: true})
-	topics, err := r.Feed.Introductions(t.Context())
+	topics, err := r.Feed.TopicEntries(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

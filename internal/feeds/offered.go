@@ -9,15 +9,15 @@ import (
 	"antlion/storage"
 )
 
-// barOfferedKey bars a URL that holds a key which came with it, and may be a real one. Only the
+// excludeOfferedKey excludes a URL that holds a key which came with it, and may be a real one. Only the
 // first request to name the URL counts, or any visitor could take someone else's out of the feeds.
-func (j *judgement) barOfferedKey(ctx context.Context, store *storage.Store, subject storage.FeedSubject) error {
+func (j *judgement) excludeOfferedKey(ctx context.Context, store *storage.Store, subject storage.FeedSubject) error {
 	if j.Type != indicator.URL || !j.listed() {
 		return nil
 	}
 	keys, err := store.FeedOfferedKeys(ctx, subject)
 	if _, afterHost, _ := strings.Cut(j.Value, hostOf(j.Indicator)); redact.HoldsKey(afterHost, keys) {
-		j.barred = barSecret
+		j.excluded = excludedSecret
 	}
 	return err
 }

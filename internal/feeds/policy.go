@@ -20,38 +20,39 @@ type policy struct {
 	saved    string // the text that the rules were read from
 }
 
-// The reasons that bar a value, whatever its evidence.
+// The reasons that exclude a value, whatever its evidence.
 const (
-	barAllowed  = "it is on the allow list"
-	barProxy    = "it is a trusted proxy"
-	barSecret   = "it would give away the sensor, or a key"
-	barLocal    = "it means a different machine wherever it is used"
-	barShared   = "its host is shared by many, so only a full URL with a path is listed there"
-	barRelay    = "it is in a shared network, such as a CDN's or a search crawler's, which makes requests for others"
-	barHarmless = "it is marked harmless, or is on a labelled address list"
+	excludedAllowed = "it is on the allow list"
+	excludedProxy   = "it is a trusted proxy"
+	excludedSecret  = "it would give away the sensor, or a key"
+	excludedLocal   = "it means a different machine wherever it is used"
+	excludedShared  = "its host is shared by many, so only a full URL with a path is listed there"
+	excludedRelay   = "it is in a shared network, such as a CDN's or a search crawler's, " +
+		"which makes requests for others"
+	excludedHarmless = "it is marked harmless, or is on a labelled address list"
 )
 
-// bar returns why a value is never listed, or "".
-func (p *policy) bar(i Indicator) string {
+// exclusion returns why a value is never listed, or "".
+func (p *policy) exclusion(i Indicator) string {
 	if i.Role == Payload {
 		return ""
 	}
 	host := hostOf(i)
 	switch {
 	case p.secret(i):
-		return barSecret
-	case holds(p.Allow, host):
-		return barAllowed
+		return excludedSecret
+	case matchesHost(p.Allow, host):
+		return excludedAllowed
 	case p.isProxy(host):
-		return barProxy
+		return excludedProxy
 	case i.Role == Source && p.shared(host):
-		return barRelay
+		return excludedRelay
 	case i.Role == Source:
 		return ""
 	case isLocal(host):
-		return barLocal
+		return excludedLocal
 	case p.shared(host) && (i.Type != indicator.URL || !hasPath(i.Value)):
-		return barShared
+		return excludedShared
 	}
 	return ""
 }
@@ -67,7 +68,7 @@ func (p *policy) secret(i Indicator) bool {
 		return false
 	}
 	host := hostOf(i)
-	if holds(p.Public, host) {
+	if matchesHost(p.Public, host) {
 		return true
 	}
 	// Loopback is every machine's address, and the source of every trial.
@@ -84,7 +85,7 @@ func hostOf(i Indicator) string {
 	return i.Value
 }
 
-func holds(hosts []config.Host, host string) bool {
+func matchesHost(hosts []config.Host, host string) bool {
 	return slices.ContainsFunc(hosts, func(h config.Host) bool {
 		if h.Name != "" {
 			return under(host, h.Name)

@@ -263,8 +263,9 @@ func TestAnExportFollowsTheSensorAndChangesNothingForIt(t *testing.T) {
 		t.Errorf("%+v", plain)
 	}
 	expect(t, r.Select(r.Beside(feedtest.IncludePrivate), all), "# 127.0.0.1 192.0.2.1 "+alice)
-	topics, err := plain.Introductions(t.Context())
-	if err != nil || topics[0].Kind != feeds.Publisher || slices.ContainsFunc(topics, func(i feeds.Introduction) bool { return i.Kind == feeds.Finding }) {
+	topics, err := plain.TopicEntries(t.Context())
+	if err != nil || topics[0].Kind != feeds.Publisher ||
+		slices.ContainsFunc(topics, func(i feeds.TopicEntry) bool { return i.Kind == feeds.Finding }) {
 		t.Errorf("topics: %v, %v", topics, err)
 	}
 

@@ -105,12 +105,12 @@ func (e *served) narrow(j *judgement, lifetime time.Duration) {
 	}
 }
 
-// Introductions returns the topics in the order of Added, the publisher among them.
-func (f *Feed) Introductions(ctx context.Context) ([]Introduction, error) {
+// TopicEntries returns the topics in the order of Added, the publisher among them.
+func (f *Feed) TopicEntries(ctx context.Context) ([]TopicEntry, error) {
 	topics, err := f.Store.FeedTopics(ctx, f.view.IncludePrivate)
-	all := make([]Introduction, len(topics))
+	all := make([]TopicEntry, len(topics))
 	for i, t := range topics {
-		all[i] = Introduction{Topic{TopicKind(t.Kind), t.Name}, t.Created, t.Modified, t.Added}
+		all[i] = TopicEntry{Topic{TopicKind(t.Kind), t.Name}, t.Created, t.Modified, t.Added}
 	}
 	return all, err
 }

@@ -36,8 +36,8 @@ type record struct {
 // Run keeps the evidence up to date until ctx ends, so that Refresh has little to do.
 func (f *Feed) Run(ctx context.Context, failed func(error)) {
 	for {
-		err := f.inTurn(ctx, func() error {
-			_, err := f.gather(ctx, func(int, int) {})
+		err := f.exclusively(ctx, func() error {
+			_, err := f.updateEvidence(ctx, func(int, int) {})
 			return err
 		})
 		if err != nil && ctx.Err() == nil {
@@ -59,14 +59,14 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 		progress = func(int, int) {}
 	}
 	var state storage.FeedProgress
-	err = f.inTurn(ctx, func() (err error) {
-		if state, err = f.gather(ctx, progress); err != nil {
+	err = f.exclusively(ctx, func() (err error) {
+		if state, err = f.updateEvidence(ctx, progress); err != nil {
 			return err
 		}
-		if err := f.review(ctx, state); err != nil {
+		if err := f.reopenIfPolicyChanged(ctx, state); err != nil {
 			return err
 		}
-		return f.settle(ctx, progress)
+		return f.judgeOpenCases(ctx, progress)
 	})
 	if err != nil {
 		return "", err
@@ -79,7 +79,7 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 	return digest(f.Namespace, f.view.rules, state.Triage, state.Listeners, latest.UnixMicro(), nextLapse.UnixMicro()), err
 }
 
-func (f *Feed) inTurn(ctx context.Context, work func() error) error {
+func (f *Feed) exclusively(ctx context.Context, work func() error) error {
 	select {
 	case f.turn <- struct{}{}:
 		defer func() { <-f.turn }()
@@ -89,19 +89,20 @@ func (f *Feed) inTurn(ctx context.Context, work func() error) error {
 	}
 }
 
-// gather brings the evidence and the policies up to date, and publishes nothing.
-func (f *Feed) gather(ctx context.Context, progress func(done, total int)) (state storage.FeedProgress, err error) {
+// updateEvidence brings the evidence and the policies up to date, and publishes nothing.
+func (f *Feed) updateEvidence(ctx context.Context, progress func(done, total int)) (storage.FeedProgress, error) {
 	if err := f.Store.FollowFeedRulings(ctx, namedAddress); err != nil {
-		return state, err
+		return storage.FeedProgress{}, err
 	}
 	if err := f.Store.GatherFeedEvidence(ctx, namesIn, progress); err != nil {
-		return state, err
+		return storage.FeedProgress{}, err
 	}
 	// After the events, so that no secret that they brought is unknown.
-	if state, err = f.Store.FeedProgress(ctx); err != nil {
+	state, err := f.Store.FeedProgress(ctx)
+	if err != nil {
 		return state, err
 	}
-	base, err := f.follow(ctx, state.Policy)
+	base, err := f.sensorPolicy(ctx, state.Policy)
 	if err != nil {
 		return state, err
 	}
@@ -131,9 +132,9 @@ func (f *Feed) prune(ctx context.Context, base *policy) error {
 	})
 }
 
-// review reopens every case if anything but the evidence and the rulings has changed. Of the redactor's
-// secrets, new honeytokens do not count: nobody can have named one before it was issued.
-func (f *Feed) review(ctx context.Context, state storage.FeedProgress) error {
+// reopenIfPolicyChanged has every value judged again if anything but the evidence and the rulings has changed.
+// New honeytokens do not count: nobody can have named one before it was issued.
+func (f *Feed) reopenIfPolicyChanged(ctx context.Context, state storage.FeedProgress) error {
 	base := f.base.Load()
 	basis := digest(policyVersion, sharedHostsFile, base.rules, state.Listeners)
 	if basis == state.Basis {
@@ -146,7 +147,7 @@ func (f *Feed) review(ctx context.Context, state storage.FeedProgress) error {
 	if err := f.Store.RebaseFeed(ctx, basis); err != nil {
 		return err
 	}
-	_, err := f.gather(ctx, func(int, int) {})
+	_, err := f.updateEvidence(ctx, func(int, int) {})
 	return err
 }
 
@@ -154,8 +155,8 @@ func (f *Feed) clerk() storage.FeedClerk {
 	return storage.FeedClerk{View: digest(f.view.rules), Now: f.Now, Namespace: f.Namespace}
 }
 
-// settle passes once over the open cases.
-func (f *Feed) settle(ctx context.Context, progress func(done, total int)) error {
+// judgeOpenCases judges each value whose evidence has changed, and writes the result in the ledger.
+func (f *Feed) judgeOpenCases(ctx context.Context, progress func(done, total int)) error {
 	clerk := f.clerk()
 	total, err := f.Store.CountFeedCases(ctx, clerk.View)
 	if err != nil || total == 0 {

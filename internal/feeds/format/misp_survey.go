@@ -55,7 +55,7 @@ func (m *mispFeed) survey(ctx context.Context, within feeds.Selection) error {
 	if _, err := m.Feed.Refresh(ctx, nil); err != nil {
 		return err
 	}
-	topics, err := m.Feed.Introductions(ctx)
+	topics, err := m.Feed.TopicEntries(ctx)
 	if err != nil {
 		return err
 	}

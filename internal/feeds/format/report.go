@@ -45,7 +45,7 @@ type report struct {
 
 	exploits, rawBytes int
 	// These count what was left out.
-	spared, withheld, overSize, unlisted int
+	exempt, withheld, overSize, unlisted int
 }
 
 func writeReport(ctx context.Context, e Export, w io.Writer) error {
@@ -76,22 +76,22 @@ func (r *report) choose(ctx context.Context) (ids []uuid.UUID, err error) {
 	if err := r.Feed.Redactor.Reload(ctx); err != nil {
 		return nil, err
 	}
-	spared := map[netip.Addr]bool{}
+	exempt := map[netip.Addr]bool{}
 	for event, err := range r.Feed.Store.Events(ctx, r.Query, 0) {
 		if err != nil {
 			return nil, err
 		}
 		addr := event.Source.Addr()
-		if _, known := spared[addr]; !known {
-			if len(spared) == maxReportEvents {
-				clear(spared)
+		if _, known := exempt[addr]; !known {
+			if len(exempt) == maxReportEvents {
+				clear(exempt)
 			}
-			if spared[addr], err = r.spares(ctx, addr.String()); err != nil {
+			if exempt[addr], err = r.isExempt(ctx, addr.String()); err != nil {
 				return nil, err
 			}
 		}
-		if spared[addr] {
-			r.spared++
+		if exempt[addr] {
+			r.exempt++
 		} else if ids = append(ids, event.ID); len(ids) > maxReportEvents {
 			return nil, ErrReportTooLarge
 		}
@@ -101,8 +101,8 @@ func (r *report) choose(ctx context.Context) (ids []uuid.UUID, err error) {
 	return ids, r.Feed.Redactor.Reload(ctx)
 }
 
-// spares reports whether a name or address is the sensor's own, allowed, a trusted proxy or ruled harmless.
-func (r *report) spares(ctx context.Context, host string) (bool, error) {
+// isExempt reports whether a name or address is the sensor's own, allowed, a trusted proxy or ruled harmless.
+func (r *report) isExempt(ctx context.Context, host string) (bool, error) {
 	if r.Feed.Exempts(host) || r.Feed.Redactor.Reveals(host) {
 		return true, nil
 	}
@@ -148,9 +148,9 @@ func (r *report) add(ctx context.Context, e *capture.Event) error {
 func (r *report) addIndicators(ctx context.Context, e *capture.Event, values []string) error {
 	for _, value := range values {
 		if r.indicators[value] == nil {
-			if spared, err := r.spares(ctx, indicator.Host(value)); err != nil {
+			if exempt, err := r.isExempt(ctx, indicator.Host(value)); err != nil {
 				return err
-			} else if spared {
+			} else if exempt {
 				continue
 			}
 			if len(r.indicators) == maxReportIndicators {

@@ -50,7 +50,7 @@ func (r *report) writeSummary(to io.Writer) error {
 		count int
 		what  string
 	}{
-		{r.spared, "Requests left out because their sources are known to be harmless"},
+		{r.exempt, "Requests left out because their sources are known to be harmless"},
 		{r.withheld, "Requests whose head or body is withheld, as it may identify the receiving system"},
 		{r.overSize, fmt.Sprintf("Requests that are only in the timeline, past the limit of %d MiB", maxReportBytes>>20)},
 		{r.unlisted, fmt.Sprintf("Sightings of indicators that are not listed, past the limit of %d", maxReportIndicators)},

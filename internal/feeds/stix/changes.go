@@ -14,15 +14,15 @@ const batchSize = 128
 // A ledger is the part of a feed that changes while it is being read.
 type ledger interface {
 	Indicators(context.Context, feeds.Selection) iter.Seq2[feeds.Indicator, error]
-	Introductions(context.Context) ([]feeds.Introduction, error)
+	TopicEntries(context.Context) ([]feeds.TopicEntry, error)
 }
 
 func readPublisher(ctx context.Context, feed *feeds.Feed, from ledger) (*publisher, error) {
-	introductions, err := from.Introductions(ctx)
+	topicEntries, err := from.TopicEntries(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return newPublisher(feed, introductions)
+	return newPublisher(feed, topicEntries)
 }
 
 // Changes yields the objects added after s.AddedAfter, in the order of Added: the shared ones,

@@ -22,11 +22,11 @@ var epoch = time.Date(2026, 3, 1, 12, 0, 0, 0, time.FixedZone("", 3600))
 
 // A memory is a ledger that a test can change between any two reads.
 type memory struct {
-	feed          *feeds.Feed
-	clock         time.Time
-	indicators    []feeds.Indicator
-	introductions []feeds.Introduction
-	meanwhile     func()
+	feed         *feeds.Feed
+	clock        time.Time
+	indicators   []feeds.Indicator
+	topicEntries []feeds.TopicEntry
+	meanwhile    func()
 }
 
 func newMemory(tlp string) *memory {
@@ -41,18 +41,18 @@ func (m *memory) tick() time.Time {
 }
 
 func (m *memory) introduce(topic feeds.Topic) {
-	if !slices.ContainsFunc(m.introductions, func(in feeds.Introduction) bool { return in.Topic == topic }) {
+	if !slices.ContainsFunc(m.topicEntries, func(in feeds.TopicEntry) bool { return in.Topic == topic }) {
 		now := m.tick()
-		m.introductions = append(m.introductions, feeds.Introduction{Topic: topic, Created: now, Modified: now, Added: now})
+		m.topicEntries = append(m.topicEntries, feeds.TopicEntry{Topic: topic, Created: now, Modified: now, Added: now})
 	}
 }
 
 // mark changes the TLP, which renews the topics and then every indicator.
 func (m *memory) mark(tlp string) {
 	m.feed.TLP = tlp
-	for i := range m.introductions {
+	for i := range m.topicEntries {
 		now := m.tick()
-		m.introductions[i].Modified, m.introductions[i].Added = now, now
+		m.topicEntries[i].Modified, m.topicEntries[i].Added = now, now
 	}
 	for _, in := range slices.Clone(m.indicators) {
 		m.put(in)
@@ -84,9 +84,9 @@ func (m *memory) Indicators(_ context.Context, s feeds.Selection) iter.Seq2[feed
 	}
 }
 
-func (m *memory) Introductions(context.Context) ([]feeds.Introduction, error) {
+func (m *memory) TopicEntries(context.Context) ([]feeds.TopicEntry, error) {
 	m.meanwhile()
-	return slices.Clone(m.introductions), nil
+	return slices.Clone(m.topicEntries), nil
 }
 
 var allTopics = func() []feeds.Topic {

@@ -28,7 +28,7 @@ type publisher struct {
 
 var self = feeds.Topic{Kind: feeds.Publisher}
 
-func newPublisher(feed *feeds.Feed, introductions []feeds.Introduction) (*publisher, error) {
+func newPublisher(feed *feeds.Feed, topicEntries []feeds.TopicEntry) (*publisher, error) {
 	tlp, ok := markings[feed.TLP]
 	if !ok {
 		return nil, fmt.Errorf("STIX has no marking for the TLP level %q", feed.TLP)
@@ -39,7 +39,7 @@ func newPublisher(feed *feeds.Feed, introductions []feeds.Introduction) (*publis
 		p.markings = append(p.markings, marking.ID)
 	}
 	index := map[string]int{}
-	for _, in := range introductions {
+	for _, in := range topicEntries {
 		var objects []Object
 		if in.Topic == self {
 			c := p.common("identity", p.identity, in.Created, in.Modified)
@@ -85,7 +85,7 @@ func (p *publisher) common(kind, id string, created, modified time.Time) common 
 }
 
 // topic returns a vulnerability, or else an attack pattern with those of MITRE that it is related to.
-func (p *publisher) topic(in feeds.Introduction) []Object {
+func (p *publisher) topic(in feeds.TopicEntry) []Object {
 	id := p.topicID(in.Topic)
 	if in.Kind == feeds.CVE {
 		c := p.common("vulnerability", id, in.Created, in.Modified)

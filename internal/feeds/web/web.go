@@ -42,7 +42,7 @@ type Service struct {
 	logger         *slog.Logger
 	tokens         *webserver.Tokens
 	taxii          http.Handler
-	exports, polls turns
+	exports, polls semaphore
 	// epoch goes into every ETag, since another start may have other settings or code.
 	epoch string
 }
@@ -51,7 +51,7 @@ type Service struct {
 func New(feed *feeds.Feed, language func() query.Language, logger *slog.Logger) *Service {
 	return &Service{
 		Feed: feed, language: language, logger: logger, tokens: webserver.NewTokens(feed.Store), taxii: taxii.Handler(feed),
-		exports: make(turns, maxExports), polls: make(turns, maxPolls), epoch: rand.Text(),
+		exports: make(semaphore, maxExports), polls: make(semaphore, maxPolls), epoch: rand.Text(),
 	}
 }
 
@@ -146,10 +146,10 @@ func (s *Service) logFailure(r *http.Request, err error) {
 	}
 }
 
-// turns bounds the work in progress by its capacity.
-type turns chan struct{}
+// semaphore bounds the work in progress by its capacity.
+type semaphore chan struct{}
 
-func (t turns) take(ctx context.Context, work func() error) error {
+func (t semaphore) take(ctx context.Context, work func() error) error {
 	select {
 	case t <- struct{}{}:
 		defer func() { <-t }()

@@ -44,7 +44,7 @@ func TestFailuresKeepTheAlert(t *testing.T) {
 			r.save(numbered(alice, 1))
 			r.watch(0)
 			r.slack.FailNext(c.failure)
-			if wait := r.courier.step(t.Context()); wait != c.wait {
+			if wait := r.sender.step(t.Context()); wait != c.wait {
 				t.Errorf("waits %v, want %v", wait, c.wait)
 			}
 			r.expect(0, "echo(1)")
@@ -63,7 +63,7 @@ func TestOutageAndRestart(t *testing.T) {
 	r.watch(0)
 	var waits []int
 	for range 100 {
-		waits = append(waits, int(r.courier.step(t.Context()).Seconds()))
+		waits = append(waits, int(r.sender.step(t.Context()).Seconds()))
 	}
 	if got, want := slices.Compact(waits), []int{1, 2, 4, 8, 10, 60}; !slices.Equal(got, want) {
 		t.Errorf("waits of %v seconds, want %v", got, want)
@@ -96,14 +96,14 @@ func TestStoreFailureIsReportedWithoutTheStore(t *testing.T) {
 	r.slack.FailNext(refused{Status: http.StatusInternalServerError})
 	for range 10 {
 		r.StoreFailed(errors.New("database or disk is full"))
-		r.courier.step(t.Context())
+		r.sender.step(t.Context())
 	}
 	if got := r.slack.Messages(); len(got) != 1 {
 		t.Fatalf("want one message, got %+v", got)
 	}
 	r.slack.WaitFor("disk is full")
-	r.courier.raise(storeFailure(errors.New("still full")), time.Now().Add(noticeInterval))
-	r.courier.step(t.Context())
+	r.sender.raise(storeFailure(errors.New("still full")), time.Now().Add(noticeInterval))
+	r.sender.step(t.Context())
 	r.slack.WaitFor("still full")
 }
 
@@ -137,7 +137,7 @@ func TestMessageStuckInTheOutboxIsSentOnce(t *testing.T) {
 	r.watch(0)
 	mend := r.breakOutbox("DELETE")
 	for range 5 {
-		r.courier.step(t.Context())
+		r.sender.step(t.Context())
 	}
 	if got := r.slack.Messages(); len(got) != 2 || !strings.Contains(got[1].Text, "no room") {
 		t.Errorf("want the first alert and then the alarm, got %+v", got)

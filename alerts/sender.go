@@ -16,13 +16,13 @@ const (
 	promptTries  = 30
 	patientRetry = time.Minute
 
-	// maxStrikes is how often a message may fail after others have passed it.
-	maxStrikes = 5
+	// maxOwnFailures is how often a message may fail after others have passed it.
+	maxOwnFailures = 5
 )
 
-// A courier delivers a channel's outbox, one message at a time. It keeps its waits in
+// A sender delivers a channel's outbox, one message at a time. It keeps its waits in
 // memory, so a restart tries again at once.
-type courier struct {
+type sender struct {
 	cfg     Config
 	store   *storage.Store
 	channel channel
@@ -45,18 +45,18 @@ type courier struct {
 }
 
 type suspect struct {
-	delivered int // the courier's count when it first failed
-	strikes   int
+	delivered   int // the sender's count when it first failed
+	ownFailures int
 }
 
-func newCourier(cfg Config, store *storage.Store, ch channel) *courier {
-	return &courier{
+func newSender(cfg Config, store *storage.Store, ch channel) *sender {
+	return &sender{
 		cfg: cfg, store: store, channel: ch, wake: make(chan struct{}, 1),
 		suspects: map[int64]suspect{}, nextNotice: map[NoticeKind]time.Time{},
 	}
 }
 
-func (c *courier) notify() {
+func (c *sender) notify() {
 	select {
 	case c.wake <- struct{}{}:
 	default:
@@ -65,7 +65,7 @@ func (c *courier) notify() {
 
 // run delivers until ctx ends or, once last is closed, until there is nothing
 // more that it can deliver in time.
-func (c *courier) run(ctx context.Context, last <-chan struct{}) {
+func (c *sender) run(ctx context.Context, last <-chan struct{}) {
 	for ctx.Err() == nil {
 		wait := c.step(ctx)
 		if last == nil && (wait == 0 || c.failures > 0) {
@@ -92,7 +92,7 @@ func (c *courier) run(ctx context.Context, last <-chan struct{}) {
 }
 
 // worthWaiting sits out the rest of a wait at shutdown, if a post may follow it.
-func (c *courier) worthWaiting(ctx context.Context, wait time.Duration, ready <-chan time.Time) bool {
+func (c *sender) worthWaiting(ctx context.Context, wait time.Duration, ready <-chan time.Time) bool {
 	if wait >= shutdownGrace {
 		return false
 	}
@@ -106,16 +106,16 @@ func (c *courier) worthWaiting(ctx context.Context, wait time.Duration, ready <-
 
 // step makes at most one post. It returns the time to leave before the next, or
 // zero if there was nothing to send.
-func (c *courier) step(ctx context.Context) time.Duration {
+func (c *sender) step(ctx context.Context) time.Duration {
 	if n, ok := c.takeNotice(); ok {
 		return c.sendNotice(ctx, n)
 	}
-	if !c.settle(ctx) {
+	if !c.removeSent(ctx) {
 		return sendInterval
 	}
 	next, err := c.store.NextOutgoing(ctx, c.channel.traits().key)
 	if err != nil {
-		c.storeTrouble(ctx, err)
+		c.reportStoreError(ctx, err)
 		return sendInterval
 	}
 	if next == nil {
@@ -124,15 +124,15 @@ func (c *courier) step(ctx context.Context) time.Duration {
 	return c.send(ctx, next)
 }
 
-func (c *courier) send(ctx context.Context, m *storage.Outgoing) time.Duration {
-	thread, failed := c.channel.deliver(ctx, parcel{body: m.Body, thread: m.Thread, bare: m.ID == c.refused})
+func (c *sender) send(ctx context.Context, m *storage.Outgoing) time.Duration {
+	thread, failed := c.channel.deliver(ctx, attempt{body: m.Body, thread: m.Thread, bare: m.ID == c.refused})
 	c.noteAttempt(failed)
 	switch {
 	case failed == nil:
 		m.Thread, c.sent = thread, m
-		c.settle(ctx)
+		c.removeSent(ctx)
 		return c.succeeded()
-	case failed.kind == doubtful:
+	case failed.kind == unclear:
 		return c.setAside(ctx, m, failed)
 	case failed.kind != rejected:
 		return c.backOff(failed)
@@ -147,37 +147,37 @@ func (c *courier) send(ctx context.Context, m *storage.Outgoing) time.Duration {
 
 // setAside lets the other messages go first. Only their passing shows that the fault
 // is this message's and not the receiver's, so until then it is never discarded.
-func (c *courier) setAside(ctx context.Context, m *storage.Outgoing, failed *failure) time.Duration {
+func (c *sender) setAside(ctx context.Context, m *storage.Outgoing, failed *failure) time.Duration {
 	s, known := c.suspects[m.ID]
 	if !known {
 		s.delivered = c.delivered
 	} else if c.delivered > s.delivered {
-		s.strikes++
+		s.ownFailures++
 	}
-	if c.suspects[m.ID] = s; s.strikes >= maxStrikes {
+	if c.suspects[m.ID] = s; s.ownFailures >= maxOwnFailures {
 		return c.discard(ctx, m, failed)
 	}
 	if err := c.store.PostponeOutgoing(ctx, *m); err != nil {
-		c.storeTrouble(ctx, err)
+		c.reportStoreError(ctx, err)
 	}
 	return c.backOff(failed)
 }
 
-func (c *courier) discard(ctx context.Context, m *storage.Outgoing, why error) time.Duration {
+func (c *sender) discard(ctx context.Context, m *storage.Outgoing, why error) time.Duration {
 	c.cfg.Logger.Error("an alert was discarded", "error", why)
 	m.Thread, c.sent = "", m
-	c.settle(ctx)
+	c.removeSent(ctx)
 	return sendInterval
 }
 
-// settle takes the sent message out of the outbox. Until that works nothing else
+// removeSent takes the sent message out of the outbox. Until that works nothing else
 // is taken from there, or a full disk would repeat one message for ever.
-func (c *courier) settle(ctx context.Context) bool {
+func (c *sender) removeSent(ctx context.Context) bool {
 	if c.sent == nil {
 		return true
 	}
 	if err := c.store.FinishOutgoing(context.WithoutCancel(ctx), *c.sent); err != nil {
-		c.storeTrouble(ctx, err)
+		c.reportStoreError(ctx, err)
 		return false
 	}
 	delete(c.suspects, c.sent.ID)
@@ -185,7 +185,7 @@ func (c *courier) settle(ctx context.Context) bool {
 	return true
 }
 
-func (c *courier) succeeded() time.Duration {
+func (c *sender) succeeded() time.Duration {
 	if c.failures > 0 {
 		c.cfg.Logger.Info("alerts are reaching " + c.channel.traits().name + " again")
 	}
@@ -194,7 +194,7 @@ func (c *courier) succeeded() time.Duration {
 	return c.channel.traits().pace
 }
 
-func (c *courier) backOff(f *failure) time.Duration {
+func (c *sender) backOff(f *failure) time.Duration {
 	if f.reason != c.lastReason && (c.failures < promptTries || f.kind == misconfigured) {
 		c.cfg.Logger.Warn("alerts are waiting in the outbox", "error", f)
 		c.lastReason = f.reason
@@ -209,8 +209,8 @@ func (c *courier) backOff(f *failure) time.Duration {
 	return min(sendInterval<<(c.failures-1), promptRetry)
 }
 
-// storeTrouble reports an error that the alerter itself got from the store.
-func (c *courier) storeTrouble(ctx context.Context, err error) {
+// reportStoreError reports an error that the alerter itself got from the store.
+func (c *sender) reportStoreError(ctx context.Context, err error) {
 	if ctx.Err() == nil && c.raise(storeFailure(err), time.Now()) {
 		c.cfg.Logger.Error("alerts cannot use the store", "error", err)
 	}
