@@ -137,7 +137,6 @@ func provenance(e *capture.Event, token string) string {
 }
 
 func roughly(d time.Duration) string {
-	const day = 24 * time.Hour
 	in := func(unit time.Duration, noun string) string { return count(int(d.Round(unit)/unit), noun) }
 	switch {
 	case d >= 2*day:

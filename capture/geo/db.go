@@ -171,3 +171,14 @@ func (db *DB) Close() error {
 	}
 	return err
 }
+
+// Paths returns the files, or else the folders, that a DB with this configuration reads.
+func (c Config) Paths() []string {
+	switch {
+	case len(c.Files) > 0:
+		return slices.Clone(c.Files)
+	case c.DataDir == "":
+		return slices.Clone(systemFolders)
+	}
+	return append([]string{c.DataDir}, systemFolders...)
+}

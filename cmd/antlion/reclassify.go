@@ -25,15 +25,11 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, err := openForUpkeep(cmd)
-			if err != nil {
-				return err
-			}
-			err = store.Explain(runReclassify(cmd, store, asJSON))
+			err := changeStore(cmd, func(store *storage.Store) error { return runReclassify(cmd, store, asJSON) })
 			if err != nil && cmd.Context().Err() != nil {
-				err = errors.New(`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
+				return errors.New(`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
 			}
-			return errors.Join(err, store.Close())
+			return err
 		},
 	}
 	addDataFlag(cmd)

@@ -6,15 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"antlion/internal/ops/backup"
 	"antlion/internal/query"
 	"antlion/internal/sensor"
 	"antlion/internal/text/inert"
@@ -173,41 +169,4 @@ func chooseRows[T, Shape any](asJSON bool, screen *view.Screen, shape func(T) Sh
 		return jsonRows[T, Shape]{screen, shape}
 	}
 	return table(screen)
-}
-
-// readStore runs read on the command's data folder and flushes what it printed.
-// A reader that stops early, as head does, is no error.
-func readStore(cmd *cobra.Command, read func(*storage.Store, *view.Screen) error) error {
-	dir, err := dataDir(cmd)
-	if err != nil {
-		return err
-	}
-	store, err := storage.OpenReadOnly(cmd.Context(), dir)
-	if err != nil && backup.IsReadOnly(dir) {
-		if dir, err = scratchCopy(cmd, dir); err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		store, err = storage.OpenReadOnly(cmd.Context(), dir)
-	}
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	signal.Ignore(syscall.SIGPIPE)
-	screen := view.NewScreen(cmd.OutOrStdout())
-	scope, err := store.Scope(cmd.Context())
-	if screen.Sensors = scope.Several; err == nil {
-		err = read(store, screen)
-	}
-	if err == nil {
-		err = screen.Flush()
-	}
-	switch {
-	case errors.Is(err, syscall.EPIPE):
-		return nil
-	case err != nil && cmd.Context().Err() != nil:
-		return errors.New("interrupted")
-	}
-	return store.Explain(err)
 }

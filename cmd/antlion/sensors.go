@@ -72,19 +72,15 @@ addresses. It comes back if it is heard again, so stop it or revoke it first.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store, err := openForUpkeep(cmd)
-			if err != nil {
+			return changeStore(cmd, func(store *storage.Store) error {
+				err := store.RetireSensor(cmd.Context(), args[0], dropSecrets)
+				if errors.Is(err, storage.ErrNotFound) {
+					return fmt.Errorf("there is no sensor %q: 'antlion sensors' lists them", args[0])
+				} else if err == nil {
+					cmd.PrintErrf("Retired %s. Its events stay.\n", inert.Line(args[0]))
+				}
 				return err
-			}
-			defer store.Close()
-			switch err := store.RetireSensor(cmd.Context(), args[0], dropSecrets); {
-			case errors.Is(err, storage.ErrNotFound):
-				return fmt.Errorf("there is no sensor %q: 'antlion sensors' lists them", args[0])
-			case err != nil:
-				return store.Explain(err)
-			}
-			cmd.PrintErrf("Retired %s. Its events stay.\n", inert.Line(args[0]))
-			return nil
+			})
 		},
 	}
 	addDataFlag(cmd)

@@ -38,7 +38,7 @@ sends the alerts. Capture never waits for the network.`,
 		Args: cobra.NoArgs,
 		RunE: loggingErrors(serve),
 	}
-	addServeFlags(cmd)
+	addSettingFlags(cmd, personas.Schema().SensorKeys()...)
 	return cmd
 }
 

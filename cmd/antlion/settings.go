@@ -6,9 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/config"
-	"antlion/internal/ops/backup"
 	"antlion/internal/personas"
-	"antlion/storage"
 )
 
 // addDataFlag gives a command --data, and --config, whose file may name the folder.
@@ -18,18 +16,6 @@ func addDataFlag(cmd *cobra.Command) { addSettingFlags(cmd, "data") }
 func dataDir(cmd *cobra.Command) (string, error) {
 	return personas.Schema().DataDir(cmd.Flags(), os.Environ())
 }
-
-// openForUpkeep opens that folder for changes beside a running sensor.
-func openForUpkeep(cmd *cobra.Command) (*storage.Store, error) {
-	dir, err := dataDir(cmd)
-	if err != nil {
-		return nil, err
-	}
-	return storage.OpenForUpkeep(cmd.Context(), dir)
-}
-
-// addServeFlags gives a command the flags of a sensor's settings.
-func addServeFlags(cmd *cobra.Command) { addSettingFlags(cmd, personas.Schema().SensorKeys()...) }
 
 // loadSettings combines the command's flags, the environment and the file.
 func loadSettings(cmd *cobra.Command) (config.Settings, error) {
@@ -51,13 +37,4 @@ func addSettingFlags(cmd *cobra.Command, keys ...string) {
 	_ = cmd.MarkFlagFilename("feeds-cert")
 	_ = cmd.MarkFlagFilename("feeds-key")
 	_ = cmd.MarkFlagFilename("geoip", "mmdb")
-}
-
-// scratchCopy copies the database in dir to a temporary folder, which the caller removes.
-func scratchCopy(cmd *cobra.Command, dir string) (string, error) {
-	scratch, err := backup.ScratchCopy(dir)
-	if err == nil {
-		cmd.PrintErrf("%s is read-only, so this reads a temporary copy of its database.\n", dir)
-	}
-	return scratch, err
 }

@@ -30,11 +30,7 @@ func tokenCommand(cmd *cobra.Command, run func(store *storage.Store, args []stri
 	addDataFlag(cmd)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		store, err := openForUpkeep(cmd)
-		if err != nil {
-			return err
-		}
-		return errors.Join(store.Explain(run(store, args)), store.Close())
+		return changeStore(cmd, func(store *storage.Store) error { return run(store, args) })
 	}
 	return cmd
 }

@@ -58,16 +58,13 @@ func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Comma
 		if name == "" {
 			return errors.New("your user name is unknown: give --author")
 		}
-		store, err := openForUpkeep(cmd)
-		if err != nil {
-			return err
-		}
-		defer store.Close()
-		entry, err := change(store, args, name, *reason)
-		if err != nil {
-			return store.Explain(err)
-		}
-		return printTriage(view.NewScreen(cmd.OutOrStdout()), *asJSON, entry)
+		return changeStore(cmd, func(store *storage.Store) error {
+			entry, err := change(store, args, name, *reason)
+			if err != nil {
+				return err
+			}
+			return printTriage(view.NewScreen(cmd.OutOrStdout()), *asJSON, entry)
+		})
 	}
 	return cmd
 }

@@ -3,10 +3,8 @@ package feeds
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"antlion/internal/config"
-	"antlion/internal/text/inert"
 )
 
 // A Description is the policy in force, for the operator. It is not safe to publish.
@@ -44,9 +42,4 @@ func hostTexts(hosts []config.Host) []string {
 		texts[i] = cmp.Or(h.Name, h.Network.String())
 	}
 	return texts
-}
-
-// Explainable reports whether [Feed.Explain] takes a value.
-func Explainable(value string) bool {
-	return len(subjectsFor(inert.Refang(strings.TrimSpace(value)))) > 0
 }

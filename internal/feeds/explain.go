@@ -21,11 +21,7 @@ func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
 	if len(subjects) == 0 {
 		return Explanation{}, fmt.Errorf("%.80q is not an address, a domain, a full SHA-256 hash or a URL that a feed could hold", value)
 	}
-	err := f.exclusively(ctx, func() error {
-		_, err := f.updateEvidence(ctx, func(int, int) {})
-		return err
-	})
-	if err != nil {
+	if err := f.catchUp(ctx); err != nil {
 		return Explanation{}, err
 	}
 	judged, err := f.view.judge(ctx, f.Store, subjects)
@@ -134,4 +130,9 @@ func events(n int) string {
 		return "1 event"
 	}
 	return fmt.Sprint(n, " events")
+}
+
+// Explainable reports whether [Feed.Explain] takes a value.
+func Explainable(value string) bool {
+	return len(subjectsFor(inert.Refang(strings.TrimSpace(value)))) > 0
 }

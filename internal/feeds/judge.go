@@ -8,10 +8,12 @@ import (
 	"math/bits"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/redact"
 	"antlion/storage"
 )
 
@@ -179,4 +181,17 @@ func confidence(i Indicator) int {
 		return named + extra*2/3
 	}
 	return min(seen+extra, 100)
+}
+
+// excludeOfferedKey excludes a URL that holds a key which came with it, and may be a real one. Only the
+// first request to name the URL counts, or any visitor could take someone else's out of the feeds.
+func (j *judgement) excludeOfferedKey(ctx context.Context, store *storage.Store, subject storage.FeedSubject) error {
+	if j.Type != indicator.URL || !j.listed() {
+		return nil
+	}
+	keys, err := store.FeedOfferedKeys(ctx, subject)
+	if _, afterHost, _ := strings.Cut(j.Value, hostOf(j.Indicator)); redact.HoldsKey(afterHost, keys) {
+		j.excluded = excludedSecret
+	}
+	return err
 }

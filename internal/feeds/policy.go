@@ -100,3 +100,24 @@ func inNetwork(network netip.Prefix, host string) bool {
 }
 
 func under(host, domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
+
+// Exempts reports whether a name or address is on the allow list, a trusted proxy or the sensor's own.
+func (f *Feed) Exempts(host string) bool {
+	return matchesHost(f.view.Allow, host) || matchesHost(f.view.Public, host) || f.view.isProxy(host)
+}
+
+// Allows reports whether a source is on the allow list, so that nothing it sends counts.
+func (f *Feed) Allows(source netip.Addr) bool {
+	return matchesHost(f.view.Allow, source.Unmap().WithZone("").String())
+}
+
+// Fetchable reports whether a URL may be handed to a program that will fetch it.
+// A lab's private hosts pass if they are included, but loopback never does.
+func (f *Feed) Fetchable(url string) bool {
+	i := Indicator{Type: indicator.URL, Role: Named, Value: publishableURL(url)}
+	host := hostOf(i)
+	if addr, _ := netip.ParseAddr(host); host == "" || innerAddress(addr).IsLoopback() {
+		return false
+	}
+	return (f.view.IncludePrivate || !isPrivate(host)) && f.view.exclusion(i) == ""
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/netip"
+	"slices"
 	"time"
 
 	"antlion/storage"
@@ -36,11 +37,7 @@ type record struct {
 // Run keeps the evidence up to date until ctx ends, so that Refresh has little to do.
 func (f *Feed) Run(ctx context.Context, failed func(error)) {
 	for {
-		err := f.exclusively(ctx, func() error {
-			_, err := f.updateEvidence(ctx, func(int, int) {})
-			return err
-		})
-		if err != nil && ctx.Err() == nil {
+		if err := f.catchUp(ctx); err != nil && ctx.Err() == nil {
 			failed(err)
 		}
 		select {
@@ -77,6 +74,13 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 		nextLapse = now
 	}
 	return digest(f.Namespace, f.view.rules, state.Triage, state.Listeners, latest.UnixMicro(), nextLapse.UnixMicro()), err
+}
+
+func (f *Feed) catchUp(ctx context.Context) error {
+	return f.exclusively(ctx, func() error {
+		_, err := f.updateEvidence(ctx, func(int, int) {})
+		return err
+	})
 }
 
 func (f *Feed) exclusively(ctx context.Context, work func() error) error {
@@ -225,14 +229,8 @@ func (p *policy) decide(c storage.FeedCase, j *judgement, shown bool, now time.T
 	case !was.Until.After(was.Created): // it was never current
 		d.Drop = true
 	default:
-		d.Next = &storage.FeedEntry{Until: later(was.Until, now.Add(minRevocation)), Revoked: true, Private: was.Private, Body: was.Body}
+		until := slices.MaxFunc([]time.Time{was.Until, now.Add(minRevocation)}, time.Time.Compare)
+		d.Next = &storage.FeedEntry{Until: until, Revoked: true, Private: was.Private, Body: was.Body}
 	}
 	return d, nil
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -62,4 +63,14 @@ func (s *Screen) Status(line string) {
 	}
 	fmt.Fprint(s, eraseLine, line)
 	_ = s.Flush() // the work matters more than its progress
+}
+
+// Abandoned reports, without writing, whether the reader of a pipe has gone.
+func (s *Screen) Abandoned() bool {
+	if s.file == nil {
+		return false
+	}
+	fds := []unix.PollFd{{Fd: int32(s.file.Fd()), Events: unix.POLLOUT}}
+	_, err := unix.Poll(fds, 0)
+	return err == nil && fds[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
 }

@@ -26,14 +26,10 @@ func writeCSV(ctx context.Context, e Export, w io.Writer) error {
 		}
 		when := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 		about := func(kind feeds.TopicKind) string { return strings.Join(topicNames(i, kind), " ") }
-		asn := ""
-		if i.Geo.ASN != 0 {
-			asn = strconv.FormatUint(uint64(i.Geo.ASN), 10)
-		}
 		err := writeRow(w, i.Value, string(i.Type), string(i.Role), when(i.FirstSeen), when(i.LastSeen), when(i.Expires),
 			strconv.Itoa(i.Count), strconv.Itoa(i.Sensors), strconv.Itoa(i.Confidence), i.Severity.String(), strconv.FormatBool(i.Blockable),
 			about(feeds.Technique), about(feeds.Intent), about(feeds.Finding), about(feeds.CVE),
-			i.Geo.Country, asn, i.Geo.Org, e.Feed.TLP, i.ID.String())
+			i.Geo.Country, unlessZero(int(i.Geo.ASN)), i.Geo.Org, e.Feed.TLP, i.ID.String())
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package format
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -109,9 +108,7 @@ func mispTags(topics []feeds.Topic) (tags []mispTag) {
 			if t.ATLAS {
 				tag.Name = `misp-galaxy:mitre-atlas-attack-pattern="` + t.Name + `"`
 			}
-			if !slices.Contains(tags, tag) {
-				tags = append(tags, tag)
-			}
+			tags = appendNew(tags, tag)
 		}
 	}
 	return tags
