@@ -88,7 +88,7 @@ func (m *Machine) python(h *host.Host, own Library) *python.Interp {
 // Shell runs a command line as the application's user. finished is false if a limit stopped it.
 func (m *Machine) Shell(command string) (result shell.Result, finished bool) {
 	m.cause(effect.Effect{Kind: effect.Command, Subject: command})
-	// An interpreter is the one boundary that no panic crosses.
+	// Interp.Do is used only to recover the panic of an exhausted budget.
 	_, finished = m.Python(nil).Do(func() { result = m.shell(m.Host, command, nil) })
 	return result, finished
 }
@@ -112,7 +112,7 @@ func (m *Machine) cause(e effect.Effect) {
 	}
 }
 
-// noteLateRead keeps a new read past the limit, since reads tell which honeytokens leaked.
+// noteLateRead records a read even past the limit on effects, since reads tell which honeytokens leaked.
 func (m *Machine) noteLateRead(e effect.Effect) {
 	if m.lateReads == nil {
 		m.lateReads = map[effect.Effect]bool{}

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// A download is a kind of made-up answer. Each answer follows from an id that it
-// carries near its start, so it is recognised by making it again, and nothing can hide in one.
+// A download is a kind of made-up response body. Each body is generated from an id that it carries near its start. It
+// is recognised by generating it again, so a visitor's own content cannot pass for one.
 type download struct {
 	mediaType, opening string
 	// hints are what the last part of a URL's path may contain.
@@ -21,7 +21,7 @@ type download struct {
 }
 
 const (
-	// idReach is how far into an answer its id may end.
+	// idReach is the offset by which a body's id must have ended.
 	idReach = 160
 	// A program is between one and four times this long.
 	minProgramSize = 8 << 10
@@ -86,7 +86,7 @@ func DownloadType(content []byte) string {
 // IsDownload reports whether DownloadContent made content.
 func IsDownload(content []byte) bool { return DownloadType(content) != "" }
 
-// dice make the choices that follow from an id.
+// dice are a pseudo-random generator seeded with a body's id.
 type dice uint64
 
 // roll returns a number below n.

@@ -51,7 +51,7 @@ type Facts struct {
 // A Host is a machine as one process sees it. It is not safe for concurrent use.
 type Host struct {
 	Facts
-	// Now is the time. Only the host's user moves it.
+	// Now is the time. This package never advances it; the caller does.
 	Now varying.Moment
 	// Wrote, if set, is told the path and whole content of a file after each write.
 	Wrote func(path string, content []byte)

@@ -49,7 +49,7 @@ func (o *Overlay) put(name string, f *File) error {
 	return nil
 }
 
-// forget drops a change that has been made.
+// forget removes the overlay's entry for a path.
 func (o *Overlay) forget(name string) {
 	o.size -= footprint(name, o.files[name])
 	delete(o.files, name)

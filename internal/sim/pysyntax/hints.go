@@ -75,7 +75,7 @@ func isLegacyStatement(expr Expr) bool {
 	return ok && (name.ID == "print" || name.ID == "exec")
 }
 
-// explainJuxtaposition looks into an expression that another follows with nothing between them.
+// explainJuxtaposition chooses the error for two expressions with no operator or comma between them.
 func (p *parser) explainJuxtaposition(first token, expr Expr) {
 	_, isName := expr.(*Name)
 	legacy := isLegacyStatement(expr)
@@ -100,7 +100,7 @@ func (p *parser) explainJuxtaposition(first token, expr Expr) {
 	}
 }
 
-// suggestComparison looks into the "=" after expr, which began with the token first.
+// suggestComparison chooses the error for an "=" after expr, which began with the token first.
 func (p *parser) suggestComparison(first token, expr Expr) {
 	if first.kind == tTrue || first.kind == tFalse || first.kind == tNone {
 		return

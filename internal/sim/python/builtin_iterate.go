@@ -104,7 +104,7 @@ func (in *Interp) zipMismatch(position int, how string) {
 
 func newReversed(in *Interp, c Call) Value {
 	v := in.bindPositional(c, "sequence")[0]
-	// Returned from a constructor, an iterator of another type would pass for a subclass's base.
+	// For a subclass the iterator is wrapped, or Constructor would take one of another type as the instance's Base.
 	if it := in.Special(v, "__reversed__"); it != nil && c.Self.(*Type).Own() {
 		return in.iteratorFor(c, func() Value { return in.Next(it) })
 	} else if it != nil {

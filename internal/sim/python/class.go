@@ -117,7 +117,7 @@ func constructorOf(t *Type) *Type {
 	return nil
 }
 
-// announce calls the hooks that a new class sets off.
+// announce calls __set_name__ and __init_subclass__ for a new class.
 func (in *Interp) announce(class *Type, kwargs []Kwarg) {
 	for _, name := range class.dict.Names() {
 		if v := class.dict.peek(name); v != nil && v.Type().Own() {

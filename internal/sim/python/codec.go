@@ -22,7 +22,7 @@ type codec struct {
 	decode  func(t *transcoder, data string)
 }
 
-// A transcoder is one use of a codec.
+// A transcoder is the state of one call to encode or decode.
 type transcoder struct {
 	strBuffer
 	name, errors string

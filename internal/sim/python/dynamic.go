@@ -55,7 +55,7 @@ func builtinDir(in *Interp, c Call) Value {
 	return in.sortedNames(names)
 }
 
-// sortedNames returns a list of them without repeats.
+// sortedNames returns the names as a sorted list without repeats.
 func (in *Interp) sortedNames(names []string) *List {
 	const comparisonsEach = 16
 	for _, name := range names {

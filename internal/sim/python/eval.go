@@ -154,7 +154,7 @@ func (in *Interp) evalBoolOp(f *Frame, n *py.BoolOp) Value {
 			return v
 		}
 	}
-	// "unknown or default" is best taken for its default, but a test stays undecided.
+	// For "x or default" with x unknown, the default tells more than x. A condition stays undecided.
 	v := in.eval(f, n.Values[last])
 	if _, isTest := v.(Bool); undecided != nil && (isTest || v == None) {
 		return undecided

@@ -35,7 +35,7 @@ func (in *Interp) toException(v Value) *Exception {
 }
 
 func (in *Interp) execTry(f *Frame, n *py.Try) (how flow) {
-	in.Budget.Enter() // for the stack that catching takes; the statement's end leaves it
+	in.Budget.Enter() // Try uses extra stack; the level is restored when the statement ends
 	if len(n.FinalBody) == 0 {
 		return in.execHandled(f, n)
 	}

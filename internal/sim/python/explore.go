@@ -64,7 +64,7 @@ func (in *Interp) explore(f *Frame, stmt py.Stmt) (how flow) {
 	_, isFor := stmt.(*py.For)
 	_, isWhile := stmt.(*py.While)
 	switch run := func() { how = in.exec(f, stmt) }; {
-	// A generator that yielded within a ration would hold the reserve for as long as it is suspended.
+	// A generator gets no share of its own: it would keep the rest of the budget reserved while suspended.
 	case f.generator == nil && (isFor || isWhile || f.Back == nil):
 		in.ration(run)
 	case in.lenient():
@@ -102,7 +102,7 @@ func (in *Interp) exploreBoth(f *Frame, n *py.If) flow {
 			f.fallback = f.result
 		}
 	}
-	// A break is taken at its word, or "while True" would never end.
+	// A break on either side counts, or "while True" would never end.
 	switch {
 	case ends[0] == ends[1]:
 		return ends[0]
@@ -195,7 +195,7 @@ func (in *Interp) skip(f *Frame, exprs ...py.Expr) {
 		if expr == nil || !in.note(expr) {
 			return
 		}
-		// A lambda or comprehension keeps its own node for saying whether its body has run.
+		// The expression is wrapped, because a lambda's or comprehension's own node records whether its body has run.
 		in.later(f, &py.ExprStmt{Value: expr}, func() { in.eval(f, expr) })
 	}
 }
@@ -213,7 +213,7 @@ func (in *Interp) noteEntered(f *Frame) {
 	}
 }
 
-// noteComprehension queues the parts of one that may never see an item.
+// noteComprehension queues the parts of a comprehension that do not run if its iterable is empty.
 func (in *Interp) noteComprehension(f *Frame) {
 	if !in.Explore || f.Code.entered {
 		return

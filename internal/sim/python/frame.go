@@ -39,7 +39,7 @@ type Frame struct {
 	result    Value
 	// fallback is what an undecided branch would have returned.
 	fallback Value
-	// unfurnished is the module of an application's frame, until its globals are needed.
+	// unfurnished is the module of an application's frame whose globals are not filled in yet.
 	unfurnished *Module
 }
 

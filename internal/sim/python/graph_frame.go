@@ -41,7 +41,7 @@ func (in *Interp) hostFrame(i int) *Frame {
 	return in.hostFrames[i]
 }
 
-// furnish completes the globals of an application's frame, which most code that climbs never looks at.
+// furnish fills in the globals of an application's frame. That is put off, as most payloads never read them.
 func (in *Interp) furnish(f *Frame) *Frame {
 	if f.unfurnished != nil {
 		in.moduleTable(f.unfurnished)

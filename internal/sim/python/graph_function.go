@@ -207,7 +207,7 @@ func (in *Interp) nativeAttr(b *Builtin, name string) Value {
 			return in.ModuleOrGap(b.Module)
 		}
 	}
-	// A modelled class of a module written in Python seldom says so of each method.
+	// A method counts as written in Python if its module is, since few are marked one by one.
 	if !b.Python && (b.Owner == nil || slices.Contains(nativeModules, b.module())) {
 		return nil
 	}

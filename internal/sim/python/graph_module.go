@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// graph is the part of an interpreter's surroundings that introspection has asked for.
+// graph holds the modules, frames and classes that are made up only when introspection asks for them.
 type graph struct {
 	// standIns are modules that a real process has loaded and the library lacks.
 	standIns map[string]*Module
@@ -13,10 +13,10 @@ type graph struct {
 	unmodelled map[string]bool
 	// hostFrames are the application's, innermost first.
 	hostFrames []*Frame
-	// picked are the classes that were chosen by number, and pickedGlobals those of their methods.
+	// picked are the classes that code took from __subclasses__() by index, and pickedGlobals their methods' globals.
 	picked        map[*Type]bool
 	pickedGlobals *Dict
-	// bytecode says whose co_code an opaque value is.
+	// bytecode maps an opaque co_code value to the code that it came from.
 	bytecode map[Value]*Code
 }
 

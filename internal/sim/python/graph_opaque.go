@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// pivotModules are those that matter when an unmodelled module holds them, with or without an underscore.
+// pivotModules are the modules that escapes reach as attributes of others, such as random._os.
 var pivotModules = strings.Fields("builtins ctypes importlib inspect os pickle posix shutil subprocess sys")
 
-// rejoin returns what an attribute is on whatever object has it, or nil if that
-// depends on the object. It brings a route that left the model back in.
+// rejoin returns the value of an attribute that is the same on any object, or else nil. It lets an escape that passed
+// through an opaque value go on with modelled ones.
 func (in *Interp) rejoin(name string) (v Value) {
 	switch name {
 	case "__base__":
@@ -61,7 +61,7 @@ func (in *Interp) withinModule(path string) bool {
 	return !strings.ContainsAny(path, "([") && (in.unmodelled[top] || in.Modules.peek(top) != nil)
 }
 
-// opaqueItem is likewise for o[key].
+// opaqueItem returns what is known of o[key].
 func (in *Interp) opaqueItem(o *Opaque, key Value) Value {
 	if v := in.opaqueEntry(o.Path, key); v != nil {
 		return v
@@ -91,7 +91,7 @@ func (in *Interp) opaqueEntry(path string, key Value) Value {
 	return nil
 }
 
-// opaqueCall is likewise for o(args).
+// opaqueCall returns what is known of o(args).
 func (in *Interp) opaqueCall(o *Opaque, args []Value, _ []Kwarg) Value {
 	dot := strings.LastIndexByte(o.Path, '.')
 	owner, method := o.Path[:max(dot, 0)], o.Path[dot+1:]

@@ -9,7 +9,7 @@ import (
 //go:embed graph_classes.txt
 var loadedClassList string
 
-// loadedClasses returns the subclasses of object that a real server has. It is set in init, since they refer back to it.
+// loadedClasses returns the subclasses of object in a real server. init sets it, as they refer back to it.
 var loadedClasses func() []*Type
 
 func readLoadedClasses() (classes []*Type) {
@@ -19,7 +19,7 @@ func readLoadedClasses() (classes []*Type) {
 		MethodDescriptorType, MethodType, ModuleType, NoneType, TracebackType, UnionType,
 		BuiltinImporterType, FrozenImporterType, ModuleSpecType, PathFinderType, FileLoaderType,
 	}) {
-		// A partial class would pass any test for an attribute.
+		// A partial class is left out, since hasattr on it is true for any name.
 		if !t.Partial {
 			modelled[t.Path()] = t
 		}
@@ -83,8 +83,8 @@ func (in *Interp) subclasses(t *Type) *List {
 	return list
 }
 
-// pickClass returns a class that is named like the one at index i, and serves as
-// any of those that code picks by number: the number was for another interpreter.
+// pickClass returns __subclasses__()[i]. The index was found on another interpreter, so the class takes its name from
+// our list but can act as any of the classes that exploits pick by index.
 func (in *Interp) pickClass(i int) Value {
 	const pickedSize = 4 << 10
 	in.Budget.Alloc(pickedSize)
@@ -96,7 +96,7 @@ func (in *Interp) pickClass(i int) Value {
 	return class.Constructor(constructPicked)
 }
 
-// constructPicked tells from the arguments which class was meant.
+// constructPicked guesses from the arguments which class the payload meant to pick.
 func constructPicked(in *Interp, c Call) Value {
 	if len(c.Args)+len(c.Kwargs) == 0 {
 		return in.NewObject(c.Self.(*Type), "_module", in.ModuleOrGap("warnings"))
@@ -114,7 +114,7 @@ func looksLikeDataFile(text string) bool {
 	return strings.ContainsAny(text, "/.") && !strings.Contains(text, " ") && !strings.Contains(text, "bin/")
 }
 
-// globalsOfPicked answers for the modules of all the classes that are picked for their globals.
+// globalsOfPicked returns globals that merge those of every module that exploits pick a class to reach.
 func (in *Interp) globalsOfPicked(class *Type) *Dict {
 	if in.pickedGlobals == nil {
 		in.pickedGlobals = in.NewDict("__name__", Const(class.Module), "__builtins__", in.Builtins.Dict, "sys", in.ModuleOrGap("sys"))

@@ -228,7 +228,7 @@ func (t *codeTables) nestedComprehension(node py.Expr) {
 	}
 }
 
-// comprehension walks one, leaving out the iterables before firstIterable.
+// comprehension walks a comprehension, leaving out the iterables before firstIterable.
 func (t *codeTables) comprehension(node py.Expr, firstIterable int) {
 	for i, clause := range clausesOf(node) {
 		if i >= firstIterable {

@@ -189,7 +189,7 @@ func defineInstanceAttributes(t *Type) {
 		if in.Explore && self == in.Builtins.Dict {
 			return in.FindAttr(in.Builtins, name) // __builtins__ is the module itself in the main one
 		}
-		// The step failed here, but it was written for an interpreter where it works.
+		// The look-up fails here, but the payload was written for an interpreter where it works.
 		if in.lenient() && self.Type() != ModuleType {
 			return in.rejoin(name)
 		}

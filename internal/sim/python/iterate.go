@@ -20,7 +20,7 @@ func NewIteratorType(name string) *Type {
 	return t
 }
 
-// The methods are added in init, since they refer back to the types.
+// defineIterators adds the methods late, since they refer back to the types.
 var (
 	iteratorMethods Natives
 	iteratorTypes   []*Type

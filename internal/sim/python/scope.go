@@ -141,7 +141,7 @@ func clausesOf(node py.Node) []*py.Comprehension {
 	return nil
 }
 
-// parameters returns them in the order of co_varnames.
+// parameters returns a function's parameters in the order of co_varnames.
 func parameters(args *py.Arguments) (all []*py.Arg) {
 	for _, group := range [][]*py.Arg{args.PosOnlyArgs, args.Args, args.KwOnlyArgs, {args.VarArg, args.KwArg}} {
 		for _, arg := range group {

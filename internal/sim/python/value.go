@@ -51,7 +51,7 @@ type (
 	Bool bool
 	// Int is an int that fits in 64 bits.
 	Int int64
-	// BigInt is one that does not. Make it with [Interp.NewInt], and never change it.
+	// BigInt is an int beyond 64 bits. Make it with [Interp.NewInt], and never change it.
 	BigInt struct{ *big.Int }
 	// Float is a float.
 	Float float64

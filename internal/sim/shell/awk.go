@@ -56,7 +56,7 @@ type awkRun struct {
 	// fields starts with the whole record.
 	fields  []string
 	regexes map[string]*matcher
-	// skipping is set by next, and both by exit.
+	// The statement next sets skipping, and exit sets both.
 	skipping, exited bool
 }
 

@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// isDashBuiltin reports whether the process has dash's habits, such as knowing no \x.
+// isDashBuiltin reports whether the process is one of dash's built-ins, which differ: they know no \x.
 func (p *process) isDashBuiltin() bool { return p.builtin && p.sh.dialect == dash }
 
 func builtinEcho(p *process) {

@@ -22,7 +22,7 @@ const (
 type command func(p *process)
 
 // A process is one run of a command. Its Host is its own, so it may change
-// folder and environment freely. Host.BusyBox says whose words to use.
+// folder and environment freely. Host.BusyBox says which wording to use.
 type process struct {
 	Config
 	streams

@@ -28,7 +28,7 @@ const (
 	maxRetries = 4
 )
 
-// A dialect says whose words and habits a shell has.
+// A dialect says which shell's messages and behaviour to imitate.
 type dialect int
 
 const (

@@ -22,9 +22,8 @@ func routeOperands(node syntax.Node) {
 	}
 }
 
-// routeOperand dresses a word whose text is built by expansion as a command
-// substitution. That is the only hook at which the finished text can be checked
-// before package expand parses it as arithmetic.
+// routeOperand wraps a word whose text is built by expansion in a command substitution. That is the only hook at which
+// the finished text can be checked before package expand parses it as arithmetic.
 func routeOperand(x syntax.ArithmExpr) {
 	word, ok := x.(*syntax.Word)
 	if !ok || word == nil || !isBuilt(word) {

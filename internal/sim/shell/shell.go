@@ -51,11 +51,11 @@ type session struct {
 	reported map[string]bool
 	// fetched is the last URL whose answer was printed, in case it is then run.
 	fetched string
-	// prompted says that an interactive shell has run, which a pipe may lead to nc.
+	// prompted says that an interactive shell has run, so an nc later in the pipeline is a reverse shell.
 	prompted bool
 	// salvaged counts the files written after the budget ran out.
 	salvaged int
-	// Processes are counted from 1. Their ids depend on the time, as launcher had it.
+	// processes counts from 1. Their ids are derived from the clock of launcher.
 	processes int
 	launcher  *host.Host
 	random    uint32
@@ -69,7 +69,7 @@ func (s *session) nextProcess() int {
 
 func (s *session) pidOf(process int) int { return s.launcher.NextPID() + process }
 
-// A job is a line of work with its own clock.
+// A job is the foreground or a background command. Each has its own clock.
 type job struct {
 	now        varying.Moment
 	background bool

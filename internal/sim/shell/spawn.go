@@ -35,7 +35,7 @@ func (s *shell) builtin(name string) command {
 	return builtins[name]
 }
 
-// process returns one that acts for the shell itself.
+// process returns a process for a built-in, which shares the shell's own host.
 func (s *shell) process(name string, args ...string) *process {
 	return &process{Config: s.Config, streams: s.io, name: name, args: args, sh: s}
 }

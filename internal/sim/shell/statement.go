@@ -10,7 +10,7 @@ import (
 	"antlion/internal/sim/budget"
 )
 
-// watchdogRounds is how often a background loop that sleeps goes round before it is left to itself.
+// watchdogRounds is how many iterations are simulated of a background loop that sleeps.
 const watchdogRounds = 3
 
 func (s *shell) list(statements []*syntax.Stmt) {
@@ -227,7 +227,7 @@ func (s *shell) loop(body []*syntax.Stmt, next func() bool) {
 	s.status = status
 }
 
-// leavesLoop settles a jump at the end of a round.
+// leavesLoop handles a pending break or continue after an iteration, and reports whether the loop ends.
 func (s *shell) leavesLoop() bool {
 	if s.jump != breakJump && s.jump != continueJump {
 		return s.stopped()

@@ -24,7 +24,7 @@ type output struct {
 	path    string
 	// flushed says that something has reached the file.
 	flushed bool
-	// peer is as an input's.
+	// peer is the address, if this is a connection.
 	peer string
 }
 

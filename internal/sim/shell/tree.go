@@ -77,7 +77,7 @@ func (p *process) walkTree(n inode, depth int, w treeWalk) {
 // causeAt reports an effect on a file, by its absolute path.
 func (p *process) causeAt(kind effect.Kind, name string) { p.cause(kind, p.Host.Abs(p.lookup(name))) }
 
-// worded picks the GNU tool's words or BusyBox's.
+// worded returns the GNU or the BusyBox wording, as the host has.
 func (p *process) worded(gnu, busyBox string) string {
 	if p.Host.BusyBox {
 		return busyBox

@@ -29,7 +29,7 @@ func getItems(in *python.Interp, made python.Call, v python.Value) python.Value 
 	return oneOrTuple(in, made.Args, func(key python.Value) python.Value { return in.Item(v, key) })
 }
 
-// An accessor is an instance of one of those.
+// An accessor is an attrgetter, itemgetter or methodcaller.
 type accessor struct {
 	class *python.Type
 	made  python.Call

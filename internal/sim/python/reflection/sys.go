@@ -49,7 +49,7 @@ func defineStream() {
 	}).Constant("encoding", python.Const("utf-8"))
 }
 
-// sysOutline has the functions, and a place for each value that fillSys gives an interpreter.
+// sysOutline is the shared part of sys: its functions, and None for each value that fillSys sets.
 var sysOutline = sync.OnceValue(func() *python.Dict {
 	m := python.NewModule("sys")
 	for name := range strings.FieldsSeq(`version platform byteorder executable prefix base_prefix exec_prefix version_info hexversion

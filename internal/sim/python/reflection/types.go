@@ -78,7 +78,7 @@ func fillCollector(_ *python.Interp, m *python.Module) {
 	})
 }
 
-// liveObjects returns those that code searches the heap for, out of the many that a real one holds.
+// liveObjects stands in for the heap, with only the objects that exploits search it for.
 func liveObjects(in *python.Interp, _ python.Call) python.Value {
 	in.Guessed = true
 	objects := []python.Value{in.Builtins.Dict, in.HostGlobals(), in.GlobalsOf("os"), in.Member("sys", "modules")}

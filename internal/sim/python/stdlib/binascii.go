@@ -44,7 +44,7 @@ func scannedData(in *python.Interp, v python.Value) []byte {
 	return data
 }
 
-// scannedText is likewise for in.Text.
+// scannedText is in.Text, paid for a pass over each byte.
 func scannedText(in *python.Interp, v python.Value) string {
 	text := in.Text(v)
 	in.Budget.Scan(bytewiseCost * len(text))

@@ -189,7 +189,7 @@ func duplicate(in *python.Interp, v python.Value, made copies) python.Value {
 		return d
 	case *python.Object:
 		twin := in.NewObject(v.Class)
-		// The base comes first, since its methods must never meet a twin without one.
+		// Base is copied first, since a native method must never see a copy that lacks it.
 		if v.Base != nil {
 			twin.Base = duplicate(in, v.Base, made)
 		}

@@ -97,7 +97,7 @@ func fillJinjaUtils(in *python.Interp, m *python.Module) {
 func fillJinja(_ *python.Interp, m *python.Module) {
 	m.Python = true
 	m.Set("Template", jinjaTemplateType)
-	// A sandbox is not enforced, since the point is to see what the template goes for.
+	// Jinja's sandbox is not enforced, since the point is to see what the template tries to reach.
 	for name := range strings.FieldsSeq("Environment SandboxedEnvironment ImmutableSandboxedEnvironment NativeEnvironment") {
 		m.Set(name, jinjaEnvironmentType)
 	}

@@ -61,11 +61,11 @@ func tupleItems(v python.Value) []python.Value {
 	return nil
 }
 
-// salvage takes the readable stretches of damaged data.
+// salvage collects the printable strings in damaged data.
 func (u *unmarshaller) salvage(data []byte) {
 	u.in.Budget.Step(len(data))
 	for _, run := range printableRun.FindAll(data, maxCodeItems) {
-		// A stretch may end in the tag of what follows it.
+		// A string's last byte may be the type tag of the next object.
 		for _, text := range []string{string(run), string(run[:len(run)-1])} {
 			u.addName(text)
 		}
@@ -75,7 +75,8 @@ func (u *unmarshaller) salvage(data []byte) {
 	}
 }
 
-// reconstruct returns Python that reaches what the code names, and gives its likeliest constants to the calls that matter.
+// reconstruct returns Python source that uses the names in the bytecode, and passes its likeliest constants to the
+// calls that matter.
 func (c *codeContent) reconstruct(in *python.Interp) string {
 	var source strings.Builder
 	line := func(format string, args ...any) {

@@ -186,7 +186,7 @@ func drawsOf(g *generator) python.Natives {
 	functions := python.Natives{}
 	for name, d := range draws {
 		functions[name] = func(in *python.Interp, c python.Call) python.Value {
-			// An analysis must not report one of many possible names as the name.
+			// When exploring, an unseeded result is unknown: one random outcome must not be reported as a fact.
 			if in.Explore && g.twister == nil && name != "seed" && name != "choice" && name != "shuffle" {
 				return in.NewOpaque("random." + name + "()")
 			}
@@ -196,7 +196,7 @@ func drawsOf(g *generator) python.Natives {
 	return functions
 }
 
-// unguessable draws bytes, which an analysis treats as unknown.
+// unguessable returns n random bytes. When exploring, the running function's result is unknown instead.
 func unguessable(in *python.Interp, g *generator, name string, n int) []byte {
 	if in.Explore {
 		in.Known(in.NewOpaque(name + "()"))

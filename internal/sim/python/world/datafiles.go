@@ -8,7 +8,7 @@ import (
 	"antlion/internal/sim/python/numpy"
 )
 
-// Here are the ways from numpy and pandas to a file or URL. Package numpy has the arrays.
+// This file has the functions of numpy and pandas that read or write a file or URL. Package numpy has the arrays.
 
 func (*world) fillLinalg(m *python.Module) { m.Dict.Missing = numpy.LinalgMember }
 

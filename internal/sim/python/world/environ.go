@@ -6,7 +6,7 @@ import (
 	"antlion/internal/sim/python"
 )
 
-// defineEnviron keeps places for what setEnviron gives each interpreter.
+// defineEnviron adds the environment's functions, and None for the members that setEnviron sets later.
 func defineEnviron(m *python.Module) {
 	m.Set("environ", python.None)
 	m.Set("environb", python.None)

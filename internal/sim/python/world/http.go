@@ -16,7 +16,7 @@ func protocolModule(port python.Int, classes ...string) func(*world, *python.Mod
 	}
 }
 
-// request reports one and returns its answer.
+// request reports an HTTP request and returns a made-up response.
 func (w *world) request(method, url string) value {
 	w.Cause(effect.Request, url, strings.ToUpper(method))
 	return w.response(method, url)

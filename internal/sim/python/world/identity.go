@@ -13,7 +13,7 @@ func (w *world) fillGetpass(m *python.Module) {
 	w.define(m, functions{"getuser": w.identify(m, python.Const(w.Host.User.Name))})
 }
 
-// identify returns a function of m that tells the code who or where it is.
+// identify returns a function of m that gives a fact about the user or the machine, and reports the question.
 func (w *world) identify(m *python.Module, answer value) func(call) value {
 	return w.identifyBy(m, func(call) value { return answer })
 }

@@ -85,7 +85,7 @@ func (w *world) foreignFunction(name string) value {
 	return w.NewObject(class, "__name__", w.NewStr(name))
 }
 
-// nativeCall reports one, and does what the few functions that matter would.
+// nativeCall reports a call into C, and simulates the few functions that matter.
 func (w *world) nativeCall(c call) value {
 	w.Cause(effect.NativeCall, c.Name, "")
 	switch c.Name {

@@ -46,7 +46,7 @@ func (w *world) responseClass() *python.Type {
 	})
 }
 
-// responseJSON obliges even if the made-up body is of another kind, so that the code goes on.
+// responseJSON returns a dict even if the made-up body is not JSON, so that the code goes on.
 func (w *world) responseJSON(c call) value {
 	if text := w.Attr(c.Self, "text"); strings.HasPrefix(w.text(text), "{") {
 		return w.Call(w.Member("json", "loads"), text)

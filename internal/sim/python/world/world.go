@@ -202,7 +202,7 @@ func isOpaque(v value) bool {
 	return ok
 }
 
-// argument returns one given by position or by name, or nil.
+// argument returns the argument at position i or else the keyword of that name, or nil.
 func argument(c call, i int, name string) value {
 	if v := c.Arg(i); v != nil {
 		return v
@@ -233,7 +233,7 @@ func (w *world) unknown(path string) *python.Opaque {
 	return o
 }
 
-// fact returns v, unless it is only a placeholder's.
+// fact returns v, a fact about the host, or an unknown value if the host is a placeholder.
 func (w *world) fact(path string, v value) value {
 	if w.Host.Placeholder {
 		return w.unknown(path)
