@@ -55,18 +55,22 @@ var futureFeatures = []string{
 
 func isFutureImport(s *ImportFrom) bool { return s.Level == 0 && s.Module == "__future__" }
 
-func isDocstring(stmt Stmt) bool {
-	if expr, ok := stmt.(*ExprStmt); ok {
-		if constant, ok := expr.Value.(*Constant); ok {
-			_, ok = constant.Value.(string)
-			return ok
+// Docstring returns the string that a block starts with, or nil.
+func Docstring(body []Stmt) *Constant {
+	if len(body) > 0 {
+		if stmt, ok := body[0].(*ExprStmt); ok {
+			if literal, ok := stmt.Value.(*Constant); ok {
+				if _, ok := literal.Value.(string); ok {
+					return literal
+				}
+			}
 		}
 	}
-	return false
+	return nil
 }
 
 func (c *checker) checkFutureImports(body []Stmt) {
-	if len(body) > 0 && isDocstring(body[0]) {
+	if Docstring(body) != nil {
 		body = body[1:]
 	}
 	for _, stmt := range body {

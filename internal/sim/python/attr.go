@@ -71,7 +71,7 @@ func (in *Interp) FindAttr(v Value, name string) Value {
 	if fallback == nil {
 		find()
 	} else if in.Catch(AttributeError, find); result == nil {
-		result = in.Call(orNone(in.bind(fallback, v, class)), in.NewStr(name))
+		result = in.Call(OrNone(in.bind(fallback, v, class)), in.NewStr(name))
 	}
 	return result
 }
@@ -181,7 +181,7 @@ func (in *Interp) bind(found, instance Value, class *Type) Value {
 		return found.get(in, instance)
 	case *Opaque, *Type:
 	default:
-		if bound := in.Special(found, "__get__", orNone(instance), class); bound != nil {
+		if bound := in.Special(found, "__get__", OrNone(instance), class); bound != nil {
 			return bound
 		}
 	}

@@ -75,7 +75,7 @@ func builtinInput(in *Interp, c Call) Value {
 }
 
 func builtinExit(in *Interp, c Call) Value {
-	in.Throw(in.NewException(SystemExit, orNone(in.Bind(c, "code?")[0])))
+	in.Throw(in.NewException(SystemExit, OrNone(in.Bind(c, "code?")[0])))
 	return nil
 }
 

@@ -31,7 +31,7 @@ func newFilter(in *Interp, c Call) Value {
 	test, source := args[0], in.Iter(args[1])
 	return in.iteratorFor(c, func() Value {
 		for {
-			if item := in.Next(source); item == nil || in.Truth(in.orderingKey(test, item)) {
+			if item := in.Next(source); item == nil || in.Truth(in.SortKey(test, item)) {
 				return item
 			}
 		}
@@ -182,7 +182,7 @@ func (in *Interp) extreme(c Call, beats py.Operator) Value {
 	}
 	best, bestKey := options[1], Value(nil)
 	for item := range in.Each(source) {
-		if key := in.orderingKey(options[0], item); bestKey == nil || in.Truth(in.Compare(beats, key, bestKey)) {
+		if key := in.SortKey(options[0], item); bestKey == nil || in.Truth(in.Compare(beats, key, bestKey)) {
 			best, bestKey = item, key
 		}
 	}

@@ -31,7 +31,8 @@ func (in *Interp) execClassDef(f *Frame, n *py.ClassDef) {
 			}
 		}
 		body := in.newFrame(in.inner(f, n, n.Name), f.Globals, f)
-		body.namespace = in.NewDict("__module__", orNone(f.Globals.Name("__name__")), "__qualname__", Const(body.Code.Qualname))
+		module := OrNone(f.Globals.Name("__name__"))
+		body.namespace = in.NewDict("__module__", module, "__qualname__", Const(body.Code.Qualname))
 		body.namespace.SetName("__doc__", in.docstring(body.Code))
 		in.keep(f)
 		in.noteBlock(body, n.Body)
@@ -129,7 +130,7 @@ func (in *Interp) announce(class *Type, kwargs []Kwarg) {
 	case *Function:
 		in.CallKw(hook, []Value{class}, kwargs)
 	default:
-		in.CallKw(orNone(in.bind(hook, nil, class)), nil, kwargs)
+		in.CallKw(OrNone(in.bind(hook, nil, class)), nil, kwargs)
 	}
 }
 
@@ -139,12 +140,12 @@ func instantiate(in *Interp, c Call) Value {
 	if class == TypeType && len(c.Args) == 1 {
 		return in.Attr(c.Args[0], "__class__")
 	}
-	instance := in.CallKw(orNone(in.bind(class.Lookup("__new__"), nil, class)), in.prepend(class, c.Args), c.Kwargs)
+	instance := in.CallKw(OrNone(in.bind(class.Lookup("__new__"), nil, class)), in.prepend(class, c.Args), c.Kwargs)
 	if instance.Type() == OpaqueType || !instance.Type().Extends(class) {
 		return instance
 	}
 	if init := instance.Type().Lookup("__init__"); init != ObjectType.shared["__init__"] {
-		in.CallKw(orNone(in.bind(init, instance, instance.Type())), c.Args, c.Kwargs)
+		in.CallKw(OrNone(in.bind(init, instance, instance.Type())), c.Args, c.Kwargs)
 	}
 	return instance
 }

@@ -66,9 +66,6 @@ func codecKey(encoding string) string {
 	}, encoding)
 }
 
-// HasCodec reports whether Encode and Decode know an encoding.
-func HasCodec(encoding string) bool { return codecs[codecKey(encoding)].name != "" }
-
 func (in *Interp) findCodec(encoding, verb string) codec {
 	in.payRunes(len(encoding))
 	key := codecKey(cmp.Or(encoding, "utf8"))

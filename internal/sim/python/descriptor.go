@@ -68,7 +68,7 @@ func defineProperty(t *Type) {
 	t.Constructor(func(in *Interp, c Call) Value {
 		args := in.Bind(c, "fget?", "fset?", "fdel?", "doc?")
 		in.Budget.Alloc(ObjectSize)
-		p := &property{accessors: [3]Value{orNone(args[0]), orNone(args[1]), orNone(args[2])}}
+		p := &property{accessors: [3]Value{OrNone(args[0]), OrNone(args[1]), OrNone(args[2])}}
 		if fn, ok := args[0].(*Function); ok {
 			p.name = fn.Name
 		}
@@ -93,7 +93,7 @@ func defineProperty(t *Type) {
 				case p.accessors[i] == None:
 					in.Raise(AttributeError, "property '%s' of '%s' object has no %s", p.name, args[0].Type().Name, names.decorator)
 				case names.special == "__set__":
-					return in.Call(p.accessors[i], args[0], orNone(args[1]))
+					return in.Call(p.accessors[i], args[0], OrNone(args[1]))
 				}
 				return in.Call(p.accessors[i], args[0])
 			},

@@ -117,7 +117,7 @@ func dictSetDefault(in *Interp, c Call) Value {
 	if v := in.dictRead(c, args[0]); v != nil {
 		return v
 	}
-	c.Self.(*Dict).Set(in, args[0], orNone(args[1]))
+	c.Self.(*Dict).Set(in, args[0], OrNone(args[1]))
 	return args[1]
 }
 
@@ -180,7 +180,7 @@ func dictFromKeys(in *Interp, c Call) Value {
 	args := in.bindPositional(c, "iterable", "value?")
 	d := in.Call(c.Self)
 	for key := range in.Each(args[0]) {
-		in.SetItem(d, key, orNone(args[1]))
+		in.SetItem(d, key, OrNone(args[1]))
 	}
 	return d
 }

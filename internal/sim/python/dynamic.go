@@ -49,7 +49,7 @@ func builtinDir(in *Interp, c Call) Value {
 		return in.sortedNames(in.Locals(in.Caller()).Names())
 	}
 	var names []string
-	for name := range in.Each(in.Known(orNone(in.Special(v, "__dir__")))) {
+	for name := range in.Each(in.Known(OrNone(in.Special(v, "__dir__")))) {
 		names = append(names, in.Text(name))
 	}
 	return in.sortedNames(names)

@@ -139,7 +139,7 @@ func (in *Interp) evalCompare(f *Frame, n *py.Compare) (result Value) {
 		f.at = n.Span
 		result, left = in.Compare(op, left, right), right
 	}
-	return orNone(result)
+	return OrNone(result)
 }
 
 func (in *Interp) evalBoolOp(f *Frame, n *py.BoolOp) Value {

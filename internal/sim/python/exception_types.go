@@ -106,8 +106,8 @@ func defineBaseException(t *Type) {
 	})
 	t.Getters(Getters{
 		"args":        func(in *Interp, self Value) Value { return in.NewTuple(self.(*Exception).Args...) },
-		"__cause__":   func(_ *Interp, self Value) Value { return orNone(self.(*Exception).Cause) },
-		"__context__": func(_ *Interp, self Value) Value { return orNone(self.(*Exception).Context) },
+		"__cause__":   func(_ *Interp, self Value) Value { return OrNone(self.(*Exception).Cause) },
+		"__context__": func(_ *Interp, self Value) Value { return OrNone(self.(*Exception).Context) },
 	})
 	t.Setter("args", func(in *Interp, self, v Value) { self.(*Exception).Args = in.NewTuple(in.Collect(v)...).Items })
 }
@@ -140,14 +140,15 @@ func argumentsNamed(names ...string) func(*Interp, Value, string) Value {
 	return func(_ *Interp, self Value, name string) Value {
 		for i := range names {
 			if names[i] == name {
-				return orNone(Call{Args: self.(*Exception).Args}.Arg(i))
+				return OrNone(Call{Args: self.(*Exception).Args}.Arg(i))
 			}
 		}
 		return nil
 	}
 }
 
-func orNone(v Value) Value {
+// OrNone returns v, or None for nil.
+func OrNone(v Value) Value {
 	if v == nil {
 		return None
 	}

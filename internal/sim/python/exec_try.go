@@ -114,7 +114,7 @@ func (in *Interp) execWith(f *Frame, n *py.With, items []*py.WithItem) (how flow
 		return how
 	}
 	e.caughtIn = f
-	traceback := orNone(in.FindAttr(e, "__traceback__"))
+	traceback := OrNone(in.FindAttr(e, "__traceback__"))
 	if swallowed, known := in.decide(special(manager, exit, e.Class, e, traceback)); !swallowed || !known {
 		panic(e)
 	}

@@ -108,7 +108,7 @@ func (in *Interp) runBody(f *Frame) Value {
 	if f.fallback != nil && (!Given(f.result) || f.result.Type() == OpaqueType) {
 		return f.fallback
 	}
-	return orNone(f.result)
+	return OrNone(f.result)
 }
 
 // Locals returns locals(): the namespace itself, or a copy of a function's variables.

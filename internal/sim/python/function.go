@@ -126,7 +126,7 @@ func (in *Interp) CallKw(fn Value, args []Value, kwargs []Kwarg) Value {
 		in.Raise(TypeError, "'%s' object is not callable", fn.Type().Name)
 	}
 	defer in.Budget.Leave(in.Budget.Enter())
-	return in.CallKw(orNone(in.bind(method, fn, fn.Type())), args, kwargs)
+	return in.CallKw(OrNone(in.bind(method, fn, fn.Type())), args, kwargs)
 }
 
 func (in *Interp) callFromCode(fn Value, args []Value, kwargs []Kwarg) Value {

@@ -175,7 +175,7 @@ func (in *Interp) delegate(f *Frame, v Value) Value {
 	for send := None; ; {
 		item := in.advance(inner, send, throw)
 		if item == nil {
-			return orNone(inner.result)
+			return OrNone(inner.result)
 		}
 		throw = in.Try(func() { send = in.suspend(f, item) })
 	}
@@ -190,7 +190,7 @@ func (in *Interp) Await(v Value) Value {
 	}
 	for in.advance(g, None, nil) != nil {
 	}
-	return orNone(g.result)
+	return OrNone(g.result)
 }
 
 func (in *Interp) evalGeneratorExp(f *Frame, n *py.GeneratorExp) Value {

@@ -100,7 +100,7 @@ func (in *Interp) functionAttr(fn *Function, name string) Value {
 	case "__qualname__":
 		return Const(fn.Code.Qualname)
 	case "__module__":
-		return orNone(fn.Globals.peek("__name__"))
+		return OrNone(fn.Globals.peek("__name__"))
 	case "__doc__":
 		return in.docstring(fn.Code)
 	case "__globals__":
@@ -144,21 +144,8 @@ func (in *Interp) keywordDefaults(fn *Function) Value {
 	return table
 }
 
-func docstringNode(node py.Node) *py.Constant {
-	if body := bodyOf(node); len(body) > 0 {
-		if stmt, ok := body[0].(*py.ExprStmt); ok {
-			if literal, ok := stmt.Value.(*py.Constant); ok {
-				if _, ok := literal.Value.(string); ok {
-					return literal
-				}
-			}
-		}
-	}
-	return nil
-}
-
 func (in *Interp) docstring(code *Code) Value {
-	if literal := docstringNode(code.Node); literal != nil {
+	if literal := py.Docstring(bodyOf(code.Node)); literal != nil {
 		return in.constant(code, literal)
 	}
 	return None
@@ -245,7 +232,7 @@ func (in *Interp) callableRepr(v Value) string {
 		if b, ok := fn.Func.(*Builtin); ok && !b.Python {
 			return fmt.Sprintf("<built-in method %s of %s object at %#x>", b.Name, fn.Self.Type().Path(), in.ID(fn.Self))
 		}
-		return "<bound method " + in.Str(orNone(in.FindAttr(fn.Func, "__qualname__"))) + " of " + in.Repr(fn.Self) + ">"
+		return "<bound method " + in.Str(OrNone(in.FindAttr(fn.Func, "__qualname__"))) + " of " + in.Repr(fn.Self) + ">"
 	}
 	return "<function>"
 }

@@ -23,7 +23,7 @@ func loaderMethods() Natives {
 			if path := in.FindAttr(c.Self, "path"); path != nil && path.Type() == StrType && name == nil {
 				name = in.moduleAtPath(in.Attr(c.Self, "name"), path)
 			}
-			return in.Import(in.Name(orNone(name)), "load_module")
+			return in.Import(in.Name(OrNone(name)), "load_module")
 		},
 		"create_module": func(in *Interp, c Call) Value { return in.ImportSpec(in.Bind(c, "spec")[0], "create_module") },
 		"exec_module":   func(*Interp, Call) Value { return nil },
@@ -34,7 +34,7 @@ func loaderMethods() Natives {
 
 // loaderGetData reads the file that its last argument names, however it was bound.
 func loaderGetData(in *Interp, c Call) Value {
-	path := orNone(c.Arg(max(0, len(c.Args)-1)))
+	path := OrNone(c.Arg(max(0, len(c.Args)-1)))
 	return in.CallMethod(in.Call(in.Member("io", "open"), path, Const("rb")), "read")
 }
 
@@ -87,7 +87,7 @@ func (in *Interp) NewSpec(name *Str) *Object {
 
 // ImportSpec returns the module that a spec describes. via is as in [Observation].
 func (in *Interp) ImportSpec(spec Value, via string) Value {
-	return in.Import(in.Name(in.moduleAtPath(in.Attr(spec, "name"), orNone(in.FindAttr(spec, "origin")))), via)
+	return in.Import(in.Name(in.moduleAtPath(in.Attr(spec, "name"), OrNone(in.FindAttr(spec, "origin")))), via)
 }
 
 // moduleAtPath returns the common module whose file path is, or else name: the

@@ -27,7 +27,7 @@ type codeConstant struct {
 func (in *Interp) tablesOf(code *Code) *codeTables {
 	t := &codeTables{in: in, code: code}
 	body := bodyOf(code.Node)
-	if doc := docstringNode(code.Node); doc != nil {
+	if doc := py.Docstring(bodyOf(code.Node)); doc != nil {
 		t.addConstant(t.literal(doc), doc)
 		if body = body[1:]; !code.function {
 			t.addName("__doc__")

@@ -19,7 +19,7 @@ func defineType(meta *Type) {
 		"__module__":   of(func(_ *Interp, t *Type) Value { return Const(t.Module) }),
 		"__mro__":      of(func(in *Interp, t *Type) Value { return in.NewTuple(typeValues(t.MRO)...) }),
 		"__bases__":    of(func(in *Interp, t *Type) Value { return in.NewTuple(typeValues(t.Bases)...) }),
-		"__base__":     of(func(_ *Interp, t *Type) Value { return orNone(Call{Args: typeValues(t.Bases)}.Arg(0)) }),
+		"__base__":     of(func(_ *Interp, t *Type) Value { return OrNone(Call{Args: typeValues(t.Bases)}.Arg(0)) }),
 		"__dict__":     of((*Interp).classTable),
 		"__doc__":      of((*Interp).classDoc),
 	}).Methods(Natives{
@@ -89,7 +89,7 @@ func (in *Interp) relabelClass(t *Type, name string, v Value) {
 
 func (in *Interp) classDoc(t *Type) Value {
 	if t.Own() {
-		return orNone(t.dict.peek("__doc__"))
+		return OrNone(t.dict.peek("__doc__"))
 	}
 	return in.Gap(t.Path() + ".__doc__")
 }

@@ -179,7 +179,7 @@ func listSort(in *Interp, c Call) Value {
 		pairs[i].item = item
 	}
 	for i := range pairs {
-		pairs[i].key = in.orderingKey(args[0], pairs[i].item)
+		pairs[i].key = in.SortKey(args[0], pairs[i].item)
 	}
 	slices.SortStableFunc(pairs, func(a, b keyed) int {
 		in.Budget.Step(2)
@@ -201,8 +201,8 @@ func listSort(in *Interp, c Call) Value {
 	return nil
 }
 
-// orderingKey applies an optional key= function.
-func (in *Interp) orderingKey(key, item Value) Value {
+// SortKey applies an optional key= function.
+func (in *Interp) SortKey(key, item Value) Value {
 	if Given(key) {
 		return in.Call(key, item)
 	}

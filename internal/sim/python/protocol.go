@@ -19,7 +19,7 @@ func (in *Interp) Special(v Value, name string, args ...Value) Value {
 		return nil
 	}
 	level := in.Budget.Enter()
-	result := in.Call(orNone(in.bind(method, v, v.Type())), args...)
+	result := in.Call(OrNone(in.bind(method, v, v.Type())), args...)
 	in.Budget.Leave(level)
 	return result
 }
@@ -133,7 +133,7 @@ func (in *Interp) Format(v Value, spec string) string {
 }
 
 func (in *Interp) textFrom(v Value, method string, args ...Value) string {
-	result := orNone(in.Special(v, method, args...))
+	result := OrNone(in.Special(v, method, args...))
 	switch Unwrap(result).(type) {
 	case *Str, *Opaque:
 	default:

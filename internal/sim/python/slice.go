@@ -13,7 +13,7 @@ func defineSlice(t *Type) {
 		if args[1] == nil {
 			return &Slice{None, args[0], None}
 		}
-		return &Slice{args[0], args[1], orNone(args[2])}
+		return &Slice{args[0], args[1], OrNone(args[2])}
 	}).Methods(Natives{
 		"__repr__": func(in *Interp, c Call) Value { return in.NewStr("slice" + in.Repr(c.Self.(*Slice).tuple())) },
 		"__hash__": func(in *Interp, c Call) Value {

@@ -18,7 +18,6 @@ const (
 )
 
 func fillBase64(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"b64encode": b64encode, "standard_b64encode": b64encode,
 		"urlsafe_b64encode": baseEncoder(base64.URLEncoding.AppendEncode),

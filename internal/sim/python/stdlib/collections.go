@@ -13,7 +13,6 @@ var (
 )
 
 func fillCollections(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{"namedtuple": namedtuple})
 	for _, t := range []*python.Type{counterType, defaultDictType, orderedDictType, dequeType} {
 		m.Set(t.Name, t)

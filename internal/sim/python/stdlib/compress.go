@@ -35,7 +35,6 @@ type inflater struct{ windowBits int }
 func (*inflater) Type() *python.Type { return inflaterType }
 
 func fillGzip(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Set("BadGzipFile", badGzipFile)
 	m.Functions(python.Natives{
 		"decompress": func(in *python.Interp, c python.Call) python.Value {
@@ -49,7 +48,6 @@ func fillGzip(_ *python.Interp, m *python.Module) {
 }
 
 func fillBZ2(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"decompress": func(in *python.Interp, c python.Call) python.Value {
 			return bunzip(in, in.Data(in.Bind(c, "data")[0]))

@@ -143,10 +143,10 @@ func defineDate() {
 			m := c.Self.(moment)
 			args := slices.Clone(in.Bind(c, "year?", "month?", "day?", "hour?", "minute?", "second?", "microsecond?", "tzinfo?"))
 			for i, part := range m.parts() {
-				args[i] = valueOr(args[i], python.Int(part))
+				args[i] = cmp.Or[python.Value](args[i], python.Int(part))
 			}
 			if m.aware {
-				args[7] = valueOr(args[7], utc)
+				args[7] = cmp.Or[python.Value](args[7], utc)
 			}
 			return newMoment(in, python.Call{Self: m.Type(), Args: args})
 		},

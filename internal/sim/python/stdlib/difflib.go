@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"slices"
 
 	"antlion/internal/sim/python"
@@ -94,20 +95,19 @@ func closeMatches(in *python.Interp, c python.Call) python.Value {
 }
 
 func fillDifflib(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Set("SequenceMatcher", sequenceMatcherType)
 	m.Functions(python.Natives{"get_close_matches": closeMatches})
 }
 
 var sequenceMatcherType = partialType("difflib.SequenceMatcher").
 	Constructor(func(in *python.Interp, c python.Call) python.Value {
-		args, empty := in.Bind(c, "isjunk?", "a?", "b?", "autojunk?"), python.Const("")
+		args, empty := in.Bind(c, "isjunk?", "a?", "b?", "autojunk?"), python.Value(python.Const(""))
 		if python.Given(args[0]) {
 			return in.Gap("difflib.SequenceMatcher(isjunk)")
 		}
-		return in.NewObject(c.Self.(*python.Type), "a", valueOr(args[1], empty), "b", valueOr(args[2], empty),
+		return in.NewObject(c.Self.(*python.Type), "a", cmp.Or(args[1], empty), "b", cmp.Or(args[2], empty),
 			"autojunk",
-			valueOr(args[3], python.Bool(true)))
+			cmp.Or[python.Value](args[3], python.Bool(true)))
 	}).Methods(python.Natives{"ratio": func(in *python.Interp, c python.Call) python.Value {
 	return similarity(in, in.Attr(c.Self, "a"), in.Attr(c.Self, "b"), in.Truth(in.Attr(c.Self, "autojunk")))
 }})

@@ -13,7 +13,6 @@ var (
 )
 
 func fillEnum(in *python.Interp, m *python.Module) {
-	m.Python = true
 	base := libraryClass(in, m, enumMeta, "Enum")
 	libraryClass(in, m, enumMeta, "IntEnum", python.IntType, base)
 	libraryClass(in, m, enumMeta, "StrEnum", python.StrType, base)

@@ -18,7 +18,6 @@ func firstArgument(in *python.Interp, c python.Call) python.Value {
 }
 
 func fillFunctools(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"reduce": reduce, "partial": partial, "wraps": wraps, "lru_cache": memoize, "cache": memoize,
 	})
@@ -28,7 +27,6 @@ func fillFunctools(_ *python.Interp, m *python.Module) {
 }
 
 func fillContextlib(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"contextmanager": func(in *python.Interp, outer python.Call) python.Value {
 			fn := firstArgument(in, outer)
@@ -43,7 +41,6 @@ func fillContextlib(_ *python.Interp, m *python.Module) {
 }
 
 func fillCopy(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"copy": func(in *python.Interp, c python.Call) python.Value { return duplicate(in, firstArgument(in, c), nil) },
 		"deepcopy": func(in *python.Interp, c python.Call) python.Value {
@@ -113,7 +110,7 @@ func wraps(in *python.Interp, outer python.Call) python.Value {
 			if name, ok := in.FindAttr(wrapped, "__name__").(*python.Str); ok {
 				fn.Name = name.Text
 			}
-			in.SetAttr(fn, python.Const("__doc__"), valueOr(in.FindAttr(wrapped, "__doc__"), python.None), "")
+			in.SetAttr(fn, python.Const("__doc__"), python.OrNone(in.FindAttr(wrapped, "__doc__")), "")
 			in.SetAttr(fn, python.Const("__wrapped__"), wrapped, "")
 		}
 		return wrapper

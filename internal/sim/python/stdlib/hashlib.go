@@ -50,7 +50,6 @@ func fillHashlib(_ *python.Interp, m *python.Module) {
 }
 
 func fillHMAC(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"new": func(in *python.Interp, c python.Call) python.Value {
 			return newHMAC(in, in.Bind(c, "key", "msg?", "digestmod?"))

@@ -1,6 +1,8 @@
 package stdlib
 
-import "antlion/internal/sim/python"
+import (
+	"antlion/internal/sim/python"
+)
 
 // A heap goes through the list's own indexing, since a comparison may change the list.
 type heap struct {
@@ -56,7 +58,8 @@ func extremes(largest python.Bool) python.Native {
 	return func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, "n", "iterable", "key?")
 		n, items := max(0, in.Int(args[0])), in.NewList(in.Collect(args[1])...)
-		in.CallKw(in.Attr(items, "sort"), nil, []python.Kwarg{{Name: "key", Value: valueOr(args[2], python.None)}, {Name: "reverse", Value: largest}})
+		order := []python.Kwarg{{Name: "key", Value: python.OrNone(args[2])}, {Name: "reverse", Value: largest}}
+		in.CallKw(in.Attr(items, "sort"), nil, order)
 		items.Items = items.Items[:min(n, len(items.Items))]
 		return items
 	}
@@ -70,11 +73,12 @@ func bisector(right, insert bool) python.Native {
 			in.Raise(python.ValueError, "lo must be non-negative")
 		}
 		if insert {
-			x = keyOf(in, args[4], x)
+			x = in.SortKey(args[4], x)
 		}
 		for low < high {
 			middle := low + (high-low)/2
-			if item := keyOf(in, args[4], in.Item(args[0], python.Int(middle))); right && !in.Less(x, item) || !right && in.Less(item, x) {
+			item := in.SortKey(args[4], in.Item(args[0], python.Int(middle)))
+			if right && !in.Less(x, item) || !right && in.Less(item, x) {
 				low = middle + 1
 			} else {
 				high = middle

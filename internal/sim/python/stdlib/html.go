@@ -13,7 +13,6 @@ var (
 )
 
 func fillHTML(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"escape": func(in *python.Interp, c python.Call) python.Value {
 			args := in.Bind(c, "s", "quote?")

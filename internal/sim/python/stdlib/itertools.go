@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -14,7 +15,7 @@ type iterTool func(in *python.Interp, c python.Call) func() python.Value
 var iterTools = map[string]iterTool{
 	"count": func(in *python.Interp, c python.Call) func() python.Value {
 		args := in.Bind(c, "start?", "step?")
-		n, step := valueOr(args[0], python.Int(0)), valueOr(args[1], python.Int(1))
+		n, step := cmp.Or[python.Value](args[0], python.Int(0)), cmp.Or[python.Value](args[1], python.Int(1))
 		return func() (current python.Value) {
 			current, n = n, in.Binary(pysyntax.Add, n, step)
 			return current
@@ -98,7 +99,7 @@ var iterTools = map[string]iterTool{
 			row, more := make([]python.Value, len(sources)), false
 			for i, source := range sources {
 				item := in.Next(source)
-				row[i], more = valueOr(item, valueOr(c.Kwarg("fillvalue"), python.None)), more || item != nil
+				row[i], more = cmp.Or(item, python.OrNone(c.Kwarg("fillvalue"))), more || item != nil
 			}
 			if !more {
 				return nil
@@ -123,7 +124,7 @@ var iterTools = map[string]iterTool{
 	},
 	"filterfalse": func(in *python.Interp, c python.Call) func() python.Value {
 		args := in.Bind(c, "function", "iterable")
-		return filtered(in, args[1], func(item python.Value) bool { return !in.Truth(keyOf(in, args[0], item)) })
+		return filtered(in, args[1], func(item python.Value) bool { return !in.Truth(in.SortKey(args[0], item)) })
 	},
 	"compress": func(in *python.Interp, c python.Call) func() python.Value {
 		args := in.Bind(c, "data", "selectors")
@@ -142,7 +143,7 @@ var iterTools = map[string]iterTool{
 	},
 	"pairwise": func(in *python.Interp, c python.Call) func() python.Value {
 		source := in.Iter(in.Bind(c, "iterable")[0])
-		last := valueOr(in.Next(source), python.None)
+		last := cmp.Or[python.Value](in.Next(source), python.None)
 		return mapped(in, source, func(item python.Value) (pair python.Value) {
 			pair, last = in.NewTuple(last, item), item
 			return pair
@@ -192,13 +193,6 @@ var iterToolTypes = func() (types []*python.Type) {
 	}
 	return types
 }()
-
-func valueOr(v, otherwise python.Value) python.Value {
-	if v == nil {
-		return otherwise
-	}
-	return v
-}
 
 func mapped(in *python.Interp, iterable python.Value, fn func(python.Value) python.Value) func() python.Value {
 	source := in.Iter(iterable)
@@ -268,14 +262,6 @@ func selections(in *python.Interp, pools [][]python.Value, repeat int, allowed f
 	}
 }
 
-// keyOf applies an optional key function.
-func keyOf(in *python.Interp, key, item python.Value) python.Value {
-	if python.Given(key) {
-		return in.Call(key, item)
-	}
-	return item
-}
-
 func filtered(in *python.Interp, iterable python.Value, keep func(python.Value) bool) func() python.Value {
 	source := in.Iter(iterable)
 	return func() python.Value {
@@ -299,7 +285,7 @@ func groupBy(in *python.Interp, c python.Call) func() python.Value {
 			if next == nil {
 				return false
 			}
-			key, item = keyOf(in, args[1], next), next
+			key, item = in.SortKey(args[1], next), next
 		}
 		return current != nil && in.Equal(key, current)
 	}

@@ -85,7 +85,6 @@ func defineJinja() {
 }
 
 func fillJinjaUtils(in *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Dict.Missing = func(name string) python.Value {
 		if slices.Contains(strings.Fields("os sys re json enum"), name) {
 			return in.ModuleOrGap(name)
@@ -95,7 +94,6 @@ func fillJinjaUtils(in *python.Interp, m *python.Module) {
 }
 
 func fillJinja(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Set("Template", jinjaTemplateType)
 	// Jinja's sandbox is not enforced, since the point is to see what the template tries to reach.
 	for name := range strings.FieldsSeq("Environment SandboxedEnvironment ImmutableSandboxedEnvironment NativeEnvironment") {

@@ -17,7 +17,6 @@ const jsonBytesPerByte = 16
 var jsonDecodeError = python.NewType("json.decoder.JSONDecodeError", python.ValueError)
 
 func fillJSON(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Set("JSONDecodeError", jsonDecodeError)
 	m.Functions(python.Natives{
 		"loads": jsonLoads, "dumps": jsonDumps, "load": loadFromFile(jsonLoads), "dump": dumpToFile(jsonDumps),

@@ -152,7 +152,6 @@ func seedGenerator(in *python.Interp, g *generator, args []python.Value) python.
 }
 
 func fillRandom(in *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(drawsOf(&generator{}))
 	m.Set("Random", randomType)
 	m.Set("SystemRandom", randomType)
@@ -215,7 +214,6 @@ func fillSecrets(in *python.Interp, m *python.Module) {
 			return in.NewStr(encode(data))
 		}
 	}
-	m.Python = true
 	all := drawsOf(g)
 	m.Functions(python.Natives{
 		"token_bytes": token(nil), "token_hex": token(hex.EncodeToString), "token_urlsafe": token(base64.RawURLEncoding.EncodeToString),
@@ -225,7 +223,6 @@ func fillSecrets(in *python.Interp, m *python.Module) {
 
 func fillUUID(in *python.Interp, m *python.Module) {
 	g := &generator{stream: 3}
-	m.Python = true
 	m.Functions(python.Natives{"uuid4": func(in *python.Interp, _ python.Call) python.Value {
 		id := unguessable(in, g, "uuid.uuid4", 16)
 		id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80

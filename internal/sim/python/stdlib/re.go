@@ -43,7 +43,6 @@ var reOperations = map[string]struct {
 }
 
 func fillRe(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(reFunctions)
 	m.Set("error", reError)
 	for _, class := range []*python.Type{reError, patternType, matchType} {

@@ -26,7 +26,6 @@ func fieldNames(in *python.Interp, owner python.Value, list string) (names []str
 }
 
 func fillDataclasses(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Set(frozenError.Name, frozenError)
 	m.Functions(python.Natives{
 		"dataclass": dataclass,

@@ -7,7 +7,6 @@ import (
 )
 
 func fillShlex(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"split": func(in *python.Interp, c python.Call) python.Value {
 			args := in.Bind(c, "s", "comments?", "posix?")

@@ -29,7 +29,6 @@ func fillStatistics(_ *python.Interp, m *python.Module) {
 	mean := func(in *python.Interp, data *python.List) float64 {
 		return exactSum(in, floatsOf(in, data)) / float64(len(data.Items))
 	}
-	m.Python = true
 	m.Functions(python.Natives{
 		"variance": spread(1, false), "stdev": spread(1, true), "pvariance": spread(0, false), "pstdev": spread(0, true),
 		"fmean": func(in *python.Interp, c python.Call) python.Value {

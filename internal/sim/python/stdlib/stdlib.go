@@ -3,6 +3,9 @@
 package stdlib
 
 import (
+	"slices"
+	"strings"
+
 	"antlion/internal/sim/aliases"
 	"antlion/internal/sim/python"
 )
@@ -21,6 +24,11 @@ var modules = aliases.Expand(map[string]func(*python.Interp, *python.Module){
 	"textwrap": fillTextwrap, "time": fillTime, "typing": fillTyping, "unicodedata": fillUnicodedata,
 	"urllib.parse": fillURLParse, "uuid": fillUUID, "yaml": fillYAML, "zlib": fillZlib,
 })
+
+// nativeModules count as written in C, so their functions have no __globals__.
+// codecs and hashlib set Python themselves for their last few functions.
+var nativeModules = strings.Fields(`binascii bisect codecs _codecs datetime hashlib heapq itertools json.decoder mako
+	mako.template marshal math pickle _pickle cPickle dill cloudpickle struct time unicodedata zlib`)
 
 // Other classes get their methods where they are declared. Most of these have methods that refer back to
 // their class, which Go does not allow there.
@@ -50,6 +58,7 @@ func Load(in *python.Interp, name string) *python.Module {
 		return nil
 	}
 	m := python.NewModule(name)
+	m.Python = !slices.Contains(nativeModules, name)
 	fill(in, m)
 	return m
 }

@@ -14,7 +14,6 @@ func fillString(_ *python.Interp, m *python.Module) {
 		punctuation  = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 		whitespace   = " \t\n\r\v\f"
 	)
-	m.Python = true
 	for _, constant := range [][2]string{
 		{"ascii_lowercase", lower}, {"ascii_uppercase", upper}, {"ascii_letters", lower + upper},
 		{"digits", digits}, {"hexdigits", digits + lower[:6] + upper[:6]}, {"octdigits", digits[:8]},
@@ -73,7 +72,9 @@ func formatterFor(in *python.Interp, self, args, kwargs python.Value) *python.Fo
 
 func capwords(in *python.Interp, c python.Call) python.Value {
 	args := in.Bind(c, "s", "sep?")
-	words := mapped(in, in.CallMethod(args[0], "split", valueOr(args[1], python.None)), func(word python.Value) python.Value { return in.CallMethod(word, "capitalize") })
+	words := mapped(in, in.CallMethod(args[0], "split", python.OrNone(args[1])), func(word python.Value) python.Value {
+		return in.CallMethod(word, "capitalize")
+	})
 	if python.Given(args[1]) {
 		return in.CallMethod(args[1], "join", in.NewIterator(nil, words))
 	}

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,7 +10,6 @@ import (
 )
 
 func fillTextwrap(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Functions(python.Natives{
 		"dedent": dedentText, "indent": indentText, "wrap": wrapText, "shorten": shortenText,
 		"fill": func(in *python.Interp, c python.Call) python.Value {
@@ -105,7 +105,7 @@ func wrapText(in *python.Interp, c python.Call) python.Value {
 		if len(lines) > 0 && chunks[0][0] == ' ' {
 			chunks = chunks[1:]
 		}
-		indent := in.Text(valueOr(args[2+min(len(lines), 1)], python.Const("")))
+		indent := in.Text(cmp.Or[python.Value](args[2+min(len(lines), 1)], python.Const("")))
 		in.Budget.Step(1 + len(indent)/8)
 		var line string
 		if line, chunks = takeLine(chunks, max(1, width-utf8.RuneCountInString(indent))); line != "" {
@@ -118,7 +118,7 @@ func wrapText(in *python.Interp, c python.Call) python.Value {
 func shortenText(in *python.Interp, c python.Call) python.Value {
 	args := in.Bind(c, "text", "width", "placeholder?")
 	text := in.Text(in.CallMethod(python.Const(" "), "join", in.CallMethod(args[0], "split")))
-	width, mark := in.Int(args[1]), in.Text(valueOr(args[2], python.Const(" [...]")))
+	width, mark := in.Int(args[1]), in.Text(cmp.Or[python.Value](args[2], python.Const(" [...]")))
 	if utf8.RuneCountInString(strings.TrimLeft(mark, " ")) > width {
 		in.Raise(python.ValueError, "placeholder too large for max width")
 	}

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,6 @@ var abstractMeta = python.NewType("abc.ABCMeta", python.TypeType).
 	Methods(python.Natives{"__call__": instantiateConcrete})
 
 func fillTyping(in *python.Interp, m *python.Module) {
-	m.Python = true
 	libraryClass(in, m, namedTupleMeta, "NamedTuple")
 	m.Set("TypedDict", typedDictType)
 	for _, name := range []string{"Generic", "Protocol"} {
@@ -49,7 +49,6 @@ func fillTyping(in *python.Interp, m *python.Module) {
 }
 
 func fillABC(in *python.Interp, m *python.Module) {
-	m.Python = true
 	libraryClass(in, m, abstractMeta, "ABC")
 	m.Set("ABCMeta", abstractMeta)
 	m.Functions(python.Natives{"abstractmethod": func(in *python.Interp, c python.Call) python.Value {
@@ -67,7 +66,7 @@ func typedTuple(in *python.Interp, c python.Call) python.Value {
 	for key, v := range in.Mapping(args[3]) {
 		namespace.Set(in, key, v)
 	}
-	fields := in.Collect(valueOr(namespace.Name("__annotations__"), in.NewTuple()))
+	fields := in.Collect(cmp.Or[python.Value](namespace.Name("__annotations__"), in.NewTuple()))
 	for _, name := range fields {
 		if v := namespace.Delete(in, name); v != nil {
 			defaults.Set(in, name, v)

@@ -23,7 +23,6 @@ var (
 type urlParts struct{ scheme, netloc, path, query, fragment string }
 
 func fillURLParse(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	unsplit := func(in *python.Interp, c python.Call) python.Value {
 		return in.NewStr(urlFrom(in, in.Bind(c, "components")[0]).String())
 	}

@@ -10,7 +10,6 @@ import (
 const yamlPythonTag = "tag:yaml.org,2002:"
 
 func fillYAML(_ *python.Interp, m *python.Module) {
-	m.Python = true
 	m.Set("YAMLError", yamlError)
 	for _, loader := range yamlUnsafeLoaders {
 		m.Set(loader.Name, loader)

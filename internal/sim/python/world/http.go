@@ -35,7 +35,7 @@ func (w *world) fillURLLib(m *python.Module) {
 	m.Set("Request", w.plainClass("urllib.request.Request", functions{
 		"__init__": func(c call) value {
 			w.setField(c.Self, "full_url", w.required(c, 0, "url"))
-			w.setField(c.Self, "data", orNone(argument(c, 1, "data")))
+			w.setField(c.Self, "data", python.OrNone(argument(c, 1, "data")))
 			w.setField(c.Self, "method", argument(c, 5, "method"))
 			return nil
 		},

@@ -46,7 +46,7 @@ func (w *world) fillCTypes(m *python.Module) {
 
 // cValue lets a C string stand for its text, so that a command passed as one is read.
 func (w *world) cValue(c call) value {
-	if v := orNone(c.Arg(0)); v.Type() == python.BytesType || v.Type() == python.StrType || isOpaque(v) {
+	if v := python.OrNone(c.Arg(0)); v.Type() == python.BytesType || v.Type() == python.StrType || isOpaque(v) {
 		return v
 	}
 	return w.unknown("ctypes." + c.Name + "()")

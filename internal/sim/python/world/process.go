@@ -236,7 +236,7 @@ func (w *world) fork(call) value {
 }
 
 func (w *world) kill(c call) value {
-	w.Cause(effect.Kill, w.Str(w.required(c, 0, "pid")), w.Str(orNone(c.Arg(1))))
+	w.Cause(effect.Kill, w.Str(w.required(c, 0, "pid")), w.Str(python.OrNone(c.Arg(1))))
 	return nil
 }
 

@@ -81,7 +81,8 @@ func (w *world) withEnvironment(env value, line string) string {
 }
 
 func (w *world) redirect(p *process, c call) {
-	stdin, stdout, stderr := orNone(c.Kwarg("stdin")), orNone(c.Kwarg("stdout")), orNone(c.Kwarg("stderr"))
+	stdin := python.OrNone(c.Kwarg("stdin"))
+	stdout, stderr := python.OrNone(c.Kwarg("stdout")), python.OrNone(c.Kwarg("stderr"))
 	_ = w.attach(stdin) || w.attach(stdout) || w.attach(stderr)
 	capture := w.Flag(c.Kwarg("capture_output"))
 	p.inherits = stdout == python.None && !capture

@@ -190,13 +190,6 @@ func itself(c call) value { return c.Receiver }
 
 func always(v value) func(call) value { return func(call) value { return v } }
 
-func orNone(v value) value {
-	if v == nil {
-		return python.None
-	}
-	return v
-}
-
 func isOpaque(v value) bool {
 	_, ok := v.(*python.Opaque)
 	return ok
