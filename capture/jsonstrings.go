@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"antlion/internal/text/pyjson"
 )
 
 // maxPathDepth bounds how many keys name a string's place.
@@ -104,7 +106,7 @@ func unescapeJSON(raw string) string {
 			out = append(out, "\"\\/\b\f\n\r\t'"[at])
 			i++
 		} else if r, size := unescapeRune(raw[i:]); size > 0 {
-			out = appendWTF8(out, r)
+			out = pyjson.AppendRune(out, r) // as the personas do, so that the same string is the same payload
 			i += size - 1
 		} else {
 			out = append(out, '\\')
@@ -119,7 +121,8 @@ func unescapeRune(s string) (r rune, size int) {
 		if len(s) < 6 || !strings.HasPrefix(s, `\u`) {
 			return 0, false
 		}
-		return parseHex(s[2:6])
+		n, err := strconv.ParseUint(s[2:6], 16, 16)
+		return rune(n), err == nil
 	}
 	first, ok := unit(s)
 	if !ok {
@@ -131,18 +134,4 @@ func unescapeRune(s string) (r rune, size int) {
 		}
 	}
 	return first, 6
-}
-
-// appendWTF8 keeps a lone surrogate as the personas' JSON decoder does, so that
-// the same string is the same payload.
-func appendWTF8(out []byte, r rune) []byte {
-	if utf16.IsSurrogate(r) {
-		return append(out, 0xed, 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f)
-	}
-	return utf8.AppendRune(out, r)
-}
-
-func parseHex(digits string) (rune, bool) {
-	n, err := strconv.ParseUint(digits, 16, 16)
-	return rune(n), err == nil
 }

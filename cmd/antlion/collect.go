@@ -97,12 +97,6 @@ func listRejected(cmd *cobra.Command, asJSON bool) error {
 		if len(all) == 0 {
 			cmd.PrintErrln("No message has been set aside.")
 		}
-		out := chooseRows(asJSON, screen, view.NewRejection, view.NewRejectionTable)
-		for i := range all {
-			if err := out.Add(&all[i]); err != nil {
-				return err
-			}
-		}
-		return out.Flush()
+		return printRows(chooseRows(asJSON, screen, view.NewRejection, view.NewRejectionTable), all)
 	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,16 +50,16 @@ func serveConsole(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer outlets.Close()
-	dir, notice, readOnly := settings.Data, "", backup.IsReadOnly(settings.Data)
+	scratch, notice, readOnly := "", "", backup.IsReadOnly(settings.Data)
 	if readOnly {
-		if dir, err = backup.ScratchCopy(dir); err != nil {
+		if scratch, err = backup.ScratchCopy(settings.Data); err != nil {
 			return err
 		}
 		logger.Info("the data folder is read-only, so this reads a temporary copy of its database", "data", settings.Data)
-		defer os.RemoveAll(dir)
+		defer os.RemoveAll(scratch)
 		notice = "The data folder is read-only. This is how it was when the console started, and triage is off."
 	}
-	store, err := storage.OpenForUpkeep(ctx, dir)
+	store, err := storage.OpenForUpkeep(ctx, cmp.Or(scratch, settings.Data))
 	if err != nil {
 		return err
 	}
@@ -77,10 +78,6 @@ func serveConsole(cmd *cobra.Command, _ []string) error {
 	err = outlets.Prepare(ctx, sensor.OutletConfig{Store: store, GeoIPBuilt: places.Built, Notice: notice, Version: version()})
 	if err != nil {
 		return err
-	}
-	scratch := ""
-	if readOnly {
-		scratch = dir
 	}
 	sensor.Confine(ctx, settings, scratch, logger)
 	server := outlets.Console

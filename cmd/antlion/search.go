@@ -115,7 +115,7 @@ func shaped[T, Shape any](find func(*storage.Store, context.Context, query.Node,
 	}
 }
 
-func asIs[Shape any](row *Shape) *Shape { return row }
+func asIs[Shape any](row Shape) Shape { return row }
 
 // printList prints up to the limit of what find yields, and says on stderr if
 // there was nothing, or more.
@@ -163,6 +163,15 @@ type jsonRows[T, Shape any] struct {
 }
 
 func (j jsonRows[T, Shape]) Add(item T) error { return view.WriteJSON(j, j.shape(item)) }
+
+func printRows[T any](out rowWriter[T], items []T) error {
+	for _, item := range items {
+		if err := out.Add(item); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
 
 func chooseRows[T, Shape any](asJSON bool, screen *view.Screen, shape func(T) Shape, table func(*view.Screen) *view.Table[T]) rowWriter[T] {
 	if asJSON {

@@ -30,7 +30,6 @@ func newTechniquesCommand() *cobra.Command {
 		ValidArgs: sensor.QueryLanguage().Techniques,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			screen := view.NewScreen(cmd.OutOrStdout())
-			rows := chooseRows(asJSON, screen, view.NewTechnique, view.NewTechniqueTable)
 			techniques, err := chooseTechniques(args)
 			if err != nil {
 				return err
@@ -39,12 +38,7 @@ func newTechniquesCommand() *cobra.Command {
 				screen.Technique(techniques[0])
 				return screen.Flush()
 			}
-			for _, t := range techniques {
-				if err := rows.Add(t); err != nil {
-					return err
-				}
-			}
-			return rows.Flush()
+			return printRows(chooseRows(asJSON, screen, view.NewTechnique, view.NewTechniqueTable), techniques)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")

@@ -77,15 +77,7 @@ func userName() string {
 }
 
 func printTriage(screen *view.Screen, asJSON bool, entries ...storage.TriageEntry) error {
-	if !asJSON {
-		return screen.TriageEntries(entries)
-	}
-	for _, e := range entries {
-		if err := view.WriteJSON(screen, e); err != nil {
-			return err
-		}
-	}
-	return screen.Flush()
+	return printRows(chooseRows(asJSON, screen, asIs, view.NewTriageTable), entries)
 }
 
 func newRemarkCommand(action, value, short, example string) *cobra.Command {

@@ -12,6 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/text/inert"
+	"antlion/internal/view"
 	"antlion/storage"
 )
 
@@ -101,7 +102,7 @@ func (f *Feed) reasons(j *judgement, entries []storage.FeedEntry) (listed bool, 
 		}
 	}
 	if j.Count > 0 {
-		say("In %s, from %s to %s, %s.", events(j.Count), stamp(j.FirstSeen), stamp(j.LastSeen), words.did)
+		say("In %s, from %s to %s, %s.", view.Count(j.Count, "event"), stamp(j.FirstSeen), stamp(j.LastSeen), words.did)
 	}
 	for _, ignored := range []struct {
 		count int
@@ -114,7 +115,7 @@ func (f *Feed) reasons(j *judgement, entries []storage.FeedEntry) (listed bool, 
 		{j.deleted, "whose payload has been deleted"},
 	} {
 		if ignored.count > 0 {
-			say("Not counted: %s %s.", events(ignored.count), ignored.why)
+			say("Not counted: %s %s.", view.Count(ignored.count, "event"), ignored.why)
 		}
 	}
 	if !listed && len(entries) > 0 && (j.excluded != "" || j.Count == 0) && j.excluded != excludedSecret {
@@ -124,13 +125,6 @@ func (f *Feed) reasons(j *judgement, entries []storage.FeedEntry) (listed bool, 
 }
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
-func events(n int) string {
-	if n == 1 {
-		return "1 event"
-	}
-	return fmt.Sprint(n, " events")
-}
 
 // Explainable reports whether [Feed.Explain] takes a value.
 func Explainable(value string) bool {

@@ -35,10 +35,10 @@ func (s *Screen) Triage(t storage.Triage) {
 	}
 }
 
-// TriageEntries writes entries as a table.
-func (s *Screen) TriageEntries(entries []storage.TriageEntry) error {
+// NewTriageTable returns a table with a row for each entry.
+func NewTriageTable(s *Screen) *Table[storage.TriageEntry] {
 	type entry = storage.TriageEntry
-	table := Table[entry]{screen: s, columns: []column[entry]{
+	return &Table[entry]{screen: s, columns: []column[entry]{
 		{title: "ID", cell: func(e entry) string { return strconv.FormatInt(e.ID, 10) }},
 		{title: "TIME", cell: func(e entry) string { return e.Time.Format(time.DateTime) }, spare: 2},
 		{title: "AUTHOR", cell: func(e entry) string { return e.Author }, spare: 1},
@@ -48,7 +48,6 @@ func (s *Screen) TriageEntries(entries []storage.TriageEntry) error {
 		{title: "VALUE", cell: func(e entry) string { return e.Value }, elastic: true},
 		{title: "REASON", cell: func(e entry) string { return e.Reason }, elastic: true},
 	}}
-	return table.writeAll(entries)
 }
 
 func triageState(e storage.TriageEntry) string {

@@ -18,28 +18,20 @@ type Technique struct {
 
 // For returns what a topic is an instance of, ATT&CK's first. It may be nothing.
 func For(topic feeds.Topic) []Technique {
-	if found, ok := byTopic[topic]; ok {
-		return slices.Clone(found)
+	switch {
+	case topic.Kind == feeds.Technique:
+		t, _ := taxonomy.Lookup(topic.Name)
+		return techniques(slices.Concat(t.ATTACK, t.ATLAS)...)
+	case topic.Kind == feeds.Intent:
+		return techniques(intents[topic.Name]...)
+	case topic.Kind != feeds.Finding:
+		return nil
+	case topic.Name == capture.FindingStolenKey:
+		return techniques("T1078", "AML.T0012")
 	}
 	// Any other finding, an operator's bait included, is a request that aims at a flaw.
-	if topic.Kind == feeds.Finding {
-		return techniques("T1190", "AML.T0049")
-	}
-	return nil
+	return techniques("T1190", "AML.T0049")
 }
-
-var byTopic = func() map[feeds.Topic][]Technique {
-	all := map[feeds.Topic][]Technique{
-		{Kind: feeds.Finding, Name: capture.FindingStolenKey}: techniques("T1078", "AML.T0012"),
-	}
-	for _, t := range taxonomy.Techniques {
-		all[feeds.Topic{Kind: feeds.Technique, Name: t.ID}] = techniques(slices.Concat(t.ATTACK, t.ATLAS)...)
-	}
-	for name, ids := range intents {
-		all[feeds.Topic{Kind: feeds.Intent, Name: name}] = techniques(ids...)
-	}
-	return all
-}()
 
 // An intent has only the techniques that every payload with it shows. Persistence
 // has none: it is a tactic, and the intent does not say whether by cron, key or profile.
@@ -54,10 +46,9 @@ var intents = map[string][]string{
 	taxonomy.DenialOfService: {"T1499"},
 }
 
-func techniques(ids ...string) []Technique {
-	all := make([]Technique, len(ids))
-	for i, id := range ids {
-		all[i] = Technique{ID: id, Name: names[id], ATLAS: strings.HasPrefix(id, "AML.")}
+func techniques(ids ...string) (all []Technique) {
+	for _, id := range ids {
+		all = append(all, Technique{ID: id, Name: names[id], ATLAS: strings.HasPrefix(id, "AML.")})
 	}
 	return all
 }

@@ -81,7 +81,7 @@ func fromUTF16(b []byte, order binary.ByteOrder) (string, error) {
 				r, b = pair, b[2:]
 			}
 		}
-		text = appendRune(text, r)
+		text = AppendRune(text, r)
 	}
 	return string(text), nil
 }
@@ -96,7 +96,7 @@ func fromUTF32(b []byte, order binary.ByteOrder) (string, error) {
 		if r > utf8.MaxRune {
 			return "", undecodable("utf-32", b[i], i, "code point not in range(0x110000)")
 		}
-		text = appendRune(text, rune(r))
+		text = AppendRune(text, rune(r))
 	}
 	return string(text), nil
 }

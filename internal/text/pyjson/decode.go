@@ -261,7 +261,7 @@ func (s *scanner) text() (string, error) {
 			if err != nil {
 				return "", err
 			}
-			unescaped = appendRune(append(unescaped, s.src[run:i]...), r)
+			unescaped = AppendRune(append(unescaped, s.src[run:i]...), r)
 			i += size
 			run = i
 		case c < ' ':

@@ -105,8 +105,8 @@ func nextRune(s string) (r rune, size int) {
 	return utf8.DecodeRuneInString(s)
 }
 
-// appendRune is utf8.AppendRune with lone surrogates allowed.
-func appendRune(b []byte, r rune) []byte {
+// AppendRune is utf8.AppendRune with lone surrogates allowed.
+func AppendRune(b []byte, r rune) []byte {
 	if r >= 0xD800 && r <= 0xDFFF {
 		return append(b, 0xED, 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
 	}
