@@ -33,7 +33,7 @@ Exit status: 0 if nothing failed, even with warnings; 1 for a failed check; 2 fo
 			if err != nil {
 				return err
 			}
-			signatureOf := func(persona string) doctor.Signature { return doctor.Signature(personas.Named(persona).Probe) }
+			signatureOf := func(name string) doctor.Signature { return doctor.Signature(personas.Named(name).Probe) }
 			checks, err := doctor.Examine(cmd.Context(), dir, signatureOf, testAlert)
 			if err != nil {
 				return err

@@ -44,7 +44,8 @@ func New(env emulators.Env) capture.Decoy {
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.servePassThrough}}
 	app.Routes = slices.Concat(pageRoutes(app), p.modelRoutes(), p.callRoutes(), p.loginRoutes(), discoveryRoutes(app),
 		p.healthRoutes(), p.keyRoutes(), p.userRoutes(), p.guardrailRoutes(), p.flawRoutes())
-	return fastapi.Server{Name: personaName, Env: env, Pace: 2 * time.Millisecond, Handle: app.Serve, Python313: true}.Decoy()
+	const pace = 2 * time.Millisecond
+	return fastapi.Server{Name: personaName, Env: env, Pace: pace, Handle: app.Serve, Python313: true}.Decoy()
 }
 
 func (p *proxy) requestOf(c *fastapi.Context) jobs.Request {

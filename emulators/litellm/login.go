@@ -49,7 +49,8 @@ func (p *proxy) signIn(c *fastapi.Context, username, password string, welcome *f
 	if password != "" {
 		c.Exchange.Offer(capture.Credential{Kind: "password", Username: username, Secret: password})
 	}
-	accepted := p.options.AnyKey && password != "" || p.isMasterKey(password) || p.sandbox.Tokens.Name(password) == passwordToken
+	accepted := p.options.AnyKey && password != "" || p.isMasterKey(password) ||
+		p.sandbox.Tokens.Name(password) == passwordToken
 	if username != "admin" || !accepted {
 		return proxyError(http.StatusUnauthorized, "auth_error", "invalid_credentials",
 			"Invalid credentials used to access UI.\nCheck 'UI_USERNAME', 'UI_PASSWORD' in .env file"), nil

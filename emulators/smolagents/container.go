@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	imagePackages = `smolagents==1.14.0 gradio==5.32.0 anyio==4.9.0 certifi==2025.4.26 click==8.2.1 fastapi==0.115.12 httpx==0.28.1
-		huggingface_hub==0.32.4 jinja2==3.1.6 numpy==2.2.6 openai==1.84.0 pandas==2.2.3 pillow==11.2.1 pip==23.0.1 pydantic==2.11.5
-		python_dotenv==1.1.0 PyYAML==6.0.2 requests==2.32.3 rich==14.0.0 setuptools==65.5.1 starlette==0.46.2 urllib3==2.4.0 uvicorn==0.34.3`
+	imagePackages = `smolagents==1.14.0 gradio==5.32.0 anyio==4.9.0 certifi==2025.4.26 click==8.2.1 fastapi==0.115.12
+		httpx==0.28.1 huggingface_hub==0.32.4 jinja2==3.1.6 numpy==2.2.6 openai==1.84.0 pandas==2.2.3 pillow==11.2.1
+		pip==23.0.1 pydantic==2.11.5 python_dotenv==1.1.0 PyYAML==6.0.2 requests==2.32.3 rich==14.0.0
+		setuptools==65.5.1 starlette==0.46.2 urllib3==2.4.0 uvicorn==0.34.3`
 	imageSecrets = "HF_TOKEN=«HF_TOKEN»\nOPENAI_API_KEY=«OPENAI_API_KEY»\n"
 	// The decoy is not a Space, so SYSTEM and SPACE_ID are absent.
 	imageVariables = `PYTHONPATH=/home/user/app
@@ -46,7 +47,8 @@ func container(b *profile.Builder) {
 	b.User = host.User{Name: "user", Home: home, Shell: "/bin/bash", UID: uid, GID: uid}
 	b.System.Groups = []host.Group{{Name: "user", GID: uid}}
 	b.Debian(profile.Bookworm, 10)
-	b.Programs("/usr/bin", "bunzip2 bzip2 cc curl file g++ gcc git gpg ip make netstat scp ss ssh strings unzip wget xz")
+	b.Programs("/usr/bin", "bunzip2 bzip2 cc curl file g++ gcc git gpg ip make netstat scp ss ssh strings unzip "+
+		"wget xz")
 	b.Programs("/usr/sbin", "ifconfig route")
 	b.Layer(2025, time.June, 6)
 	b.InstallPython("/usr/local", 10, imagePackages)
@@ -54,7 +56,8 @@ func container(b *profile.Builder) {
 
 	b.Deploy()
 	b.Owner, b.Dir = uid, home+"/app"
-	b.Folders(0o755, "/home/user /home/user/app /home/user/.cache /home/user/.cache/huggingface /home/user/.cache/huggingface/hub /tmp/gradio")
+	b.Folders(0o755, "/home/user /home/user/app /home/user/.cache /home/user/.cache/huggingface "+
+		"/home/user/.cache/huggingface/hub /tmp/gradio")
 	b.AddStartupFiles(home)
 	b.File(b.Dir+"/app.py", 0o644, imageApp)
 	b.File(b.Dir+"/requirements.txt", 0o644, "smolagents[openai]==1.14.0\ngradio==5.32.0\npython-dotenv\n")

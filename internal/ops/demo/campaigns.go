@@ -35,8 +35,8 @@ func scanForAnything(v *Visitor) {
 	// The first persona gets a double share.
 	v.persona = v.traffic.targets[max(0, v.traffic.random.IntN(len(v.traffic.targets)+1)-1)].Name
 	for range 1 + v.traffic.random.IntN(5) {
-		path := v.Pick("/", "/", "/.env", "/.git/config", "/favicon.ico", "/robots.txt", "/wp-login.php", "/actuator/health")
-		v.Send("GET "+path, "")
+		v.Send("GET "+v.Pick("/", "/", "/.env", "/.git/config", "/favicon.ico", "/robots.txt", "/wp-login.php",
+			"/actuator/health"), "")
 	}
 }
 

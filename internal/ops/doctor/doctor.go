@@ -48,8 +48,8 @@ const (
 )
 
 // Examine checks the sensor in dir. With testAlert, the sensor first sends a message in each channel.
-// An error means that the checks could not be made.
-func Examine(ctx context.Context, dir string, signatureOf func(persona string) Signature, testAlert bool) ([]Check, error) {
+// signatureOf takes a persona's name. An error means that the checks could not be made.
+func Examine(ctx context.Context, dir string, signatureOf func(string) Signature, testAlert bool) ([]Check, error) {
 	store, err := storage.OpenReadOnly(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -106,7 +106,8 @@ func checkDecoy(ctx context.Context, store *storage.Store, key sealKey, port Por
 	case r.status == http.StatusInternalServerError:
 		answer = Check{port.Persona, Fail, where + " answers with status 500, as it does when it cannot store a request", fixStore}
 	case r.status != http.StatusOK || !bytes.Contains(r.body, []byte(want.Reply)):
-		answer = Check{port.Persona, Fail, fmt.Sprintf("%s answers %s with status %d, and not as %s does", where, want.Path, r.status, want.Product),
+		answer = Check{port.Persona, Fail, fmt.Sprintf("%s answers %s with status %d, and not as %s does",
+			where, want.Path, r.status, want.Product),
 			"Remove any bait that takes over this path, and check that nothing redirects the port."}
 	}
 	stored := Check{"capture", OK, "the probe to " + where + " was stored and classified as an exploit", ""}

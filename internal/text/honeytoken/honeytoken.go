@@ -134,8 +134,9 @@ func (m *Mint) Find(text string) (found []string) {
 		}
 		for i := 0; run >= shortestRun && i < len(m.formats); i++ {
 			f := m.formats[i]
-			if start := end - f.size(); start >= 0 && run >= f.Length && m.matches(f, text[start:end]) && !slices.Contains(found, text[start:end]) {
-				found = append(found, strings.Clone(text[start:end]))
+			token := text[max(0, end-f.size()):end]
+			if run >= f.Length && m.matches(f, token) && !slices.Contains(found, token) {
+				found = append(found, strings.Clone(token))
 			}
 		}
 		run = 0

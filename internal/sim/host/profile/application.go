@@ -23,7 +23,8 @@ func (b *Builder) AWSRegion() string {
 // AddAWSCredentials puts honeytokens in the user's .aws folder.
 func (b *Builder) AddAWSCredentials() {
 	folder := b.User.Home + "/.aws"
-	b.File(folder+"/credentials", 0o600, "[default]\naws_access_key_id = «AWS_ACCESS_KEY_ID»\naws_secret_access_key = «AWS_SECRET_ACCESS_KEY»\n")
+	b.File(folder+"/credentials", 0o600, "[default]\naws_access_key_id = «AWS_ACCESS_KEY_ID»\n"+
+		"aws_secret_access_key = «AWS_SECRET_ACCESS_KEY»\n")
 	b.File(folder+"/config", 0o600, "[default]\nregion = "+b.AWSRegion()+"\noutput = json\n")
 }
 
@@ -37,5 +38,7 @@ func plain(b *Builder) {
 	b.Deploy()
 	b.Dir = "/app"
 	b.File("/app/main.py", 0o644, "from server import serve\n\nserve()\n")
-	b.StartPython("/app/main.py", []string{"main.py"}, host.Process{PID: 1, Name: "python3.12", Virtual: 48_000, Resident: 31_000, Threads: 1, Share: 0.001})
+	b.StartPython("/app/main.py", []string{"main.py"}, host.Process{
+		PID: 1, Name: "python3.12", Virtual: 48_000, Resident: 31_000, Threads: 1, Share: 0.001,
+	})
 }

@@ -24,7 +24,8 @@ func (b *Builder) addSkeleton() {
 	b.File("/etc/profile", 0o644, "export PATH=\""+StandardPath+"\"\n\nfor script in /etc/profile.d/*.sh; do\n"+
 		"  [ -r \"$script\" ] && . \"$script\"\ndone\nunset script\n")
 	b.File("/etc/shells", 0o644, "# /etc/shells: valid login shells\n/bin/sh\n/bin/bash\n")
-	b.File("/etc/nsswitch.conf", 0o644, "passwd:         files\ngroup:          files\nshadow:         files\n\nhosts:          files dns\n")
+	b.File("/etc/nsswitch.conf", 0o644, "passwd:         files\ngroup:          files\nshadow:         files\n\n"+
+		"hosts:          files dns\n")
 }
 
 // addAccounts writes passwd, shadow and group. groups is a list of name:gid:members.
@@ -99,7 +100,8 @@ var (
 func (b *Builder) Debian(release DebianRelease, minor int) {
 	b.Layer(2025, time.May, 20)
 	b.addSkeleton()
-	b.Folders(0o755, "/boot /media /mnt /srv /etc/apt /etc/cron.d /etc/cron.daily /usr/include /usr/local/sbin /usr/src /var/backups /var/lib/dpkg")
+	b.Folders(0o755, "/boot /media /mnt /srv /etc/apt /etc/cron.d /etc/cron.daily /usr/include /usr/local/sbin "+
+		"/usr/src /var/backups /var/lib/dpkg")
 	bin := "/bin"
 	for _, folder := range []string{"bin", "sbin", "lib", "lib64"} {
 		if release.mergedUsr {
@@ -124,14 +126,16 @@ func (b *Builder) Debian(release DebianRelease, minor int) {
 	b.File("/etc/fstab", 0o644, "# UNCONFIGURED FSTAB FOR BASE SYSTEM\n")
 	b.File("/etc/bash.bashrc", 0o644, "[ -z \"$PS1\" ] && return\n\nshopt -s checkwinsize\nPS1='\\u@\\h:\\w\\$ '\n")
 	b.AddStartupFiles("/root")
-	b.Setenv("PATH=/usr/local/bin:" + StandardPath + "\nHOSTNAME=" + b.Name + "\nLANG=C.UTF-8\nPYTHON_VERSION=" + python.ReleaseOf(minor).String())
+	b.Setenv("PATH=/usr/local/bin:" + StandardPath + "\nHOSTNAME=" + b.Name + "\nLANG=C.UTF-8\n" +
+		"PYTHON_VERSION=" + python.ReleaseOf(minor).String())
 	b.Layer(2025, time.June, 4)
 }
 
 // AddStartupFiles gives a home folder its .bashrc and .profile.
 func (b *Builder) AddStartupFiles(home string) {
 	b.File(home+"/.bashrc", 0o644, "# ~/.bashrc: read by interactive shells.\n\n# umask 022\n# alias ll='ls -l'\n")
-	b.File(home+"/.profile", 0o644, "# ~/.profile: read by login shells.\n\nif [ \"$BASH\" ] && [ -f ~/.bashrc ]; then\n  . ~/.bashrc\nfi\n")
+	b.File(home+"/.profile", 0o644, "# ~/.profile: read by login shells.\n\n"+
+		"if [ \"$BASH\" ] && [ -f ~/.bashrc ]; then\n  . ~/.bashrc\nfi\n")
 }
 
 const (
@@ -174,7 +178,8 @@ func (b *Builder) Wolfi() {
 			b.System.Groups = append(b.System.Groups, g)
 		}
 	}
-	b.File("/usr/lib/os-release", 0o644, "ID=wolfi\nNAME=\"Wolfi\"\nPRETTY_NAME=\"Wolfi\"\nVERSION_ID=\"20230201\"\nHOME_URL=\"https://wolfi.dev\"\n")
+	b.File("/usr/lib/os-release", 0o644, "ID=wolfi\nNAME=\"Wolfi\"\nPRETTY_NAME=\"Wolfi\"\nVERSION_ID=\"20230201\"\n"+
+		"HOME_URL=\"https://wolfi.dev\"\n")
 	b.Setenv("PATH=/usr/local/sbin:/usr/local/bin:/usr/bin:/usr/sbin:/sbin:/bin\nHOSTNAME=" + b.Name)
 }
 
@@ -184,8 +189,10 @@ func (b *Builder) addRuntimeFiles() {
 	b.Setenv("HOME=" + b.User.Home)
 	b.File("/.dockerenv", 0o755, "")
 	b.File("/etc/hostname", 0o644, b.Name+"\n")
-	b.File("/etc/hosts", 0o644, "127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\nfe00::0\tip6-localnet\n"+
-		"ff00::0\tip6-mcastprefix\nff02::1\tip6-allnodes\nff02::2\tip6-allrouters\n"+b.System.Network.Address.String()+"\t"+b.Name+"\n")
+	b.File("/etc/hosts", 0o644, "127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\n"+
+		"fe00::0\tip6-localnet\n"+
+		"ff00::0\tip6-mcastprefix\nff02::1\tip6-allnodes\n"+
+		"ff02::2\tip6-allrouters\n"+b.System.Network.Address.String()+"\t"+b.Name+"\n")
 	b.File("/etc/resolv.conf", 0o644, "nameserver 127.0.0.11\noptions edns0 trust-ad ndots:0\n")
 	b.Link("/etc/mtab", "/proc/mounts")
 

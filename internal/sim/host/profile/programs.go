@@ -77,7 +77,8 @@ func (b *Builder) InstallPython(prefix string, minor int, packages string) {
 		project, version, _ := strings.Cut(requirement, "==")
 		site := library + "/site-packages/"
 		b.File(site+importName(project)+"/__init__.py", 0o644, fmt.Sprintf("__version__ = %q\n", version))
-		b.File(site+project+"-"+version+".dist-info/METADATA", 0o644, "Metadata-Version: 2.1\nName: "+project+"\nVersion: "+version+"\n")
+		b.File(site+project+"-"+version+".dist-info/METADATA", 0o644, "Metadata-Version: 2.1\nName: "+project+"\n"+
+			"Version: "+version+"\n")
 	}
 }
 
@@ -96,7 +97,8 @@ func importName(project string) string {
 // Launcher adds the script that pip writes for a package's command.
 func (b *Builder) Launcher(name, module, function string) string {
 	at := b.System.Python.Prefix + "/bin/" + name
-	b.File(at, 0o755, fmt.Sprintf("#!%s\nimport sys\nfrom %s import %s\nif __name__ == '__main__':\n    sys.exit(%[3]s())\n",
+	b.File(at, 0o755, fmt.Sprintf("#!%s\nimport sys\nfrom %s import %s\nif __name__ == '__main__':\n"+
+		"    sys.exit(%[3]s())\n",
 		b.System.Python.Executable, module, function))
 	return at
 }
