@@ -6,6 +6,6 @@
 // [Exchange] to name submitted code and to set the reply's headers. A [Recorder] then
 // locates, classifies and commits the [Event]. Only after that does the reply leave.
 //
-// The classifier is the caller's to give, in [RecorderConfig]. Antlion's own is not
-// exported, since it must run in worker processes.
+// The classifier is the caller's to give, in [RecorderConfig]. For one with Antlion's
+// own, which runs in worker processes, use the RecorderConfig method of an emulators.Install.
 package capture
