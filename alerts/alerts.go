@@ -31,6 +31,7 @@ type pipeline struct {
 // New checks cfg and returns an Alerter that covers every event saved from now
 // on. If the store has had one before, it continues where that one stopped.
 func New(cfg Config, store *storage.Store) (*Alerter, error) {
+	parts := store.Parts()
 	cfg, err := cfg.resolve()
 	if err != nil {
 		return nil, err
@@ -40,11 +41,14 @@ func New(cfg Config, store *storage.Store) (*Alerter, error) {
 	}
 	a := new(Alerter)
 	for _, ch := range cfg.channels() {
-		if err := store.StartAlerts(context.Background(), ch.traits().key); err != nil {
+		if err := parts.Outbox.Start(context.Background(), ch.traits().key); err != nil {
 			return nil, err
 		}
-		c := newSender(cfg, store, ch)
-		w := &watcher{cfg: cfg, store: store, channel: ch.traits(), sender: c}
+		c := newSender(cfg, parts.Outbox, ch)
+		w := &watcher{
+			cfg: cfg, channel: ch.traits(), sender: c, events: store,
+			outbox: parts.Outbox, triage: parts.Triage, rollups: parts.Rollups, sensors: parts.Sensors,
+		}
 		a.pipelines = append(a.pipelines, pipeline{w, c})
 	}
 	return a, nil

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/sensors"
 )
 
 // Defaults for the fields of [Config] that are left zero.
@@ -83,7 +83,7 @@ func (c Config) resolve() (Config, error) {
 	c.SignedWebhook = SignedWebhook{strings.TrimSpace(c.SignedWebhook.URL), strings.TrimSpace(c.SignedWebhook.Secret)}
 	c.MinSeverity = cmp.Or(c.MinSeverity, DefaultMinSeverity)
 	c.DigestInterval = cmp.Or(c.DigestInterval, DefaultDigestInterval)
-	c.SensorSilence = cmp.Or(c.SensorSilence, storage.DefaultSensorSilence)
+	c.SensorSilence = cmp.Or(c.SensorSilence, sensors.DefaultSensorSilence)
 	c.MaxPerHour = cmp.Or(c.MaxPerHour, DefaultMaxPerHour)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	return c, cmp.Or(c.checkDestination(), c.SignedWebhook.check(), c.checkLimits(), c.checkConsoleURL())

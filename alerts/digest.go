@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/outbox"
 )
 
 const (
@@ -99,7 +99,7 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 	if !p.channel.threads {
 		threads = 0
 	}
-	repeated, err := p.store.RepeatedAlertSubjects(ctx, p.channel.key, threads+maxListed)
+	repeated, err := p.outbox.RepeatedSubjects(ctx, p.channel.key, threads+maxListed)
 	if err != nil {
 		return err
 	}
@@ -112,13 +112,13 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 	}
 	for _, s := range repeated[:threads] {
 		d.Repeats -= s.Repeats
-		reply := storage.Outgoing{Rank: digestRank + 1, Subject: s.Key, Reply: true}
+		reply := outbox.Outgoing{Rank: digestRank + 1, Subject: s.Key, Reply: true}
 		if err := p.queue(threadDigest{s, d.Since, p.now, d.sensors[s.Key]}, reply); err != nil {
 			return err
 		}
 	}
 	if d.Held+d.HeldURLs+d.Repeats > 0 {
-		if err := p.queue(d, storage.Outgoing{Rank: digestRank}); err != nil {
+		if err := p.queue(d, outbox.Outgoing{Rank: digestRank}); err != nil {
 			return err
 		}
 	}
@@ -130,7 +130,7 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 // A digest is the part of a tally that is reported in the channel.
 type digest struct {
 	tally
-	listed  []storage.AlertSubject
+	listed  []outbox.AlertSubject
 	until   time.Time
 	sensors map[string]int // by subject, as [pass.sensorsOf] counts them
 }
@@ -165,7 +165,7 @@ func (d digest) message(cfg Config) message {
 	return m
 }
 
-func personasOf(s storage.AlertSubject) string { return busiest(s.Personas, s.Repeats) }
+func personasOf(s outbox.AlertSubject) string { return busiest(s.Personas, s.Repeats) }
 
 // busiest names the largest of counts, and sums up the rest of total.
 func busiest(counts map[string]int, total int) string {
@@ -186,7 +186,7 @@ func busiest(counts map[string]int, total int) string {
 
 // A threadDigest is the repeats of one subject.
 type threadDigest struct {
-	subject      storage.AlertSubject
+	subject      outbox.AlertSubject
 	since, until time.Time
 	sensors      int
 }

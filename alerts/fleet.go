@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/outbox"
+	"antlion/internal/store/sensors"
 )
 
 const (
@@ -34,19 +35,19 @@ type reportedDrops struct {
 // checkFleet queues what has changed in the fleet: one message of each kind, for any number of sensors.
 func (p *pass) checkFleet(ctx context.Context) error {
 	p.fleetChecked = p.now
-	collector, err := p.store.CollectorStatus(ctx)
+	collector, err := p.sensors.CollectorStatus(ctx)
 	if collector == nil || p.outboxFull() {
 		return err
 	}
-	sensors, err := p.store.Sensors(ctx)
+	all, err := p.sensors.All(ctx)
 	if err != nil {
 		return err
 	}
 	r, limit := &p.saved.Fleet, p.cfg.SensorSilence
-	news := append(r.checkCollector(*collector, p.now, limit), r.checkSensors(sensors, collector, p.now, limit)...)
+	news := append(r.checkCollector(*collector, p.now, limit), r.checkSensors(all, collector, p.now, limit)...)
 	for _, n := range news {
 		n.time = p.now
-		if err := p.queue(n, storage.Outgoing{}); err != nil {
+		if err := p.queue(n, outbox.Outgoing{}); err != nil {
 			return err
 		}
 	}
@@ -56,7 +57,7 @@ func (p *pass) checkFleet(ctx context.Context) error {
 	return p.commit(ctx)
 }
 
-func (r *fleetState) checkCollector(c storage.CollectorStatus, now time.Time, limit time.Duration) []fleetNotice {
+func (r *fleetState) checkCollector(c sensors.CollectorStatus, now time.Time, limit time.Duration) []fleetNotice {
 	var news []fleetNotice
 	tell := func(kind NoticeKind, title, text string) {
 		news = append(news, fleetNotice{kind: kind, title: title, text: text})
@@ -84,7 +85,7 @@ func (r *fleetState) checkCollector(c storage.CollectorStatus, now time.Time, li
 }
 
 func (r *fleetState) checkSensors(
-	sensors []storage.Sensor, c *storage.CollectorStatus, now time.Time, limit time.Duration,
+	all []sensors.Sensor, c *sensors.CollectorStatus, now time.Time, limit time.Duration,
 ) (news []fleetNotice) {
 	if r.Silent == nil {
 		r.Silent = map[string]time.Time{}
@@ -95,7 +96,7 @@ func (r *fleetState) checkSensors(
 	silent := fleetNotice{kind: NoticeSensorSilent, text: "Check the machine, its route to NATS and its credential."}
 	back := fleetNotice{kind: NoticeSensorBack, text: "Whatever was captured meanwhile is being sent."}
 	dropped := fleetNotice{kind: NoticeEventsDropped, text: "Events were removed for lack of disk space before they could be sent."}
-	for _, s := range sensors {
+	for _, s := range all {
 		if s.Retired || s.Received.IsZero() {
 			continue
 		}
@@ -104,7 +105,7 @@ func (r *fleetState) checkSensors(
 			delete(r.Silent, s.Name)
 			back.add(s.Name, fmt.Sprintf("unheard for %s, with %s to send",
 				durationText(s.Received.Sub(last)), count(int(s.Unsent), "event")))
-		case !told && s.State(c, now, limit) == storage.SensorSilent:
+		case !told && s.State(c, now, limit) == sensors.SensorSilent:
 			r.Silent[s.Name] = s.Received
 			silent.add(s.Name, "last heard "+moment(s.Heard))
 		}

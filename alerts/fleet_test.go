@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/sensors"
 	"antlion/internal/testkit/slacktest"
-	"antlion/storage"
 )
 
 func asCollector(r *rig) {
 	r.cfg.Collector = true
-	r.must(r.store.SaveCollectorStatus(r.t.Context(), storage.CollectorStatus{Checked: r.now, Reachable: true}))
+	r.must(r.store.Parts().Sensors.SaveCollectorStatus(r.t.Context(), sensors.CollectorStatus{Checked: r.now,
+		Reachable: true}))
 }
 
 func seenAt(sensor string, e *capture.Event) *capture.Event {
@@ -21,21 +22,21 @@ func seenAt(sensor string, e *capture.Event) *capture.Event {
 	return e
 }
 
-func (r *rig) hear(status storage.SensorStatus) {
+func (r *rig) hear(status sensors.SensorStatus) {
 	status.Heard, status.Sent = time.Now(), time.Now()
-	r.must(r.store.SaveSensorStatus(r.t.Context(), status))
+	r.must(r.store.Parts().Sensors.SaveStatus(r.t.Context(), status))
 }
 
 // collect lets time pass while the collector finds its stream the same.
-func (r *rig) collect(d time.Duration, status storage.CollectorStatus) {
+func (r *rig) collect(d time.Duration, status sensors.CollectorStatus) {
 	for end := r.now.Add(d); r.now.Before(end); {
 		r.now = r.now.Add(time.Minute)
 		status.Checked = r.now
-		r.must(r.store.SaveCollectorStatus(r.t.Context(), status))
+		r.must(r.store.Parts().Sensors.SaveCollectorStatus(r.t.Context(), status))
 	}
 }
 
-var upToDate = storage.CollectorStatus{Reachable: true}
+var upToDate = sensors.CollectorStatus{Reachable: true}
 
 func whole(m slacktest.Message) string { return fmt.Sprintf("%+v", m) }
 
@@ -72,7 +73,7 @@ func TestACaughtUpEventAlertsAndSaysItIsLate(t *testing.T) {
 
 func TestTheWebhookCountsSensorsAndNamesNone(t *testing.T) {
 	h := newHook(newRig(t, asCollector), false)
-	h.hear(storage.SensorStatus{Name: "north"})
+	h.hear(sensors.SensorStatus{Name: "north"})
 	h.save(seenAt("north", attack(alice, "f", "echo(1)")), seenAt("south", attack(bob, "f", "echo(2)")))
 	h.watch(0)
 	h.collect(61*time.Minute, upToDate)
@@ -88,10 +89,10 @@ func TestTheWebhookCountsSensorsAndNamesNone(t *testing.T) {
 func TestSilenceIsToldOnceAndSoIsTheReturn(t *testing.T) {
 	r := newRig(t, asCollector)
 	for _, name := range []string{"north", "south", "<!channel>", "gone"} {
-		r.hear(storage.SensorStatus{Name: name})
+		r.hear(sensors.SensorStatus{Name: name})
 	}
-	r.hear(storage.SensorStatus{Name: "carried", Origin: storage.SensorImported})
-	r.must(r.store.RetireSensor(t.Context(), "gone", false))
+	r.hear(sensors.SensorStatus{Name: "carried", Origin: sensors.SensorImported})
+	r.must(r.store.Parts().Sensors.Retire(t.Context(), "gone", false))
 	r.collect(9*time.Minute, upToDate)
 	r.expect(0)
 	r.collect(3*time.Minute, upToDate)
@@ -102,7 +103,7 @@ func TestSilenceIsToldOnceAndSoIsTheReturn(t *testing.T) {
 
 	// Two messages of one kind, seconds apart.
 	for _, name := range []string{"north", "south"} {
-		r.hear(storage.SensorStatus{Name: name, Unsent: 7})
+		r.hear(sensors.SensorStatus{Name: name, Unsent: 7})
 		r.now = time.Now()
 		wantText(t, whole(r.expect(0, "1 sensor came back")[0]), name+": unheard", "7 events to send")
 		r.expect(time.Minute)
@@ -111,9 +112,9 @@ func TestSilenceIsToldOnceAndSoIsTheReturn(t *testing.T) {
 
 func TestTheCollectorsTroubleBlamesNoSensor(t *testing.T) {
 	for title, trouble := range map[string]func(*rig){
-		"cannot reach NATS": func(r *rig) { r.collect(30*time.Minute, storage.CollectorStatus{}) },
+		"cannot reach NATS": func(r *rig) { r.collect(30*time.Minute, sensors.CollectorStatus{}) },
 		"30 minutes behind": func(r *rig) {
-			r.collect(30*time.Minute, storage.CollectorStatus{Reachable: true, Pending: 9, Behind: 30 * time.Minute})
+			r.collect(30*time.Minute, sensors.CollectorStatus{Reachable: true, Pending: 9, Behind: 30 * time.Minute})
 		},
 		"stopped for 30 minutes": func(r *rig) {
 			r.now = r.now.Add(29 * time.Minute)
@@ -122,7 +123,7 @@ func TestTheCollectorsTroubleBlamesNoSensor(t *testing.T) {
 	} {
 		t.Run(title, func(t *testing.T) {
 			r := newRig(t, asCollector)
-			r.hear(storage.SensorStatus{Name: "north"})
+			r.hear(sensors.SensorStatus{Name: "north"})
 			trouble(r)
 			r.expect(0, title)
 			r.restart()
@@ -141,9 +142,9 @@ func TestTheCollectorsTroubleBlamesNoSensor(t *testing.T) {
 
 func TestDroppedEventsAreToldHourly(t *testing.T) {
 	r := newRig(t, asCollector)
-	r.hear(storage.SensorStatus{Name: "north", Dropped: 40})
+	r.hear(sensors.SensorStatus{Name: "north", Dropped: 40})
 	wantText(t, whole(r.expect(0, "dropped events")[0]), "north: 40 events")
-	r.hear(storage.SensorStatus{Name: "north", Dropped: 45})
+	r.hear(sensors.SensorStatus{Name: "north", Dropped: 45})
 	r.expect(time.Minute)
 	wantText(t, whole(r.expect(time.Hour, "dropped events")[0]), "north: 5 events")
 	r.expect(2 * time.Hour)

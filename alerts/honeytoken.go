@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/outbox"
 )
 
 // maxLeaksShown is how many leaks one alert tells of.
 const maxLeaksShown = 4
 
 // tokenSubjects returns a subject for each honeytoken that the visitor used.
-func (c Config) tokenSubjects(s storage.Sighting) (subjects []subject) {
+func (c Config) tokenSubjects(s outbox.Sighting) (subjects []subject) {
 	if c.ignores(s.Source) {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (c Config) tokenSubjects(s storage.Sighting) (subjects []subject) {
 
 // considerTokens queues one alert for all the tokens that a visitor uses for the
 // first time. Later uses are not counted as repeats: a key is sent with every request.
-func (p *pass) considerTokens(ctx context.Context, s storage.Sighting) error {
+func (p *pass) considerTokens(ctx context.Context, s outbox.Sighting) error {
 	var fresh []subject
 	var tokens []string
 	for i, sub := range p.cfg.tokenSubjects(s) {
@@ -52,7 +52,8 @@ func (p *pass) considerTokens(ctx context.Context, s storage.Sighting) error {
 		return err
 	}
 	for _, sub := range fresh {
-		p.known[sub.key] = storage.AlertSubject{Key: sub.key, Severity: sub.severity, Label: sub.label(), Reference: sub.reference(e)}
+		p.known[sub.key] = outbox.AlertSubject{Key: sub.key, Severity: sub.severity, Label: sub.label(),
+			Reference: sub.reference(e)}
 		p.touch(sub.key, s)
 	}
 	place.Subject = fresh[0].key

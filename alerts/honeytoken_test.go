@@ -58,7 +58,7 @@ func TestPlantedTokenAlertsFromTheReserve(t *testing.T) {
 	r := newRig(t, func(r *rig) {
 		r.cfg.MaxPerHour, r.cfg.Ignore = 1, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}
 	})
-	r.must(r.store.MarkPlanted(t.Context(), map[string]string{"KEY": stolenKey}))
+	r.must(r.store.Parts().Records.MarkPlanted(t.Context(), map[string]string{"KEY": stolenKey}))
 	r.save(numbered(bob, 1))
 	r.expect(0, "exploit")
 	r.save(leaking("203.0.113.1", 9*time.Hour, stolenKey), leaking(alice, 2*time.Hour, stolenKey))

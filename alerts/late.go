@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/outbox"
 )
 
 const (
@@ -21,11 +21,11 @@ const (
 // scanLateUses considers the events that turned out to have used a honeytoken
 // when its leak arrived from another sensor, and reports whether there were any.
 func (p *pass) scanLateUses(ctx context.Context) (found bool, err error) {
-	sightings, through, err := p.store.LateTokenUses(ctx, p.channel.key, p.saved.LateUses, lateUsesPerPass)
+	sightings, through, err := p.outbox.LateTokenUses(ctx, p.channel.key, p.saved.LateUses, lateUsesPerPass)
 	if err != nil || through == p.saved.LateUses {
 		return false, err
 	}
-	if p.known, err = p.store.AlertSubjects(ctx, p.channel.key, p.keysOf(sightings, nil)); err != nil {
+	if p.known, err = p.outbox.Subjects(ctx, p.channel.key, p.keysOf(sightings, nil)); err != nil {
 		return false, err
 	}
 	if p.channel.guarded {
@@ -43,7 +43,7 @@ func (p *pass) scanLateUses(ctx context.Context) (found bool, err error) {
 }
 
 // admitNew is admit for a new payload or finding.
-func (p *pass) admitNew(s storage.Sighting, rare bool) (place storage.Outgoing, ok bool) {
+func (p *pass) admitNew(s outbox.Sighting, rare bool) (place outbox.Outgoing, ok bool) {
 	visitor := capture.Visitor(s.Source)
 	if p.isHistory(s) {
 		if _, ok := p.saved.History.take(visitor, historyPerHour, p.now); !ok {
@@ -53,6 +53,6 @@ func (p *pass) admitNew(s storage.Sighting, rare bool) (place storage.Outgoing, 
 	return p.admit(visitor, rare)
 }
 
-func (p *pass) isHistory(s storage.Sighting) bool {
+func (p *pass) isHistory(s outbox.Sighting) bool {
 	return s.Imported && p.now.Sub(s.Time) > historyAge
 }

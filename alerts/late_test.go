@@ -5,20 +5,21 @@ import (
 	"testing"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/merge"
+	"antlion/internal/store/sensors"
 )
 
 func TestAUseAlertsWhenItsLeakArrivesFromAnotherSensor(t *testing.T) {
 	r := newRig(t)
-	merge := func(in storage.Incoming) {
-		_, err := r.store.Merge(t.Context(), []storage.Incoming{in}, nil)
+	arrive := func(in merge.Incoming) {
+		_, err := r.store.Parts().Merge.Merge(t.Context(), []merge.Incoming{in}, nil)
 		r.must(err)
 	}
-	merge(storage.Incoming{Event: visit(bob), Candidates: []string{stolenKey}})
+	arrive(merge.Incoming{Event: visit(bob), Candidates: []string{stolenKey}})
 	r.expect(0)
 	leak := leaking(alice, 72*time.Hour, stolenKey)
 	leak.Sensor = "lisbon"
-	merge(storage.Incoming{Event: leak})
+	arrive(merge.Incoming{Event: leak})
 	wantText(t, fmt.Sprintf("%+v", r.expect(0, "stolen by "+alice+", used by "+bob+" 3 days later")), "at sensor lisbon")
 	r.restart()
 	r.expect(0)
@@ -26,7 +27,8 @@ func TestAUseAlertsWhenItsLeakArrivesFromAnotherSensor(t *testing.T) {
 
 func TestImportedHistoryLeavesTheQuotaToThePresent(t *testing.T) {
 	r := newRig(t)
-	r.must(r.store.SaveSensorStatus(t.Context(), storage.SensorStatus{Name: "lisbon", Origin: storage.SensorImported}))
+	r.must(r.store.Parts().Sensors.SaveStatus(t.Context(), sensors.SensorStatus{Name: "lisbon",
+		Origin: sensors.SensorImported}))
 	for i := range 40 {
 		e := numbered(fmt.Sprint("192.0.2.", i), i)
 		e.Sensor, e.Time = "lisbon", e.Time.AddDate(0, -1, 0)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/outbox"
 )
 
 const quotaWindow = time.Hour
@@ -40,10 +40,10 @@ func (q *quota) take(visitor string, limit int, now time.Time) (had int, ok bool
 
 // admit gives an alert a rank in the outbox, if the quotas allow it. Ranking by
 // the visitor's earlier alerts lets a newcomer overtake a flooding source.
-func (p *pass) admit(visitor string, rare bool) (place storage.Outgoing, ok bool) {
+func (p *pass) admit(visitor string, rare bool) (place outbox.Outgoing, ok bool) {
 	if rare && roomFor(visitor, p.update.Progress.Reserved, reservedOutbox) {
 		if had, ok := p.saved.Reserved.take(visitor, reservedPerHour, p.now); ok {
-			return storage.Outgoing{Rank: had - reservedPerHour, ReservedFor: visitor}, true
+			return outbox.Outgoing{Rank: had - reservedPerHour, ReservedFor: visitor}, true
 		}
 	}
 	if !p.outboxFull() {

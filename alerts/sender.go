@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/outbox"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // memory, so a restart tries again at once.
 type sender struct {
 	cfg     Config
-	store   *storage.Store
+	outbox  *outbox.Store
 	channel channel
 	wake    chan struct{}
 
@@ -33,7 +33,7 @@ type sender struct {
 	// refused is the message that was rejected, to be tried as bare text.
 	refused int64
 	// sent is a message that has left but is still in the outbox.
-	sent *storage.Outgoing
+	sent *outbox.Outgoing
 	// suspects are the messages that may be the cause of their own failure.
 	suspects  map[int64]suspect
 	delivered int
@@ -49,9 +49,9 @@ type suspect struct {
 	ownFailures int
 }
 
-func newSender(cfg Config, store *storage.Store, ch channel) *sender {
+func newSender(cfg Config, box *outbox.Store, ch channel) *sender {
 	return &sender{
-		cfg: cfg, store: store, channel: ch, wake: make(chan struct{}, 1),
+		cfg: cfg, outbox: box, channel: ch, wake: make(chan struct{}, 1),
 		suspects: map[int64]suspect{}, nextNotice: map[NoticeKind]time.Time{},
 	}
 }
@@ -113,7 +113,7 @@ func (c *sender) step(ctx context.Context) time.Duration {
 	if !c.removeSent(ctx) {
 		return sendInterval
 	}
-	next, err := c.store.NextOutgoing(ctx, c.channel.traits().key)
+	next, err := c.outbox.Next(ctx, c.channel.traits().key)
 	if err != nil {
 		c.reportStoreError(ctx, err)
 		return sendInterval
@@ -124,7 +124,7 @@ func (c *sender) step(ctx context.Context) time.Duration {
 	return c.send(ctx, next)
 }
 
-func (c *sender) send(ctx context.Context, m *storage.Outgoing) time.Duration {
+func (c *sender) send(ctx context.Context, m *outbox.Outgoing) time.Duration {
 	thread, failed := c.channel.deliver(ctx, attempt{body: m.Body, thread: m.Thread, bare: m.ID == c.refused})
 	c.noteAttempt(failed)
 	switch {
@@ -147,7 +147,7 @@ func (c *sender) send(ctx context.Context, m *storage.Outgoing) time.Duration {
 
 // setAside lets the other messages go first. Only their passing shows that the fault
 // is this message's and not the receiver's, so until then it is never discarded.
-func (c *sender) setAside(ctx context.Context, m *storage.Outgoing, failed *failure) time.Duration {
+func (c *sender) setAside(ctx context.Context, m *outbox.Outgoing, failed *failure) time.Duration {
 	s, known := c.suspects[m.ID]
 	if !known {
 		s.delivered = c.delivered
@@ -157,13 +157,13 @@ func (c *sender) setAside(ctx context.Context, m *storage.Outgoing, failed *fail
 	if c.suspects[m.ID] = s; s.ownFailures >= maxOwnFailures {
 		return c.discard(ctx, m, failed)
 	}
-	if err := c.store.PostponeOutgoing(ctx, *m); err != nil {
+	if err := c.outbox.Postpone(ctx, *m); err != nil {
 		c.reportStoreError(ctx, err)
 	}
 	return c.backOff(failed)
 }
 
-func (c *sender) discard(ctx context.Context, m *storage.Outgoing, why error) time.Duration {
+func (c *sender) discard(ctx context.Context, m *outbox.Outgoing, why error) time.Duration {
 	c.cfg.Logger.Error("an alert was discarded", "error", why)
 	m.Thread, c.sent = "", m
 	c.removeSent(ctx)
@@ -176,7 +176,7 @@ func (c *sender) removeSent(ctx context.Context) bool {
 	if c.sent == nil {
 		return true
 	}
-	if err := c.store.FinishOutgoing(context.WithoutCancel(ctx), *c.sent); err != nil {
+	if err := c.outbox.Finish(context.WithoutCancel(ctx), *c.sent); err != nil {
 		c.reportStoreError(ctx, err)
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"antlion/capture"
+	"antlion/internal/store/outbox"
 	"antlion/storage"
 )
 
@@ -16,18 +17,18 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 		return found, err
 	}
 	cursor := p.update.Progress.Cursor
-	sightings, through, err := p.store.Sightings(ctx, p.channel.key, cursor, eventsPerPass)
+	sightings, through, err := p.outbox.Sightings(ctx, p.channel.key, cursor, eventsPerPass)
 	if err != nil {
 		return false, err
 	}
-	reanalysed, err := p.store.Reanalysed(ctx, p.channel.key, eventsPerPass)
+	reanalysed, err := p.outbox.Reanalysed(ctx, p.channel.key, eventsPerPass)
 	if err != nil || through == cursor && len(reanalysed) == 0 {
 		return false, err
 	}
 	if more = len(reanalysed) == eventsPerPass; more {
 		sightings, through = nil, cursor // they wait until every family is known
 	}
-	if p.known, err = p.store.AlertSubjects(ctx, p.channel.key, p.keysOf(sightings, reanalysed)); err != nil {
+	if p.known, err = p.outbox.Subjects(ctx, p.channel.key, p.keysOf(sightings, reanalysed)); err != nil {
 		return false, err
 	}
 	p.update.Covered = map[capture.Hash]string{}
@@ -55,7 +56,7 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 	return more || through-cursor >= eventsPerPass, p.commit(ctx)
 }
 
-func (p *pass) keysOf(sightings []storage.Sighting, reanalysed []*storage.SightedPayload) []string {
+func (p *pass) keysOf(sightings []outbox.Sighting, reanalysed []*outbox.SightedPayload) []string {
 	var subjects []subject
 	for _, s := range sightings {
 		payloads, findings := p.cfg.subjectsOf(s)
@@ -76,12 +77,13 @@ func (p *pass) keysOf(sightings []storage.Sighting, reanalysed []*storage.Sighte
 
 // markKnown makes known, with no alert, the family that a new classifier has given
 // to a payload which the operator has heard of.
-func (p *pass) markKnown(payload *storage.SightedPayload) {
+func (p *pass) markKnown(payload *outbox.SightedPayload) {
 	sub := payloadSubject(payload)
 	record, known := p.known[sub.key]
 	if !known {
 		former := p.known[payload.CoveredBy]
-		record = storage.AlertSubject{Label: sub.label(), Reference: sub.reference(nil), LastSeen: former.LastSeen, LastSource: former.LastSource}
+		record = outbox.AlertSubject{Label: sub.label(), Reference: sub.reference(nil), LastSeen: former.LastSeen,
+			LastSource: former.LastSource}
 	}
 	sub.addTo(&record)
 	p.known[sub.key], p.update.Covered[payload.Hash] = record, sub.key
@@ -89,7 +91,7 @@ func (p *pass) markKnown(payload *storage.SightedPayload) {
 
 // consider queues or holds back what is new in an event, and counts the rest as
 // repeats, once for each subject.
-func (p *pass) consider(ctx context.Context, s storage.Sighting) error {
+func (p *pass) consider(ctx context.Context, s outbox.Sighting) error {
 	payloads, findings := p.cfg.subjectsOf(s)
 	var counted []string
 	for _, sub := range append(payloads, findings...) {
@@ -130,8 +132,8 @@ func (p *pass) cover(sub subject) (key string, covered bool) {
 }
 
 // eventOf returns nil for an event that was deleted meanwhile.
-func (p *pass) eventOf(ctx context.Context, s storage.Sighting) (*capture.Event, error) {
-	events, err := p.store.EventsAfter(ctx, s.Seq-1, 1)
+func (p *pass) eventOf(ctx context.Context, s outbox.Sighting) (*capture.Event, error) {
+	events, err := p.events.EventsAfter(ctx, s.Seq-1, 1)
 	if err != nil || len(events) == 0 || events[0].Seq != s.Seq {
 		return nil, err
 	}
@@ -139,7 +141,7 @@ func (p *pass) eventOf(ctx context.Context, s storage.Sighting) (*capture.Event,
 		return &events[0], nil
 	}
 	// Redaction needs the request's bytes, for the host and the keys in them.
-	e, err := p.store.Event(ctx, events[0].ID.String())
+	e, err := p.events.Event(ctx, events[0].ID.String())
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, nil
 	}
@@ -149,13 +151,13 @@ func (p *pass) eventOf(ctx context.Context, s storage.Sighting) (*capture.Event,
 	return e, nil
 }
 
-func (p *pass) touch(key string, s storage.Sighting) {
+func (p *pass) touch(key string, s outbox.Sighting) {
 	record := p.known[key]
 	record.LastSeen, record.LastSource = p.now, s.Source.String()
 	p.known[key] = record
 }
 
-func (p *pass) repeat(key string, s storage.Sighting) {
+func (p *pass) repeat(key string, s outbox.Sighting) {
 	record := p.known[key]
 	if record.Personas == nil {
 		record.Personas = map[string]int{}
@@ -170,7 +172,9 @@ func (p *pass) repeat(key string, s storage.Sighting) {
 // alert queues a message, which also names the event's findings, and returns the
 // keys of what it tells of. What is held back instead does not become known, so a
 // later sighting can still alert.
-func (p *pass) alert(ctx context.Context, s storage.Sighting, sub subject, findings []subject) (told []string, err error) {
+func (p *pass) alert(
+	ctx context.Context, s outbox.Sighting, sub subject, findings []subject,
+) (told []string, err error) {
 	visitor := capture.Visitor(s.Source)
 	record, known := p.known[sub.key]
 	place, admitted := p.admitNew(s, sub.novel() && !slices.Contains(record.Traits, novelTrait))

@@ -20,11 +20,11 @@ func (p *pass) sensorsOf(ctx context.Context, key string) (int, error) {
 			return 0, err
 		}
 	}
-	scope, err := p.store.Scope(ctx)
+	scope, err := p.sensors.Scope(ctx)
 	if err != nil || !scope.Fleet {
 		return 0, err
 	}
-	names, err := p.store.FamilySensors(ctx, family, payload)
+	names, err := p.sensors.OfFamily(ctx, family, payload)
 	return len(names), err
 }
 

@@ -9,7 +9,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
-	"antlion/storage"
+	"antlion/internal/store/outbox"
+	"antlion/internal/store/triage"
 )
 
 // Staging URLs have a quota and room in the outbox that nothing else can use.
@@ -25,7 +26,7 @@ var fetchSchemes = []string{"http", "https", "ftp", "ftps", "tftp"}
 type stagingURL struct {
 	url     string
 	event   *capture.Event
-	payload *storage.SightedPayload
+	payload *outbox.SightedPayload
 }
 
 func (u stagingURL) message(Config) message {
@@ -41,7 +42,7 @@ func urlKey(url string) string { return "url:" + capture.HashOf(url).String() }
 
 // considerURLs queues each URL that is new, whatever becomes of the exploit's own
 // alert. One that is held back stays new.
-func (p *pass) considerURLs(ctx context.Context, s storage.Sighting) error {
+func (p *pass) considerURLs(ctx context.Context, s outbox.Sighting) error {
 	if !p.channel.guarded || p.isHistory(s) || p.cfg.ignores(s.Source) || p.cfg.Guard.Allowed(s.Source) {
 		return nil
 	}
@@ -71,7 +72,7 @@ func (p *pass) considerURLs(ctx context.Context, s storage.Sighting) error {
 			if !p.cfg.Guard.passes(e, url) {
 				continue
 			}
-			p.known[key] = storage.AlertSubject{Key: key}
+			p.known[key] = outbox.AlertSubject{Key: key}
 			p.touch(key, s)
 			p.update.ForgetBefore = p.now.Add(-forgetAfter) // there may never be a digest to do it
 			if err := p.queue(stagingURL{url, e, payload}, place); err != nil {
@@ -84,11 +85,11 @@ func (p *pass) considerURLs(ctx context.Context, s storage.Sighting) error {
 
 // urlsOf returns the URLs of a payload that a fetcher may have, and adds to p.known
 // those that it has had.
-func (p *pass) urlsOf(ctx context.Context, payload *storage.SightedPayload) ([]string, error) {
+func (p *pass) urlsOf(ctx context.Context, payload *outbox.SightedPayload) ([]string, error) {
 	if urls, read := p.urls[payload.Hash]; read || !slices.ContainsFunc(payload.Indicators, isDownload) {
 		return urls, nil
 	}
-	values, err := p.store.WholeIndicators(ctx, payload.Hash)
+	values, err := p.outbox.WholeIndicators(ctx, payload.Hash)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func (p *pass) urlsOf(ctx context.Context, payload *storage.SightedPayload) ([]s
 			urls, keys = append(urls, value), append(keys, urlKey(value))
 		}
 	}
-	sent, err := p.store.AlertSubjects(ctx, p.channel.key, keys)
+	sent, err := p.outbox.Subjects(ctx, p.channel.key, keys)
 	maps.Copy(p.known, sent)
 	p.urls[payload.Hash] = urls
 	return urls, err
@@ -116,15 +117,15 @@ func (p *pass) onHarmlessHost(ctx context.Context, url string) (bool, error) {
 	if !addr.IsValid() {
 		return false, nil
 	}
-	rulings, err := p.store.Rulings(ctx, []netip.Addr{addr}, nil)
-	return rulings.Sources[addr] == storage.RuledHarmless, err
+	rulings, err := p.triage.Rulings(ctx, []netip.Addr{addr}, nil)
+	return rulings.Sources[addr] == triage.RuledHarmless, err
 }
 
 // admitURL ranks a URL before every alert, and a newcomer's before a flooding visitor's.
-func (p *pass) admitURL(visitor string) (place storage.Outgoing, ok bool) {
+func (p *pass) admitURL(visitor string) (place outbox.Outgoing, ok bool) {
 	if !roomFor(visitor, p.update.Progress.Staged, urlOutbox) {
 		return place, false
 	}
 	had, ok := p.saved.URLs.take(visitor, urlsPerHour, p.now)
-	return storage.Outgoing{Rank: had - urlsPerHour - reservedPerHour, StagedBy: visitor}, ok
+	return outbox.Outgoing{Rank: had - urlsPerHour - reservedPerHour, StagedBy: visitor}, ok
 }

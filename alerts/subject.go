@@ -7,7 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
-	"antlion/storage"
+	"antlion/internal/store/outbox"
 )
 
 // maxIndicatorTraits is how many hosts and wallets a family remembers, the latest ones.
@@ -34,11 +34,11 @@ const familyKey, payloadKey = "family:", "payload:"
 type subject struct {
 	key      string
 	severity capture.Severity
-	payload  *storage.SightedPayload // nil for a finding
+	payload  *outbox.SightedPayload // nil for a finding
 	finding  string
 }
 
-func payloadSubject(p *storage.SightedPayload) subject {
+func payloadSubject(p *outbox.SightedPayload) subject {
 	key := familyKey + p.Family
 	if p.Family == "" {
 		key = payloadKey + p.Hash.String()
@@ -51,7 +51,7 @@ func payloadSubject(p *storage.SightedPayload) subject {
 }
 
 // subjectsOf returns what is worth an alert in an event, the worst payload first.
-func (c Config) subjectsOf(s storage.Sighting) (payloads, findings []subject) {
+func (c Config) subjectsOf(s outbox.Sighting) (payloads, findings []subject) {
 	if c.ignores(s.Source) {
 		return nil, nil
 	}
@@ -128,7 +128,7 @@ func (s subject) newTraits(told []string) (fresh []string) {
 }
 
 // news says what an alert for s would add to those that record sums up.
-func (s subject) news(record storage.AlertSubject) []string {
+func (s subject) news(record outbox.AlertSubject) []string {
 	news := s.newTraits(record.Traits)
 	if s.severity > record.Severity {
 		return slices.Insert(news, 0, "severity "+s.severity.String()+" (was "+record.Severity.String()+")")
@@ -137,7 +137,7 @@ func (s subject) news(record storage.AlertSubject) []string {
 }
 
 // addTo makes s part of what record sums up.
-func (s subject) addTo(record *storage.AlertSubject) {
+func (s subject) addTo(record *outbox.AlertSubject) {
 	record.Key, record.Severity = s.key, max(record.Severity, s.severity)
 	var indicators, others []string
 	for _, trait := range slices.Concat(record.Traits, s.newTraits(record.Traits)) {

@@ -61,7 +61,8 @@ func TestNovelCodeGetsThroughFloodsAndAnOutage(t *testing.T) {
 	}
 	r.save(novel(bob, -1))
 	r.watch(0)
-	if p, err := r.store.AlertProgress(t.Context(), slackChannel); err != nil || len(p.Reserved) != reservedOutbox/2+1 {
+	if p, err := r.store.Parts().Outbox.Progress(t.Context(), slackChannel); err != nil ||
+		len(p.Reserved) != reservedOutbox/2+1 {
 		t.Fatalf("the reserved room holds %q (error %v), want half for alice and one for bob", p.Reserved, err)
 	}
 	r.sender.step(t.Context())
@@ -117,7 +118,7 @@ func TestNewClassifierDoesNotAlertAgain(t *testing.T) {
 	r.save(newer("met again"))
 	r.expect(0)
 	analyse := func(text string) capture.Analysis { return newer(text).Submissions[0].Payload.Analysis }
-	r.must(r.store.Reclassify(t.Context(), 2, analyse, func(_, _ capture.Analysis) {}))
+	r.must(r.store.Parts().Revise.Reclassify(t.Context(), 2, analyse, func(_, _ capture.Analysis) {}))
 	r.save(newer("alerted variant"), newer("alerted"), newer("repeated"), newer("unrelated"))
 	r.expect(0, "unrelated")
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/outbox"
+	"antlion/internal/store/rollup"
 )
 
 const day = 24 * time.Hour
@@ -34,10 +35,10 @@ func (p *pass) summarise(ctx context.Context, due time.Time) error {
 	if !c.Passed.IsZero() && due.After(c.Passed) && !due.Truncate(day).Equal(c.Sent.Truncate(day)) {
 		s := summary{Since: due.Add(-day), until: due}
 		var err error
-		if s.Period, err = p.store.SummarisePeriod(ctx, s.Since, due); err != nil {
+		if s.Period, err = p.rollups.SummarisePeriod(ctx, s.Since, due); err != nil {
 			return err
 		}
-		if err := p.queue(s, storage.Outgoing{Rank: digestRank}); err != nil {
+		if err := p.queue(s, outbox.Outgoing{Rank: digestRank}); err != nil {
 			return err
 		}
 		c.Sent = due
@@ -49,7 +50,7 @@ func (p *pass) summarise(ctx context.Context, due time.Time) error {
 // A summary holds counts and the catalogue's names, and nothing that a visitor wrote.
 type summary struct {
 	Since time.Time `json:"since"`
-	storage.Period
+	rollup.Period
 	until time.Time
 }
 

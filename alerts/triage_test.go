@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/triage"
 )
 
-func (r *rig) override(kind, subject, ruling string) storage.TriageEntry {
+func (r *rig) override(kind, subject, ruling string) triage.TriageEntry {
 	r.t.Helper()
-	e, err := r.store.AddTriage(r.t.Context(), storage.TriageEntry{
-		Action: storage.TriageOverride, Kind: kind, Subject: subject, Value: ruling, Author: "ada", Reason: "checked",
+	e, err := r.store.Parts().Triage.Add(r.t.Context(), triage.TriageEntry{
+		Action: triage.TriageOverride, Kind: kind, Subject: subject, Value: ruling, Author: "ada", Reason: "checked",
 	})
 	r.must(err)
 	return e
@@ -22,10 +22,10 @@ func TestHarmlessStaysQuietUntilUndone(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			r := newRig(t)
 			r.save(attack(alice, "f", "x"))
-			entry := r.override(kind, subject, storage.RuledHarmless)
+			entry := r.override(kind, subject, triage.RuledHarmless)
 			r.expect(0)
 			r.expect(DefaultDigestInterval)
-			_, err := r.store.UndoTriage(t.Context(), entry.ID, "ada", "")
+			_, err := r.store.Parts().Triage.Undo(t.Context(), entry.ID, "ada", "")
 			r.must(err)
 			r.save(attack(alice, "f", "x"))
 			r.expect(0, "High-severity exploit")
@@ -45,7 +45,7 @@ func TestRuledExploitAlertsOnce(t *testing.T) {
 			r := newRig(t, func(r *rig) { r.cfg.MinSeverity = capture.SeverityCritical })
 			r.save(benign())
 			r.expect(0)
-			r.override(kind, subject, storage.RuledExploit)
+			r.override(kind, subject, triage.RuledExploit)
 			r.save(visit(bob), benign(), benign())
 			r.expect(0, "An override says")
 			r.expect(DefaultDigestInterval, "1 repeat")
@@ -56,11 +56,11 @@ func TestRuledExploitAlertsOnce(t *testing.T) {
 func TestListedSourcesStayQuiet(t *testing.T) {
 	r := newRig(t)
 	networks := []netip.Prefix{netip.MustParsePrefix("203.0.113.0/24"), netip.MustParsePrefix("::/1")}
-	_, err := r.store.LoadAddressList(t.Context(), "testers", networks, "ada", "")
+	_, err := r.store.Parts().Triage.LoadAddressList(t.Context(), "testers", networks, "ada", "")
 	r.must(err)
 	r.save(numbered(alice, 1), numbered("2001:db8::1", 2), numbered(bob, 3))
 	r.expect(0, bob)
-	r.override(storage.AboutSource, "2001:db8::2", storage.RuledExploit)
+	r.override(triage.AboutSource, "2001:db8::2", triage.RuledExploit)
 	r.save(numbered("2001:db8::1", 2))
 	r.expect(0, "2001:db8::1")
 }

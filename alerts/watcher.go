@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/outbox"
+	"antlion/internal/store/rollup"
+	"antlion/internal/store/sensors"
+	"antlion/internal/store/triage"
 )
 
 const (
@@ -31,7 +34,11 @@ const (
 // fails is simply made again.
 type watcher struct {
 	cfg     Config
-	store   *storage.Store
+	events  eventReader
+	outbox  *outbox.Store
+	triage  *triage.Store
+	rollups *rollup.Store
+	sensors *sensors.Store
 	channel channelTraits
 	sender  *sender
 	// fleetChecked is when it last looked at the fleet.
@@ -56,15 +63,15 @@ type pass struct {
 	*watcher
 	now    time.Time
 	saved  savedState
-	update storage.AlertUpdate
-	known  map[string]storage.AlertSubject // those that the pass's events concern
-	urls   map[capture.Hash][]string       // the staging URLs of their payloads
+	update outbox.AlertUpdate
+	known  map[string]outbox.AlertSubject // those that the pass's events concern
+	urls   map[capture.Hash][]string      // the staging URLs of their payloads
 }
 
 // run watches until stop is closed, and then catches up once more.
 func (w *watcher) run(ctx context.Context, stop <-chan struct{}) {
 	for stopped := false; ; {
-		changed := w.store.Changed()
+		changed := w.events.Changed()
 		rest := time.After(passInterval)
 		if err := w.catchUp(ctx, time.Now); err != nil {
 			w.sender.reportStoreError(ctx, err)
@@ -110,11 +117,11 @@ func (w *watcher) catchUp(ctx context.Context, now func() time.Time) error {
 }
 
 func (w *watcher) begin(ctx context.Context, now time.Time) (*pass, error) {
-	progress, err := w.store.AlertProgress(ctx, w.channel.key)
+	progress, err := w.outbox.Progress(ctx, w.channel.key)
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{watcher: w, now: now, urls: map[capture.Hash][]string{}, update: storage.AlertUpdate{Progress: progress}}
+	p := &pass{watcher: w, now: now, urls: map[capture.Hash][]string{}, update: outbox.AlertUpdate{Progress: progress}}
 	if len(progress.State) > 0 {
 		if err := json.Unmarshal(progress.State, &p.saved); err != nil {
 			return nil, fmt.Errorf("read the state of alerts: %w", err)
@@ -133,7 +140,7 @@ func (p *pass) outboxFull() bool {
 }
 
 // queue adds an alert to the outbox.
-func (p *pass) queue(a alert, out storage.Outgoing) (err error) {
+func (p *pass) queue(a alert, out outbox.Outgoing) (err error) {
 	out.Channel = p.channel.key
 	out.Body, err = p.sender.channel.encode(a)
 	p.update.Outgoing = append(p.update.Outgoing, out)
@@ -153,11 +160,18 @@ func (p *pass) commit(ctx context.Context) (err error) {
 		return err
 	}
 	// A write that was given up on could still commit, behind the next pass's back.
-	if err := p.store.SaveAlerts(context.WithoutCancel(ctx), p.update); err != nil {
+	if err := p.outbox.Save(context.WithoutCancel(ctx), p.update); err != nil {
 		return err
 	}
 	if len(p.update.Outgoing) > 0 {
 		p.sender.notify()
 	}
 	return nil
+}
+
+// An eventReader is the part of the store that holds the events to alert on.
+type eventReader interface {
+	Changed() <-chan struct{}
+	EventsAfter(ctx context.Context, seq int64, limit int) ([]capture.Event, error)
+	Event(ctx context.Context, id string) (*capture.Event, error)
 }

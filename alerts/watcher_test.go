@@ -142,7 +142,7 @@ func TestOutboxIsBoundedAndAddsUp(t *testing.T) {
 		r.watch(DefaultDigestInterval)
 		r.sender.step(t.Context())
 	}
-	if p, err := r.store.AlertProgress(t.Context(), slackChannel); err != nil || p.Waiting != maxOutbox {
+	if p, err := r.store.Parts().Outbox.Progress(t.Context(), slackChannel); err != nil || p.Waiting != maxOutbox {
 		t.Errorf("%d messages wait (error %v), want %d", p.Waiting, err, maxOutbox)
 	}
 	r.slack.Recover()

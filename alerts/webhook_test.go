@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/triage"
 	"antlion/internal/testkit/slacktest"
-	"antlion/storage"
 )
 
 const urlType, exploitType = "staging_url.seen", "exploit.seen"
@@ -130,7 +130,7 @@ func TestEachStagingURLIsSentOnce(t *testing.T) {
 		wantText(t, got[urlType][0], `"url":"`+url+`"`)
 		h.start()
 	}
-	h.override("source", bob, storage.RuledHarmless)
+	h.override("source", bob, triage.RuledHarmless)
 	keyed := staging(alice, "http://stage.example/?k=offered-key-9f3a71c2")
 	keyed.Credentials = []capture.Credential{{Kind: "bearer", Secret: "offered-key-9f3a71c2"}}
 	h.save(keyed, staging(bob, "http://stage.example/c"), staging("198.51.100.200", "http://stage.example/d"),

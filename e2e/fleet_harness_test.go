@@ -70,7 +70,7 @@ func wholeEventsAfter(tb testing.TB, data string, seq int64) (all []capture.Even
 	}
 	defer store.Close()
 	for {
-		events, err := store.WholeEventsAfter(tb.Context(), seq, 256, 16<<20)
+		events, err := store.Parts().Records.WholeEventsAfter(tb.Context(), seq, 256, 16<<20)
 		if err != nil {
 			tb.Fatal(err)
 		}

@@ -13,16 +13,16 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/store/inbox"
 	"antlion/internal/testkit/natstest"
 	"antlion/internal/testkit/slacktest"
-	"antlion/storage"
 )
 
-func (s *sensor) rejections() []storage.Rejection {
+func (s *sensor) rejections() []inbox.Rejection {
 	s.t.Helper()
 	store := s.openStore()
 	defer store.Close()
-	all, err := store.Rejections(s.t.Context())
+	all, err := store.Parts().Inbox.Rejections(s.t.Context())
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -20,6 +20,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/store/sensors"
 	"antlion/internal/testkit/natstest"
 	"antlion/internal/testkit/slacktest"
 	"antlion/storage"
@@ -34,11 +35,14 @@ func fleetFolder(t *testing.T) string {
 		t.Fatal(err)
 	}
 	errs := []error{
-		store.SaveCollectorStatus(ctx, storage.CollectorStatus{Checked: now, Reachable: true, Pending: 120, Behind: 4 * time.Second}),
-		store.SaveSensorStatus(ctx, storage.SensorStatus{Name: "north", Heard: now, Sent: now, Version: "v1.2.0"}),
-		store.SaveSensorStatus(ctx, storage.SensorStatus{
+		store.Parts().Sensors.SaveCollectorStatus(ctx, sensors.CollectorStatus{Checked: now, Reachable: true,
+			Pending: 120, Behind: 4 * time.Second}),
+		store.Parts().Sensors.SaveStatus(ctx, sensors.SensorStatus{Name: "north", Heard: now, Sent: now,
+			Version: "v1.2.0"}),
+		store.Parts().Sensors.SaveStatus(ctx, sensors.SensorStatus{
 			Name: "south", Heard: now, Sent: now.Add(3 * time.Minute), Version: "\x1b[2J<img src=x>" + strings.Repeat("9", 90),
-			Unsent: 5400, OldestUnsent: now.Add(-3 * time.Hour), Dropped: 17, Secrets: storage.SensorSecrets{Hosts: []string{"0.0.0.0/0"}},
+			Unsent: 5400, OldestUnsent: now.Add(-3 * time.Hour), Dropped: 17,
+			Secrets: sensors.SensorSecrets{Hosts: []string{"0.0.0.0/0"}},
 		}),
 	}
 	const code = "__import__('os').system('id')"

@@ -58,11 +58,7 @@ func copySnapshot(ctx context.Context, target *os.File, source string, progress 
 		return c, err
 	}
 	defer db.Close()
-	_, latest, err := newMigrator(db)
-	if err != nil {
-		return c, err
-	}
-	if _, err := readFormat(ctx, db, latest); err != nil {
+	if _, err := readFormat(ctx, db); err != nil {
 		return c, err
 	}
 	from, err := db.Conn(ctx)

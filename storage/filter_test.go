@@ -113,6 +113,7 @@ func fillStore(t testing.TB, n int) (*Store, []*capture.Event) {
 			t.Fatal(err)
 		}
 	}
+	writer.parts.Rollups.CatchUp(t.Context())
 	reader, err := OpenReadOnly(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
@@ -328,12 +329,6 @@ func TestSearchTermsCoverTheLanguage(t *testing.T) {
 	for _, f := range query.Fields() {
 		if !strings.Contains(" "+strings.Join(searchTerms, " "), " "+string(f.Field)+":") {
 			t.Errorf("no term tests %s:", f.Field)
-		}
-	}
-	for _, c := range slices.Concat(searchLanguage.Complete("is:"), searchLanguage.Complete("has:")) {
-		q, _ := searchLanguage.Parse(c.Word)
-		if f := filterFor(q.(query.Term)); f.event == nil && f.payload == nil {
-			t.Errorf("%s has no filter", c.Word)
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/mattn/go-sqlite3"
-	"github.com/pressly/goose/v3"
 )
 
 // The folder migrations/N makes format N from the one before. Its files, one for
@@ -22,6 +21,7 @@ import (
 var migrationFiles embed.FS
 
 const (
+	currentFormat = 2
 	// applicationID marks the file as ours: "Antl".
 	applicationID = 0x416e746c
 	// maxCheckTime bounds the search for damage at start-up, which would keep a
@@ -38,56 +38,37 @@ func prepare(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-
-	migrator, latest, err := newMigrator(db)
-	if err != nil {
-		return err
-	}
-	version, err := readFormat(ctx, db, latest)
+	format, err := readFormat(ctx, db)
 	if err != nil {
 		return err
 	}
 	if err := checkPages(ctx, db); err != nil {
 		return err
 	}
-	// Space can be returned to the system only if that is chosen before the first table.
-	if version == 0 {
-		if _, err := db.ExecContext(ctx, fmt.Sprintf(`PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = %d`, applicationID)); err != nil {
-			return err
-		}
+	setup := `PRAGMA journal_mode = WAL`
+	if format == 0 { // space can be returned to the system only if that is chosen before the first table
+		setup = fmt.Sprintf(`PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = %d; %s`, applicationID, setup)
 	}
-	if _, err := db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
+	if _, err := db.ExecContext(ctx, setup); err != nil {
 		return err
 	}
-	if _, err := migrator.Up(ctx); err != nil {
-		return fmt.Errorf("upgrade from format %d: %w", version, err)
-	}
-	if version != latest {
-		_, err = db.ExecContext(ctx, fmt.Sprintf(`PRAGMA user_version = %d`, latest))
-	}
-	return err
-}
-
-func newMigrator(db *sql.DB) (migrator *goose.Provider, latest int64, err error) {
-	folders, err := migrationFiles.ReadDir("migrations")
-	if err != nil {
-		return nil, 0, err
-	}
-	latest = int64(len(folders))
-	var steps []*goose.Migration
-	for format := int64(1); format <= latest; format++ {
-		up := func(ctx context.Context, tx *sql.Tx) error { return migrateTo(ctx, tx, format) }
-		steps = append(steps, goose.NewGoMigration(format, &goose.GoFunc{RunTx: up}, nil))
-	}
-	migrator, err = goose.NewProvider(goose.DialectSQLite3, db, nil, goose.WithDisableGlobalRegistry(true), goose.WithGoMigrations(steps...))
-	return migrator, latest, err
-}
-
-func migrateTo(ctx context.Context, tx *sql.Tx, format int64) error {
-	return fs.WalkDir(migrationFiles, fmt.Sprint("migrations/", format), func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+	for ; format < currentFormat; format++ {
+		if err := migrateTo(ctx, db, format+1); err != nil {
+			return fmt.Errorf("upgrade from format %d: %w", format, err)
 		}
+	}
+	return nil
+}
+
+// migrateTo commits one format's migrations together with its number.
+func migrateTo(ctx context.Context, db *sql.DB, format int) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	names, _ := fs.Glob(migrationFiles, fmt.Sprintf("migrations/%d/*.sql", format)) // fails only for a bad pattern
+	for _, name := range names {
 		script, err := migrationFiles.ReadFile(name)
 		if err == nil {
 			_, err = tx.ExecContext(ctx, string(script))
@@ -95,45 +76,39 @@ func migrateTo(ctx context.Context, tx *sql.Tx, format int64) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		return nil
-	})
+	}
+	if _, err := tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA user_version = %d`, format)); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
-// readFormat returns the version stamped after the last complete upgrade, and
-// refuses a database that this release must not touch. It writes nothing.
-func readFormat(ctx context.Context, db *sql.DB, latest int64) (int64, error) {
-	var application, stamped, tables, applied int64
-	var tracked bool
-	err := db.QueryRowContext(ctx, `
-		SELECT (SELECT * FROM pragma_application_id), (SELECT * FROM pragma_user_version),
-		       count(*), count(*) FILTER (WHERE name = 'goose_db_version')
-		FROM sqlite_schema`).Scan(&application, &stamped, &tables, &tracked)
-	if err != nil {
+// readFormat refuses a database that this release must not touch. It writes nothing.
+func readFormat(ctx context.Context, db *sql.DB) (format int, err error) {
+	var application, tables int
+	var hasEvents bool
+	err = db.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_application_id), (SELECT * FROM pragma_user_version),
+		count(*), count(*) FILTER (WHERE name = 'events') FROM sqlite_schema`).Scan(&application, &format, &tables,
+		&hasEvents)
+	switch {
+	case err != nil:
 		return 0, err
-	}
-	// A newer release may have been stopped between a migration and the stamp.
-	if tracked {
-		if err := db.QueryRowContext(ctx, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`).Scan(&applied); err != nil {
-			return 0, err
-		}
-	}
-	if application != applicationID && tables > 0 {
+	case application != applicationID && tables > 0:
 		return 0, errors.New("it belongs to another program: choose another folder with --data")
+	case format > currentFormat:
+		return 0, fmt.Errorf("it was written by a newer version of Antlion (format %d; this one reads up to %d): "+
+			"upgrade Antlion", format, currentFormat)
+	case format == 0 && hasEvents:
+		return 1, nil // the first release wrote the number after the commit, and may have been stopped between them
 	}
-	if version := max(stamped, applied); version > latest {
-		return 0, fmt.Errorf("it was written by a newer version of Antlion (format %d; this one reads up to %d): upgrade Antlion", version, latest)
-	}
-	return stamped, nil
+	return format, nil
 }
 
 func requireCurrentFormat(ctx context.Context, db *sql.DB) error {
-	_, latest, err := newMigrator(db)
-	if err != nil {
-		return err
-	}
-	version, err := readFormat(ctx, db, latest)
-	if err == nil && version < latest {
-		return fmt.Errorf("it has the older format %d: start \"antlion serve\" on this folder once to upgrade it to %d", version, latest)
+	format, err := readFormat(ctx, db)
+	if err == nil && format < currentFormat {
+		return fmt.Errorf(`it has the older format %d: start "antlion serve" on this folder once to upgrade it to %d`,
+			format, currentFormat)
 	}
 	return err
 }

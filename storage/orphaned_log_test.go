@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"antlion/internal/store/db"
 )
 
 // afterKill returns a folder with the files that path's owner would leave if it were killed now.
@@ -33,7 +35,7 @@ func TestALogWithoutItsDatabaseIsLeftAlone(t *testing.T) {
 		"missing":  os.Remove,
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := afterKill(t, s.path)
+			dir := afterKill(t, s.db.Path)
 			path := filepath.Join(dir, databaseName)
 			if err := spoil(path); err != nil {
 				t.Fatal(err)
@@ -67,14 +69,14 @@ func TestAnInterruptedFirstStartStartsAgain(t *testing.T) {
 	}
 	mustOpen(t, afterKill(t, path))
 
-	db, err := openDatabase(path, writerOptions, 1)
+	raw, err := openDatabase(path, writerOptions, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
+	defer raw.Close()
 	// The small cache makes the unfinished transaction spill into the log.
-	if _, err := db.Exec(`PRAGMA journal_mode = WAL; PRAGMA cache_size = 1;
-		BEGIN; CREATE TABLE half AS SELECT zeroblob(500000)`); err != nil || fileSize(path+"-wal") == 0 {
+	if _, err := raw.Exec(`PRAGMA journal_mode = WAL; PRAGMA cache_size = 1;
+		BEGIN; CREATE TABLE half AS SELECT zeroblob(500000)`); err != nil || db.FileSize(path+"-wal") == 0 {
 		t.Fatalf("nothing in the log: %v", err)
 	}
 	mustOpen(t, afterKill(t, path))

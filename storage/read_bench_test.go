@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/store/db"
 )
 
 // BenchmarkSearch reads the first 50 matches among a million events, half of
@@ -14,7 +15,7 @@ func BenchmarkSearch(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer s.Close()
-	err = s.write(b.Context(), func(tx *writeTx) error {
+	err = s.db.Write(b.Context(), func(tx *db.Tx) error {
 		for _, statement := range []string{
 			`CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) SELECT i FROM n`,
 			`INSERT INTO listeners VALUES (1, 'north', 'litellm', x'', 4000)`,
@@ -34,7 +35,7 @@ func BenchmarkSearch(b *testing.B) {
 			`INSERT INTO event_gaps SELECT i, i / 20 % 1000 + 1 FROM n WHERE i % 20 = 0`,
 			`INSERT INTO event_payloads SELECT seq, 0, body, 1 FROM events WHERE body IS NOT NULL`,
 		} {
-			if _, err := tx.exec(statement); err != nil {
+			if err := tx.Exec(statement); err != nil {
 				return err
 			}
 		}

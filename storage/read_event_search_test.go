@@ -12,13 +12,14 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/query"
+	"antlion/internal/store/db"
 )
 
 // The newest window is filled with later events that a query's last term rules
 // out, so that each match has to be found through the indexes.
 func TestSearchFindsEventsBeyondTheNewest(t *testing.T) {
 	reader, events := fillStore(t, 30)
-	db, err := openDatabase(reader.path, writerOptions, 1)
+	db, err := openDatabase(reader.db.Path, writerOptions, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,8 +103,8 @@ func TestLongVisitsShortenTheirPage(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := s.write(t.Context(), func(tx *writeTx) error {
-		_, err := tx.exec(`UPDATE visits SET events = ? WHERE id = 2`, maxPageEvents+1)
+	if err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+		err := tx.Exec(`UPDATE visits SET events = ? WHERE id = 2`, maxPageEvents+1)
 		return err
 	}); err != nil {
 		t.Fatal(err)

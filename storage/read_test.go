@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/db"
 )
 
 func TestEventsComeBackAsSaved(t *testing.T) {
@@ -73,8 +74,8 @@ func TestLongListsLoseNothingBetweenPages(t *testing.T) {
 		t.Fatal(err)
 	}
 	// All at one time, so that only the sequence number tells the pages apart.
-	err := s.write(t.Context(), func(tx *writeTx) error {
-		_, err := tx.exec(`
+	err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+		err := tx.Exec(`
 			WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 			INSERT INTO events (id, time, visit, listener, source, source_port, head, truncated, status, reply_date, outcome)
 			SELECT randomblob(16), time, visit, listener, source, 1, head, 0, 200, 0, outcome FROM n, (SELECT * FROM events WHERE seq = 1)`, total)

@@ -10,6 +10,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/query"
+	"antlion/internal/store/db"
+	"antlion/internal/store/record"
 )
 
 func judged(version int) capture.Analysis {
@@ -33,14 +35,12 @@ func sighting(text string, version int) *capture.Event {
 // saveAll saves n events in one transaction.
 func saveAll(t testing.TB, s *Store, n int, event func(int) *capture.Event) {
 	t.Helper()
-	err := s.write(t.Context(), func(tx *writeTx) (err error) {
+	err := s.db.Write(t.Context(), func(tx *db.Tx) (err error) {
+		batch := s.parts.Records.NewBatch(tx)
 		for i := 0; i < n && err == nil; i++ {
-			row := eventRow{Event: event(i)}
-			if row.outcome, err = outcomeOf(row.Event); err == nil {
-				err = row.save(tx)
-			}
+			err = batch.Add(record.Prepare(event(i)))
 		}
-		return err
+		return errors.Join(err, batch.Flush())
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -49,7 +49,7 @@ func flood(t *testing.T, s *Store, source string, shape func(*capture.Event, str
 
 func wantKept(t *testing.T, s *Store, events ...*capture.Event) {
 	t.Helper()
-	tidyAll(t, s.Keep(Limits{Budget: smallBudget}))
+	tidyAll(t, s, s.Keep(Limits{Budget: smallBudget}))
 	if space, err := s.Space(t.Context()); err != nil || space.RemovedEvents == 0 {
 		t.Fatalf("nothing was removed: %v", err)
 	}
@@ -103,30 +103,4 @@ func TestNewPathsDoNotPushOutAHoneytokenUse(t *testing.T) {
 	saveTogether(t, s, use)
 	flood(t, s, "", freeRequests["new paths"])
 	wantKept(t, s, use)
-}
-
-func TestLotsOfAnEarlierReleaseAreRankedAgain(t *testing.T) {
-	for name, stored := range map[string]int{"new paths": 3, "leaks": 4} {
-		t.Run(name, func(t *testing.T) {
-			s := mustOpen(t, t.TempDir())
-			variants := []*capture.Event{
-				ofFamily(bulky("192.0.2.1", 0, 10), "id", "shell"),
-				ofFamily(bulky("192.0.2.1", 1, 512<<10), "pwd", "shell"),
-			}
-			saveTogether(t, s, variants...)
-			flood(t, s, "", freeRequests[name])
-			// That release stored 4 for the first of a family, and 2 for a variant.
-			if err := s.write(t.Context(), func(tx *writeTx) error {
-				if _, err := tx.gradePage(0); err != nil {
-					return err
-				}
-				_, err := tx.exec(`UPDATE retention_lots SET grade = CASE last_seq
-					WHEN ? THEN 4 WHEN ? THEN 2 ELSE ? END`, variants[0].Seq, variants[1].Seq, stored)
-				return err
-			}); err != nil {
-				t.Fatal(err)
-			}
-			wantKept(t, s, variants...)
-		})
-	}
 }

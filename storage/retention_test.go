@@ -14,11 +14,12 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/db"
 )
 
 const smallBudget = 20 << 20
 
-func tidyAll(t *testing.T, k *Keeper) {
+func tidyAll(t *testing.T, s *Store, k *Keeper) {
 	t.Helper()
 	for more := true; more; {
 		var err error
@@ -26,11 +27,11 @@ func tidyAll(t *testing.T, k *Keeper) {
 			t.Fatal(err)
 		}
 	}
-	if n := countRows(t, k.store, `pragma_foreign_key_check`); n > 0 {
+	if n := countRows(t, s, `pragma_foreign_key_check`); n > 0 {
 		t.Fatalf("%d rows refer to nothing", n)
 	}
 	for _, sum := range []string{`rollup_activity`, `rollup_sources`, `visits WHERE merged_into IS NULL`} {
-		if countRows(t, k.store, `retention WHERE (SELECT count(*) FROM events) = (SELECT total(events) FROM `+sum+`)`) != 1 {
+		if countRows(t, s, `retention WHERE (SELECT count(*) FROM events) = (SELECT total(events) FROM `+sum+`)`) != 1 {
 			t.Errorf("%s disagrees with the events", sum)
 		}
 	}
@@ -55,12 +56,12 @@ func stillStored(t *testing.T, s *Store, events ...*capture.Event) int {
 	for _, e := range events {
 		seqs = append(seqs, e.Seq)
 	}
-	return countRows(t, s, `events WHERE seq IN (SELECT value FROM json_each('`+idList(seqs)+`'))`)
+	return countRows(t, s, `events WHERE seq IN (SELECT value FROM json_each('`+db.JSONList(seqs)+`'))`)
 }
 
 // A new table must be emptied with the events, or be named here.
 func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
-	outlasting := strings.Fields(`listener_totals meta goose_db_version merge_removed retention feed_progress forward_progress listeners outcomes technique_sets`)
+	outlasting := strings.Fields(`listener_totals meta rollup_cursor merge_removed retention feed_progress forward_progress listeners outcomes technique_sets`)
 	unrelated := strings.Fields(`sensors sensor_secrets collector_status persona_state alert_progress alert_subjects outbox access_tokens access_sessions staged_parts rejections rejection_counts
 		triage triage_targets triage_ranges triage_renames feed_evidence feed_carried feed_names feed_subjects feed_ledger feed_topics feed_rulings`)
 	d := desk{}
@@ -75,10 +76,10 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 	_, err := s.StartForwarding(t.Context())
 	d.must(err)
 	d.must(s.SaveReplyBody(t.Context(), 1, []byte("streamed before grading")))
-	tidyAll(t, s.Keep(Limits{Budget: smallBudget, MaxAge: 1000 * 24 * 100 * time.Hour}))
+	tidyAll(t, s, s.Keep(Limits{Budget: smallBudget, MaxAge: 1000 * 24 * 100 * time.Hour}))
 	d.must(s.SaveReplyBody(t.Context(), 2, []byte("streamed after grading")))
-	d.must(s.write(t.Context(), func(tx *writeTx) error {
-		return tx.execEach([]string{
+	d.must(s.db.Write(t.Context(), func(tx *db.Tx) error {
+		return tx.ExecEach([]string{
 			`INSERT INTO unpacked_bodies SELECT body, x'61' FROM events WHERE body IS NOT NULL LIMIT 1 ON CONFLICT DO NOTHING`,
 			`INSERT INTO token_candidates SELECT seq, 1 FROM events`,
 			`INSERT INTO late_token_uses (event) SELECT seq FROM events`,
@@ -87,7 +88,7 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 		})
 	}))
 	var tables []string
-	d.must(s.eachRow(t.Context(), func(rows *sql.Rows) error {
+	d.must(s.db.Each(t.Context(), func(rows *sql.Rows) error {
 		var table, parents string
 		err := rows.Scan(&table, &parents)
 		if !slices.Contains(outlasting, table) && !slices.Contains(unrelated, table) {
@@ -108,11 +109,11 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 		}
 	}
 
-	tidyAll(t, s.Keep(Limits{Budget: smallBudget, MaxNoiseAge: time.Hour}))
+	tidyAll(t, s, s.Keep(Limits{Budget: smallBudget, MaxNoiseAge: time.Hour}))
 	if n := countRows(t, s, `events`); n == 0 || n == 400 {
 		t.Errorf("%d of 400 events outlasted the limit on noise", n)
 	}
-	tidyAll(t, s.Keep(Limits{Budget: smallBudget, MaxAge: time.Hour}))
+	tidyAll(t, s, s.Keep(Limits{Budget: smallBudget, MaxAge: time.Hour}))
 	d.must(s.SaveReplyBody(t.Context(), 3, []byte("streamed after removal")))
 	for _, table := range tables {
 		if n := countRows(t, s, table); n > 0 {
@@ -122,7 +123,7 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 	for range 20 { // the same payloads, which the writer and the recorder have cached
 		d.must(s.SaveEvent(t.Context(), randomEvent(r, payloads)))
 	}
-	tidyAll(t, s.Keep(Limits{Budget: smallBudget}))
+	tidyAll(t, s, s.Keep(Limits{Budget: smallBudget}))
 }
 
 func TestAFloodCostsOnlyItsSender(t *testing.T) {
@@ -150,7 +151,7 @@ func TestAFloodCostsOnlyItsSender(t *testing.T) {
 				})
 			}
 			senders.Wait()
-			tidyAll(t, k)
+			tidyAll(t, s, k)
 			if n := stillStored(t, s, history...); n != len(history) {
 				t.Errorf("%d of %d earlier events are left", n, len(history))
 			}
@@ -184,14 +185,13 @@ func TestEventsGoInOrderOfWorth(t *testing.T) {
 	d.SpareAfter(noise[each-1].Seq)
 	add(&spared, "")
 	add(&spared, "")
-	tidyAll(t, d.Keep(Limits{Budget: 40 << 20}))
+	tidyAll(t, d.Store, d.Keep(Limits{Budget: 40 << 20}))
 	d.say(TriageNote, AboutSource, noted[0].Source.Addr().String(), "after grading")
 
 	groups := [][]*capture.Event{noise, repeats, firsts, spared, noted}
 	for budget := int64(22 << 20); stillStored(t, d.Store, spared...) > 0; budget -= 128 << 10 {
-		k := d.Keep(Limits{Budget: 22 << 20})
-		k.target = budget - minReserve
-		tidyAll(t, k)
+		k := d.Keep(Limits{Budget: budget})
+		tidyAll(t, d.Store, k)
 		for i := 1; i < len(groups); i++ {
 			if stillStored(t, d.Store, groups[i]...) < len(groups[i]) && stillStored(t, d.Store, groups[i-1]...) > 0 {
 				t.Fatalf("group %d lost events before group %d was gone", i, i-1)
@@ -202,8 +202,8 @@ func TestEventsGoInOrderOfWorth(t *testing.T) {
 	if err != nil || space.RemovedSpared != 2 || space.RemovedKeepsakes < each {
 		t.Errorf("%+v, %v", space, err)
 	}
-	d.must(d.alone(t.Context(), func(tx *writeTx) error { _, err := tx.emptyLog(); return err }))
-	if size := fileSize(d.path); size > 2<<20 {
+	d.must(d.db.Alone(t.Context(), func(tx *db.Tx) error { return tx.Pragma(`wal_checkpoint(TRUNCATE)`) }))
+	if size := db.FileSize(d.db.Path); size > 2<<20 {
 		t.Errorf("the file still has %d bytes", size)
 	}
 }
@@ -212,12 +212,12 @@ func TestTheLogIsBoundedUnderLongReaders(t *testing.T) {
 	t.Run("foreign", func(t *testing.T) {
 		s := mustOpen(t, t.TempDir())
 		k := s.Keep(Limits{Budget: smallBudget})
-		db, err := openDatabase(s.path, readerOptions, 1)
+		foreign, err := openDatabase(s.db.Path, readerOptions, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer db.Close()
-		rows, err := db.Query(`SELECT name FROM sqlite_schema`)
+		defer foreign.Close()
+		rows, err := foreign.Query(`SELECT name FROM sqlite_schema`)
 		if err != nil || !rows.Next() {
 			t.Fatal(err)
 		}
@@ -229,15 +229,15 @@ func TestTheLogIsBoundedUnderLongReaders(t *testing.T) {
 		if !errors.Is(err, ErrLogHeld) || !k.Overrun() || size > maxOverrun*smallBudget || size <= smallBudget && space.FreeBytes > LowDisk {
 			t.Fatalf("%+v, overrun %t, %v", space, k.Overrun(), err)
 		}
-		_ = scanRows(rows, func(*sql.Rows) error { return nil })
+		_ = rows.Close()
 		for deadline := time.Now().Add(time.Minute); s.SaveEvent(t.Context(), bulky("192.0.2.1", 0, 10)) != nil; time.Sleep(logRetry) {
 			if time.Now().After(deadline) {
 				t.Fatal("no recovery")
 			}
 		}
 		time.Sleep(logRetry) // the least between two tries to empty the log
-		if tidyAll(t, k); k.Overrun() || fileSize(s.path+"-wal") > k.maxLog {
-			t.Errorf("the log still has %d bytes", fileSize(s.path+"-wal"))
+		if tidyAll(t, s, k); k.Overrun() || db.FileSize(s.db.Path+"-wal") > 10<<20/8 {
+			t.Errorf("the log still has %d bytes", db.FileSize(s.db.Path+"-wal"))
 		}
 	})
 	t.Run("own", func(t *testing.T) {
@@ -246,7 +246,11 @@ func TestTheLogIsBoundedUnderLongReaders(t *testing.T) {
 		reading, ended := make(chan struct{}), make(chan error, 1)
 		started := sync.OnceFunc(func() { close(reading) })
 		go func() {
-			ended <- s.eachRow(t.Context(), func(*sql.Rows) error { started(); time.Sleep(time.Millisecond); return nil },
+			ended <- s.db.Each(t.Context(), func(*sql.Rows) error {
+				started()
+				time.Sleep(time.Millisecond)
+				return nil
+			},
 				`WITH RECURSIVE n(i) AS (SELECT count(*) FROM events UNION ALL SELECT i + 1 FROM n) SELECT i FROM n`)
 		}()
 		<-reading

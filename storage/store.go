@@ -1,9 +1,9 @@
-// Package storage keeps a sensor's events in SQLite. All SQL lives here.
+// Package storage keeps a sensor's events and payloads in SQLite.
 //
-// [Open] is for the one sensor that owns a data folder, [OpenReadOnly] for
-// everything that reads beside it, and [OpenForUpkeep] for reclassifying. Writes go through a single goroutine that
-// commits whatever is waiting as one transaction, so many requests share each
-// fsync. A write returns only once it is durable.
+// [Open] is for the one sensor that owns a data folder, [OpenReadOnly] for everything that reads beside it, and
+// [OpenForUpkeep] for a command that also writes. Save with [Store.SaveEvent], and search with [ParseQuery] and
+// [Store.Events]. Writes go through a single goroutine that commits whatever is waiting as one transaction, so
+// many requests share each fsync. A write returns only once it is durable.
 package storage
 
 import (
@@ -17,14 +17,20 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"sync/atomic"
+	"slices"
+	"sync"
+	"syscall"
 
+	"github.com/mattn/go-sqlite3"
 	_ "github.com/mattn/go-sqlite3" // the database/sql driver
+
+	"antlion/internal/store"
+	"antlion/internal/store/db"
+	"antlion/internal/store/retention"
 )
 
 const (
 	databaseName = "antlion.db"
-	maxReaders   = 4
 	secretSize   = 32
 
 	readerOptions = "mode=ro&_busy_timeout=5000"
@@ -36,15 +42,18 @@ const (
 
 // A Store is an open data folder. It is safe for concurrent use.
 type Store struct {
-	path   string
-	db     *sql.DB // readers
+	db     *db.DB
+	parts  *store.Parts
 	writer *writer // nil if read-only
-	lock   *os.File
 	secret []byte
-	events signal
-	keeper atomic.Pointer[Keeper] // nil without limits
-	spared atomic.Pointer[int64]
-	reads  openReads
+	// Only the folder's owner has these.
+	lock          *os.File
+	stopFollowing func()
+}
+
+func newStore(dir string) *Store {
+	d := &db.DB{Writer: db.ReadOnly{}, Path: filepath.Join(dir, databaseName)}
+	return &Store{db: d, parts: store.New(d)}
 }
 
 // Open opens dir for a sensor, creating or upgrading its database. It fails,
@@ -54,7 +63,7 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("create data folder: %w", err)
 	}
-	s := &Store{}
+	s := newStore(dir)
 	defer func() {
 		if err != nil {
 			_ = s.Close()
@@ -63,66 +72,69 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 	if s.lock, err = lockFolder(dir); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, databaseName)
-	s.path = path
+	s.db.Owner = true
+	path := s.db.Path
 	if err := checkOrphanedLog(path); err != nil {
 		return nil, err
 	}
-	dropBallastIfFull(dir)
+	retention.DropBallastIfFull(dir)
 	if err := createPrivate(path); err != nil {
 		return nil, err
 	}
 	if err := prepare(ctx, path); err != nil {
 		return nil, explain(path, err)
 	}
-	if s.writer, err = startWriter(ctx, path); err != nil {
+	if err := s.startWriter(ctx); err != nil {
 		return nil, explain(path, err)
 	}
-	if s.db, err = openDatabase(path, readerOptions, maxReaders); err != nil {
+	if s.db.Readers, err = openDatabase(path, readerOptions, db.MaxReaders); err != nil {
 		return nil, err
 	}
-	spillInto(ctx, s.db, dir)
+	spillInto(ctx, s.db.Readers, dir)
 	if err := s.loadSecret(ctx); err != nil {
 		return nil, explain(path, err)
 	}
+	s.follow(ctx)
 	return s, nil
 }
 
 // OpenReadOnly opens the database in dir, whether or not a sensor is writing to it.
 func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
-	path := filepath.Join(dir, databaseName)
+	s := newStore(dir)
+	path := s.db.Path
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, cmp.Or(checkOrphanedLog(path), fmt.Errorf(
 			"no database in %s: name a sensor's folder with --data, or start one with \"antlion serve\"", dir))
 	} else if err != nil {
 		return nil, err
 	}
-	db, err := openDatabase(path, readerOptions, maxReaders)
+	readers, err := openDatabase(path, readerOptions, db.MaxReaders)
 	if err != nil {
 		return nil, err
 	}
-	if err := requireCurrentFormat(ctx, db); err != nil {
-		return nil, errors.Join(explain(path, err), db.Close())
+	s.db.Readers = readers
+	if err := requireCurrentFormat(ctx, readers); err != nil {
+		return nil, errors.Join(explain(path, err), s.Close())
 	}
-	s := &Store{path: path, db: db}
-	spillInto(ctx, db, dir)
+	spillInto(ctx, readers, dir)
 	// The row is missing only until a sensor's first start has finished.
-	if err := db.QueryRowContext(ctx, selectSecret).Scan(&s.secret); err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return nil, errors.Join(explain(path, err), db.Close())
+	if err := s.db.Row(ctx, selectSecret).Scan(&s.secret); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, errors.Join(explain(path, err), s.Close())
 	}
 	return s, nil
 }
 
-// OpenForUpkeep opens the database in dir for [Store.Reclassify] and
-// [Store.RefreshEvents], whether or not a sensor is writing to it.
+// OpenForUpkeep opens the database in dir for a command that writes,
+// whether or not a sensor is writing to it.
 func OpenForUpkeep(ctx context.Context, dir string) (*Store, error) {
 	s, err := OpenReadOnly(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	if s.writer, err = startWriter(ctx, s.path); err != nil {
-		return nil, errors.Join(explain(s.path, err), s.Close())
+	if err := s.startWriter(ctx); err != nil {
+		return nil, errors.Join(explain(s.db.Path, err), s.Close())
 	}
+	s.parts.Rollups.CatchUp(ctx) // in case the sensor was killed
 	return s, nil
 }
 
@@ -130,17 +142,44 @@ func OpenForUpkeep(ctx context.Context, dir string) (*Store, error) {
 // to the database. It returns any other error as it is.
 func (s *Store) Explain(err error) error {
 	if isDamage(err) {
-		return explain(s.path, err)
+		return explain(s.db.Path, err)
 	}
 	return err
 }
 
+// IsOutage reports whether a write failed because of the disk or the database, whatever it was that it wrote.
+func IsOutage(err error) bool {
+	if cause, ok := errors.AsType[sqlite3.Error](err); ok {
+		ofTheWrite := []sqlite3.ErrNo{sqlite3.ErrConstraint, sqlite3.ErrTooBig, sqlite3.ErrMismatch, sqlite3.ErrError}
+		return !slices.Contains(ofTheWrite, cause.Code)
+	}
+	_, system := errors.AsType[syscall.Errno](err)
+	return system || errors.Is(err, retention.ErrLogHeld) || errors.Is(err, errClosed) ||
+		errors.Is(err, db.ErrReadOnly) || isDamage(err)
+}
+
+// follow keeps the roll-ups up with the events until the store is closed.
+func (s *Store) follow(ctx context.Context) {
+	ctx = context.WithoutCancel(ctx)
+	following, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { s.parts.Rollups.Follow(following) })
+	s.stopFollowing = func() {
+		stop()
+		running.Wait()
+		s.parts.Rollups.CatchUp(ctx)
+	}
+}
+
 // Close waits for the write in progress and releases the folder.
 func (s *Store) Close() error {
+	if s.stopFollowing != nil {
+		s.stopFollowing()
+	}
 	var errs []error
 	// The writer closes last: only it can fold the write-ahead log into the database.
-	if s.db != nil {
-		errs = append(errs, s.db.Close())
+	if s.db.Readers != nil {
+		errs = append(errs, s.db.Readers.Close())
 	}
 	if s.writer != nil {
 		errs = append(errs, s.writer.close())
@@ -151,21 +190,19 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
+// Parts is for Antlion's own packages, and may change in any release.
+func (s *Store) Parts() *store.Parts { return s.parts }
+
 // Secret returns the random bytes that this install's names and keys come from.
 func (s *Store) Secret() []byte { return s.secret }
-
-// Changed returns a channel that is closed when this Store next commits an event.
-func (s *Store) Changed() <-chan struct{} { return s.events.next() }
 
 func (s *Store) loadSecret(ctx context.Context) error {
 	fresh := make([]byte, secretSize)
 	rand.Read(fresh)
-	return s.write(ctx, func(tx *writeTx) error {
-		if _, err := tx.exec(`INSERT OR IGNORE INTO meta (key, value) VALUES ('secret', ?)`, fresh); err != nil {
-			return err
-		}
-		return tx.queryRow(selectSecret).Scan(&s.secret)
-	})
+	if err := s.db.Exec(ctx, `INSERT OR IGNORE INTO meta (key, value) VALUES ('secret', ?)`, fresh); err != nil {
+		return err
+	}
+	return s.db.Row(ctx, selectSecret).Scan(&s.secret)
 }
 
 // createPrivate makes the file before SQLite can, which would let others read
@@ -188,7 +225,7 @@ func checkOrphanedLog(path string) error {
 	}
 	log := path + "-wal"
 	// The log is measured first, since a sensor may be starting. SQLite takes a file of one byte for an empty one.
-	if size := fileSize(log); size > 0 && fileSize(path) <= 1 {
+	if size := db.FileSize(log); size > 0 && db.FileSize(path) <= 1 {
 		return fmt.Errorf("database %s is empty or missing, but its write-ahead log holds %d bytes: "+
 			"put the database back, or move %s away and then restore a backup or start afresh", path, size, log)
 	}
@@ -205,11 +242,11 @@ func openDatabase(path, options string, connections int) (*sql.DB, error) {
 	}
 	// As a URI, so that a ? or # in the folder's name is not read as an option.
 	uri := url.URL{Scheme: "file", Path: abs, RawQuery: options}
-	db, err := sql.Open("sqlite3", uri.String())
+	pool, err := sql.Open("sqlite3", uri.String())
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	return db, nil
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	return pool, nil
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
+	"antlion/internal/store/db"
+	"antlion/internal/store/record"
 )
 
 func mustOpen(t *testing.T, dir string) *Store {
@@ -29,7 +31,8 @@ func mustOpen(t *testing.T, dir string) *Store {
 
 func countRows(t *testing.T, s *Store, from string) (n int) {
 	t.Helper()
-	if err := s.db.QueryRow(`SELECT count(*) FROM ` + from).Scan(&n); err != nil {
+	s.parts.Rollups.Refresh(t.Context())
+	if err := s.db.Readers.QueryRow(`SELECT count(*) FROM ` + from).Scan(&n); err != nil {
 		t.Fatal(err)
 	}
 	return n
@@ -72,12 +75,11 @@ func TestOpenRefusesAndChangesNothing(t *testing.T) {
 		spoil func(t *testing.T, path string)
 		want  string
 	}{
-		"in use":          {func(t *testing.T, path string) { mustOpen(t, filepath.Dir(path)) }, "another running sensor"},
-		"newer":           {run(`PRAGMA user_version = 999`), "newer version"},
-		"newer, unmarked": {run(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`), "newer version"},
-		"foreign":         {run(`PRAGMA application_id = 0`), "another program"},
-		"not SQLite":      {edit(func([]byte) []byte { return []byte(strings.Repeat("text ", 999)) }), "is corrupt"},
-		"cut short":       {edit(func(b []byte) []byte { return b[:len(b)/2] }), "is corrupt"},
+		"in use":     {func(t *testing.T, path string) { mustOpen(t, filepath.Dir(path)) }, "another running sensor"},
+		"newer":      {run(`PRAGMA user_version = 999`), "newer version"},
+		"foreign":    {run(`PRAGMA application_id = 0`), "another program"},
+		"not SQLite": {edit(func([]byte) []byte { return []byte(strings.Repeat("text ", 999)) }), "is corrupt"},
+		"cut short":  {edit(func(b []byte) []byte { return b[:len(b)/2] }), "is corrupt"},
 		"damaged page": {edit(func(b []byte) []byte {
 			copy(b[len(b)/2&^4095:], bytes.Repeat([]byte{0xff}, 4096))
 			return b
@@ -122,8 +124,8 @@ func TestFilesArePrivateAndCommitsDurable(t *testing.T) {
 		}
 	}
 	var synchronous, vacuum int
-	err := s.write(t.Context(), func(tx *writeTx) error {
-		return tx.queryRow(`SELECT * FROM pragma_synchronous, pragma_auto_vacuum`).Scan(&synchronous, &vacuum)
+	err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+		return tx.Row(`SELECT * FROM pragma_synchronous, pragma_auto_vacuum`).Scan(&synchronous, &vacuum)
 	})
 	if err != nil || synchronous != 2 || vacuum != 2 {
 		t.Errorf("synchronous %d, auto_vacuum %d, %v", synchronous, vacuum, err)
@@ -156,8 +158,9 @@ func TestRepeatsAreStoredOnceAndABadWriteFailsAlone(t *testing.T) {
 		})
 		if i%20 == 0 {
 			writers.Go(func() {
-				err := s.write(t.Context(), func(tx *writeTx) error {
-					_, _ = tx.blobID(newBlob([]byte("rolled back")))
+				err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+					_ = s.parts.Records.NewBatch(tx).Save(record.Prepare(&capture.Event{
+						Source: netip.MustParseAddrPort("192.0.2.1:1"), Body: []byte("rolled back")}))
 					return errBad
 				})
 				if !errors.Is(err, errBad) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/db"
 )
 
 func TestUseIsLinkedToTheMostFittingLeak(t *testing.T) {
@@ -63,8 +64,8 @@ func TestInventedGapsAreBounded(t *testing.T) {
 		t.Errorf("%d names are stored", n)
 	}
 
-	err := s.write(t.Context(), func(tx *writeTx) error {
-		_, err := tx.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+	err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+		err := tx.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 			INSERT INTO gaps (kind, name, sole_visitor) SELECT 'python', i, i FROM n`, maxGaps-2-maxSoleGaps)
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/store/db"
 )
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
@@ -98,12 +99,12 @@ func TestLongTimelineKeepsItsEndsAndExploits(t *testing.T) {
 	}
 
 	// More events than are looked at, all in the middle.
-	err := s.write(t.Context(), func(tx *writeTx) error {
-		_, err := tx.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+	err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+		err := tx.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
 			INSERT INTO events (id, time, visit, listener, source, source_port, head, truncated, status, reply_date, outcome)
 			SELECT randomblob(16), time + i, visit, listener, source, 1, head, 0, 404, 0, outcome FROM n, events WHERE seq = ?`, events[201].Seq)
 		if err == nil {
-			_, err = tx.exec(`UPDATE visits SET events = events + 20000`)
+			err = tx.Exec(`UPDATE visits SET events = events + 20000`)
 		}
 		return err
 	})

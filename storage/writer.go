@@ -5,80 +5,83 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+
+	"antlion/internal/store/db"
+	"antlion/internal/store/record"
 )
 
 // maxBatch bounds how many writes wait on one commit.
 const maxBatch = 512
 
-var (
-	errReadOnly = errors.New("the store is open read-only")
-	errClosed   = errors.New("the store is closed")
-)
+var errClosed = errors.New("the store is closed")
 
-// A writer owns the only connection that writes.
+// A writer is the [db.Writer]. One goroutine commits whatever is waiting as one transaction.
 type writer struct {
-	db      *sql.DB
-	tx      *writeTx
+	pool    *sql.DB
+	tx      *db.Tx
+	records *record.Store
 	jobs    chan job
 	chores  chan job // each runs alone, outside a transaction
 	stop    func()
 	stopped chan struct{}
 }
 
+// A job is an event to save, or else a function to run.
 type job struct {
-	run  func(*writeTx) error
-	done chan error
+	event *record.Event
+	run   func(*db.Tx) error
+	done  chan error
 }
 
-func startWriter(ctx context.Context, path string) (*writer, error) {
-	db, err := openDatabase(path, writerOptions+"&_mutex=no", 1) // one goroutine uses it
+func (s *Store) startWriter(ctx context.Context) error {
+	pool, err := openDatabase(s.db.Path, writerOptions+"&_mutex=no", 1) // one goroutine uses it
 	if err != nil {
-		return nil, err
+		return err
 	}
-	conn, err := db.Conn(ctx)
+	conn, err := pool.Conn(ctx)
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return errors.Join(err, pool.Close())
 	}
 	// A statement with a trigger journals the pages that it changes. Once one such journal
 	// outgrew 64 KiB, SQLite would use a file for all the rest of the transaction.
 	if _, err := conn.ExecContext(ctx, `PRAGMA temp_store = MEMORY`); err != nil {
-		return nil, errors.Join(err, conn.Close(), db.Close())
+		return errors.Join(err, conn.Close(), pool.Close())
 	}
 	stop := make(chan struct{})
-	w := &writer{
-		db:      db,
-		tx:      newWriteTx(conn),
+	s.writer = &writer{
+		pool:    pool,
+		tx:      db.NewTx(conn),
+		records: s.parts.Records,
 		jobs:    make(chan job, maxBatch), // buffered, so that a write sleeps only once
 		chores:  make(chan job),
 		stop:    sync.OnceFunc(func() { close(stop) }),
 		stopped: make(chan struct{}),
 	}
-	go w.loop(stop)
-	return w, nil
+	s.db.Writer = s.writer
+	go s.writer.loop(stop)
+	return nil
 }
 
-// write runs fn in a transaction that it may share with other writes, and
-// returns after the commit. fn runs again if a neighbour fails, so it must be
-// safe to repeat. Once fn has been accepted, ctx no longer matters.
-func (s *Store) write(ctx context.Context, fn func(*writeTx) error) error {
-	if s.writer == nil {
-		return errReadOnly
-	}
+func (w *writer) Write(ctx context.Context, fn func(*db.Tx) error) error {
+	return w.submit(ctx, w.jobs, job{run: fn})
+}
+
+func (w *writer) Alone(ctx context.Context, fn func(*db.Tx) error) error {
+	return w.submit(ctx, w.chores, job{run: fn})
+}
+
+func (w *writer) submit(ctx context.Context, queue chan<- job, j job) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	j := job{run: rehearsed(ctx, fn), done: make(chan error, 1)}
+	j.done = make(chan error, 1)
 	select {
-	case s.writer.jobs <- j:
-		return s.writer.await(j)
-	case <-s.writer.stopped:
+	case queue <- j:
+	case <-w.stopped:
 		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-func (w *writer) await(j job) error {
 	select {
 	case err := <-j.done:
 		return err
@@ -95,7 +98,7 @@ func (w *writer) loop(stop <-chan struct{}) {
 	for {
 		select {
 		case first := <-w.jobs:
-			w.commit(first)
+			w.commit(first, maxBatch)
 		case chore := <-w.chores:
 			chore.done <- chore.run(w.tx)
 		case <-stop:
@@ -104,57 +107,56 @@ func (w *writer) loop(stop <-chan struct{}) {
 	}
 }
 
-// commit runs first and whatever else arrives meanwhile. There is no timer: a
-// lone write commits at once, and a batch forms while the last one syncs.
-func (w *writer) commit(first job) {
-	batch := []job{first}
-	if err := w.tx.begin(); err != nil {
-		// The others would each wait as long for the same answer.
-		for w.take(&batch) {
+// commit runs first and whatever else arrives meanwhile, up to limit jobs. There is
+// no timer: a lone write commits at once, and a batch forms while the last one syncs.
+func (w *writer) commit(first job, limit int) {
+	jobs := []job{first}
+	takeAnother := func() bool {
+		if len(jobs) == limit || len(w.jobs) == 0 {
+			return false
 		}
-		finish(batch, err)
-		return
-	}
-	err := first.run(w.tx)
-	for err == nil && w.take(&batch) {
-		err = batch[len(batch)-1].run(w.tx)
-	}
-	if err = w.tx.end(err); err == nil || len(batch) == 1 {
-		finish(batch, err)
-		return
-	}
-	// One bad write must not take its neighbours with it.
-	for _, j := range batch {
-		if err = w.tx.begin(); err == nil {
-			err = w.tx.end(j.run(w.tx))
-		}
-		j.done <- err
-	}
-}
-
-// take adds a waiting job to the batch, if there is one and room for it.
-func (w *writer) take(batch *[]job) bool {
-	if len(*batch) == maxBatch {
-		return false
-	}
-	select {
-	case j := <-w.jobs:
-		*batch = append(*batch, j)
+		jobs = append(jobs, <-w.jobs)
 		return true
-	default:
-		return false
+	}
+	err := w.tx.Begin()
+	if err != nil {
+		// The others would each wait as long for the same answer.
+		for takeAnother() {
+		}
+	} else {
+		events := w.records.NewBatch(w.tx)
+		for err = w.do(first, events); err == nil && takeAnother(); {
+			err = w.do(jobs[len(jobs)-1], events)
+		}
+		if err == nil {
+			err = events.Flush()
+		}
+		// One bad write must not take its neighbours with it.
+		if err = w.tx.End(err); err != nil && len(jobs) > 1 {
+			for _, j := range jobs {
+				w.commit(j, 1)
+			}
+			return
+		}
+	}
+	for _, j := range jobs {
+		j.done <- err
 	}
 }
 
-func finish(batch []job, err error) {
-	for _, j := range batch {
-		j.done <- err
+func (w *writer) do(j job, events *record.Batch) error {
+	if j.event != nil {
+		return events.Add(j.event)
 	}
+	if err := events.Flush(); err != nil {
+		return err
+	}
+	return j.run(w.tx)
 }
 
 func (w *writer) close() error {
 	w.stop()
 	<-w.stopped
-	w.tx.close()
-	return w.db.Close()
+	w.tx.Close()
+	return w.pool.Close()
 }

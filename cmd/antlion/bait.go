@@ -24,7 +24,7 @@ func newBaitCommand() *cobra.Command {
 }
 
 func newBaitTestCommand() *cobra.Command {
-	var s search
+	var s searchFlags
 	cmd := &cobra.Command{
 		Use:   "test FILE [QUERY]",
 		Short: "Check a bait file and try it on stored requests",
@@ -63,7 +63,7 @@ func holdsNoFile(dir string) bool {
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() })
 }
 
-func tryBait(cmd *cobra.Command, s *search, b *bait.Bait, store *storage.Store, screen *view.Screen) error {
+func tryBait(cmd *cobra.Command, s *searchFlags, b *bait.Bait, store *storage.Store, screen *view.Screen) error {
 	ctx := cmd.Context()
 	if err := startWorkers(ctx, store, 1); err != nil { // or else every reply would be that for a timeout
 		return err

@@ -90,7 +90,7 @@ func printCollectorWelcome(w io.Writer, c *sensor.Collector, config sensor.Confi
 
 func listRejected(cmd *cobra.Command, asJSON bool) error {
 	return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
-		all, err := store.Rejections(cmd.Context())
+		all, err := store.Parts().Inbox.Rejections(cmd.Context())
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 	"antlion/internal/ops/confine"
 	"antlion/internal/personas"
 	"antlion/internal/sensor"
+	"antlion/internal/store/access"
 	"antlion/storage"
 )
 
@@ -116,14 +117,14 @@ func confinementLine() string { return fmt.Sprintf("  %-11s %s\n", "confinement"
 // leaveOneReader replaces the tokens of a temporary copy with one that can only
 // read, so that nobody writes notes that would be thrown away.
 func leaveOneReader(ctx context.Context, store *storage.Store) (string, error) {
-	tokens, err := store.AccessTokens(ctx)
+	tokens, err := store.Parts().Access.Tokens(ctx)
 	for _, token := range tokens {
-		err = errors.Join(err, store.RevokeAccessToken(ctx, token.Name))
+		err = errors.Join(err, store.Parts().Access.RevokeToken(ctx, token.Name))
 	}
 	if err != nil {
 		return "", err
 	}
-	return store.CreateAccessToken(ctx, "reader", storage.RoleRead)
+	return store.Parts().Access.CreateToken(ctx, "reader", access.RoleRead)
 }
 
 func signInAdvice(server *console.Server, data string) string {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/search"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
 	"antlion/storage"
 )
 
 func newEventsCommand() *cobra.Command {
-	var s search
+	var s searchFlags
 	var follow bool
 	cmd := &cobra.Command{
 		Use:   "events [QUERY]",
@@ -24,7 +25,7 @@ func newEventsCommand() *cobra.Command {
 		Args: s.parse,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !follow {
-				find := shaped((*storage.Store).Events, (*fetch.Overrides).Event)
+				find := shaped((*search.Store).Events, (*fetch.Overrides).Event)
 				return listing(&s, asIs, view.NewEventTable, find)(cmd, args)
 			}
 			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
@@ -47,11 +48,13 @@ func newEventsCommand() *cobra.Command {
 
 // followEvents goes by sequence number rather than by time, so it misses
 // nothing: a slow request is stored after quicker ones that began later.
-func followEvents(ctx context.Context, store *storage.Store, s *search, out rowWriter[*view.Event], screen *view.Screen) error {
+func followEvents(
+	ctx context.Context, store *storage.Store, s *searchFlags, out rowWriter[*view.Event], screen *view.Screen,
+) error {
 	last, err := store.LastSeq(ctx)
 	var after int64
 	if err == nil && s.limit > 0 {
-		after, err = store.SeqBefore(ctx, s.query, last, s.limit)
+		after, err = store.Parts().Search.SeqBefore(ctx, s.query, last, s.limit)
 	}
 	if err != nil {
 		return err
@@ -61,7 +64,7 @@ func followEvents(ctx context.Context, store *storage.Store, s *search, out rowW
 		if err != nil {
 			return err
 		}
-		overrides := fetch.NewOverrides(store)
+		overrides := fetch.NewOverrides(store.Parts().Triage)
 		for e, err := range store.EventsBetween(ctx, s.query, after, last) {
 			var row view.Event
 			if err == nil {

@@ -24,7 +24,7 @@ import (
 
 type exportCommand struct {
 	export.Job
-	search  search
+	search  searchFlags
 	explain string
 	asJSON  bool
 }

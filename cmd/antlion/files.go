@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/search"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 func newFilesCommand() *cobra.Command {
-	s := search{whence: "They appear when a visitor's code writes one."}
+	s := searchFlags{whence: "They appear when a visitor's code writes one."}
 	cmd := &cobra.Command{
 		Use:   "files [QUERY]",
 		Short: "List the distinct files that visitors wrote",
@@ -20,7 +20,7 @@ most recently written first. The query must hold for one request that wrote it.
   antlion files file:authorized_keys
   antlion show 9c1e44d0 --raw > dropped.txt`,
 		Args: s.parse,
-		RunE: listing(&s, view.NewFile, view.NewFileTable, (*storage.Store).Files),
+		RunE: listing(&s, view.NewFile, view.NewFileTable, plain((*search.Store).Files)),
 	}
 	s.addFlags(cmd)
 	return cmd

@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/search"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 func newGapsCommand() *cobra.Command {
-	s := search{order: "top", whence: "They appear when a visitor's code needs something that is not simulated."}
+	s := searchFlags{order: "top", whence: "They appear when a visitor's code needs something that is not simulated."}
 	cmd := &cobra.Command{
 		Use:   "gaps [QUERY]",
 		Short: "Rank the Python names and shell commands that the simulation lacked",
@@ -19,7 +19,7 @@ by requests. Only the requests that match the query are counted.
 		Example: `  antlion gaps since:7d
   antlion gaps --json persona:litellm`,
 		Args: s.parse,
-		RunE: listing(&s, view.NewGap, view.NewGapTable, (*storage.Store).Gaps),
+		RunE: listing(&s, view.NewGap, view.NewGapTable, plain((*search.Store).Gaps)),
 	}
 	s.addFlags(cmd)
 	return cmd

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/triage"
 	"antlion/internal/text/addrlist"
 	"antlion/internal/text/textfile"
 	"antlion/storage"
@@ -32,16 +33,20 @@ A comment starts with #, ; or //. If a line is bad, nothing changes.`,
 	list := &cobra.Command{Use: "list", Short: "List the address lists", Example: "  antlion labels list"}
 	remove := &cobra.Command{Use: "remove LABEL", Short: "Remove a list", Example: "  antlion labels remove testers"}
 	cmd.AddCommand(
-		asTriageChange(load, 2, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
+		asTriageChange(load, 2, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
+			error) {
 			networks, err := readAddressList(args[1], load.InOrStdin())
 			if err != nil {
-				return storage.TriageEntry{}, fmt.Errorf("%w; nothing was changed", err)
+				return triage.TriageEntry{}, fmt.Errorf("%w; nothing was changed", err)
 			}
-			return store.LoadAddressList(load.Context(), args[0], networks, author, reason)
+			return store.Parts().Triage.LoadAddressList(load.Context(), args[0], networks, author, reason)
 		}),
-		asTriageList(list, func(store *storage.Store) ([]storage.TriageEntry, error) { return store.AddressLists(list.Context()) }),
-		asTriageChange(remove, 1, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
-			return store.RemoveAddressList(remove.Context(), args[0], author, reason)
+		asTriageList(list, func(store *storage.Store) ([]triage.TriageEntry, error) {
+			return store.Parts().Triage.AddressLists(list.Context())
+		}),
+		asTriageChange(remove, 1, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
+			error) {
+			return store.Parts().Triage.RemoveAddressList(remove.Context(), args[0], author, reason)
 		}))
 	return cmd
 }

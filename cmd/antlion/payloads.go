@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/search"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
-	"antlion/storage"
 )
 
 func newPayloadsCommand() *cobra.Command {
-	var s search
+	var s searchFlags
 	cmd := &cobra.Command{
 		Use:   "payloads [QUERY]",
 		Short: "List the distinct pieces of code and chat messages received",
@@ -23,7 +23,7 @@ request that carried the payload.
   antlion payloads 'severity:>=high "import os"'
   antlion payloads --json --limit 0 has:indicator | jq -r '.indicators[]'`,
 		Args: s.parse,
-		RunE: listing(&s, asIs, view.NewPayloadTable, shaped((*storage.Store).Payloads, (*fetch.Overrides).Payload)),
+		RunE: listing(&s, asIs, view.NewPayloadTable, shaped((*search.Store).Payloads, (*fetch.Overrides).Payload)),
 	}
 	s.addFlags(cmd)
 	return cmd

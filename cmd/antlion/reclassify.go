@@ -40,7 +40,7 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 // runReclassify prints its summary even if it fails part-way.
 func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 	ctx, bars := cmd.Context(), view.NewScreen(cmd.ErrOrStderr())
-	backlog, err := store.Backlog(ctx, classify.Version)
+	backlog, err := store.Parts().Revise.Backlog(ctx, classify.Version)
 	if err != nil {
 		return err
 	}

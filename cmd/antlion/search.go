@@ -13,6 +13,8 @@ import (
 
 	"antlion/internal/query"
 	"antlion/internal/sensor"
+	"antlion/internal/store"
+	"antlion/internal/store/search"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
@@ -44,8 +46,8 @@ func completeQuery(_ *cobra.Command, _ []string, word string) ([]cobra.Completio
 	return words, directive
 }
 
-// A search is what the commands that take a query have in common.
-type search struct {
+// A searchFlags is what the commands that take a query have in common.
+type searchFlags struct {
 	asJSON bool
 	limit  int
 	text   string
@@ -56,7 +58,7 @@ type search struct {
 	whence string
 }
 
-func (s *search) addFlags(cmd *cobra.Command) {
+func (s *searchFlags) addFlags(cmd *cobra.Command) {
 	addDataFlag(cmd)
 	cmd.Flags().BoolVar(&s.asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().IntVarP(&s.limit, "limit", "n", defaultLimit, "list at most `N`; 0 lists all")
@@ -72,7 +74,7 @@ func explainLeadingMinus(cmd *cobra.Command, err error) error {
 }
 
 // parse checks the arguments before anything is opened.
-func (s *search) parse(_ *cobra.Command, args []string) (err error) {
+func (s *searchFlags) parse(_ *cobra.Command, args []string) (err error) {
 	if s.limit < 0 {
 		return fmt.Errorf("--limit is %d: give a positive number, or 0 for all", s.limit)
 	}
@@ -82,27 +84,37 @@ func (s *search) parse(_ *cobra.Command, args []string) (err error) {
 	return err
 }
 
+// A finder runs a command's search.
+type finder[T any] func(*store.Parts, context.Context, query.Node, int) iter.Seq2[T, error]
+
+// plain makes one of a method of [search.Store].
+func plain[T any](find func(*search.Store, context.Context, query.Node, int) iter.Seq2[T, error]) finder[T] {
+	return func(parts *store.Parts, ctx context.Context, q query.Node, limit int) iter.Seq2[T, error] {
+		return find(parts.Search, ctx, q, limit)
+	}
+}
+
 // listing is the body of a command that prints what find yields.
-func listing[T, Shape any](s *search, shape func(*T) Shape, table func(*view.Screen) *view.Table[*T],
-	find func(*storage.Store, context.Context, query.Node, int) iter.Seq2[T, error],
+func listing[T, Shape any](s *searchFlags, shape func(*T) Shape, table func(*view.Screen) *view.Table[*T],
+	find finder[T],
 ) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
 			return printList(cmd, s, chooseRows(s.asJSON, screen, shape, table), func(limit int) iter.Seq2[T, error] {
-				return find(store, cmd.Context(), s.query, limit)
+				return find(store.Parts(), cmd.Context(), s.query, limit)
 			})
 		})
 	}
 }
 
 // shaped turns what find yields into the shapes that carry overrides.
-func shaped[T, Shape any](find func(*storage.Store, context.Context, query.Node, int) iter.Seq2[T, error],
+func shaped[T, Shape any](find func(*search.Store, context.Context, query.Node, int) iter.Seq2[T, error],
 	shape func(*fetch.Overrides, context.Context, *T) (Shape, error),
-) func(*storage.Store, context.Context, query.Node, int) iter.Seq2[Shape, error] {
-	return func(store *storage.Store, ctx context.Context, q query.Node, limit int) iter.Seq2[Shape, error] {
+) finder[Shape] {
+	return func(parts *store.Parts, ctx context.Context, q query.Node, limit int) iter.Seq2[Shape, error] {
 		return func(yield func(Shape, error) bool) {
-			overrides := fetch.NewOverrides(store)
-			for item, err := range find(store, ctx, q, limit) {
+			overrides := fetch.NewOverrides(parts.Triage)
+			for item, err := range find(parts.Search, ctx, q, limit) {
 				var row Shape
 				if err == nil {
 					row, err = shape(overrides, ctx, &item)
@@ -119,7 +131,9 @@ func asIs[Shape any](row Shape) Shape { return row }
 
 // printList prints up to the limit of what find yields, and says on stderr if
 // there was nothing, or more.
-func printList[T any](cmd *cobra.Command, s *search, out rowWriter[*T], find func(limit int) iter.Seq2[T, error]) error {
+func printList[T any](
+	cmd *cobra.Command, s *searchFlags, out rowWriter[*T], find func(limit int) iter.Seq2[T, error],
+) error {
 	listed, more := 0, false
 	wanted := s.limit
 	if wanted > 0 {

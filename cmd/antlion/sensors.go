@@ -34,7 +34,7 @@ waits at the sensor. How far the collector itself is behind goes to stderr.`,
 
 func listSensors(cmd *cobra.Command, asJSON bool) error {
 	return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
-		fleet, err := fetch.Fleet(cmd.Context(), store)
+		fleet, err := fetch.Fleet(cmd.Context(), store.Parts().Sensors)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ addresses. It comes back if it is heard again, so stop it or revoke it first.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return changeStore(cmd, func(store *storage.Store) error {
-				err := store.RetireSensor(cmd.Context(), args[0], dropSecrets)
+				err := store.Parts().Sensors.Retire(cmd.Context(), args[0], dropSecrets)
 				if errors.Is(err, storage.ErrNotFound) {
 					return fmt.Errorf("there is no sensor %q: 'antlion sensors' lists them", args[0])
 				} else if err == nil {

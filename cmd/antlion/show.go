@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/capture"
+	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
@@ -70,14 +72,14 @@ request tried and what it was told.`,
 
 func (o showOptions) show(ctx context.Context, store *storage.Store, screen *view.Screen, name string) error {
 	if id, ok := capture.ParseVisitID(name); ok {
-		v, err := store.Visit(ctx, id)
+		v, err := store.Parts().Search.Visit(ctx, id)
 		if err != nil {
 			return ifMissing(err, "there is no visit %q", name)
 		}
 		return o.showVisit(ctx, store, screen, v)
 	}
 	if addr, ok := parseVisitor(name); ok {
-		v, err := store.LatestVisit(ctx, addr)
+		v, err := store.Parts().Search.LatestVisit(ctx, addr)
 		if err != nil {
 			return ifMissing(err, "there is no visit from %q", name)
 		}
@@ -120,7 +122,7 @@ func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen
 	case err != nil:
 		return err
 	case o.visit:
-		v, err := store.Visit(ctx, e.Visit)
+		v, err := store.Parts().Search.Visit(ctx, e.Visit)
 		if err != nil {
 			return err
 		}
@@ -128,11 +130,11 @@ func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen
 	case o.raw:
 		return writeRaw(screen, string(e.Head)+string(e.Body))
 	}
-	uses, err := store.TokenUses(ctx, e, maxSendersShown)
+	uses, err := store.Parts().Search.TokenUses(ctx, e, maxSendersShown)
 	if err != nil {
 		return err
 	}
-	detail, err := fetch.NewOverrides(store).EventDetail(ctx, e, uses...)
+	detail, err := fetch.NewOverrides(store.Parts().Triage).EventDetail(ctx, e, uses...)
 	switch {
 	case err != nil:
 		return err
@@ -143,15 +145,15 @@ func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen
 	return nil
 }
 
-func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen *view.Screen, v *storage.Visit) error {
+func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen *view.Screen, v *search.Visit) error {
 	if o.raw {
 		return errors.New("a visit has no bytes of its own: use --raw with one of its events")
 	}
-	steps, err := store.Timeline(ctx, v)
+	steps, err := store.Parts().Search.Timeline(ctx, v)
 	if err != nil {
 		return err
 	}
-	detail, err := fetch.NewOverrides(store).VisitDetail(ctx, v, steps)
+	detail, err := fetch.NewOverrides(store.Parts().Triage).VisitDetail(ctx, v, steps)
 	switch {
 	case err != nil:
 		return err
@@ -163,14 +165,14 @@ func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen
 }
 
 func (o showOptions) showFile(ctx context.Context, store *storage.Store, screen *view.Screen, hash string) error {
-	f, err := store.File(ctx, hash)
+	f, err := store.Parts().Search.File(ctx, hash)
 	if err != nil {
 		return err
 	}
 	if o.raw {
 		return writeRaw(screen, string(f.Data))
 	}
-	writes, err := store.FileWrites(ctx, f.Hash, maxSendersShown)
+	writes, err := store.Parts().Search.FileWrites(ctx, f.Hash, maxSendersShown)
 	switch {
 	case err != nil:
 		return err
@@ -188,15 +190,15 @@ func (o showOptions) showPayload(ctx context.Context, store *storage.Store, scre
 	if o.raw {
 		return writeRaw(screen, p.Text)
 	}
-	triage, err := store.TriageOf(ctx, storage.AboutPayload, hash)
+	triage, err := store.Parts().Triage.Of(ctx, triage.AboutPayload, hash)
 	if err != nil {
 		return err
 	}
-	shape, err := fetch.NewOverrides(store).Payload(ctx, p)
+	shape, err := fetch.NewOverrides(store.Parts().Triage).Payload(ctx, p)
 	if err != nil {
 		return err
 	}
-	senders, total, err := store.Senders(ctx, p.Hash, maxSendersShown)
+	senders, total, err := store.Parts().Search.Senders(ctx, p.Hash, maxSendersShown)
 	switch {
 	case err != nil:
 		return err

@@ -37,7 +37,7 @@ func readStore(cmd *cobra.Command, read func(*storage.Store, *view.Screen) error
 	defer store.Close()
 	signal.Ignore(syscall.SIGPIPE)
 	screen := view.NewScreen(cmd.OutOrStdout())
-	scope, err := store.Scope(cmd.Context())
+	scope, err := store.Parts().Sensors.Scope(cmd.Context())
 	if screen.Sensors = scope.Several; err == nil {
 		err = read(store, screen)
 	}

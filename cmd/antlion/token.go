@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/access"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -49,14 +50,15 @@ func newTokenCreateCommand() *cobra.Command {
 		Example: "  antlion token create ada --role admin",
 		Args:    oneTokenName,
 	}
-	role := cmd.Flags().String("role", string(storage.RoleRead), "`ROLE` of the token: admin (also triages), read, or feed (only the feeds)")
+	role := cmd.Flags().String("role", string(access.RoleRead),
+		"`ROLE` of the token: admin (also triages), read, or feed (only the feeds)")
 	return tokenCommand(cmd, func(store *storage.Store, args []string) error {
-		secret, err := store.CreateAccessToken(cmd.Context(), args[0], storage.Role(*role))
+		secret, err := store.Parts().Access.CreateToken(cmd.Context(), args[0], access.Role(*role))
 		if err != nil {
 			return err
 		}
 		cmd.PrintErrf("Made the %s token %q. It is shown only now.\n", *role, args[0])
-		if storage.Role(*role) != storage.RoleFeed {
+		if access.Role(*role) != access.RoleFeed {
 			cmd.PrintErrln(`Paste it into the console's sign-in page, or send it as "Authorization: Bearer TOKEN".`)
 		} else {
 			cmd.PrintErrln("The console's Feeds page has the URLs that take it.")
@@ -70,7 +72,7 @@ func newTokenListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the tokens in force", Example: "  antlion token list --json", Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
 	return tokenCommand(cmd, func(store *storage.Store, _ []string) error {
-		tokens, err := store.AccessTokens(cmd.Context())
+		tokens, err := store.Parts().Access.Tokens(cmd.Context())
 		switch {
 		case err != nil:
 			return err
@@ -95,7 +97,7 @@ func newTokenListCommand() *cobra.Command {
 func newTokenRevokeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "revoke NAME", Short: "End a token and its sessions", Example: "  antlion token revoke ada", Args: oneTokenName}
 	return tokenCommand(cmd, func(store *storage.Store, args []string) error {
-		err := store.RevokeAccessToken(cmd.Context(), args[0])
+		err := store.Parts().Access.RevokeToken(cmd.Context(), args[0])
 		if err == nil {
 			cmd.PrintErrf("Revoked %q.\n", args[0])
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/sensor"
+	"antlion/internal/store/triage"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -31,15 +32,16 @@ of the family's name, or an address.`,
   antlion triage list`,
 	}
 	cmd.AddCommand(
-		newRemarkCommand(storage.TriageTag, "TAG", "Add a tag, which tag:TAG then finds", "payload 5f1d0c9a miner"),
-		newRemarkCommand(storage.TriageNote, "TEXT", "Add a note", `family 3fa9 "Same kit as last week's"`),
-		newRemarkCommand(storage.TriageOverride, "harmless|exploit", "Overrule the classifier, for alerts", `payload 5f1d0c9a harmless --reason "our own test"`),
+		newRemarkCommand(triage.TriageTag, "TAG", "Add a tag, which tag:TAG then finds", "payload 5f1d0c9a miner"),
+		newRemarkCommand(triage.TriageNote, "TEXT", "Add a note", `family 3fa9 "Same kit as last week's"`),
+		newRemarkCommand(triage.TriageOverride, "harmless|exploit", "Overrule the classifier, for alerts",
+			`payload 5f1d0c9a harmless --reason "our own test"`),
 		newSaveSearchCommand(), newTriageListCommand(), newUndoCommand())
 	return cmd
 }
 
 // A triageChange makes one entry, given its author and reason.
-type triageChange func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error)
+type triageChange func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry, error)
 
 // asTriageChange makes cmd take n arguments, run change and print the entry.
 func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Command {
@@ -76,7 +78,7 @@ func userName() string {
 	return os.Getenv("USER")
 }
 
-func printTriage(screen *view.Screen, asJSON bool, entries ...storage.TriageEntry) error {
+func printTriage(screen *view.Screen, asJSON bool, entries ...triage.TriageEntry) error {
 	return printRows(chooseRows(asJSON, screen, asIs, view.NewTriageTable), entries)
 }
 
@@ -86,8 +88,9 @@ func newRemarkCommand(action, value, short, example string) *cobra.Command {
 		Short:   short,
 		Example: "  antlion triage " + action + " " + example,
 	}
-	return asTriageChange(cmd, 3, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
-		return store.AddTriage(cmd.Context(), storage.TriageEntry{
+	return asTriageChange(cmd, 3, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
+		error) {
+		return store.Parts().Triage.Add(cmd.Context(), triage.TriageEntry{
 			Action: action, Kind: strings.ToLower(args[0]), Subject: args[1], Value: args[2], Author: author, Reason: reason,
 		})
 	})
@@ -99,12 +102,13 @@ func newSaveSearchCommand() *cobra.Command {
 		Short:   "Save a search, in place of any with that name",
 		Example: `  antlion triage save "New today" 'is:novel since:24h'`,
 	}
-	return asTriageChange(cmd, 2, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
+	return asTriageChange(cmd, 2, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
+		error) {
 		if _, err := sensor.QueryLanguage().Parse(args[1]); err != nil {
-			return storage.TriageEntry{}, err
+			return triage.TriageEntry{}, err
 		}
-		return store.AddTriage(cmd.Context(), storage.TriageEntry{
-			Action: storage.TriageSearch, Subject: args[0], Value: args[1], Author: author, Reason: reason,
+		return store.Parts().Triage.Add(cmd.Context(), triage.TriageEntry{
+			Action: triage.TriageSearch, Subject: args[0], Value: args[1], Author: author, Reason: reason,
 		})
 	})
 }
@@ -115,12 +119,13 @@ func newUndoCommand() *cobra.Command {
 		Short:   "Withdraw an entry, and bring back the one that it replaced",
 		Example: `  antlion triage undo 12 --reason "wrong address"`,
 	}
-	return asTriageChange(cmd, 1, func(store *storage.Store, args []string, author, reason string) (storage.TriageEntry, error) {
+	return asTriageChange(cmd, 1, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
+		error) {
 		id, err := strconv.ParseInt(args[0], 10, 64)
 		if err != nil {
-			return storage.TriageEntry{}, fmt.Errorf("%q is not an entry's id; 'antlion triage list' has them", args[0])
+			return triage.TriageEntry{}, fmt.Errorf("%q is not an entry's id; 'antlion triage list' has them", args[0])
 		}
-		return store.UndoTriage(cmd.Context(), id, author, reason)
+		return store.Parts().Triage.Undo(cmd.Context(), id, author, reason)
 	})
 }
 
@@ -132,16 +137,16 @@ func newTriageListCommand() *cobra.Command {
 		Example: "  antlion triage list\n  antlion triage list --searches --json",
 	}
 	cmd.Flags().BoolVar(&searches, "searches", false, "list only the saved searches in force")
-	return asTriageList(cmd, func(store *storage.Store) ([]storage.TriageEntry, error) {
+	return asTriageList(cmd, func(store *storage.Store) ([]triage.TriageEntry, error) {
 		if searches {
-			return store.SavedSearches(cmd.Context())
+			return store.Parts().Triage.SavedSearches(cmd.Context())
 		}
-		return store.TriageHistory(cmd.Context(), 0, 0)
+		return store.Parts().Triage.History(cmd.Context(), 0, 0)
 	})
 }
 
 // asTriageList makes cmd print the entries that list returns.
-func asTriageList(cmd *cobra.Command, list func(*storage.Store) ([]storage.TriageEntry, error)) *cobra.Command {
+func asTriageList(cmd *cobra.Command, list func(*storage.Store) ([]triage.TriageEntry, error)) *cobra.Command {
 	addDataFlag(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
 	cmd.Args, cmd.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions

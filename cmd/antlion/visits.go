@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store/search"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 func newVisitsCommand() *cobra.Command {
-	var s search
+	var s searchFlags
 	cmd := &cobra.Command{
 		Use:   "visits [QUERY]",
 		Short: "List visits: a visitor's requests with no pause over 30 minutes",
@@ -21,7 +21,7 @@ hold for one of its requests.
   antlion visits has:honeytoken
   antlion show v12`,
 		Args: s.parse,
-		RunE: listing(&s, view.NewVisit, view.NewVisitTable, (*storage.Store).Visits),
+		RunE: listing(&s, view.NewVisit, view.NewVisitTable, plain((*search.Store).Visits)),
 	}
 	s.addFlags(cmd)
 	return cmd

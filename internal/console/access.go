@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/store/access"
 	"antlion/internal/webserver"
 	"antlion/storage"
 )
@@ -51,7 +52,7 @@ func (c *console) guard(next http.Handler) http.Handler {
 }
 
 func (c *console) anonymous(r *http.Request) *request {
-	return &request{Request: r, console: c, store: c.Store, asJSON: strings.HasPrefix(r.URL.Path, apiRoot+"/")}
+	return &request{Request: r, console: c, store: c.Store.Parts(), asJSON: strings.HasPrefix(r.URL.Path, apiRoot+"/")}
 }
 
 // answersTo stops a site that has pointed its own name at this address. A bare
@@ -74,35 +75,35 @@ func (c *console) admit(r *request, rt route) error {
 	if err != nil {
 		return err
 	}
-	r.user, r.admin = token.Name, token.Role == storage.RoleAdmin
+	r.user, r.admin = token.Name, token.Role == access.RoleAdmin
 	if rt.writes && !r.admin {
 		return refuse(http.StatusForbidden, "This takes an admin token, and yours can only read.")
 	}
 	return nil
 }
 
-func (c *console) identify(r *request) (storage.AccessToken, error) {
+func (c *console) identify(r *request) (access.AccessToken, error) {
 	if secret, ok := webserver.Bearer(r.Request); ok {
 		return c.checkToken(r, secret)
 	}
 	return c.session(r.Request)
 }
 
-func (c *console) session(r *http.Request) (storage.AccessToken, error) {
+func (c *console) session(r *http.Request) (access.AccessToken, error) {
 	cookie, err := r.Cookie(cookieName(r))
 	if err != nil {
-		return storage.AccessToken{}, errSignIn
+		return access.AccessToken{}, errSignIn
 	}
-	token, err := c.Store.SessionToken(r.Context(), cookie.Value)
+	token, err := c.Store.Parts().Access.SessionToken(r.Context(), cookie.Value)
 	if errors.Is(err, storage.ErrNotFound) {
 		err = errSignIn
 	}
 	return token, err
 }
 
-func (c *console) checkToken(r *request, secret string) (storage.AccessToken, error) {
+func (c *console) checkToken(r *request, secret string) (access.AccessToken, error) {
 	token, err := c.tokens.Check(r.Request, secret)
-	if err == nil && token.Role == storage.RoleFeed {
+	if err == nil && token.Role == access.RoleFeed {
 		err = refuse(http.StatusForbidden, "A feed token cannot read the console.")
 	}
 	return token, explainToken(err)

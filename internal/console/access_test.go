@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"antlion/internal/store/access"
 	"antlion/internal/webserver"
-	"antlion/storage"
 )
 
 const formType = "Content-Type: application/x-www-form-urlencoded"
@@ -55,7 +55,7 @@ func (s *site) session(token string) string {
 
 func TestEveryRouteIsClosedToStrangersAndFeedTokens(t *testing.T) {
 	s := newSite(t)
-	feed := s.token("fay", storage.RoleFeed)
+	feed := s.token("fay", access.RoleFeed)
 	missing := route{spec: spec{Path: "/no-such-page"}, method: "GET"}
 	for _, rt := range append([]route{missing}, routes()...) {
 		for _, path := range routePaths(rt) {
@@ -128,15 +128,15 @@ func TestSessionsEndBySignOutRevocationAndAge(t *testing.T) {
 	s.wantStatus(http.StatusUnauthorized, "", "GET", path, "", first)
 	s.wantStatus(http.StatusOK, "", "GET", path, "", second)
 
-	s.check(s.store.RevokeAccessToken(t.Context(), "ada"))
-	s.token("ada", storage.RoleAdmin) // the name's next holder revives nothing
+	s.check(s.store.Parts().Access.RevokeToken(t.Context(), "ada"))
+	s.token("ada", access.RoleAdmin) // the name's next holder revives nothing
 	s.wantStatus(http.StatusUnauthorized, "", "GET", path, "", second)
 	s.wantStatus(http.StatusUnauthorized, s.admin, "GET", path, "")
 	s.wantStatus(http.StatusOK, "", "GET", path, "", reader)
 
-	token, err := s.store.AccessToken(t.Context(), s.read)
+	token, err := s.store.Parts().Access.Token(t.Context(), s.read)
 	s.check(err)
-	old, err := s.store.StartSession(t.Context(), token, time.Now().Add(-time.Minute))
+	old, err := s.store.Parts().Access.StartSession(t.Context(), token, time.Now().Add(-time.Minute))
 	s.check(err)
 	s.wantStatus(http.StatusUnauthorized, "", "GET", path, "", "Cookie: "+cleared.Name+"="+old)
 }
@@ -217,7 +217,7 @@ func TestRedirectsStayOnTheConsole(t *testing.T) {
 
 func TestSecretsAreNotStored(t *testing.T) {
 	s := newSite(t)
-	_, session, _ := strings.Cut(s.session(s.token("findable-name", storage.RoleAdmin)), "=")
+	_, session, _ := strings.Cut(s.session(s.token("findable-name", access.RoleAdmin)), "=")
 	files, err := filepath.Glob(filepath.Join(s.dir, "*.db*"))
 	s.check(err)
 	var stored []byte

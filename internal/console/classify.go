@@ -32,7 +32,7 @@ func classifyPasted(r *request) (pastedText, error) {
 		return pastedText{}, refuse(http.StatusServiceUnavailable, "Nothing was classified: %v.", failure)
 	}
 	p := &capture.Payload{Hash: capture.HashOf(text), Text: text, Analysis: a}
-	_, err = r.store.Payload(r.Context(), p.Hash.String())
+	_, err = r.store.Records.Payload(r.Context(), p.Hash.String())
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return pastedText{}, err
 	}

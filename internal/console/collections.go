@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"antlion/internal/store/search"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 // maxLinkedValue is how many bytes of a value go into a link's query.
@@ -34,7 +34,7 @@ func foreignCursor() error {
 }
 
 // bookmark reads the cursor of a list that is ordered by time.
-func (r *request) bookmark() (b storage.Bookmark, err error) {
+func (r *request) bookmark() (b search.Bookmark, err error) {
 	if cursor := r.param("cursor"); cursor != "" {
 		if _, err := fmt.Sscanf(cursor, "%d.%d", &b.Micros, &b.Row); err != nil || bookmarkCursor(b) != cursor {
 			return b, foreignCursor()
@@ -43,15 +43,17 @@ func (r *request) bookmark() (b storage.Bookmark, err error) {
 	return b, nil
 }
 
-func bookmarkCursor(b storage.Bookmark) string {
-	if b == (storage.Bookmark{}) {
+func bookmarkCursor(b search.Bookmark) string {
+	if b == (search.Bookmark{}) {
 		return ""
 	}
 	return fmt.Sprintf("%d.%d", b.Micros, b.Row)
 }
 
 // readPage reads the page that r asks for, and gives each record its shape.
-func readPage[Record, Shape any](r *request, read func(storage.Bookmark, int) ([]Record, storage.Bookmark, error), shape func(*Record) Shape) ([]Shape, string, error) {
+func readPage[Record, Shape any](
+	r *request, read func(search.Bookmark, int) ([]Record, search.Bookmark, error), shape func(*Record) Shape,
+) ([]Shape, string, error) {
 	limit, err := r.limit()
 	if err != nil {
 		return nil, "", err
@@ -86,9 +88,10 @@ type seenIndicator struct {
 }
 
 func listIndicators(r *request) (list indicatorList, err error) {
-	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.IndicatorRecord, storage.Bookmark, error) {
-		return r.store.IndicatorPage(r.Context(), inert.Refang(r.part()), after, limit)
-	}, func(i *storage.IndicatorRecord) seenIndicator {
+	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.IndicatorRecord,
+		search.Bookmark, error) {
+		return r.store.Search.IndicatorPage(r.Context(), inert.Refang(r.part()), after, limit)
+	}, func(i *search.IndicatorRecord) seenIndicator {
 		return seenIndicator{kindOfIndicator(i.Value), i.Value, i.Payloads, i.FirstSeen, i.LastSeen}
 	})
 	return list, err
@@ -119,9 +122,10 @@ type triedCredential struct {
 }
 
 func listCredentials(r *request) (list credentialList, err error) {
-	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.CredentialRecord, storage.Bookmark, error) {
-		return r.store.CredentialPage(r.Context(), r.part(), after, limit)
-	}, func(c *storage.CredentialRecord) triedCredential {
+	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.CredentialRecord,
+		search.Bookmark, error) {
+		return r.store.Search.CredentialPage(r.Context(), r.part(), after, limit)
+	}, func(c *search.CredentialRecord) triedCredential {
 		return triedCredential{view.NewCredential(c.Credential), c.Truncated, c.Honeytoken, c.Count, c.FirstSeen, c.LastSeen}
 	})
 	return list, err
@@ -142,9 +146,10 @@ func listFiles(r *request) (list fileList, err error) {
 	if err != nil {
 		return list, err
 	}
-	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.FileRecord, storage.Bookmark, error) {
-		return r.store.FilePage(r.Context(), q, after, limit)
-	}, func(f *storage.FileRecord) droppedFile { return droppedFile{view.NewFile(f), string(f.Data)} })
+	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.FileRecord,
+		search.Bookmark, error) {
+		return r.store.Search.FilePage(r.Context(), q, after, limit)
+	}, func(f *search.FileRecord) droppedFile { return droppedFile{view.NewFile(f), string(f.Data)} })
 	return list, err
 }
 
@@ -155,7 +160,7 @@ type gapList struct {
 
 const gapCursor = "%d.%d.%q.%q"
 
-func compareGaps(a, b storage.GapRecord) int {
+func compareGaps(a, b search.GapRecord) int {
 	return cmp.Or(cmp.Compare(b.Visitors, a.Visitors), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 }
 
@@ -164,16 +169,16 @@ func listGaps(r *request) (list gapList, err error) {
 	if err != nil {
 		return list, err
 	}
-	gaps, err := r.store.GapTotals(r.Context(), r.part())
+	gaps, err := r.store.Search.GapTotals(r.Context(), r.part())
 	if err != nil {
 		return list, err
 	}
 	if cursor := r.param("cursor"); cursor != "" {
-		var last storage.GapRecord
+		var last search.GapRecord
 		if _, err := fmt.Sscanf(cursor, gapCursor, &last.Visitors, &last.Count, &last.Kind, &last.Name); err != nil {
 			return list, foreignCursor()
 		}
-		gaps = slices.DeleteFunc(gaps, func(g storage.GapRecord) bool { return compareGaps(g, last) <= 0 })
+		gaps = slices.DeleteFunc(gaps, func(g search.GapRecord) bool { return compareGaps(g, last) <= 0 })
 	}
 	if slices.SortFunc(gaps, compareGaps); len(gaps) > limit {
 		last := gaps[limit-1]

@@ -55,7 +55,7 @@ type console struct {
 
 // New returns the console's handler.
 func New(config Config) (http.Handler, error) {
-	c := &console{Config: config, tokens: webserver.NewTokens(config.Store)}
+	c := &console{Config: config, tokens: webserver.NewTokens(config.Store.Parts().Access)}
 	var err error
 	if c.templates, err = parseTemplates(); err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 )
 
 func (r *request) eventInPath() (*capture.Event, error) {
-	e, err := r.store.Event(r.Context(), r.PathValue("id"))
+	e, err := r.store.Records.Event(r.Context(), r.PathValue("id"))
 	return e, sayNoneStarts(err, "event's id", r.PathValue("id"))
 }
 
@@ -18,14 +18,14 @@ func loadEventDetail(r *request) (view.EventDetail, error) {
 	if err != nil {
 		return view.EventDetail{}, err
 	}
-	uses, err := r.store.TokenUses(r.Context(), e, maxDetailRows)
+	uses, err := r.store.Search.TokenUses(r.Context(), e, maxDetailRows)
 	if err != nil {
 		return view.EventDetail{}, err
 	}
 	if err := r.checkRawParam(); err != nil {
 		return view.EventDetail{}, err
 	}
-	return fetch.NewOverrides(r.store).EventDetail(r.Context(), e, uses...)
+	return fetch.NewOverrides(r.store.Triage).EventDetail(r.Context(), e, uses...)
 }
 
 func downloadEvent(r *request) (attachment, error) {

@@ -1,12 +1,12 @@
 package console
 
 import (
+	"antlion/internal/store/search"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
-func (r *request) fileInPath() (*storage.FileRecord, error) {
-	f, err := r.store.File(r.Context(), r.PathValue("hash"))
+func (r *request) fileInPath() (*search.FileRecord, error) {
+	f, err := r.store.Search.File(r.Context(), r.PathValue("hash"))
 	return f, sayNoneStarts(err, "file's hash", r.PathValue("hash"))
 }
 
@@ -15,7 +15,7 @@ func loadFileDetail(r *request) (view.FileDetail, error) {
 	if err != nil {
 		return view.FileDetail{}, err
 	}
-	writes, err := r.store.FileWrites(r.Context(), f.Hash, maxDetailRows)
+	writes, err := r.store.Search.FileWrites(r.Context(), f.Hash, maxDetailRows)
 	if err != nil {
 		return view.FileDetail{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/console/listing"
+	"antlion/internal/store/triage"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
 	"antlion/storage"
@@ -28,8 +29,8 @@ type payloadDetail struct {
 	Variants     []payloadSibling  `json:"variants"`
 	Diff         *payloadDiff      `json:"diff,omitempty"`
 	Latest       *view.EventDetail `json:"latest_event,omitempty"`
-	Triage       triage            `json:"triage"`
-	FamilyTriage triage            `json:"family_triage,omitzero"`
+	Triage       triage.Triage     `json:"triage"`
+	FamilyTriage triage.Triage     `json:"family_triage,omitzero"`
 }
 
 func (d payloadDetail) Title() string { return fmt.Sprintf("Payload %.12s", d.SHA256) }
@@ -49,7 +50,7 @@ type payloadDiff struct {
 }
 
 func (r *request) payloadNamed(prefix string) (*storage.PayloadRecord, error) {
-	p, err := r.store.Payload(r.Context(), prefix)
+	p, err := r.store.Records.Payload(r.Context(), prefix)
 	return p, sayNoneStarts(err, "payload's hash", prefix)
 }
 
@@ -78,12 +79,12 @@ func loadPayloadDetail(r *request) (d payloadDetail, err error) {
 }
 
 func (d *payloadDetail) loadSenders(r *request, p *storage.PayloadRecord) error {
-	overrides := fetch.NewOverrides(r.store)
+	overrides := fetch.NewOverrides(r.store.Triage)
 	shape, err := overrides.Payload(r.Context(), p)
 	if err != nil {
 		return err
 	}
-	senders, err := r.store.RecentSenders(r.Context(), p.Hash, senderWindow)
+	senders, err := r.store.Search.RecentSenders(r.Context(), p.Hash, senderWindow)
 	d.PayloadDetail = view.NewPayloadDetail(shape, senders[:min(len(senders), maxDetailRows)], len(senders))
 	for _, sender := range senders {
 		d.SendersFrom += sender.Count
@@ -91,7 +92,7 @@ func (d *payloadDetail) loadSenders(r *request, p *storage.PayloadRecord) error 
 	if err != nil || len(senders) == 0 {
 		return err
 	}
-	e, err := r.store.Event(r.Context(), senders[0].LastEvent)
+	e, err := r.store.Records.Event(r.Context(), senders[0].LastEvent)
 	if err == nil {
 		d.Latest = new(view.EventDetail)
 		*d.Latest, err = overrides.EventDetail(r.Context(), e)
@@ -100,7 +101,7 @@ func (d *payloadDetail) loadSenders(r *request, p *storage.PayloadRecord) error 
 }
 
 func (d *payloadDetail) loadVariants(r *request, p *storage.PayloadRecord) error {
-	siblings, total, err := r.store.Siblings(r.Context(), &p.Payload, maxDetailRows)
+	siblings, total, err := r.store.Search.Siblings(r.Context(), &p.Payload, maxDetailRows)
 	d.VariantCount, d.Variants = total, []payloadSibling{}
 	for _, sibling := range siblings {
 		d.Variants = append(d.Variants, payloadSibling(sibling))

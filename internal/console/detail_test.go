@@ -59,7 +59,8 @@ func TestPayloadPageExplainsAndCompares(t *testing.T) {
 	if got.Count != 1 || len(got.Variants) != 1 || got.Variants[0].SHA256 != other {
 		t.Errorf("variants: %+v", got)
 	}
-	if senders, err := s.store.RecentSenders(t.Context(), capture.HashOf(text), 1); err != nil || len(senders) != 1 || senders[0].Count != 1 {
+	if senders, err := s.store.Parts().Search.RecentSenders(t.Context(), capture.HashOf(text), 1); err != nil ||
+		len(senders) != 1 || senders[0].Count != 1 {
 		t.Errorf("the senders of the latest event: %+v, %v", senders, err)
 	}
 }

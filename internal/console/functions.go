@@ -26,7 +26,7 @@ var functions = template.FuncMap{
 	"utc":    func(t time.Time) string { return t.UTC().Format(time.DateTime) },
 	"ago":    func(t time.Time) string { return ago(time.Since(t)) },
 	"term":   term,
-	"search": search,
+	"search": searchURL,
 	"upper":  strings.ToUpper,
 	"lines":  func(s string) string { return inert.Text(strings.ReplaceAll(s, "\r\n", "\n")) },
 	"pair":   func(first, second any) [2]any { return [2]any{first, second} },
@@ -49,8 +49,8 @@ func term(field string, value any) string {
 	return field + ":" + text
 }
 
-// search returns the URL of a list with the query that these terms make.
-func search(list string, terms ...string) string {
+// searchURL returns the URL of a list with the query that these terms make.
+func searchURL(list string, terms ...string) string {
 	if q := strings.TrimSpace(strings.Join(terms, " ")); q != "" {
 		return list + "?q=" + url.QueryEscape(q)
 	}

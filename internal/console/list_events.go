@@ -37,11 +37,11 @@ func listEvents(r *request) (eventList, error) {
 	if err != nil || storedAfter < 0 {
 		return list, refuse(http.StatusBadRequest, "after must be an event's seq.")
 	}
-	if list.LastSeq, err = r.store.LastSeq(r.Context()); err != nil {
+	if list.LastSeq, err = r.store.Records.LastSeq(r.Context()); err != nil {
 		return list, err
 	}
-	found, err := r.store.ListEvents(r.Context(), q, at, storedAfter, limit)
-	overrides := fetch.NewOverrides(r.store)
+	found, err := r.store.Search.ListEvents(r.Context(), q, at, storedAfter, limit)
+	overrides := fetch.NewOverrides(r.store.Triage)
 	for i := range found.Events {
 		item, err := overrides.Event(r.Context(), &found.Events[i])
 		if err != nil {

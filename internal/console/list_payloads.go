@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/search"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
-	"antlion/storage"
 )
 
 // maxRowExcerpt is how many characters of a payload its row has room for.
@@ -58,7 +58,8 @@ func (p payloadListItem) Excerpt() string {
 }
 
 func listPayloads(r *request) (payloadList, error) {
-	list := payloadList{Items: []payloadListItem{}, Group: "family", Sort: cmp.Or(r.param("sort"), string(storage.ByLastSeen))}
+	list := payloadList{Items: []payloadListItem{}, Group: "family", Sort: cmp.Or(r.param("sort"),
+		string(search.ByLastSeen))}
 	if r.asJSON {
 		list.Group = "none"
 	}
@@ -67,12 +68,12 @@ func listPayloads(r *request) (payloadList, error) {
 	if err != nil {
 		return list, err
 	}
-	scope, err := r.store.Scope(r.Context())
+	scope, err := r.store.Sensors.Scope(r.Context())
 	if err != nil {
 		return list, err
 	}
-	found, err := r.store.ListPayloads(r.Context(), listing)
-	overrides := fetch.NewOverrides(r.store)
+	found, err := r.store.Search.ListPayloads(r.Context(), listing)
+	overrides := fetch.NewOverrides(r.store.Triage)
 	for _, g := range found.Groups {
 		newest, err := overrides.Payload(r.Context(), &g.Newest)
 		if err != nil {
@@ -80,7 +81,7 @@ func listPayloads(r *request) (payloadList, error) {
 		}
 		totals := familyTotals{g.Variants, g.Count, g.FirstSeen, g.LastSeen, g.Severity, g.Novel, newest.Sensors}
 		if listing.ByFamily && scope.Several {
-			if totals.Sensors, err = r.store.FamilySensors(r.Context(), newest.Family, newest.SHA256); err != nil {
+			if totals.Sensors, err = r.store.Sensors.OfFamily(r.Context(), newest.Family, newest.SHA256); err != nil {
 				return list, err
 			}
 		}
@@ -96,11 +97,11 @@ func listPayloads(r *request) (payloadList, error) {
 
 func (list *payloadList) order() string { return list.Group + "-" + list.Sort }
 
-func (list *payloadList) listing(r *request) (l storage.PayloadListing, err error) {
+func (list *payloadList) listing(r *request) (l search.PayloadListing, err error) {
 	if l.ByFamily = list.Group == "family"; !l.ByFamily && list.Group != "none" {
 		return l, refuse(http.StatusBadRequest, "group must be family or none.")
 	}
-	if l.Order = storage.PayloadOrder(list.Sort); !l.Order.Valid() {
+	if l.Order = search.PayloadOrder(list.Sort); !l.Order.Valid() {
 		return l, refuse(http.StatusBadRequest, "sort must be last_seen, first_seen, count or severity.")
 	}
 	if l.Query, err = r.query(); err != nil {

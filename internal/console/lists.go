@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"antlion/internal/query"
-	"antlion/storage"
+	"antlion/internal/store/search"
 )
 
 // maxFacetValues is how many of a field's values are offered.
@@ -36,7 +36,7 @@ type listFacetValue struct {
 	Chosen bool   `json:"chosen"`
 }
 
-func newListFacets(counted storage.Facets, q string) listFacets {
+func newListFacets(counted search.Facets, q string) listFacets {
 	facets := listFacets{Rows: counted.Rows, Fields: []listFacet{}}
 	for _, field := range facetFields {
 		facet := listFacet{Field: field}
@@ -71,15 +71,15 @@ func narrowQuery(q, term string) string {
 }
 
 // listCursor writes a position. The name of its order keeps it from being used with another.
-func listCursor(order string, at storage.Position) string {
-	if at == (storage.Position{}) {
+func listCursor(order string, at search.Position) string {
+	if at == (search.Position{}) {
 		return ""
 	}
 	return fmt.Sprintf("%s.%d.%d", order, at.Key, at.Row)
 }
 
 // listPosition reads the cursor parameter.
-func (r *request) listPosition(order string) (at storage.Position, err error) {
+func (r *request) listPosition(order string) (at search.Position, err error) {
 	cursor := r.param("cursor")
 	key, row, _ := strings.Cut(strings.TrimPrefix(cursor, order+"."), ".")
 	at.Key, _ = strconv.ParseInt(key, 10, 64)

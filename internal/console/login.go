@@ -83,7 +83,7 @@ func (c *console) signIn(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	secret, err := c.Store.StartSession(r.Context(), token, time.Now().Add(sessionLifetime))
+	secret, err := c.Store.Parts().Access.StartSession(r.Context(), token, time.Now().Add(sessionLifetime))
 	if err == nil {
 		setSession(w, r.Request, secret, sessionLifetime)
 	}
@@ -93,8 +93,8 @@ func (c *console) signIn(w http.ResponseWriter, r *request) error {
 func (c *console) logout(w http.ResponseWriter, r *http.Request) {
 	if cookie, err := r.Cookie(cookieName(r)); err == nil {
 		// Looked up first, so that a stranger cannot make the store write.
-		if _, err := c.Store.SessionToken(r.Context(), cookie.Value); err == nil {
-			if err := c.Store.EndSession(r.Context(), cookie.Value); err != nil {
+		if _, err := c.Store.Parts().Access.SessionToken(r.Context(), cookie.Value); err == nil {
+			if err := c.Store.Parts().Access.EndSession(r.Context(), cookie.Value); err != nil {
 				c.fail(w, c.anonymous(r), err)
 				return
 			}

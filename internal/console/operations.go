@@ -38,7 +38,7 @@ func (c *console) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		_, err = c.session(r)
 	}
 	if err != nil {
-		c.fail(w, &request{Request: r, console: c, store: c.Store, asJSON: true}, explainToken(err))
+		c.fail(w, &request{Request: r, console: c, store: c.Store.Parts(), asJSON: true}, explainToken(err))
 		return
 	}
 	c.Metrics.ServeHTTP(w, r)
@@ -52,4 +52,4 @@ func (c *console) notice() string {
 	return c.Notice
 }
 
-func listSensors(r *request) (view.Fleet, error) { return fetch.Fleet(r.Context(), r.store) }
+func listSensors(r *request) (view.Fleet, error) { return fetch.Fleet(r.Context(), r.store.Sensors) }

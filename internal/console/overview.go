@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/retention"
+	"antlion/internal/store/rollup"
 )
 
 const (
@@ -45,18 +46,18 @@ type overview struct {
 	Exploits       int64     `json:"exploits"`
 	HoneytokenUses int64     `json:"honeytoken_uses"`
 
-	NewFamilies []storage.Arrival       `json:"new_families"`
-	Novel       []storage.Arrival       `json:"novel"`
-	Honeytokens []storage.ReturnedToken `json:"latest_honeytoken_uses"`
-	Paths       []storage.StrayPath     `json:"unrouted_paths"`
+	NewFamilies []rollup.Arrival       `json:"new_families"`
+	Novel       []rollup.Arrival       `json:"novel"`
+	Honeytokens []rollup.ReturnedToken `json:"latest_honeytoken_uses"`
+	Paths       []rollup.StrayPath     `json:"unrouted_paths"`
 
-	StepSeconds int64                      `json:"step_seconds"`
-	Activity    []storage.ActivitySpan     `json:"activity"`
-	Techniques  []storage.TechniqueTraffic `json:"techniques"`
-	Sources     storage.SourceSummary      `json:"sources"`
-	Health      storage.Vitals             `json:"health"`
-	OnlySource  netip.Addr                 `json:"only_source,omitzero"`
-	GeoIPBuilt  time.Time                  `json:"geoip_built,omitzero"`
+	StepSeconds int64                     `json:"step_seconds"`
+	Activity    []rollup.ActivitySpan     `json:"activity"`
+	Techniques  []rollup.TechniqueTraffic `json:"techniques"`
+	Sources     rollup.SourceSummary      `json:"sources"`
+	Health      retention.Vitals          `json:"health"`
+	OnlySource  netip.Addr                `json:"only_source,omitzero"`
+	GeoIPBuilt  time.Time                 `json:"geoip_built,omitzero"`
 
 	now time.Time
 }
@@ -68,10 +69,10 @@ func loadOverview(r *request) (*overview, error) {
 		return nil, refuse(http.StatusBadRequest, "period must be 1h, 24h, 7d, 30d or all.")
 	}
 	var err error
-	if o.Health, err = r.store.Vitals(r.Context()); err != nil {
+	if o.Health, err = r.store.Retention.Vitals(r.Context()); err != nil {
 		return nil, err
 	}
-	if o.OnlySource, err = r.store.OnlySource(r.Context()); err != nil {
+	if o.OnlySource, err = r.store.Search.OnlySource(r.Context()); err != nil {
 		return nil, err
 	}
 	if r.console.GeoIPBuilt != nil {
@@ -99,13 +100,13 @@ func (o *overview) step() time.Duration { return time.Duration(o.StepSeconds) * 
 func (o *overview) read(r *request) error {
 	ctx, before := r.Context(), o.Since.Add(-o.now.Sub(o.Since)).Truncate(time.Hour)
 	var errs [7]error
-	o.NewFamilies, errs[0] = r.store.NewFamilies(ctx, o.Since, maxArrivals)
-	o.Novel, errs[1] = r.store.NovelArrivals(ctx, o.Since, maxArrivals)
-	o.Honeytokens, errs[2] = r.store.ReturnedTokens(ctx, o.Since, newsRows)
-	o.Paths, errs[3] = r.store.StrayPaths(ctx, before, o.Since, newsRows)
-	o.Activity, errs[4] = r.store.Activity(ctx, o.Since, o.step())
-	o.Techniques, errs[5] = r.store.TechniqueTraffic(ctx, o.Since)
-	o.Sources, errs[6] = r.store.SummariseSources(ctx, o.Since)
+	o.NewFamilies, errs[0] = r.store.Rollups.NewFamilies(ctx, o.Since, maxArrivals)
+	o.Novel, errs[1] = r.store.Rollups.NovelArrivals(ctx, o.Since, maxArrivals)
+	o.Honeytokens, errs[2] = r.store.Rollups.ReturnedTokens(ctx, o.Since, newsRows)
+	o.Paths, errs[3] = r.store.Rollups.StrayPaths(ctx, before, o.Since, newsRows)
+	o.Activity, errs[4] = r.store.Rollups.Activity(ctx, o.Since, o.step())
+	o.Techniques, errs[5] = r.store.Rollups.TechniqueTraffic(ctx, o.Since)
+	o.Sources, errs[6] = r.store.Rollups.SummariseSources(ctx, o.Since)
 	for _, span := range o.Activity {
 		o.Events += span.Events
 		o.Exploits += span.Exploits
@@ -128,11 +129,11 @@ func (o *overview) SourcesLink(terms ...string) string {
 }
 
 func (*overview) linkSince(since time.Time, list string, terms []string) string {
-	return search(list, append(terms, "since:"+since.Format(time.RFC3339))...)
+	return searchURL(list, append(terms, "since:"+since.Format(time.RFC3339))...)
 }
 
 // PathLink returns the URL of the events behind a path's figure.
-func (o *overview) PathLink(p storage.StrayPath) string {
+func (o *overview) PathLink(p rollup.StrayPath) string {
 	terms := []string{"is:unrouted"}
 	// A leading = would ask for the whole path.
 	switch part := strings.TrimLeft(p.Path, "="); {
@@ -147,11 +148,11 @@ func (o *overview) PathLink(p storage.StrayPath) string {
 // An arrivalPanel is a list of families as the page shows it.
 type arrivalPanel struct {
 	Count, Link string
-	Rows        []storage.Arrival
+	Rows        []rollup.Arrival
 }
 
 // Panel lays out families, and links to those of their payloads that match terms.
-func (o *overview) Panel(all []storage.Arrival, terms ...string) arrivalPanel {
+func (o *overview) Panel(all []rollup.Arrival, terms ...string) arrivalPanel {
 	p := arrivalPanel{Count: fmt.Sprint(len(all)), Rows: all[:min(len(all), newsRows)]}
 	if len(all) == maxArrivals {
 		p.Count += "+"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/rollup"
 )
 
 const techniqueRows = 10
@@ -23,7 +23,7 @@ type activityChart struct {
 }
 
 type activityBar struct {
-	storage.ActivitySpan
+	rollup.ActivitySpan
 	X int
 	// Top and ExploitTop are where all the events and the exploits reach, measured from above.
 	Top, ExploitTop   float64
@@ -60,7 +60,7 @@ func (o *overview) Chart() activityChart {
 // A techniqueMatrix has a row for each of the commonest techniques, and a column for each persona.
 type techniqueMatrix struct {
 	Personas []string
-	Rows     [][]storage.TechniqueTraffic
+	Rows     [][]rollup.TechniqueTraffic
 	Peak     int64
 }
 
@@ -76,9 +76,10 @@ func (o *overview) Matrix() (m techniqueMatrix) {
 	m.Personas = slices.Compact(m.Personas)
 	names := slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(a, b)) })
 	for _, name := range names[:min(len(names), techniqueRows)] {
-		var row []storage.TechniqueTraffic
+		var row []rollup.TechniqueTraffic
 		for _, persona := range m.Personas {
-			row = append(row, storage.TechniqueTraffic{Technique: name, Persona: persona, Events: counts[[2]string{name, persona}]})
+			row = append(row, rollup.TechniqueTraffic{Technique: name, Persona: persona,
+				Events: counts[[2]string{name, persona}]})
 		}
 		m.Rows = append(m.Rows, row)
 	}

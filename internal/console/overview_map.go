@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"antlion/storage"
+	"antlion/internal/store/rollup"
 )
 
 // The radii of the map's dots, in degrees.
@@ -47,7 +47,7 @@ func (*overview) Land() (string, error) { return landPath() }
 
 // A mapDot is a place that sources came from.
 type mapDot struct {
-	storage.Origin
+	rollup.Origin
 	X, Y, Radius string
 	Link         string
 }

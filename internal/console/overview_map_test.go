@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"antlion/storage"
+	"antlion/internal/store/rollup"
 )
 
 // filled applies the even-odd rule to an SVG path of polygons.
@@ -52,7 +52,7 @@ func TestMapDotsFallOnLandAndSea(t *testing.T) {
 		{"Sea of Japan", 40, 135, false}, {"Tasman Sea", -38, 160, false},
 	} {
 		var o overview
-		o.Sources.Places = []storage.Origin{{Latitude: place.latitude, Longitude: place.longitude, Sources: 1}}
+		o.Sources.Places = []rollup.Origin{{Latitude: place.latitude, Longitude: place.longitude, Sources: 1}}
 		land, err := o.Land()
 		if err != nil {
 			t.Fatal(err)

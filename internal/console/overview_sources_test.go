@@ -25,7 +25,8 @@ func TestOddPathsLeadToTheirEvents(t *testing.T) {
 		s.save("", strayTo(path))
 		s.save("", strayTo("/other"), aged(3*oneDay))
 		o := s.overview("1h")
-		paths, err := s.store.StrayPaths(t.Context(), o.Since, o.Since, newsRows) // JSON would mend the bytes
+		// JSON would mend the bytes
+		paths, err := s.store.Parts().Rollups.StrayPaths(t.Context(), o.Since, o.Since, newsRows)
 		s.check(err)
 		var list struct{ Items []struct{} }
 		if s.json(o.PathLink(paths[0]), &list); len(list.Items) != 1 {

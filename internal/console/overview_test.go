@@ -13,7 +13,7 @@ import (
 	"antlion/capture/geo"
 	"antlion/internal/classify"
 	"antlion/internal/classify/taxonomy"
-	"antlion/storage"
+	"antlion/internal/store/rollup"
 )
 
 const overviewProbe = "import os\nos.system('id')"
@@ -64,7 +64,8 @@ func TestOverviewShowsWhatIsNew(t *testing.T) {
 	if o.Events != 14 || o.HoneytokenUses != 1 || len(o.Honeytokens) != 1 {
 		t.Errorf("%d events and %d token uses: %+v", o.Events, o.HoneytokenUses, o.Honeytokens)
 	}
-	if want := []storage.StrayPath{{Path: "/Rising", Events: 5, Before: 1}, {Path: `/"new" <b>`, New: true, Events: 1}}; !slices.Equal(o.Paths, want) {
+	if want := []rollup.StrayPath{{Path: "/Rising", Events: 5, Before: 1}, {Path: `/"new" <b>`, New: true,
+		Events: 1}}; !slices.Equal(o.Paths, want) {
 		t.Errorf("paths: %+v", o.Paths)
 	}
 	if o.Sources.Sources != 1 || o.Sources.SecondStage != 1 || o.Sources.AfterProbe != 1 {
@@ -92,23 +93,25 @@ func TestOverviewFollowsReclassifyAndBackFill(t *testing.T) {
 	for i, c := range []struct {
 		analysis         capture.Analysis
 		exploits, second int64
-		techniques       []storage.TechniqueTraffic
+		techniques       []rollup.TechniqueTraffic
 	}{
 		{capture.Analysis{Verdict: capture.Exploit, Severity: capture.SeverityCritical, Techniques: []string{"a"}},
-			2, 1, []storage.TechniqueTraffic{{Technique: "a", Persona: e.Persona, Events: 2}}},
+			2, 1, []rollup.TechniqueTraffic{{Technique: "a", Persona: e.Persona, Events: 2}}},
 		{capture.Analysis{Verdict: capture.Exploit, Severity: capture.SeverityCritical, Techniques: []string{"b"}},
-			2, 1, []storage.TechniqueTraffic{{Technique: "b", Persona: e.Persona, Events: 2}}},
+			2, 1, []rollup.TechniqueTraffic{{Technique: "b", Persona: e.Persona, Events: 2}}},
 		{analysis: capture.Analysis{Verdict: capture.Benign}},
 	} {
 		c.analysis.Version = classify.Version + 1 + i
-		s.check(s.store.Reclassify(t.Context(), c.analysis.Version, func(string) capture.Analysis { return c.analysis }, func(_, _ capture.Analysis) {}))
-		s.check(s.store.RefreshEvents(t.Context(), taxonomy.Attribute, func(_, _ int) {}))
+		s.check(s.store.Parts().Revise.Reclassify(t.Context(), c.analysis.Version, func(string) capture.Analysis {
+			return c.analysis
+		}, func(_, _ capture.Analysis) {}))
+		s.check(s.store.Parts().Revise.RefreshEvents(t.Context(), taxonomy.Attribute, func(_, _ int) {}))
 		if o := s.overview("1h"); o.Events != 2 || o.Exploits != c.exploits || o.Sources.SecondStage != c.second || !slices.Equal(o.Techniques, c.techniques) {
 			t.Errorf("after analysis %d: %+v", i, o)
 		}
 	}
 
-	_, err := s.store.Locate(t.Context(), func(netip.Addr) geo.Location {
+	_, err := s.store.Parts().Revise.Locate(t.Context(), func(netip.Addr) geo.Location {
 		return geo.Location{Country: "SE", City: "Lund", Latitude: 55.7, Longitude: 13.2, ASN: 64496, Org: "Example Net"}
 	})
 	s.check(err)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/access"
 	"antlion/internal/testkit/benchdata"
 	"antlion/storage"
 )
@@ -32,11 +33,11 @@ func BenchmarkPages(b *testing.B) {
 	b.Cleanup(func() { _ = store.Close() })
 	s := newSite(b, func(c *Config) { c.Store = store })
 	s.store = store
-	s.admin, s.read = s.token(rand.Text(), storage.RoleAdmin), s.token(rand.Text(), storage.RoleRead)
+	s.admin, s.read = s.token(rand.Text(), access.RoleAdmin), s.token(rand.Text(), access.RoleRead)
 
 	// The sample comes from the flooding source, and its visit is a flood.
 	sample := traffic.Event(0)
-	flood, err := store.LatestVisit(b.Context(), sample.Source.Addr())
+	flood, err := store.Parts().Search.LatestVisit(b.Context(), sample.Source.Addr())
 	s.check(err)
 	sample.Visit = flood.ID
 	for e, err := range store.EventsBetween(b.Context(), nil, 0, 1) {
@@ -94,10 +95,11 @@ func benchPaths(sample *capture.Event) (paths []string) {
 	paths = append(paths, "/payloads?sort=count", "/payloads?group=none", "/payloads?group=none&sort=severity",
 		"/payloads?group=none&q=nowhere", "/payloads?group=none&q=import")
 	for _, q := range []string{"nowhere", "import", "host77.example", "is:benign", "hash:" + hash[:12], "technique:direct-import", "country:SE", "since:24h"} {
-		paths = append(paths, search("/payloads", q), search("/events", q))
+		paths = append(paths, searchURL("/payloads", q), searchURL("/events", q))
 	}
 	for _, q := range []string{"nowhere", "import", "is:benign", "hash:" + hash[:12], "path:/scan/7777", "country:SE", "status:500"} {
-		paths = append(paths, search("/sources", q))
+		paths = append(paths, searchURL("/sources", q))
 	}
-	return append(paths, search("/events", "body:nowhere"), search("/events", "header:nowhere"), search("/events", "path:/scan/77 until:7d"))
+	return append(paths, searchURL("/events", "body:nowhere"), searchURL("/events", "header:nowhere"),
+		searchURL("/events", "path:/scan/77 until:7d"))
 }

@@ -12,7 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/query"
-	"antlion/storage"
+	"antlion/internal/store"
 )
 
 const (
@@ -31,7 +31,7 @@ var (
 type request struct {
 	*http.Request
 	console *console
-	store   *storage.Store
+	store   *store.Parts
 	asJSON  bool
 	// user is the name of the token, and admin whether it may change things.
 	user  string

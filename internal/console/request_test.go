@@ -41,7 +41,8 @@ func TestNoFieldIsDroppedOrMadeUp(t *testing.T) {
 
 func TestARequestThatRunsOutOfTimeSaysSo(t *testing.T) {
 	s := newSite(t)
-	c := &console{Config: Config{Store: s.store, Logger: slog.New(slog.DiscardHandler)}, tokens: webserver.NewTokens(s.store)}
+	c := &console{Config: Config{Store: s.store, Logger: slog.New(slog.DiscardHandler)},
+		tokens: webserver.NewTokens(s.store.Parts().Access)}
 	ask := func(ctx context.Context) int {
 		r, w := httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil), httptest.NewRecorder()
 		r.Header.Set("Authorization", "Bearer "+s.read)

@@ -99,7 +99,7 @@ func (c *console) handle(rt route, asJSON bool) http.HandlerFunc {
 		// The server's own timeouts would leave a query running, on one of the store's few connections.
 		ctx, cancel := context.WithTimeout(httpRequest.Context(), maxWorkTime)
 		defer cancel()
-		r := &request{Request: httpRequest.Clone(ctx), console: c, store: c.Store, asJSON: asJSON}
+		r := &request{Request: httpRequest.Clone(ctx), console: c, store: c.Store.Parts(), asJSON: asJSON}
 		var value any
 		err := c.admit(r, rt)
 		if err == nil {

@@ -3,7 +3,7 @@ package console
 import (
 	"encoding/json"
 
-	"antlion/storage"
+	"antlion/internal/store/triage"
 )
 
 // routes returns every page and action. It is a function because the API's description, which is one of them, reads it.
@@ -71,11 +71,11 @@ func routes() []route {
 			Params:  []param{limitParam, cursorParam}}),
 		page(loadTriageOf, spec{Path: "/triage/about", APIOnly: true, Params: []param{kind, subject},
 			Summary: "The tags, notes, override and labels of a payload, a family or a source"}),
-		action(addTriage(storage.TriageTag), spec{Path: "/triage/tag", Summary: "Add a tag",
+		action(addTriage(triage.TriageTag), spec{Path: "/triage/tag", Summary: "Add a tag",
 			Params: []param{kind, subject, {"value", "The tag, one word"}, reason}}),
-		action(addTriage(storage.TriageNote), spec{Path: "/triage/note", Summary: "Add a note",
+		action(addTriage(triage.TriageNote), spec{Path: "/triage/note", Summary: "Add a note",
 			Params: []param{kind, subject, {"value", "The note"}, reason}}),
-		action(addTriage(storage.TriageOverride), spec{Path: "/triage/override", Summary: "Overrule the classifier",
+		action(addTriage(triage.TriageOverride), spec{Path: "/triage/override", Summary: "Overrule the classifier",
 			Params: []param{kind, subject, {"value", "harmless or exploit"}, reason}}),
 		action(saveSearch, spec{Path: "/triage/save", Summary: "Save a search",
 			Params: []param{{"name", "What to call it"}, queryParam, reason}}),

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/sensors"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 func TestALoneSensorsPagesNameNoSensors(t *testing.T) {
@@ -29,17 +29,21 @@ func TestAFleetsPagesNameItsSensors(t *testing.T) {
 	s.save(code, at("south"))
 	s.save("print(7*7)", at("south"), func(e *capture.Event) { e.Source = netip.MustParseAddrPort("198.51.100.9:1") })
 	now := time.Now()
-	s.check(s.store.SaveCollectorStatus(t.Context(), storage.CollectorStatus{Checked: now, Reachable: true, Pending: 12, Behind: 5 * time.Second}))
-	s.check(s.store.SaveSensorStatus(t.Context(), storage.SensorStatus{
+	s.check(s.store.Parts().Sensors.SaveCollectorStatus(t.Context(), sensors.CollectorStatus{Checked: now,
+		Reachable: true, Pending: 12, Behind: 5 * time.Second}))
+	s.check(s.store.Parts().Sensors.SaveStatus(t.Context(), sensors.SensorStatus{
 		Name: "north", Heard: now, Sent: now.Add(-5 * time.Minute), Version: "<b>\x1b" + strings.Repeat("x", 500),
-		Unsent: 40, OldestUnsent: now.Add(-185 * time.Minute), Dropped: 3, Secrets: storage.SensorSecrets{Keys: []string{"a"}},
+		Unsent: 40, OldestUnsent: now.Add(-185 * time.Minute), Dropped: 3,
+		Secrets: sensors.SensorSecrets{Keys: []string{"a"}},
 	}))
-	s.check(s.store.SaveSensorStatus(t.Context(), storage.SensorStatus{Name: "north", Heard: now.Add(-time.Minute), Version: "delivered late"}))
+	s.check(s.store.Parts().Sensors.SaveStatus(t.Context(), sensors.SensorStatus{Name: "north",
+		Heard: now.Add(-time.Minute), Version: "delivered late"}))
 
 	s.page("/sensors", `href="/sensors"`, "5 s behind, with 12 messages", "40 events, 3 h", "-5 min", `&lt;b&gt;\x1b`, "imported", "1 not hidden")
 	var fleet view.Fleet
 	s.json("/sensors", &fleet)
-	if n := fleet.Sensors; len(n) != 2 || n[0].State != storage.SensorOK || n[0].Skew != -300 || n[0].Dropped != 3 || len(n[0].Version) > 70 || n[1].Events != 2 {
+	if n := fleet.Sensors; len(n) != 2 || n[0].State != sensors.SensorOK || n[0].Skew != -300 || n[0].Dropped != 3 ||
+		len(n[0].Version) > 70 || n[1].Events != 2 {
 		t.Errorf("%+v", n)
 	}
 	s.page("/events", "<th>Sensor</th>")

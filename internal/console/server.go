@@ -34,7 +34,7 @@ func (s *Server) Prepare(ctx context.Context, c Config) error {
 		return err
 	}
 	s.Handle(handler, c.Logger)
-	s.firstToken, err = c.Store.CreateFirstAccessToken(ctx)
+	s.firstToken, err = c.Store.Parts().Access.CreateFirstToken(ctx)
 	return err
 }
 

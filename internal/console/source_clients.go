@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/search"
 )
 
 // maxFingerprints is how many of each kind a source shows.
@@ -40,25 +40,25 @@ type headerOrder struct {
 	LastSeen time.Time `json:"last_seen"`
 }
 
-func newFingerprints(heads []storage.SentHead) (f fingerprints) {
+func newFingerprints(heads []search.SentHead) (f fingerprints) {
 	for _, h := range heads {
 		f.Requests += h.Count
 	}
-	f.UserAgents = shapeAll(commonestHeads(heads, func(h storage.SentHead) string { return h.UserAgent }),
-		func(h *storage.SentHead) agentTally { return agentTally{h.UserAgent, h.Count, h.LastSeen} })
-	http := slices.DeleteFunc(slices.Clone(heads), func(h storage.SentHead) bool { return h.HeaderOrder == "" })
-	f.HeaderOrders = shapeAll(commonestHeads(http, func(h storage.SentHead) string { return h.HeaderOrder }),
-		func(h *storage.SentHead) headerOrder {
+	f.UserAgents = shapeAll(commonestHeads(heads, func(h search.SentHead) string { return h.UserAgent }),
+		func(h *search.SentHead) agentTally { return agentTally{h.UserAgent, h.Count, h.LastSeen} })
+	http := slices.DeleteFunc(slices.Clone(heads), func(h search.SentHead) bool { return h.HeaderOrder == "" })
+	f.HeaderOrders = shapeAll(commonestHeads(http, func(h search.SentHead) string { return h.HeaderOrder }),
+		func(h *search.SentHead) headerOrder {
 			return headerOrder{h.HeaderOrder, capture.HeaderNames(h.Head), h.Count, h.LastSeen}
 		})
-	tls := slices.DeleteFunc(slices.Clone(heads), func(h storage.SentHead) bool { return h.JA4 == "" })
-	f.TLSClients = shapeAll(commonestHeads(tls, func(h storage.SentHead) string { return h.JA4 }),
-		func(h *storage.SentHead) tlsClient { return tlsClient{h.JA4, h.Count, h.LastSeen} })
+	tls := slices.DeleteFunc(slices.Clone(heads), func(h search.SentHead) bool { return h.JA4 == "" })
+	f.TLSClients = shapeAll(commonestHeads(tls, func(h search.SentHead) string { return h.JA4 }),
+		func(h *search.SentHead) tlsClient { return tlsClient{h.JA4, h.Count, h.LastSeen} })
 	return f
 }
 
 // commonestHeads adds the counts of the heads with one key to the first of them.
-func commonestHeads(heads []storage.SentHead, key func(storage.SentHead) string) (groups []storage.SentHead) {
+func commonestHeads(heads []search.SentHead, key func(search.SentHead) string) (groups []search.SentHead) {
 	places := map[string]int{}
 	for _, h := range heads {
 		k := key(h)
@@ -68,6 +68,6 @@ func commonestHeads(heads []storage.SentHead, key func(storage.SentHead) string)
 			places[k], groups = len(groups), append(groups, h)
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b storage.SentHead) int { return cmp.Compare(b.Count, a.Count) })
+	slices.SortStableFunc(groups, func(a, b search.SentHead) int { return cmp.Compare(b.Count, a.Count) })
 	return groups[:min(len(groups), maxFingerprints)]
 }

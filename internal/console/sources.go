@@ -10,6 +10,8 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -41,9 +43,10 @@ func listSources(r *request) (list sourceList, err error) {
 	if err != nil {
 		return list, err
 	}
-	list.Items, list.NextCursor, err = readPage(r, func(after storage.Bookmark, limit int) ([]storage.SourceRecord, storage.Bookmark, error) {
-		return r.store.SourcePage(r.Context(), q, after, limit)
-	}, func(s *storage.SourceRecord) seenSource { return seenSource(*s) })
+	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.SourceRecord,
+		search.Bookmark, error) {
+		return r.store.Search.SourcePage(r.Context(), q, after, limit)
+	}, func(s *search.SourceRecord) seenSource { return seenSource(*s) })
 	return list, err
 }
 
@@ -57,8 +60,8 @@ type sourceProfile struct {
 	Tied         []tiedSource  `json:"tied_sources"`
 	TiedOmitted  int           `json:"tied_sources_omitted"`
 	// Common is what it shares with too many sources for that to be a tie.
-	Common []tieReason `json:"common"`
-	Triage triage      `json:"triage"`
+	Common []tieReason   `json:"common"`
+	Triage triage.Triage `json:"triage"`
 }
 
 type tiedSource struct {
@@ -69,8 +72,8 @@ type tiedSource struct {
 }
 
 type tieReason struct {
-	Kind  storage.TieKind `json:"kind"`
-	Value string          `json:"value"`
+	Kind  search.TieKind `json:"kind"`
+	Value string         `json:"value"`
 }
 
 func (s sourceProfile) Title() string { return s.IP.String() }
@@ -80,7 +83,7 @@ func showSource(r *request) (p sourceProfile, err error) {
 	if err != nil {
 		return p, refuse(http.StatusBadRequest, "%q is not an IP address. For a network, search the sources for ip:NETWORK.", r.PathValue("ip"))
 	}
-	source, err := r.store.Source(r.Context(), addr)
+	source, err := r.store.Search.Source(r.Context(), addr)
 	if errors.Is(err, storage.ErrNotFound) {
 		err = refuse(http.StatusNotFound, "No request has come from %s.", addr)
 	}
@@ -88,12 +91,12 @@ func showSource(r *request) (p sourceProfile, err error) {
 		return p, err
 	}
 	p.seenSource = seenSource(*source)
-	heads, err := r.store.SentHeads(r.Context(), p.IP)
+	heads, err := r.store.Search.SentHeads(r.Context(), p.IP)
 	if err != nil {
 		return p, err
 	}
 	p.Fingerprints = newFingerprints(heads)
-	ties, err := r.store.Ties(r.Context(), p.IP)
+	ties, err := r.store.Search.Ties(r.Context(), p.IP)
 	if err != nil {
 		return p, err
 	}
@@ -110,7 +113,7 @@ func (s *sourceProfile) loadVisits(r *request) error {
 	if err != nil {
 		return err
 	}
-	visits, next, err := r.store.VisitPage(r.Context(), s.IP, after, visitsPerSourcePage)
+	visits, next, err := r.store.Search.VisitPage(r.Context(), s.IP, after, visitsPerSourcePage)
 	s.Visits, s.NextCursor = shapeAll(visits, view.NewVisit), bookmarkCursor(next)
 	if err != nil || len(visits) == 0 {
 		return err
@@ -121,7 +124,7 @@ func (s *sourceProfile) loadVisits(r *request) error {
 }
 
 // setTies gathers the reasons by source. Those with the strongest kind of reason come first, and then those with the most.
-func (s *sourceProfile) setTies(ties []storage.Tie) {
+func (s *sourceProfile) setTies(ties []search.Tie) {
 	s.Tied, s.Common = []tiedSource{}, []tieReason{}
 	places := map[netip.Addr]int{}
 	for _, tie := range ties {
@@ -132,7 +135,9 @@ func (s *sourceProfile) setTies(ties []storage.Tie) {
 		for _, other := range tie.Others {
 			if _, ok := places[other]; !ok {
 				places[other] = len(s.Tied)
-				s.Tied = append(s.Tied, tiedSource{IP: other, rank: slices.IndexFunc(ties, func(t storage.Tie) bool { return t.Kind == tie.Kind })})
+				s.Tied = append(s.Tied, tiedSource{IP: other, rank: slices.IndexFunc(ties, func(t search.Tie) bool {
+					return t.Kind == tie.Kind
+				})})
 			}
 			tied := &s.Tied[places[other]]
 			tied.Reasons = append(tied.Reasons, reason)

@@ -18,7 +18,7 @@ type catalogueEntry struct {
 }
 
 func loadCatalogue(r *request) (c techniqueCatalogue, err error) {
-	counts, err := r.store.PayloadsPerTechnique(r.Context())
+	counts, err := r.store.Search.PayloadsPerTechnique(r.Context())
 	for _, t := range taxonomy.Techniques {
 		c.Items = append(c.Items, catalogueEntry{view.NewTechnique(t), counts[t.ID]})
 	}

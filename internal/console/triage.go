@@ -5,32 +5,31 @@ import (
 	"net/http"
 	"strconv"
 
+	"antlion/internal/store/triage"
 	"antlion/internal/text/addrlist"
 	"antlion/storage"
 )
 
-// triage is what the "triage" part shows.
-type triage = storage.Triage
-
 type triagePage struct {
-	Searches   []storage.TriageEntry `json:"searches"`
-	Lists      []storage.TriageEntry `json:"lists"`
-	Items      []storage.TriageEntry `json:"items"`
-	NextCursor string                `json:"next_cursor"`
+	Searches   []triage.TriageEntry `json:"searches"`
+	Lists      []triage.TriageEntry `json:"lists"`
+	Items      []triage.TriageEntry `json:"items"`
+	NextCursor string               `json:"next_cursor"`
 }
 
 // triageOf returns what is in force about a "payload", "family" or "source". For
 // one that is not stored, such as an unanalysed payload's family, the part shows nothing.
-func (r *request) triageOf(kind, value string) (triage, error) {
-	t, err := r.store.TriageOf(r.Context(), kind, value)
+func (r *request) triageOf(kind, value string) (triage.Triage, error) {
+	t, err := r.store.Triage.Of(r.Context(), kind, value)
 	if errors.Is(err, storage.ErrNotFound) {
-		return triage{Kind: kind, Tags: []storage.TriageEntry{}, Notes: []storage.TriageEntry{}, Labels: []string{}}, nil
+		return triage.Triage{Kind: kind, Tags: []triage.TriageEntry{}, Notes: []triage.TriageEntry{},
+			Labels: []string{}}, nil
 	}
 	return refuseBadTriage(t, err)
 }
 
 func refuseBadTriage[T any](value T, err error) (T, error) {
-	if errors.As(err, new(storage.TriageError)) {
+	if errors.As(err, new(triage.TriageError)) {
 		err = refuse(http.StatusBadRequest, "%v", err)
 	}
 	return value, err
@@ -47,56 +46,58 @@ func loadTriage(r *request) (p triagePage, err error) {
 			return p, refuse(http.StatusBadRequest, "The cursor is not one that this list gave.")
 		}
 	}
-	if p.Items, err = r.store.TriageHistory(r.Context(), before, limit+1); err != nil {
+	if p.Items, err = r.store.Triage.History(r.Context(), before, limit+1); err != nil {
 		return p, err
 	}
 	if len(p.Items) > limit {
 		p.Items, p.NextCursor = p.Items[:limit], strconv.FormatInt(p.Items[limit-1].ID, 10)
 	}
-	if p.Searches, err = r.store.SavedSearches(r.Context()); err != nil {
+	if p.Searches, err = r.store.Triage.SavedSearches(r.Context()); err != nil {
 		return p, err
 	}
-	p.Lists, err = r.store.AddressLists(r.Context())
+	p.Lists, err = r.store.Triage.AddressLists(r.Context())
 	return p, err
 }
 
-func addTriage(what string) func(*request) (storage.TriageEntry, error) {
-	return func(r *request) (storage.TriageEntry, error) {
-		return refuseBadTriage(r.store.AddTriage(r.Context(), storage.TriageEntry{
+func addTriage(what string) func(*request) (triage.TriageEntry, error) {
+	return func(r *request) (triage.TriageEntry, error) {
+		return refuseBadTriage(r.store.Triage.Add(r.Context(), triage.TriageEntry{
 			Action: what, Kind: r.param("kind"), Subject: r.param("subject"), Value: r.param("value"), Author: r.user, Reason: r.param("reason"),
 		}))
 	}
 }
 
-func saveSearch(r *request) (storage.TriageEntry, error) {
+func saveSearch(r *request) (triage.TriageEntry, error) {
 	if _, err := r.query(); err != nil {
-		return storage.TriageEntry{}, err
+		return triage.TriageEntry{}, err
 	}
-	return refuseBadTriage(r.store.AddTriage(r.Context(), storage.TriageEntry{
-		Action: storage.TriageSearch, Subject: r.param("name"), Value: r.param("q"), Author: r.user, Reason: r.param("reason"),
+	return refuseBadTriage(r.store.Triage.Add(r.Context(), triage.TriageEntry{
+		Action: triage.TriageSearch, Subject: r.param("name"), Value: r.param("q"), Author: r.user,
+		Reason: r.param("reason"),
 	}))
 }
 
-func undoTriage(r *request) (storage.TriageEntry, error) {
+func undoTriage(r *request) (triage.TriageEntry, error) {
 	id, err := strconv.ParseInt(r.param("id"), 10, 64)
 	if err != nil {
-		return storage.TriageEntry{}, refuse(http.StatusBadRequest, "id must be the number of an entry.")
+		return triage.TriageEntry{}, refuse(http.StatusBadRequest, "id must be the number of an entry.")
 	}
-	return refuseBadTriage(r.store.UndoTriage(r.Context(), id, r.user, r.param("reason")))
+	return refuseBadTriage(r.store.Triage.Undo(r.Context(), id, r.user, r.param("reason")))
 }
 
-func loadAddressList(r *request) (storage.TriageEntry, error) {
+func loadAddressList(r *request) (triage.TriageEntry, error) {
 	networks, err := addrlist.Parse(r.param("addresses"))
 	if err != nil {
-		return storage.TriageEntry{}, refuse(http.StatusBadRequest, "Nothing was changed: %v.", err)
+		return triage.TriageEntry{}, refuse(http.StatusBadRequest, "Nothing was changed: %v.", err)
 	}
-	return refuseBadTriage(r.store.LoadAddressList(r.Context(), r.param("label"), networks, r.user, r.param("reason")))
+	return refuseBadTriage(r.store.Triage.LoadAddressList(r.Context(), r.param("label"), networks, r.user,
+		r.param("reason")))
 }
 
-func loadTriageOf(r *request) (triage, error) {
-	return refuseBadTriage(r.store.TriageOf(r.Context(), r.param("kind"), r.param("subject")))
+func loadTriageOf(r *request) (triage.Triage, error) {
+	return refuseBadTriage(r.store.Triage.Of(r.Context(), r.param("kind"), r.param("subject")))
 }
 
-func removeAddressList(r *request) (storage.TriageEntry, error) {
-	return refuseBadTriage(r.store.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason")))
+func removeAddressList(r *request) (triage.TriageEntry, error) {
+	return refuseBadTriage(r.store.Triage.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason")))
 }

@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"antlion/internal/store/triage"
 )
 
 func TestTriageThroughFormsAndAPI(t *testing.T) {
@@ -40,7 +42,7 @@ func TestTriageThroughFormsAndAPI(t *testing.T) {
 		t.Errorf("a reader gets status %d, or buttons:\n%s", got.status, got.body)
 	}
 
-	var payload, source triage
+	var payload, source triage.Triage
 	s.json("/triage/about?"+about, &payload)
 	s.json("/triage/about?kind=source&subject=203.0.113.7", &source)
 	if len(payload.Tags) != 0 || len(payload.Notes) != 1 || payload.Override.Author != "ada" || len(source.Labels) != 1 {
@@ -61,7 +63,8 @@ func TestTriagePanel(t *testing.T) {
 	for path, fields := range map[string]string{"tag": "miner", "note": "<b>kit</b>", "override": "harmless&reason=ours"} {
 		s.do(s.admin, http.MethodPost, "/triage/"+path, about+"&value="+fields)
 	}
-	r := &request{Request: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), store: s.store}
+	r := &request{Request: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil),
+		store: s.store.Parts()}
 	said, err := r.triageOf("payload", payload.Hash.String())
 	s.check(err)
 	parts, err := template.New("").Funcs(functions).ParseFS(assets, "templates/parts/triage.html", "templates/parts/layout.html")

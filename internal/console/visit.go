@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/store/search"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
 	"antlion/storage"
@@ -40,7 +41,7 @@ func showVisit(r *request) (conversation, error) {
 	if !ok {
 		return conversation{}, refuse(http.StatusBadRequest, "%q is not a visit's id such as v12.", name)
 	}
-	visit, err := r.store.Visit(r.Context(), id)
+	visit, err := r.store.Search.Visit(r.Context(), id)
 	if errors.Is(err, storage.ErrNotFound) {
 		err = refuse(http.StatusNotFound, "There is no visit %s.", id)
 	}
@@ -50,16 +51,16 @@ func showVisit(r *request) (conversation, error) {
 	return r.conversationOf(visit)
 }
 
-func (r *request) conversationOf(visit *storage.Visit) (conversation, error) {
-	steps, err := r.store.Timeline(r.Context(), visit)
+func (r *request) conversationOf(visit *search.Visit) (conversation, error) {
+	steps, err := r.store.Search.Timeline(r.Context(), visit)
 	if err != nil {
 		return conversation{}, err
 	}
-	starts, err := r.store.StepPayloadStarts(r.Context(), steps, turnExcerpt+1)
+	starts, err := r.store.Search.StepPayloadStarts(r.Context(), steps, turnExcerpt+1)
 	if err != nil {
 		return conversation{}, err
 	}
-	detail, err := fetch.NewOverrides(r.store).VisitDetail(r.Context(), visit, steps)
+	detail, err := fetch.NewOverrides(r.store.Triage).VisitDetail(r.Context(), visit, steps)
 	return conversation{detail.Visit, shapeAll(detail.Steps, func(step *view.Step) turn {
 		return turn{*step, shapeAll(step.Payloads, func(hash *capture.Hash) turnPayload {
 			start := starts[*hash]

@@ -11,9 +11,9 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/store/ledger"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 // Explain takes an address, URL, domain or payload hash, defanged or not. It publishes nothing.
@@ -25,7 +25,7 @@ func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
 	if err := f.catchUp(ctx); err != nil {
 		return Explanation{}, err
 	}
-	judged, err := f.view.judge(ctx, f.Store, subjects)
+	judged, err := f.view.judge(ctx, f.Store.Parts(), subjects)
 	if err != nil {
 		return Explanation{}, err
 	}
@@ -45,31 +45,32 @@ func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
 	return e, nil
 }
 
-func subjectsFor(value string) []storage.FeedSubject {
+func subjectsFor(value string) []ledger.FeedSubject {
 	if hash, err := hex.DecodeString(value); err == nil && len(hash) == len(capture.Hash{}) {
-		return []storage.FeedSubject{{Role: storage.FeedPayload, Key: hash}}
+		return []ledger.FeedSubject{{Role: ledger.FeedPayload, Key: hash}}
 	}
 	name := indicator.Host(value)
 	if indicator.Kind(value) == indicator.URL {
 		name = publishableURL(value)
 	}
-	named := storage.FeedSubject{Role: storage.FeedNamed, Key: []byte(name)}
+	named := ledger.FeedSubject{Role: ledger.FeedNamed, Key: []byte(name)}
 	if addr, err := netip.ParseAddr(name); err == nil {
 		key := addr.As16()
-		return []storage.FeedSubject{{Role: storage.FeedSource, Key: key[:]}, named}
+		return []ledger.FeedSubject{{Role: ledger.FeedSource, Key: key[:]}, named}
 	}
 	if name == "" {
 		return nil
 	}
-	return []storage.FeedSubject{named}
+	return []ledger.FeedSubject{named}
 }
 
-func (f *Feed) entriesAbout(ctx context.Context, subject storage.FeedSubject) ([]storage.FeedEntry, error) {
-	latest, _, err := f.Store.FeedClock(ctx, f.Now())
+func (f *Feed) entriesAbout(ctx context.Context, subject ledger.FeedSubject) ([]ledger.FeedEntry, error) {
+	latest, _, err := f.ledger.Clock(ctx, f.Now())
 	if err != nil {
 		return nil, err
 	}
-	return f.Store.FeedEntries(ctx, storage.FeedListing{AsOf: latest, UntilAfter: f.Now(), Subject: subject, Private: f.view.IncludePrivate})
+	return f.ledger.Entries(ctx, ledger.FeedListing{AsOf: latest, UntilAfter: f.Now(), Subject: subject,
+		Private: f.view.IncludePrivate})
 }
 
 var roleWords = map[Role]struct{ as, did, didNot string }{
@@ -78,10 +79,10 @@ var roleWords = map[Role]struct{ as, did, didNot string }{
 	Payload: {"a payload", "it was sent as an exploit", "it has not been sent as an exploit that counts"},
 }
 
-func (f *Feed) reasons(j *judgement, entries []storage.FeedEntry) (listed bool, reasons []string) {
+func (f *Feed) reasons(j *judgement, entries []ledger.FeedEntry) (listed bool, reasons []string) {
 	say := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	words := roleWords[j.Role]
-	standing := slices.ContainsFunc(entries, func(e storage.FeedEntry) bool { return !e.Revoked })
+	standing := slices.ContainsFunc(entries, func(e ledger.FeedEntry) bool { return !e.Revoked })
 	switch {
 	case j.excluded != "":
 		say("Not listed as %s: %s.", words.as, j.excluded)

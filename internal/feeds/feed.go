@@ -20,12 +20,14 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/query"
 	"antlion/internal/redact"
+	"antlion/internal/store/ledger"
 	"antlion/storage"
 )
 
 // A Feed is safe for concurrent use.
 type Feed struct {
-	Store *storage.Store
+	Store  *storage.Store
+	ledger *ledger.Store
 	// Redactor takes the sensor's secrets out of visitors' text.
 	Redactor *redact.Redactor
 	// Name is the publisher's, and TLP one of clear, green, amber, amber+strict and red.
@@ -69,8 +71,9 @@ type Explanation struct {
 
 // Open returns the feed of a store. The settings add to those that its sensor last ran with.
 func Open(ctx context.Context, store *storage.Store, settings config.Settings, redaction redact.Config) (*Feed, error) {
-	f := &Feed{Store: store, Now: time.Now, redaction: redaction, turn: make(chan struct{}, 1)}
-	progress, err := store.FeedProgress(ctx)
+	f := &Feed{Store: store, ledger: store.Parts().Ledger, Now: time.Now, redaction: redaction,
+		turn: make(chan struct{}, 1)}
+	progress, err := store.Parts().Ledger.Progress(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func Own(ctx context.Context, store *storage.Store, settings config.Settings, re
 	if err != nil {
 		return nil, err
 	}
-	if err := store.SaveFeedPolicy(ctx, string(saved)); err != nil {
+	if err := store.Parts().Ledger.SavePolicy(ctx, string(saved)); err != nil {
 		return nil, err
 	}
 	return Open(ctx, store, settings, redaction)

@@ -13,16 +13,17 @@ import (
 	"antlion/internal/feeds"
 	"antlion/internal/personas"
 	"antlion/internal/redact"
+	"antlion/internal/store/sensors"
 	"antlion/internal/testkit/feedtest"
 	"antlion/internal/text/honeytoken"
-	"antlion/storage"
 )
 
 func atSensor(name string) func(*capture.Event) { return func(e *capture.Event) { e.Sensor = name } }
 
-func heartbeat(t *testing.T, r *feedtest.Rig, sensor string, secrets storage.SensorSecrets) {
+func heartbeat(t *testing.T, r *feedtest.Rig, sensor string, secrets sensors.SensorSecrets) {
 	t.Helper()
-	if err := r.Store.SaveSensorStatus(t.Context(), storage.SensorStatus{Name: sensor, Heard: time.Now(), Secrets: secrets}); err != nil {
+	if err := r.Store.Parts().Sensors.SaveStatus(t.Context(), sensors.SensorStatus{Name: sensor, Heard: time.Now(),
+		Secrets: secrets}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -76,7 +77,7 @@ func TestACollectorHidesItsSensors(t *testing.T) {
 		heartbeat(t, r, fmt.Sprint("pit-", n), personas.Redaction().Own(fmt.Append(nil, "secret ", n), config.Settings{}))
 	}
 	heartbeat(t, r, "north", own)
-	heartbeat(t, r, "north", storage.SensorSecrets{}) // takes nothing back
+	heartbeat(t, r, "north", sensors.SensorSecrets{}) // takes nothing back
 	if got := currentValues(r); !slices.Equal(got, []string{"203.0.113.7"}) {
 		t.Errorf("after the status: %q", got)
 	}
@@ -90,7 +91,7 @@ func TestACollectorHidesItsSensors(t *testing.T) {
 
 	progress := func() string {
 		version := r.Refresh()
-		p, err := r.Store.FeedProgress(t.Context())
+		p, err := r.Store.Parts().Ledger.Progress(t.Context())
 		return fmt.Sprint(version, p.Basis, err)
 	}
 	before := progress()
@@ -120,7 +121,7 @@ func TestATakenSensorCannotBlankTheFeed(t *testing.T) {
 	for n := range 256 { // together they are all of 203.0.0.0/8
 		wide = append(wide, fmt.Sprintf("203.%d.0.0/16", 255-n))
 	}
-	heartbeat(t, r, "taken", storage.SensorSecrets{Hosts: slices.Concat(common, wide), Keys: common, Proxies: wide[:6]})
+	heartbeat(t, r, "taken", sensors.SensorSecrets{Hosts: slices.Concat(common, wide), Keys: common, Proxies: wide[:6]})
 	r.Send("192.0.2.9", "", atSensor("taken"), func(e *capture.Event) {
 		e.TokensIssued, e.Local = common, netip.MustParseAddrPort("0.0.0.203:80")
 	})
@@ -132,11 +133,11 @@ func TestATakenSensorCannotBlankTheFeed(t *testing.T) {
 	}
 
 	// What it can hide, the operator can take back.
-	heartbeat(t, r, "taken", storage.SensorSecrets{Hosts: []string{"203.0.113.7"}})
+	heartbeat(t, r, "taken", sensors.SensorSecrets{Hosts: []string{"203.0.113.7"}})
 	if got := currentValues(r); len(got) != 3 {
 		t.Errorf("with one address claimed: %q", got)
 	}
-	if err := r.Store.RetireSensor(t.Context(), "taken", true); err != nil {
+	if err := r.Store.Parts().Sensors.Retire(t.Context(), "taken", true); err != nil {
 		t.Fatal(err)
 	}
 	if got := currentValues(r); !slices.Equal(got, want) {

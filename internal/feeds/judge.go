@@ -14,7 +14,9 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/redact"
-	"antlion/storage"
+	"antlion/internal/store"
+	"antlion/internal/store/ledger"
+	"antlion/internal/store/triage"
 )
 
 // A judgement is what a policy makes of a subject.
@@ -38,7 +40,7 @@ func (j *judgement) unproven() bool {
 		(j.deleted > 0 || j.Role != Named && j.excused+j.overruled+j.followed+j.harmless == 0)
 }
 
-func indicatorFor(s storage.FeedSubject) Indicator {
+func indicatorFor(s ledger.FeedSubject) Indicator {
 	switch role := Role(s.Role); role {
 	case Source:
 		addr, _ := netip.AddrFromSlice(s.Key)
@@ -53,7 +55,7 @@ func indicatorFor(s storage.FeedSubject) Indicator {
 	}
 }
 
-func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []storage.FeedSubject) ([]judgement, error) {
+func (p *policy) judge(ctx context.Context, store *store.Parts, subjects []ledger.FeedSubject) ([]judgement, error) {
 	all := make([]judgement, len(subjects))
 	addrs := make([]netip.Addr, len(subjects))
 	for i, subject := range subjects {
@@ -62,17 +64,19 @@ func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []sto
 		all[i] = j
 		addrs[i], _ = netip.ParseAddr(hostOf(j.Indicator))
 	}
-	rulings, err := store.Rulings(ctx, slices.DeleteFunc(slices.Clone(addrs), func(a netip.Addr) bool { return !a.IsValid() }), nil)
+	rulings, err := store.Triage.Rulings(ctx, slices.DeleteFunc(slices.Clone(addrs), func(a netip.Addr) bool {
+		return !a.IsValid()
+	}), nil)
 	if err != nil {
 		return nil, err
 	}
-	err = store.FeedEvidence(ctx, subjects, func(i int, e storage.FeedEvidence) { p.addEvidence(&all[i], e) })
+	err = store.Ledger.Evidence(ctx, subjects, func(i int, e ledger.FeedEvidence) { p.addEvidence(&all[i], e) })
 	if err != nil {
 		return nil, err
 	}
 	for i := range all {
 		j := &all[i]
-		if rulings.Sources[addrs[i]] == storage.RuledHarmless {
+		if rulings.Sources[addrs[i]] == triage.RuledHarmless {
 			j.excluded = cmp.Or(j.excluded, excludedHarmless)
 		}
 		if err := j.excludeOfferedKey(ctx, store, subjects[i]); err != nil {
@@ -80,7 +84,7 @@ func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []sto
 		}
 		p.conclude(j)
 		if j.Role == Source && j.listed() {
-			if j.Geo, err = store.FeedPlace(ctx, addrs[i]); err != nil {
+			if j.Geo, err = store.Ledger.Location(ctx, addrs[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -93,17 +97,17 @@ func (p *policy) judge(ctx context.Context, store *storage.Store, subjects []sto
 var deliberateFindings = []string{capture.FindingStolenKey, "host-auth-bypass", "key-sql-injection", "forged-service-token"}
 
 // addEvidence adds a row of evidence to a judgement.
-func (p *policy) addEvidence(j *judgement, e storage.FeedEvidence) {
-	if e.Ruling == storage.RuledHarmless || len(p.Allow) > 0 && matchesHost(p.Allow, e.Source.String()) {
+func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
+	if e.Ruling == triage.RuledHarmless || len(p.Allow) > 0 && matchesHost(p.Allow, e.Source.String()) {
 		j.excused += e.Count
 		return
 	}
 	var exploit, overruled, deleted bool
 	for _, c := range e.Payloads {
 		switch {
-		case c.Ruling == storage.RuledHarmless:
+		case c.Ruling == triage.RuledHarmless:
 			overruled = true
-		case c.Ruling == storage.RuledExploit || c.Verdict == capture.Exploit:
+		case c.Ruling == triage.RuledExploit || c.Verdict == capture.Exploit:
 			exploit = true
 			j.Severity = max(j.Severity, capture.Severity(c.Severity))
 			j.note(Technique, c.Techniques...)
@@ -120,7 +124,7 @@ func (p *policy) addEvidence(j *judgement, e storage.FeedEvidence) {
 				j.note(Finding, f.Name)
 			}
 		}
-		exploit = exploit || e.Ruling == storage.RuledExploit
+		exploit = exploit || e.Ruling == triage.RuledExploit
 	}
 	switch {
 	case exploit:
@@ -142,7 +146,7 @@ func (j *judgement) note(kind TopicKind, names ...string) {
 	}
 }
 
-func (j *judgement) count(e storage.FeedEvidence) {
+func (j *judgement) count(e ledger.FeedEvidence) {
 	if j.Count == 0 || e.First.Before(j.FirstSeen) {
 		j.FirstSeen = e.First
 	}
@@ -185,11 +189,11 @@ func confidence(i Indicator) int {
 
 // excludeOfferedKey excludes a URL that holds a key which came with it, and may be a real one. Only the
 // first request to name the URL counts, or any visitor could take someone else's out of the feeds.
-func (j *judgement) excludeOfferedKey(ctx context.Context, store *storage.Store, subject storage.FeedSubject) error {
+func (j *judgement) excludeOfferedKey(ctx context.Context, store *store.Parts, subject ledger.FeedSubject) error {
 	if j.Type != indicator.URL || !j.listed() {
 		return nil
 	}
-	keys, err := store.FeedOfferedKeys(ctx, subject)
+	keys, err := store.Ledger.OfferedKeys(ctx, subject)
 	if _, afterHost, _ := strings.Cut(j.Value, hostOf(j.Indicator)); redact.HoldsKey(afterHost, keys) {
 		j.excluded = excludedSecret
 	}

@@ -19,6 +19,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/personas"
+	"antlion/internal/store/triage"
 	"antlion/internal/testkit/benchdata"
 	"antlion/internal/testkit/feedtest"
 	"antlion/storage"
@@ -87,7 +88,7 @@ func TestAnyHistoryKeepsDatesInOrderAndIDsStable(t *testing.T) {
 			case 0:
 				r.Advance(time.Duration(random.IntN(20)-8) * time.Hour)
 			case 1:
-				r.Rule(storage.AboutSource, source, []string{storage.RuledHarmless, storage.RuledExploit}[random.IntN(2)])
+				r.Rule(triage.AboutSource, source, []string{triage.RuledHarmless, triage.RuledExploit}[random.IntN(2)])
 			case 2:
 				r.Select(beside, feeds.Selection{})
 			default:
@@ -232,7 +233,7 @@ func BenchmarkRefresh(b *testing.B) {
 	})
 	b.Run("after a change of policy", func(b *testing.B) {
 		for b.Loop() {
-			if err := store.RebaseFeed(b.Context(), ""); err != nil {
+			if err := store.Parts().Ledger.Rebase(b.Context(), ""); err != nil {
 				b.Fatal(err)
 			}
 			refresh()

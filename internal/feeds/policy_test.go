@@ -15,8 +15,8 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/query"
+	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
-	"antlion/storage"
 )
 
 // Stored as sources only. Nothing contacts them.
@@ -122,7 +122,9 @@ func TestFiguresFollowSightings(t *testing.T) {
 		!i.FirstSeen.Equal(start) || !i.LastSeen.Equal(start.Add(day)) || !i.Expires.Equal(start.Add(8*day)) {
 		t.Errorf("was %+v\nis %+v", first, i)
 	}
-	if _, err := r.Store.Locate(t.Context(), func(netip.Addr) geo.Location { return geo.Location{Country: "SE"} }); err != nil {
+	if _, err := r.Store.Parts().Revise.Locate(t.Context(), func(netip.Addr) geo.Location {
+		return geo.Location{Country: "SE"}
+	}); err != nil {
 		t.Fatal(err)
 	}
 	if at := find(t, r.Indicators(), alice).Geo; at.Country != "SE" {
@@ -173,7 +175,8 @@ func TestNamedAddressesAreWeakAndCanBeCleared(t *testing.T) {
 	if !find(t, r.Select(blocking, feeds.Selection{}), bob).Blockable || find(t, r.Indicators(), bob).Blockable {
 		t.Error("the flag must hold for that export, and only for it")
 	}
-	if _, err := r.Store.LoadAddressList(t.Context(), "crawlers", []netip.Prefix{only(bob)}, "test", ""); err != nil {
+	if _, err := r.Store.Parts().Triage.LoadAddressList(t.Context(), "crawlers", []netip.Prefix{only(bob)}, "test",
+		""); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, r.Indicators(), "# "+alice+" -"+bob+" -http://"+bob+"/a")
@@ -185,10 +188,10 @@ func TestOverridesRevokeOnlyWhatWasPublished(t *testing.T) {
 	r.Exploit(alice, code)
 	was := find(t, r.Indicators(), alice)
 	r.Exploit(bob, code)
-	entry := r.Rule(storage.AboutPayload, capture.HashOf(code).String(), storage.RuledHarmless)
+	entry := r.Rule(triage.AboutPayload, capture.HashOf(code).String(), triage.RuledHarmless)
 	revoked := "-# -https://github.com/a/b -" + alice
 	expect(t, r.Indicators(), revoked)
-	if _, err := r.Store.UndoTriage(t.Context(), entry, "test", ""); err != nil {
+	if _, err := r.Store.Parts().Triage.Undo(t.Context(), entry, "test", ""); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, r.Indicators(), revoked+" # https://github.com/a/b "+alice+" "+bob)
@@ -202,8 +205,8 @@ func TestRulingsOfExploit(t *testing.T) {
 	r.Send(alice, "")
 	r.Send(bob, "print(1)")
 	expect(t, r.Indicators(), "")
-	r.Rule(storage.AboutSource, alice, storage.RuledExploit)
-	r.Rule(storage.AboutPayload, capture.HashOf("print(1)").String(), storage.RuledExploit)
+	r.Rule(triage.AboutSource, alice, triage.RuledExploit)
+	r.Rule(triage.AboutPayload, capture.HashOf("print(1)").String(), triage.RuledExploit)
 	expect(t, r.Indicators(), "# "+alice+" "+bob)
 	expect(t, r.Select(r.Feed, feeds.Selection{Query: mustParse(t, "since:1h")}), "# "+alice+" "+bob)
 }
@@ -238,10 +241,11 @@ func TestReclassifyingIsFollowed(t *testing.T) {
 		a.Version++
 		return a
 	}
-	if err := r.Store.Reclassify(t.Context(), classify.Version+1, swapped, func(_, _ capture.Analysis) {}); err != nil {
+	if err := r.Store.Parts().Revise.Reclassify(t.Context(), classify.Version+1, swapped,
+		func(_, _ capture.Analysis) {}); err != nil {
 		t.Fatal(err)
 	}
-	if err := r.Store.RefreshEvents(t.Context(), taxonomy.Attribute, func(int, int) {}); err != nil {
+	if err := r.Store.Parts().Revise.RefreshEvents(t.Context(), taxonomy.Attribute, func(int, int) {}); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, r.Indicators(), "-# -https://github.com/a/b -"+alice+" # https://github.com/c/d "+bob)
@@ -298,6 +302,6 @@ func TestExplain(t *testing.T) {
 	if _, err := r.Feed.Explain(t.Context(), "two words"); err == nil {
 		t.Error("explained what is no value")
 	}
-	r.Rule(storage.AboutSource, alice, storage.RuledHarmless)
+	r.Rule(triage.AboutSource, alice, triage.RuledHarmless)
 	expect(t, r.Indicators(), "# https://github.com/a/b") // no revocation, since Explain published nothing
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/ledger"
 )
 
 var errSlowReader = errors.New("the feed has been read for so long that its start is out of date")
@@ -26,18 +26,18 @@ func (f *Feed) Indicators(ctx context.Context, s Selection) iter.Seq2[Indicator,
 
 func (f *Feed) walk(ctx context.Context, s Selection, yield func(Indicator, error) bool) (err error) {
 	now, base := f.Now(), f.base.Load()
-	listing := storage.FeedListing{
+	listing := ledger.FeedListing{
 		AddedAfter: s.AddedAfter, CreatedFrom: s.CreatedFrom, CreatedBefore: s.CreatedBefore, IDPrefix: s.IDPrefix,
 		Query: s.Query, Private: f.view.IncludePrivate, Limit: pageSize,
 	}
 	if !s.Lapsed && f.view.Expiry <= base.Expiry {
 		listing.UntilAfter = now
 	}
-	if listing.AsOf, _, err = f.Store.FeedClock(ctx, now); err != nil {
+	if listing.AsOf, _, err = f.ledger.Clock(ctx, now); err != nil {
 		return err
 	}
 	for {
-		entries, err := f.Store.FeedEntries(ctx, listing)
+		entries, err := f.ledger.Entries(ctx, listing)
 		if err != nil {
 			return err
 		}
@@ -67,9 +67,9 @@ type served struct {
 }
 
 // present turns entries into indicators as this process's view has them.
-func (f *Feed) present(ctx context.Context, base *policy, entries []storage.FeedEntry) ([]served, error) {
+func (f *Feed) present(ctx context.Context, base *policy, entries []ledger.FeedEntry) ([]served, error) {
 	page := make([]served, len(entries))
-	subjects := make([]storage.FeedSubject, len(entries))
+	subjects := make([]ledger.FeedSubject, len(entries))
 	for n, e := range entries {
 		var r record
 		if err := json.Unmarshal(e.Body, &r); err != nil {
@@ -80,7 +80,7 @@ func (f *Feed) present(ctx context.Context, base *policy, entries []storage.Feed
 		page[n], subjects[n] = served{r.Indicator, e.Until}, e.FeedSubject
 	}
 	if !f.view.judgesAs(base.rules) {
-		judged, err := f.view.judge(ctx, f.Store, subjects)
+		judged, err := f.view.judge(ctx, f.Store.Parts(), subjects)
 		if err != nil {
 			return nil, err
 		}
@@ -107,7 +107,7 @@ func (e *served) narrow(j *judgement, lifetime time.Duration) {
 
 // TopicEntries returns the topics in the order of Added, the publisher among them.
 func (f *Feed) TopicEntries(ctx context.Context) ([]TopicEntry, error) {
-	topics, err := f.Store.FeedTopics(ctx, f.view.IncludePrivate)
+	topics, err := f.ledger.Topics(ctx, f.view.IncludePrivate)
 	all := make([]TopicEntry, len(topics))
 	for i, t := range topics {
 		all[i] = TopicEntry{Topic{TopicKind(t.Kind), t.Name}, t.Created, t.Modified, t.Added}

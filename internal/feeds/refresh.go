@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/ledger"
 )
 
 const (
@@ -55,7 +55,7 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	var state storage.FeedProgress
+	var state ledger.FeedProgress
 	err = f.exclusively(ctx, func() (err error) {
 		if state, err = f.updateEvidence(ctx, progress); err != nil {
 			return err
@@ -69,7 +69,7 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 		return "", err
 	}
 	now := f.Now()
-	latest, nextLapse, err := f.Store.FeedClock(ctx, now)
+	latest, nextLapse, err := f.ledger.Clock(ctx, now)
 	if f.view.Expiry != f.base.Load().Expiry { // the ledger does not know when this view's entries lapse
 		nextLapse = now
 	}
@@ -94,15 +94,15 @@ func (f *Feed) exclusively(ctx context.Context, work func() error) error {
 }
 
 // updateEvidence brings the evidence and the policies up to date, and publishes nothing.
-func (f *Feed) updateEvidence(ctx context.Context, progress func(done, total int)) (storage.FeedProgress, error) {
-	if err := f.Store.FollowFeedRulings(ctx, namedAddress); err != nil {
-		return storage.FeedProgress{}, err
+func (f *Feed) updateEvidence(ctx context.Context, progress func(done, total int)) (ledger.FeedProgress, error) {
+	if err := f.ledger.FollowRulings(ctx, namedAddress); err != nil {
+		return ledger.FeedProgress{}, err
 	}
-	if err := f.Store.GatherFeedEvidence(ctx, namesIn, progress); err != nil {
-		return storage.FeedProgress{}, err
+	if err := f.ledger.Gather(ctx, namesIn, progress); err != nil {
+		return ledger.FeedProgress{}, err
 	}
 	// After the events, so that no secret that they brought is unknown.
-	state, err := f.Store.FeedProgress(ctx)
+	state, err := f.ledger.Progress(ctx)
 	if err != nil {
 		return state, err
 	}
@@ -120,7 +120,7 @@ func (f *Feed) updateEvidence(ctx context.Context, progress func(done, total int
 
 // namedAddress returns the address that a named value's host is, if it is one.
 func namedAddress(value string) netip.Addr {
-	addr, _ := netip.ParseAddr(hostOf(indicatorFor(storage.FeedSubject{Role: storage.FeedNamed, Key: []byte(value)})))
+	addr, _ := netip.ParseAddr(hostOf(indicatorFor(ledger.FeedSubject{Role: ledger.FeedNamed, Key: []byte(value)})))
 	return addr
 }
 
@@ -130,7 +130,7 @@ func (f *Feed) prune(ctx context.Context, base *policy) error {
 		return nil
 	}
 	f.pruned = now
-	return f.Store.PruneFeed(ctx, storage.FeedLimits{
+	return f.ledger.Prune(ctx, ledger.FeedLimits{
 		SeenBefore: now.Add(-base.lifetime(Payload)).Add(-keptLapsed), LapsedBefore: now.Add(-keptLapsed),
 		SupersededBefore: now.Add(-maxReading), MaxEvidence: maxEvidence,
 	})
@@ -138,37 +138,37 @@ func (f *Feed) prune(ctx context.Context, base *policy) error {
 
 // reopenIfPolicyChanged has every value judged again if anything but the evidence and the rulings has changed.
 // New honeytokens do not count: nobody can have named one before it was issued.
-func (f *Feed) reopenIfPolicyChanged(ctx context.Context, state storage.FeedProgress) error {
+func (f *Feed) reopenIfPolicyChanged(ctx context.Context, state ledger.FeedProgress) error {
 	base := f.base.Load()
 	basis := digest(policyVersion, sharedHostsFile, base.rules, state.Listeners)
 	if basis == state.Basis {
 		return nil
 	}
-	publisher := storage.FeedTopic{Kind: string(Publisher), Detail: digest(base.Name, base.TLP)}
-	if err := f.Store.IntroduceFeedTopic(ctx, f.clerk(), publisher); err != nil {
+	publisher := ledger.FeedTopic{Kind: string(Publisher), Detail: digest(base.Name, base.TLP)}
+	if err := f.ledger.IntroduceTopic(ctx, f.clerk(), publisher); err != nil {
 		return err
 	}
-	if err := f.Store.RebaseFeed(ctx, basis); err != nil {
+	if err := f.ledger.Rebase(ctx, basis); err != nil {
 		return err
 	}
 	_, err := f.updateEvidence(ctx, func(int, int) {})
 	return err
 }
 
-func (f *Feed) clerk() storage.FeedClerk {
-	return storage.FeedClerk{View: digest(f.view.rules), Now: f.Now, Namespace: f.Namespace}
+func (f *Feed) clerk() ledger.FeedClerk {
+	return ledger.FeedClerk{View: digest(f.view.rules), Now: f.Now, Namespace: f.Namespace}
 }
 
 // judgeOpenCases judges each value whose evidence has changed, and writes the result in the ledger.
 func (f *Feed) judgeOpenCases(ctx context.Context, progress func(done, total int)) error {
 	clerk := f.clerk()
-	total, err := f.Store.CountFeedCases(ctx, clerk.View)
+	total, err := f.ledger.CountCases(ctx, clerk.View)
 	if err != nil || total == 0 {
 		return err
 	}
 	var after int64
 	for done, races := 0, 0; ; {
-		cases, err := f.Store.FeedCases(ctx, clerk.View, after, pageSize)
+		cases, err := f.ledger.Cases(ctx, clerk.View, after, pageSize)
 		if err != nil || len(cases) == 0 {
 			return err
 		}
@@ -176,7 +176,7 @@ func (f *Feed) judgeOpenCases(ctx context.Context, progress func(done, total int
 		if err != nil {
 			return err
 		}
-		raced, err := f.Store.SettleFeedCases(ctx, clerk, decisions)
+		raced, err := f.ledger.Settle(ctx, clerk, decisions)
 		if err != nil {
 			return err
 		}
@@ -191,18 +191,18 @@ func (f *Feed) judgeOpenCases(ctx context.Context, progress func(done, total int
 	}
 }
 
-func (f *Feed) decideAll(ctx context.Context, cases []storage.FeedCase) ([]storage.FeedDecision, error) {
-	subjects := make([]storage.FeedSubject, len(cases))
+func (f *Feed) decideAll(ctx context.Context, cases []ledger.FeedCase) ([]ledger.FeedDecision, error) {
+	subjects := make([]ledger.FeedSubject, len(cases))
 	for i, c := range cases {
 		subjects[i] = c.FeedSubject
 	}
 	base := f.base.Load()
-	judged, err := base.judge(ctx, f.Store, subjects)
+	judged, err := base.judge(ctx, f.Store.Parts(), subjects)
 	inView := judged
 	if err == nil && !f.view.judgesAs(base.rules) {
-		inView, err = f.view.judge(ctx, f.Store, subjects)
+		inView, err = f.view.judge(ctx, f.Store.Parts(), subjects)
 	}
-	decisions := make([]storage.FeedDecision, len(cases))
+	decisions := make([]ledger.FeedDecision, len(cases))
 	for i := 0; i < len(cases) && err == nil; i++ {
 		shown := inView[i].listed() && (f.view.IncludePrivate || !inView[i].private)
 		decisions[i], err = base.decide(cases[i], &judged[i], shown, f.Now())
@@ -211,8 +211,8 @@ func (f *Feed) decideAll(ctx context.Context, cases []storage.FeedCase) ([]stora
 }
 
 // decide says how a judgement changes the ledger. shown is whether this process would publish the subject.
-func (p *policy) decide(c storage.FeedCase, j *judgement, shown bool, now time.Time) (storage.FeedDecision, error) {
-	d, was := storage.FeedDecision{FeedCase: c}, c.Entry
+func (p *policy) decide(c ledger.FeedCase, j *judgement, shown bool, now time.Time) (ledger.FeedDecision, error) {
+	d, was := ledger.FeedDecision{FeedCase: c}, c.Entry
 	switch {
 	case was == nil && (!j.listed() || !shown):
 		d.HeldBack = j.listed()
@@ -221,16 +221,16 @@ func (p *policy) decide(c storage.FeedCase, j *judgement, shown bool, now time.T
 		if err != nil || was != nil && bytes.Equal(body, was.Body) {
 			return d, err
 		}
-		d.Next = &storage.FeedEntry{Until: j.Expires, Private: j.private, Body: body}
+		d.Next = &ledger.FeedEntry{Until: j.Expires, Private: j.private, Body: body}
 		for _, t := range j.Topics {
-			d.Topics = append(d.Topics, storage.FeedTopic{Kind: string(t.Kind), Name: t.Name})
+			d.Topics = append(d.Topics, ledger.FeedTopic{Kind: string(t.Kind), Name: t.Name})
 		}
 	case j.unproven():
 	case !was.Until.After(was.Created): // it was never current
 		d.Drop = true
 	default:
 		until := slices.MaxFunc([]time.Time{was.Until, now.Add(minRevocation)}, time.Time.Compare)
-		d.Next = &storage.FeedEntry{Until: until, Revoked: true, Private: was.Private, Body: was.Body}
+		d.Next = &ledger.FeedEntry{Until: until, Revoked: true, Private: was.Private, Body: was.Body}
 	}
 	return d, nil
 }

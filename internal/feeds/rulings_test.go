@@ -7,20 +7,20 @@ import (
 	"reflect"
 	"testing"
 
+	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
-	"antlion/storage"
 )
 
 func TestARulingReachesAllThatAFullReviewWould(t *testing.T) {
 	addrs := []string{"89.160.20.1", "89.160.20.2", "89.160.20.3", "2a02:cf40::1", "2a02:cf40::2"}
 	for seed := range uint64(2) {
 		random, r := rand.New(rand.NewPCG(seed, 0)), feedtest.New(t)
-		subjects := map[string][]string{storage.AboutSource: addrs}
+		subjects := map[string][]string{triage.AboutSource: addrs}
 		for i, addr := range addrs {
 			named := netip.AddrPortFrom(netip.MustParseAddr(addrs[(i+1)%len(addrs)]), 81)
 			p := r.Exploit(addr, feedtest.Fetching(fmt.Sprintf("http://%s/a", named))).Submissions[0].Payload
-			subjects[storage.AboutPayload] = append(subjects[storage.AboutPayload], p.Hash.String())
-			subjects[storage.AboutFamily] = append(subjects[storage.AboutFamily], p.Analysis.Family)
+			subjects[triage.AboutPayload] = append(subjects[triage.AboutPayload], p.Hash.String())
+			subjects[triage.AboutFamily] = append(subjects[triage.AboutFamily], p.Analysis.Family)
 		}
 		var entries []int64
 		for step := range 30 {
@@ -28,23 +28,25 @@ func TestARulingReachesAllThatAFullReviewWould(t *testing.T) {
 			switch n := random.IntN(6); {
 			case n == 0:
 				addr := netip.MustParseAddr(addrs[random.IntN(len(addrs))])
-				list, err := r.Store.LoadAddressList(t.Context(), "crawlers", []netip.Prefix{netip.PrefixFrom(addr, addr.BitLen())}, "test", "")
+				list, err := r.Store.Parts().Triage.LoadAddressList(t.Context(), "crawlers",
+					[]netip.Prefix{netip.PrefixFrom(addr, addr.BitLen())}, "test", "")
 				if err != nil {
 					t.Fatal(err)
 				}
 				entries = append(entries, list.ID)
 			case n <= 2 && len(entries) > 0:
-				if _, err := r.Store.UndoTriage(t.Context(), entries[len(entries)-1], "test", "test"); err != nil {
+				if _, err := r.Store.Parts().Triage.Undo(t.Context(), entries[len(entries)-1], "test",
+					"test"); err != nil {
 					t.Fatal(err)
 				}
 				entries = entries[:len(entries)-1]
 			default:
-				kind := []string{storage.AboutSource, storage.AboutPayload, storage.AboutFamily}[n%3]
-				ruling := []string{storage.RuledHarmless, storage.RuledExploit}[random.IntN(2)]
+				kind := []string{triage.AboutSource, triage.AboutPayload, triage.AboutFamily}[n%3]
+				ruling := []string{triage.RuledHarmless, triage.RuledExploit}[random.IntN(2)]
 				entries = append(entries, r.Rule(kind, subjects[kind][random.IntN(len(addrs))], ruling))
 			}
 			got := r.Indicators()
-			if err := r.Store.RebaseFeed(t.Context(), ""); err != nil {
+			if err := r.Store.Parts().Ledger.Rebase(t.Context(), ""); err != nil {
 				t.Fatal(err)
 			}
 			if want := r.Indicators(); !reflect.DeepEqual(got, want) {

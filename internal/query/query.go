@@ -24,7 +24,7 @@ const (
 type Language struct {
 	// Now is the moment that since:24h counts back from.
 	Now time.Time
-	// The values that technique:, intent: and persona: accept.
+	// The values that technique:, intent: and persona: accept. Without a list, any is taken.
 	Techniques, Intents, Personas []string
 }
 

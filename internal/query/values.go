@@ -40,7 +40,7 @@ func parsePart(value string) (Term, error) {
 }
 
 func parseChoice(field Field, value string, choices []string) (Term, error) {
-	if lower := strings.ToLower(value); slices.Contains(choices, lower) {
+	if lower := strings.ToLower(value); slices.Contains(choices, lower) || len(choices) == 0 {
 		return Term{Text: lower, Exact: true}, nil
 	}
 	name := string(field)

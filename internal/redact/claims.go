@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"antlion/internal/store/sensors"
 	"antlion/internal/text/lazyregexp"
-	"antlion/storage"
 )
 
 // A sensor may have been taken, so these bound what one can hide on its own word.
@@ -44,7 +44,7 @@ type Claims struct {
 }
 
 // Vet keeps the secrets that cannot hide much besides the sensor. Narrow networks come first.
-func Vet(asked storage.SensorSecrets) (c Claims) {
+func Vet(asked sensors.SensorSecrets) (c Claims) {
 	type claim struct {
 		network netip.Prefix
 		list    *[]netip.Prefix

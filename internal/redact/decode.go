@@ -30,18 +30,18 @@ const (
 	largeText = 2 << 20
 )
 
-// A search looks through every reading of a text.
-type search struct {
+// A decoder looks through every reading of a text.
+type decoder struct {
 	find             func(text string, decoded bool) []span
 	work, inflatable int
 }
 
 func searchDecodings(text string, find func(text string, decoded bool) []span) bool {
-	s := search{find, baseWork + workPerByte*len(text), maxInflated}
+	s := decoder{find, baseWork + workPerByte*len(text), maxInflated}
 	return s.reveals(text, 0, false)
 }
 
-func (s *search) reveals(text string, depth int, decoded bool) bool {
+func (s *decoder) reveals(text string, depth int, decoded bool) bool {
 	collectBefore(text)
 	if s.work -= len(text); s.work < 0 || s.inflatable < 0 || len(s.find(text, decoded)) > 0 {
 		return true
@@ -196,7 +196,7 @@ func decodeBase64(text string, skip int) string {
 const maxPathSize = 2 << 10
 
 // inflate returns what the gzip and zlib streams in a text hold.
-func (s *search) inflate(text string) string {
+func (s *decoder) inflate(text string) string {
 	var out bytes.Buffer
 	for i := 0; i+2 < len(text) && s.inflatable >= 0; i++ {
 		var r io.Reader

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"antlion/storage"
+	"antlion/internal/store/sensors"
 )
 
 // maxOddTokens bounds a fleet's honeytokens that no mint could have made, since each is
@@ -19,12 +19,12 @@ type fleet struct {
 	proxies []netip.Prefix
 }
 
-func (f *fleet) reload(ctx context.Context, store *storage.Store) error {
-	version, err := store.SensorSecretsVersion(ctx)
+func (f *fleet) reload(ctx context.Context, store *sensors.Store) error {
+	version, err := store.SecretsVersion(ctx)
 	if err != nil || version == f.version {
 		return err
 	}
-	asked, err := store.SensorSecrets(ctx)
+	asked, err := store.Secrets(ctx)
 	if err != nil {
 		return err
 	}

@@ -8,12 +8,12 @@ import (
 	"antlion/internal/classify/indicator"
 	"antlion/internal/config"
 	"antlion/internal/sensor/decoycert"
-	"antlion/storage"
+	"antlion/internal/store/sensors"
 )
 
 // Own lists what would unmask the install that has this secret and these settings.
 // A sensor tells its collector, and the list does not reveal the secret.
-func (c Config) Own(secret []byte, settings config.Settings) (own storage.SensorSecrets) {
+func (c Config) Own(secret []byte, settings config.Settings) (own sensors.SensorSecrets) {
 	hosts := append([]string{settings.Bind}, settings.Console.Hosts...)
 	for _, listener := range []string{settings.Console.Addr, settings.Feeds.Addr} {
 		if host, _, err := net.SplitHostPort(listener); err == nil {
@@ -40,7 +40,7 @@ func (c Config) Own(secret []byte, settings config.Settings) (own storage.Sensor
 	for _, proxy := range settings.TrustedProxies {
 		own.Proxies = append(own.Proxies, proxy.String())
 	}
-	return storage.SensorSecrets{Hosts: tidy(own.Hosts), Keys: tidy(own.Keys), Proxies: tidy(own.Proxies)}
+	return sensors.SensorSecrets{Hosts: tidy(own.Hosts), Keys: tidy(own.Keys), Proxies: tidy(own.Proxies)}
 }
 
 func tidy(list []string) []string {

@@ -42,7 +42,7 @@ func (r *Redactor) StoredPayload(ctx context.Context, p capture.Payload) (captur
 			sift()
 		}
 	}
-	err := r.install.store.EachCarrier(ctx, p.Hash,
+	err := r.install.search.EachCarrier(ctx, p.Hash,
 		func(head string) { _, found := readHead(head); consider(found...) },
 		func(key string) { consider(localSecret{text: key}) })
 	if err != nil {

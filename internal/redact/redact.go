@@ -12,6 +12,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
+	"antlion/internal/store/search"
+	"antlion/internal/store/sensors"
 	"antlion/internal/text/honeytoken"
 	"antlion/storage"
 )
@@ -38,8 +40,9 @@ type Redactor struct {
 }
 
 type install struct {
-	config Config
-	store  *storage.Store
+	config  Config
+	search  *search.Store
+	sensors *sensors.Store
 
 	mu        sync.RWMutex
 	secrets   secrets
@@ -52,7 +55,8 @@ type install struct {
 // New gathers the secrets from the settings and the store.
 func New(ctx context.Context, store *storage.Store, settings config.Settings, c Config) (*Redactor, error) {
 	mint := honeytoken.NewMint(store.Secret(), nil, c.Tokens)
-	in := &install{config: c, store: store, tokens: tokens{mint: mint, issued: map[uint64]issuedToken{}}}
+	in := &install{config: c, search: store.Parts().Search, sensors: store.Parts().Sensors, tokens: tokens{mint: mint,
+		issued: map[uint64]issuedToken{}}}
 	s := &in.secrets
 	s.addSensor(settings.Name)
 	own := c.Own(store.Secret(), settings)
@@ -76,11 +80,11 @@ func New(ctx context.Context, store *storage.Store, settings config.Settings, c 
 // Reload picks up the names, addresses and honeytokens that the store has learned since.
 func (r *Redactor) Reload(ctx context.Context) error {
 	in := r.install
-	listeners, err := in.store.Listeners(ctx)
+	listeners, err := in.sensors.Listeners(ctx)
 	if err != nil {
 		return err
 	}
-	scope, err := in.store.Scope(ctx)
+	scope, err := in.sensors.Scope(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,10 +96,10 @@ func (r *Redactor) Reload(ctx context.Context) error {
 			in.secrets.addAddress(l.IP)
 		}
 	}
-	if err := in.fleet.reload(ctx, in.store); err != nil {
+	if err := in.fleet.reload(ctx, in.sensors); err != nil {
 		return err
 	}
-	in.lastToken, err = in.store.HoneytokensAfter(ctx, in.lastToken, func(token string) {
+	in.lastToken, err = in.search.HoneytokensAfter(ctx, in.lastToken, func(token string) {
 		switch {
 		case in.tokens.mint.Name(token) != "", scope.Fleet && looksMinted(token):
 			in.tokens.remember(token)

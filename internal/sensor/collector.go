@@ -48,11 +48,11 @@ func OpenCollector(ctx context.Context, config Config) (_ *Collector, err error)
 		return nil, err
 	}
 	// Before the outlets, which ask whether the folder is a collector's.
-	if err := c.store.SaveCollectorStatus(ctx, c.stream.Stats().CollectorStatus); err != nil {
+	if err := c.store.Parts().Sensors.SaveCollectorStatus(ctx, c.stream.Stats().CollectorStatus); err != nil {
 		return nil, err
 	}
 	silence := config.Settings.Alerts.SensorSilence
-	if err := c.store.SaveSensorSilence(ctx, silence); err != nil {
+	if err := c.store.Parts().Sensors.SaveSilence(ctx, silence); err != nil {
 		return nil, err
 	}
 	if silence <= wire.StatusInterval {

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/alerts"
-	"antlion/storage"
+	"antlion/internal/store/retention"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // keepDisk holds the store within its limits until ctx ends.
-func (o *Outlets) keepDisk(ctx context.Context, keeper *storage.Keeper) {
+func (o *Outlets) keepDisk(ctx context.Context, keeper *retention.Keeper) {
 	ticker := time.NewTicker(tidyInterval)
 	defer ticker.Stop()
 	failures, looks := rate.Sometimes{Interval: time.Minute}, rate.Sometimes{Interval: tidyInterval / 2}
@@ -45,25 +45,26 @@ func (o *Outlets) keepDisk(ctx context.Context, keeper *storage.Keeper) {
 // A diskWatch tells the operator of low space and of losses.
 type diskWatch struct {
 	outlets *Outlets
-	keeper  *storage.Keeper
+	keeper  *retention.Keeper
 	// told is what had been removed at the start, or at the last notice.
-	told *storage.Removed
+	told *retention.Removed
 	next map[alerts.NoticeKind]time.Time
 }
 
 func (w *diskWatch) look(ctx context.Context) {
 	store := w.outlets.store
-	space, err := store.Space(ctx)
+	space, err := store.Parts().Retention.Space(ctx)
 	if err != nil {
 		return // a store that fails is reported by watchStore
 	}
 	if w.told == nil {
 		w.told, w.next = &space.Removed, map[alerts.NoticeKind]time.Time{}
 	}
-	if err := store.HoldBallast(); err != nil {
+	if err := store.Parts().Retention.HoldBallast(); err != nil {
 		w.outlets.logger.Debug("cannot set space aside", "error", err)
 	}
-	if mayGrow := w.outlets.settings.Disk.Budget - space.DatabaseBytes; space.FreeBytes < min(storage.LowDisk, mayGrow) {
+	if mayGrow := w.outlets.settings.Disk.Budget - space.DatabaseBytes; space.FreeBytes < min(retention.LowDisk,
+		mayGrow) {
 		w.tell(alerts.Notice{
 			Kind: alerts.NoticeDiskLow, Title: "Antlion's disk is nearly full",
 			Text: fmt.Sprintf("%d MiB is free. Recording stops when it is full. Free some space, or lower max-disk.", space.FreeBytes>>20),

@@ -31,7 +31,8 @@ func (s *Sensor) checkFleet() error {
 func (s *Sensor) prepareForwarder(ctx context.Context) (err error) {
 	if settings := s.config.Settings; settings.Fleet.URL != "" {
 		s.forwarder, err = forward.New(ctx, forward.Config{
-			Store: s.store, Fleet: settings.Fleet, Name: settings.Name, Version: s.config.Version,
+			Records: s.store.Parts().Records, Spool: s.store.Parts().Spool,
+			Fleet: settings.Fleet, Name: settings.Name, Version: s.config.Version,
 			Secrets: personas.Redaction().Own(s.store.Secret(), settings), Logger: s.config.Logger,
 		})
 	}

@@ -50,12 +50,12 @@ func (o *Outlets) watchStore(ctx context.Context) {
 			return
 		case <-tick.C:
 		}
-		cause, try := o.health.cause.Load(), o.store.TryRecording
+		cause, try := o.health.cause.Load(), o.store.Parts().Health.TryRecording
 		if cause == nil {
 			if time.Since(tried) < healthyTrial {
 				continue
 			}
-			try = o.store.TryWrite
+			try = o.store.Parts().Health.TryWrite
 		}
 		tried = time.Now()
 		// A failure that came during the trial still counts.

@@ -38,7 +38,7 @@ func (o *Outlets) addMetrics(c OutletConfig) {
 }
 
 func (o *Outlets) reportStore(s metrics.Scrape) {
-	v, err := o.store.Vitals(s)
+	v, err := o.store.Parts().Retention.Vitals(s)
 	if err != nil {
 		s.Fail(err)
 		return
@@ -59,7 +59,7 @@ func (o *Outlets) reportAlerts(s metrics.Scrape) {
 }
 
 func (o *Outlets) reportSpace(s metrics.Scrape) {
-	v, err := o.store.Space(s)
+	v, err := o.store.Parts().Retention.Space(s)
 	if err != nil {
 		s.Fail(err)
 		return

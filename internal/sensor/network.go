@@ -72,7 +72,7 @@ func (s *Sensor) warnOfHiddenSources(ctx context.Context) {
 			continue
 		}
 		checked = last
-		if only, _ := s.store.OnlySource(ctx); only.IsValid() {
+		if only, _ := s.store.Parts().Search.OnlySource(ctx); only.IsValid() {
 			s.config.Logger.Warn("every recent request comes from one private address, so Docker or a proxy is probably hiding the visitors",
 				"address", only,
 				"fix", "name the proxy with --trusted-proxy and have it send the PROXY protocol or X-Forwarded-For, or give the container the host's network")

@@ -76,7 +76,7 @@ func (s *Sensor) divertProbes(usual capture.RecorderConfig) func(*capture.Event)
 			s.outlets.alerter.Test()
 		}
 		config := usual
-		config.Store, config.Recorded = s.store.Probe(id), nil
+		config.Store, config.Recorded = s.store.Parts().Health.Probe(id), nil
 		return capture.NewRecorder(config)
 	}
 }

@@ -16,6 +16,8 @@ import (
 	"antlion/internal/feeds/web"
 	"antlion/internal/ops/metrics"
 	"antlion/internal/personas"
+	"antlion/internal/store/retention"
+	"antlion/internal/store/sensors"
 	"antlion/internal/webserver"
 	"antlion/internal/worker"
 	"antlion/internal/worker/colour"
@@ -84,15 +86,15 @@ func (o *Outlets) Prepare(ctx context.Context, c OutletConfig) (err error) {
 	if c.Owner {
 		open = feeds.Own
 	}
-	collector, err := c.Store.CollectorStatus(ctx)
+	collector, err := c.Store.Parts().Sensors.CollectorStatus(ctx)
 	if c.Alerts.Collector = collector != nil; err != nil {
 		return err
 	}
 	if c.Owner && collector == nil {
 		// The secrets are for whoever imports this folder.
 		secrets := personas.Redaction().Own(c.Store.Secret(), o.settings)
-		own := storage.SensorStatus{Name: o.settings.Name, Origin: storage.SensorLocal, Secrets: secrets}
-		if err := c.Store.SaveSensorStatus(ctx, own); err != nil {
+		own := sensors.SensorStatus{Name: o.settings.Name, Origin: sensors.SensorLocal, Secrets: secrets}
+		if err := c.Store.Parts().Sensors.SaveStatus(ctx, own); err != nil {
 			return err
 		}
 	}
@@ -152,7 +154,7 @@ func (o *Outlets) Follow(ctx context.Context) {
 	}
 	if o.owner {
 		running.Go(func() { o.watchStore(ctx) })
-		keeper := o.store.Keep(storage.Limits(o.settings.Disk))
+		keeper := o.store.Parts().Retention.Keep(retention.Limits(o.settings.Disk))
 		running.Go(func() { o.keepDisk(ctx, keeper) })
 	}
 	seldom := rate.Sometimes{Interval: time.Minute}

@@ -39,7 +39,7 @@ func (s *station) open(ctx context.Context) (err error) {
 	if s.notebook, err = doctor.OpenNotebook(settings.Data); err != nil {
 		return err
 	}
-	return s.store.MarkPlanted(ctx, settings.Honeytokens)
+	return s.store.Parts().Records.MarkPlanted(ctx, settings.Honeytokens)
 }
 
 // prepareOutlets comes last, so that a start that fails never makes a token that nobody sees.
@@ -77,7 +77,7 @@ func (s *station) locateEarlierEvents(ctx context.Context) {
 	if s.geo.Empty() {
 		return
 	}
-	switch located, err := s.store.Locate(ctx, s.geo.Lookup); {
+	switch located, err := s.store.Parts().Revise.Locate(ctx, s.geo.Lookup); {
 	case err != nil && ctx.Err() == nil:
 		s.config.Logger.Error("cannot locate earlier events", "error", err)
 	case located > 0:

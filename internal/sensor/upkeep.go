@@ -19,12 +19,13 @@ const (
 // met again, and so analysed anew. It also says, once, how many analyses are out of date.
 func (s *station) refreshEvents(ctx context.Context) {
 	// An error here would be the refresh's too, which logs it.
-	if backlog, _ := s.store.Backlog(ctx, classify.Version); backlog.Outdated > 0 {
+	if backlog, _ := s.store.Parts().Revise.Backlog(ctx, classify.Version); backlog.Outdated > 0 {
 		s.config.Logger.Warn(`stored analyses are out of date: run "antlion reclassify"`, "payloads", backlog.Outdated)
 	}
 	for ctx.Err() == nil {
 		wait := refreshInterval
-		if err := s.store.RefreshEvents(ctx, taxonomy.Attribute, func(int, int) {}); err != nil && ctx.Err() == nil {
+		if err := s.store.Parts().Revise.RefreshEvents(ctx, taxonomy.Attribute, func(int, int) {}); err != nil &&
+			ctx.Err() == nil {
 			s.config.Logger.Error("cannot update earlier events", "error", s.store.Explain(err))
 			wait = refreshRetry
 		}

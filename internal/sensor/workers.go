@@ -58,7 +58,8 @@ func (s *station) finishAnalyses(ctx context.Context) {
 	}
 	for s.unfinished.Store(true); ctx.Err() == nil; {
 		if s.unfinished.Swap(false) {
-			if err := s.store.AnalyseUnfinished(ctx, classify.Version, analyse); err != nil && ctx.Err() == nil {
+			if err := s.store.Parts().Revise.AnalyseUnfinished(ctx, classify.Version, analyse); err != nil &&
+				ctx.Err() == nil {
 				s.unfinished.Store(true)
 				seldom.Do(func() { s.config.Logger.Error("cannot finish analyses", "error", s.store.Explain(err)) })
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/search"
 )
 
 // WrittenFile is a file as its event lists it, in JSON.
@@ -32,7 +32,7 @@ type File struct {
 }
 
 // NewFile returns the JSON shape of f.
-func NewFile(f *storage.FileRecord) File {
+func NewFile(f *search.FileRecord) File {
 	return File{newWrittenFile(f.File), f.Size, f.Count, f.FirstSeen, f.LastSeen}
 }
 
@@ -55,16 +55,16 @@ type FileWrite struct {
 }
 
 // NewFileDetail returns the full JSON shape of f.
-func NewFileDetail(f *storage.FileRecord, writes []storage.FileWrite) FileDetail {
+func NewFileDetail(f *search.FileRecord, writes []search.FileWrite) FileDetail {
 	text := string(f.Data)
-	return FileDetail{NewFile(f), text, exact(text), each(writes, func(w storage.FileWrite) FileWrite {
+	return FileDetail{NewFile(f), text, exact(text), each(writes, func(w search.FileWrite) FileWrite {
 		return FileWrite{w.Event, w.Time, w.Source, w.Persona, w.Path, exact(w.Path)}
 	})}
 }
 
 // NewFileTable returns a table with a row for each file.
-func NewFileTable(s *Screen) *Table[*storage.FileRecord] {
-	type file = *storage.FileRecord
+func NewFileTable(s *Screen) *Table[*search.FileRecord] {
+	type file = *search.FileRecord
 	return &Table[file]{screen: s, columns: []column[file]{
 		{title: "SHA-256", cell: func(f file) string { return f.Hash.String()[:shortHash] }},
 		{title: "LAST SEEN (UTC)", cell: func(f file) string { return timestamp(f.LastSeen) }, spare: 1},
@@ -76,13 +76,13 @@ func NewFileTable(s *Screen) *Table[*storage.FileRecord] {
 }
 
 // File prints a report on a file, given its latest writes.
-func (s *Screen) File(f *storage.FileRecord, writes []storage.FileWrite) error {
+func (s *Screen) File(f *search.FileRecord, writes []search.FileWrite) error {
 	s.field("File", f.Hash.String())
 	s.field("Size", Count(f.Size, "byte"))
 	s.field("Seen", seen(f.Count, f.FirstSeen, f.LastSeen))
 	s.message("Content", nil, f.Data)
 	fmt.Fprintln(s, "\nWritten by")
-	type write = storage.FileWrite
+	type write = search.FileWrite
 	table := &Table[write]{screen: s, columns: []column[write]{
 		{title: "EVENT", cell: func(w write) string { return w.Event.String()[:shortID] }},
 		{title: "TIME (UTC)", cell: func(w write) string { return timestamp(w.Time) }, spare: 1},

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/search"
 )
 
 // Gap is a ranked gap in JSON.
@@ -20,11 +20,11 @@ type Gap struct {
 }
 
 // NewGap returns the JSON shape of g.
-func NewGap(g *storage.GapRecord) Gap { return Gap(*g) }
+func NewGap(g *search.GapRecord) Gap { return Gap(*g) }
 
 // NewGapTable returns a table with a row for each gap.
-func NewGapTable(s *Screen) *Table[*storage.GapRecord] {
-	type gap = *storage.GapRecord
+func NewGapTable(s *Screen) *Table[*search.GapRecord] {
+	type gap = *search.GapRecord
 	return &Table[gap]{screen: s, columns: []column[gap]{
 		{title: "VISITORS", cell: func(g gap) string { return fmt.Sprintf("%8d", g.Visitors) }},
 		{title: "COUNT", cell: func(g gap) string { return fmt.Sprintf("%5d", g.Count) }},

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
-	"antlion/storage"
+	"antlion/internal/store/search"
 )
 
 // Leak is the event that gave a used honeytoken away, in JSON.
@@ -32,7 +32,7 @@ type TokenUse struct {
 	Leak   string     `json:"leak_event"`
 }
 
-func newTokenUse(u storage.TokenUse) TokenUse {
+func newTokenUse(u search.TokenUse) TokenUse {
 	use := TokenUse{Token: u.Token, Event: u.Event, Time: u.Time, Source: u.Source}
 	if u.Leak != uuid.Nil {
 		use.Leak = u.Leak.String()
@@ -61,7 +61,7 @@ func provenance(e *capture.Event, token string) string {
 	return "no known leak"
 }
 
-func (s *Screen) honeytokens(e *capture.Event, uses []storage.TokenUse) {
+func (s *Screen) honeytokens(e *capture.Event, uses []search.TokenUse) {
 	for _, token := range e.TokensUsed {
 		s.field("Token used", token)
 		s.field("", provenance(e, token))

@@ -10,8 +10,8 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/store/search"
 	"antlion/internal/text/inert"
-	"antlion/storage"
 )
 
 const (
@@ -50,8 +50,8 @@ func NewPayloadTable(s *Screen) *Table[*Payload] {
 	}}).withSensors("SENSORS", func(p payload) []string { return p.Sensors })
 }
 
-func newSenderTable(s *Screen) *Table[storage.Sender] {
-	type sender = storage.Sender
+func newSenderTable(s *Screen) *Table[search.Sender] {
+	type sender = search.Sender
 	return &Table[sender]{screen: s, columns: []column[sender]{
 		{title: "SOURCE", cell: func(s sender) string { return s.IP.String() }},
 		{title: "COUNT", cell: func(s sender) string { return fmt.Sprintf("%5d", s.Count) }},

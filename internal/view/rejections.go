@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/inbox"
 )
 
 // Rejection is a message that a collector set aside, in JSON.
@@ -20,13 +20,13 @@ type Rejection struct {
 }
 
 // NewRejection returns the JSON shape of r.
-func NewRejection(r storage.Rejection) Rejection {
+func NewRejection(r inbox.Rejection) Rejection {
 	return Rejection{r.Time, r.Sensor, r.Subject, r.StreamSeq, r.Reason, r.Size, string(r.Start), exact(string(r.Start))}
 }
 
 // NewRejectionTable returns a table with a row for each message.
-func NewRejectionTable(s *Screen) *Table[storage.Rejection] {
-	type row = storage.Rejection
+func NewRejectionTable(s *Screen) *Table[inbox.Rejection] {
+	type row = inbox.Rejection
 	return &Table[row]{screen: s, columns: []column[row]{
 		{title: "TIME (UTC)", cell: func(r row) string { return timestamp(r.Time) }},
 		{title: "SENSOR", cell: func(r row) string { return r.Sensor }},

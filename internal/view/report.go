@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/store/search"
 	"antlion/internal/text/inert"
 	"antlion/storage"
 )
@@ -18,7 +19,7 @@ const maxListedLines = 60
 
 // Event prints a report on an event: who sent it, its payloads, the request and the reply.
 // uses are those of the honeytokens that it gave away.
-func (s *Screen) Event(e *capture.Event, override string, uses ...storage.TokenUse) {
+func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUse) {
 	s.field("Event", e.ID.String())
 	s.field("Time", e.Time.UTC().Format(time.RFC3339Nano))
 	s.origin(e)
@@ -72,7 +73,7 @@ func (s *Screen) origin(e *capture.Event) {
 }
 
 // Payload prints a report on a payload, given some of its total senders.
-func (s *Screen) Payload(p *storage.PayloadRecord, senders []storage.Sender, total int) error {
+func (s *Screen) Payload(p *storage.PayloadRecord, senders []search.Sender, total int) error {
 	s.field("Payload", p.Hash.String())
 	s.field("Size", Count(len(p.Text), "byte"))
 	s.field("Seen", seen(int(p.Count), p.FirstSeen, p.LastSeen))

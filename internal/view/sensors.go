@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/sensors"
 )
 
 // Sensor is a sensor in JSON. The figures from Version to Dropped are its own word.
 type Sensor struct {
 	Name        string              `json:"name"`
-	State       storage.SensorState `json:"state"`
+	State       sensors.SensorState `json:"state"`
 	LastContact time.Time           `json:"last_contact,omitzero"`
 	Version     string              `json:"version"`
 	Skew        float64             `json:"clock_skew_seconds"`

@@ -9,6 +9,8 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/storage"
 )
 
@@ -72,7 +74,7 @@ func NewCredential(c capture.Credential) Credential {
 }
 
 // NewEvent returns the JSON shape of e, given the rulings on its source and payloads.
-func NewEvent(e *capture.Event, rulings storage.Rulings) Event {
+func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
 	shape := Event{
 		ID: e.ID, Seq: e.Seq, Visit: e.Visit, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
 		SourceIP: e.Source.Addr(), SourcePort: e.Source.Port(),
@@ -134,7 +136,7 @@ type Submission struct {
 }
 
 // NewEventDetail returns the full JSON shape of e, given the uses of the honeytokens that it gave away.
-func NewEventDetail(e *capture.Event, rulings storage.Rulings, uses ...storage.TokenUse) EventDetail {
+func NewEventDetail(e *capture.Event, rulings triage.Rulings, uses ...search.TokenUse) EventDetail {
 	return EventDetail{
 		Event:   NewEvent(e, rulings),
 		Request: newMessage(string(e.Head), string(e.Body)),
@@ -178,7 +180,7 @@ type Payload struct {
 }
 
 // NewPayload returns the JSON shape of p.
-func NewPayload(p *storage.PayloadRecord, rulings storage.Rulings) Payload {
+func NewPayload(p *storage.PayloadRecord, rulings triage.Rulings) Payload {
 	return Payload{NewAnalysed(&p.Payload), rulings.Payloads[p.Hash], p.Count, p.FirstSeen, p.LastSeen, list(p.Sensors)}
 }
 
@@ -201,6 +203,6 @@ type Sender struct {
 }
 
 // NewPayloadDetail returns the full JSON shape of p, given some of its total senders.
-func NewPayloadDetail(p Payload, senders []storage.Sender, total int) PayloadDetail {
-	return PayloadDetail{p, total, each(senders, func(s storage.Sender) Sender { return Sender(s) })}
+func NewPayloadDetail(p Payload, senders []search.Sender, total int) PayloadDetail {
+	return PayloadDetail{p, total, each(senders, func(s search.Sender) Sender { return Sender(s) })}
 }

@@ -6,19 +6,19 @@ import (
 	"strings"
 	"time"
 
+	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
-	"antlion/storage"
 )
 
 // TriagedPayload is a payload with what people have said of it, in JSON.
 type TriagedPayload struct {
 	PayloadDetail
-	Triage storage.Triage `json:"triage"`
+	Triage triage.Triage `json:"triage"`
 }
 
 // Triage writes a subject's override, tags and notes in full, if it has any.
-func (s *Screen) Triage(t storage.Triage) {
-	var entries []storage.TriageEntry
+func (s *Screen) Triage(t triage.Triage) {
+	var entries []triage.TriageEntry
 	if t.Override != nil {
 		entries = append(entries, *t.Override)
 	}
@@ -36,8 +36,8 @@ func (s *Screen) Triage(t storage.Triage) {
 }
 
 // NewTriageTable returns a table with a row for each entry.
-func NewTriageTable(s *Screen) *Table[storage.TriageEntry] {
-	type entry = storage.TriageEntry
+func NewTriageTable(s *Screen) *Table[triage.TriageEntry] {
+	type entry = triage.TriageEntry
 	return &Table[entry]{screen: s, columns: []column[entry]{
 		{title: "ID", cell: func(e entry) string { return strconv.FormatInt(e.ID, 10) }},
 		{title: "TIME", cell: func(e entry) string { return e.Time.Format(time.DateTime) }, spare: 2},
@@ -50,7 +50,7 @@ func NewTriageTable(s *Screen) *Table[storage.TriageEntry] {
 	}}
 }
 
-func triageState(e storage.TriageEntry) string {
+func triageState(e triage.TriageEntry) string {
 	switch {
 	case e.InForce:
 		return "in force"
@@ -60,8 +60,8 @@ func triageState(e storage.TriageEntry) string {
 	return "replaced"
 }
 
-func triageSubject(e storage.TriageEntry) string {
-	if e.Kind == storage.AboutPayload {
+func triageSubject(e triage.TriageEntry) string {
+	if e.Kind == triage.AboutPayload {
 		return fmt.Sprintf("%s %.12s", e.Kind, e.Subject)
 	}
 	return strings.TrimSpace(e.Kind + " " + e.Subject)

@@ -8,8 +8,9 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
-	"antlion/storage"
 )
 
 const (
@@ -33,7 +34,7 @@ type Visit struct {
 }
 
 // NewVisit returns the JSON shape of v.
-func NewVisit(v *storage.Visit) Visit { return Visit(*v) }
+func NewVisit(v *search.Visit) Visit { return Visit(*v) }
 
 // VisitDetail is a visit with its timeline.
 type VisitDetail struct {
@@ -53,8 +54,8 @@ type Step struct {
 }
 
 // NewVisitDetail returns the full JSON shape of v.
-func NewVisitDetail(v *storage.Visit, steps []storage.Step, rulings storage.Rulings) VisitDetail {
-	return VisitDetail{NewVisit(v), each(steps, func(step storage.Step) Step {
+func NewVisitDetail(v *search.Visit, steps []search.Step, rulings triage.Rulings) VisitDetail {
+	return VisitDetail{NewVisit(v), each(steps, func(step search.Step) Step {
 		e := &step.Event
 		return Step{
 			Event: NewEvent(e, rulings), Offset: e.Time.Sub(v.FirstSeen).Seconds(), Count: step.Count,
@@ -71,8 +72,8 @@ func commands(e *capture.Event) (all []string) {
 }
 
 // NewVisitTable returns a table with a row for each visit.
-func NewVisitTable(s *Screen) *Table[*storage.Visit] {
-	type visit = *storage.Visit
+func NewVisitTable(s *Screen) *Table[*search.Visit] {
+	type visit = *search.Visit
 	return (&Table[visit]{screen: s, columns: []column[visit]{
 		{title: "ID", cell: func(v visit) string { return v.ID.String() }},
 		{title: "START (UTC)", cell: func(v visit) string { return timestamp(v.FirstSeen) }},
@@ -93,7 +94,7 @@ func clock(d time.Duration) string {
 }
 
 // Visit prints a visit's timeline: what each request tried, and what it was told.
-func (s *Screen) Visit(v *storage.Visit, steps []storage.Step) {
+func (s *Screen) Visit(v *search.Visit, steps []search.Step) {
 	s.field("Visit", v.ID.String())
 	s.field("Visitor", v.Visitor)
 	s.field("Location", place(v.Geo))

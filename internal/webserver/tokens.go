@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/capture"
+	"antlion/internal/store/access"
 	"antlion/storage"
 )
 
@@ -31,13 +32,13 @@ var (
 
 // Tokens checks the access tokens that requests offer.
 type Tokens struct {
-	store *storage.Store
+	store *access.Store
 	// guessers hold, by address, what is left of the allowance for wrong tokens.
 	guessers *lru.Cache[string, *rate.Limiter]
 }
 
 // NewTokens checks against the store each time, so a revocation holds at once.
-func NewTokens(store *storage.Store) *Tokens {
+func NewTokens(store *access.Store) *Tokens {
 	guessers, _ := lru.New[string, *rate.Limiter](maxGuessers) // it fails only on a size below 1
 	return &Tokens{store, guessers}
 }
@@ -45,9 +46,9 @@ func NewTokens(store *storage.Store) *Tokens {
 // Check returns the token of the first secret that is right. It counts only
 // failures and never refuses a right token, because behind a proxy or a tunnel
 // a stranger has the operator's address.
-func (t *Tokens) Check(r *http.Request, secrets ...string) (storage.AccessToken, error) {
+func (t *Tokens) Check(r *http.Request, secrets ...string) (access.AccessToken, error) {
 	for _, secret := range secrets {
-		if token, err := t.store.AccessToken(r.Context(), strings.TrimSpace(secret)); !errors.Is(err, storage.ErrNotFound) {
+		if token, err := t.store.Token(r.Context(), strings.TrimSpace(secret)); !errors.Is(err, storage.ErrNotFound) {
 			return token, err
 		}
 	}
@@ -55,9 +56,9 @@ func (t *Tokens) Check(r *http.Request, secrets ...string) (storage.AccessToken,
 	who := capture.Visitor(peer.Addr())
 	t.guessers.ContainsOrAdd(who, rate.NewLimiter(rate.Every(WrongTokenInterval), WrongTokenBurst))
 	if allowance, ok := t.guessers.Get(who); ok && !allowance.Allow() {
-		return storage.AccessToken{}, ErrGuessing
+		return access.AccessToken{}, ErrGuessing
 	}
-	return storage.AccessToken{}, ErrWrongToken
+	return access.AccessToken{}, ErrWrongToken
 }
 
 // Bearer returns the token in a request's Authorization header.

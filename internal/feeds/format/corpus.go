@@ -7,8 +7,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/redact"
+	"antlion/internal/store/triage"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 type corpusLine struct {
@@ -28,7 +28,7 @@ func writeCorpus(ctx context.Context, e Export, w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		rulings, err := e.Feed.Store.Rulings(ctx, nil, []capture.Hash{record.Hash})
+		rulings, err := e.Feed.Store.Parts().Triage.Rulings(ctx, nil, []capture.Hash{record.Hash})
 		if err != nil {
 			return err
 		}
@@ -50,9 +50,9 @@ func writeCorpus(ctx context.Context, e Export, w io.Writer) error {
 // overruled returns an analysis as a researcher's ruling, if there is one, leaves it.
 func overruled(a capture.Analysis, ruling string) capture.Analysis {
 	switch ruling {
-	case storage.RuledHarmless:
+	case triage.RuledHarmless:
 		a.Verdict, a.Severity, a.CVEs, a.Indicators = capture.Benign, capture.SeverityNone, nil, nil
-	case storage.RuledExploit:
+	case triage.RuledExploit:
 		a.Verdict, a.Severity = capture.Exploit, max(a.Severity, capture.SeverityLow)
 	}
 	return a

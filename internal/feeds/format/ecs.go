@@ -43,7 +43,7 @@ func Events(ctx context.Context, e Export, w io.Writer, after int64) (last int64
 			for i := range page {
 				seqs[i] = page[i].Seq
 			}
-			annexes, err := e.Feed.Store.Annexes(ctx, seqs, maxECSText)
+			annexes, err := e.Feed.Store.Parts().Search.RequestsAndRulings(ctx, seqs, maxECSText)
 			if err != nil {
 				return err
 			}

@@ -12,8 +12,9 @@ import (
 	"antlion/capture"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/mitre"
+	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
-	"antlion/storage"
 )
 
 const maxECSMessage = 200 // characters
@@ -24,7 +25,7 @@ var ecsSeverities = map[capture.Severity]int{
 }
 
 // ecsLineOf leaves invalid UTF-8 to the JSON encoder, which replaces it.
-func ecsLineOf(e *capture.Event, annex storage.Annex) *ecsLine {
+func ecsLineOf(e *capture.Event, annex search.Annex) *ecsLine {
 	l := &ecsLine{
 		Timestamp: e.Time.UTC().Format("2006-01-02T15:04:05.000000Z"),
 		Event: ecsEvent{
@@ -81,7 +82,7 @@ func (l *ecsLine) addAddresses(e *capture.Event) {
 	l.Own.Claimed = relate(e.Claimed)
 }
 
-func (l *ecsLine) addRequest(e *capture.Event, annex storage.Annex) {
+func (l *ecsLine) addRequest(e *capture.Event, annex search.Annex) {
 	l.Own.Clipped = annex.BodySize > len(annex.Body) || len(annex.Head) == maxECSText
 	clip := func(text string) string { return text[:min(len(text), maxECSText)] }
 	l.Own.Head, l.UserAgent.Original = string(annex.Head), clip(e.UserAgent)
@@ -112,17 +113,17 @@ func (l *ecsLine) judge(e *capture.Event, sourceRuling string) {
 	var exploits []ecsPayload
 	for _, p := range l.Own.Payloads {
 		ruled = ruled || p.Override != ""
-		if cmp.Or(p.Override, string(p.Verdict)) == storage.RuledExploit {
+		if cmp.Or(p.Override, string(p.Verdict)) == triage.RuledExploit {
 			exploit, severity, exploits = true, max(severity, p.Severity), append(exploits, p)
 		}
 	}
 	switch {
 	case sourceRuling != "":
-		l.Own.Override, exploit = sourceRuling, sourceRuling == storage.RuledExploit
+		l.Own.Override, exploit = sourceRuling, sourceRuling == triage.RuledExploit
 	case ruled && !exploit:
-		l.Own.Override = storage.RuledHarmless
+		l.Own.Override = triage.RuledHarmless
 	case exploit && e.Verdict != capture.Exploit:
-		l.Own.Override = storage.RuledExploit
+		l.Own.Override = triage.RuledExploit
 	}
 	if !exploit {
 		return

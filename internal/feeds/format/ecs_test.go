@@ -15,8 +15,8 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
-	"antlion/storage"
 )
 
 func ecsExport(t *testing.T) Export {
@@ -104,18 +104,19 @@ func TestECSShowsOverrides(t *testing.T) {
 	saveRequest(t, e, submitAs(capture.Exploit, capture.SeverityHigh, "one"))
 	saveRequest(t, e, submitAs(capture.Benign, capture.SeverityNone, "two"))
 	rule := func(kind, subject, ruling string) []string {
-		entry := storage.TriageEntry{Author: "test", Action: storage.TriageOverride, Kind: kind, Subject: subject, Value: ruling, Reason: "checked"}
-		if _, err := e.Feed.Store.AddTriage(t.Context(), entry); err != nil {
+		entry := triage.TriageEntry{Author: "test", Action: triage.TriageOverride, Kind: kind, Subject: subject,
+			Value: ruling, Reason: "checked"}
+		if _, err := e.Feed.Store.Parts().Triage.Add(t.Context(), entry); err != nil {
 			t.Fatal(err)
 		}
 		lines, _ := ecsLinesAfter(t, e, 0)
 		return lines
 	}
-	wantInLine(t, rule(storage.AboutPayload, capture.HashOf("one").String(), storage.RuledHarmless)[0],
+	wantInLine(t, rule(triage.AboutPayload, capture.HashOf("one").String(), triage.RuledHarmless)[0],
 		`"kind":"event"`, `"litellm","verdict":"exploit","severity":"high","override":"harmless"`)
-	wantInLine(t, rule(storage.AboutPayload, capture.HashOf("two").String(), storage.RuledExploit)[1],
+	wantInLine(t, rule(triage.AboutPayload, capture.HashOf("two").String(), triage.RuledExploit)[1],
 		`"kind":"alert"`, `"litellm","verdict":"benign","severity":"none","override":"exploit"`)
-	wantInLine(t, rule(storage.AboutSource, "203.0.113.7", storage.RuledHarmless)[1],
+	wantInLine(t, rule(triage.AboutSource, "203.0.113.7", triage.RuledHarmless)[1],
 		`"kind":"event"`, `"litellm","verdict":"benign","severity":"none","override":"harmless"`)
 }
 

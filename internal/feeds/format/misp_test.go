@@ -20,8 +20,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
+	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
-	"antlion/storage"
 )
 
 // A listing is a feed whose clock stands just short of a whole second, so that MISP's wait is brief.
@@ -45,7 +45,7 @@ func (l *listing) attack(from string, named ...string) {
 	})
 }
 
-func (l *listing) withdraw(addr string) { l.rig.Rule(storage.AboutSource, addr, storage.RuledHarmless) }
+func (l *listing) withdraw(addr string) { l.rig.Rule(triage.AboutSource, addr, triage.RuledHarmless) }
 
 func (l *listing) text(write func(w io.Writer) error) string {
 	var out strings.Builder

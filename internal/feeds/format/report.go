@@ -14,8 +14,8 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/redact"
+	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
-	"antlion/storage"
 )
 
 const (
@@ -107,8 +107,8 @@ func (r *report) isExempt(ctx context.Context, host string) (bool, error) {
 		return true, nil
 	}
 	if addr, err := netip.ParseAddr(host); err == nil {
-		rulings, err := r.Feed.Store.Rulings(ctx, []netip.Addr{addr}, nil)
-		return rulings.Sources[addr] == storage.RuledHarmless, err
+		rulings, err := r.Feed.Store.Parts().Triage.Rulings(ctx, []netip.Addr{addr}, nil)
+		return rulings.Sources[addr] == triage.RuledHarmless, err
 	}
 	return false, nil
 }
@@ -123,11 +123,11 @@ func (r *report) add(ctx context.Context, e *capture.Event) error {
 	for _, p := range request.Payloads {
 		hashes = append(hashes, p.Hash)
 	}
-	rulings, err := r.Feed.Store.Rulings(ctx, []netip.Addr{e.Source.Addr()}, hashes)
+	rulings, err := r.Feed.Store.Parts().Triage.Rulings(ctx, []netip.Addr{e.Source.Addr()}, hashes)
 	if err != nil {
 		return err
 	}
-	exploit := len(e.Findings)+len(e.TokensUsed) > 0 || rulings.Sources[e.Source.Addr()] == storage.RuledExploit
+	exploit := len(e.Findings)+len(e.TokensUsed) > 0 || rulings.Sources[e.Source.Addr()] == triage.RuledExploit
 	var techniques []string
 	for _, p := range request.Payloads {
 		if a := overruled(p.Analysis, rulings.Payloads[p.Hash]); a.Verdict == capture.Exploit {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"antlion/internal/query"
+	"antlion/internal/store/access"
 	"antlion/internal/webserver"
-	"antlion/storage"
 )
 
 // TokenRoot is followed by a token and then a file, for a client that appends file names to its URL.
@@ -35,7 +35,7 @@ func (s *Service) admit(r *http.Request, signedIn func(*http.Request) bool) (ope
 	case errors.Is(err, webserver.ErrGuessing):
 		err = refusal{http.StatusTooManyRequests, "Too many wrong tokens have come from this address. Wait a little."}
 	}
-	return err == nil && onConsole && token.Role != storage.RoleFeed, err
+	return err == nil && onConsole && token.Role != access.RoleFeed, err
 }
 
 func takeSecrets(r *http.Request) (secrets []string, err error) {

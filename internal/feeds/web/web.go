@@ -50,7 +50,8 @@ type Service struct {
 // New returns the service of a feed.
 func New(feed *feeds.Feed, language func() query.Language, logger *slog.Logger) *Service {
 	return &Service{
-		Feed: feed, language: language, logger: logger, tokens: webserver.NewTokens(feed.Store), taxii: taxii.Handler(feed),
+		Feed: feed, language: language, logger: logger, tokens: webserver.NewTokens(feed.Store.Parts().Access),
+		taxii:   taxii.Handler(feed),
 		exports: make(semaphore, maxExports), polls: make(semaphore, maxPolls), epoch: rand.Text(),
 	}
 }

@@ -22,6 +22,8 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/config"
+	"antlion/internal/store/inbox"
+	"antlion/internal/store/sensors"
 	"antlion/storage"
 )
 
@@ -51,25 +53,27 @@ type Config struct {
 // A Collector is safe to ask for its Stats while it runs.
 type Collector struct {
 	config   Config
+	inbox    *inbox.Store
+	sensors  *sensors.Store
 	js       jetstream.JetStream
 	consumer string
 
 	// These belong to the goroutine that consumes.
-	place        storage.StreamPlace
+	place        inbox.StreamPlace
 	fewPeers     time.Time // since when three replicas have been refused
 	checkedRisks bool
 	troubles     *rate.Sometimes
 	rejectionLog *rate.Limiter
 
 	// reading is the committed place, and nil while the stream is not being read.
-	reading atomic.Pointer[storage.StreamPlace]
+	reading atomic.Pointer[inbox.StreamPlace]
 	mu      sync.Mutex
 	stats   Stats
 }
 
 // Stats are counts since the start, and how the stream was last found.
 type Stats struct {
-	storage.CollectorStatus
+	sensors.CollectorStatus
 	Messages, Events, Rejected int64
 	// Missed counts the messages that left the stream before they were read.
 	Missed                      int64
@@ -86,10 +90,11 @@ func New(ctx context.Context, config Config) (*Collector, error) {
 	name.Write([]byte("consumer"))
 	c := &Collector{
 		config: config, js: js, consumer: fmt.Sprintf("%s%x", consumerPrefix, name.Sum(nil)[:6]),
+		inbox: config.Store.Parts().Inbox, sensors: config.Store.Parts().Sensors,
 		troubles: &rate.Sometimes{Interval: logInterval}, rejectionLog: rate.NewLimiter(rate.Every(time.Second), rejectionLogBurst),
 	}
 	c.stats.Checked, c.stats.Since = time.Now(), time.Now()
-	c.place, err = config.Store.StreamPlace(ctx)
+	c.place, err = c.inbox.Place(ctx)
 	return c, err
 }
 

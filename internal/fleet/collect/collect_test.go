@@ -60,7 +60,7 @@ func TestBadMessagesAreSetAside(t *testing.T) {
 	if latest := r.want(10, 104)[0]; latest.Size != 2000 || len(latest.Start) != 512 {
 		t.Errorf("kept %d of %d bytes", len(latest.Start), latest.Size)
 	}
-	sensors, err := r.store.Sensors(t.Context())
+	sensors, err := r.store.Parts().Sensors.All(t.Context())
 	r.must(err)
 	if len(sensors) != 2 || sensors[0].Rejected != 3 || sensors[1].Rejected != 150 || sensors[1].Version != "v9" || r.failures.Load() > 0 {
 		t.Errorf("%+v, with %d failures of the store", sensors, r.failures.Load())

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/internal/fleet/wire"
-	"antlion/storage"
+	"antlion/internal/store/inbox"
 )
 
 const (
@@ -78,7 +78,7 @@ func (c *Collector) checkPlace(ctx context.Context, stream jetstream.Stream) err
 	if c.place.Seq > 0 {
 		c.config.Logger.Warn("the stream was replaced or restored, so it is read from its start")
 	}
-	c.place = storage.StreamPlace{Created: info.Created}
+	c.place = inbox.StreamPlace{Created: info.Created}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"antlion/internal/fleet/intake"
+	"antlion/internal/store/inbox"
 	"antlion/storage"
 )
 
@@ -34,7 +35,7 @@ func (c *Collector) deal(ctx context.Context, batch []delivery) error {
 	for failures := 0; ; {
 		var err error
 		if refusal != "" {
-			err = c.settle(ctx, batch, storage.Settlement{Rejected: []storage.Rejection{batch[0].rejection(refusal)}})
+			err = c.settle(ctx, batch, inbox.Settlement{Rejected: []inbox.Rejection{batch[0].rejection(refusal)}})
 		} else {
 			err = c.attempt(ctx, batch)
 		}
@@ -48,7 +49,7 @@ func (c *Collector) deal(ctx context.Context, batch []delivery) error {
 				c.config.Logger.Warn("cannot analyse payloads, and will keep trying", "error", err)
 			})
 			pause(ctx, retryInterval)
-		case refusal != "" || storage.IsOutage(err) || c.config.Store.TryRecording(ctx) != nil:
+		case refusal != "" || storage.IsOutage(err) || c.config.Store.Parts().Health.TryRecording(ctx) != nil:
 			c.config.StoreFailed(c.config.Store.Explain(err))
 			pause(ctx, retryInterval)
 		case len(batch) > 1:
@@ -72,7 +73,7 @@ func (c *Collector) dealHalves(ctx context.Context, batch []delivery) error {
 func (c *Collector) attempt(ctx context.Context, batch []delivery) error {
 	marked := c.place
 	marked.Tries++
-	if err := c.config.Store.SaveStreamPlace(ctx, marked); err != nil {
+	if err := c.inbox.SavePlace(ctx, marked); err != nil {
 		return err
 	}
 	rest, err := c.store(ctx, batch)
@@ -80,16 +81,16 @@ func (c *Collector) attempt(ctx context.Context, batch []delivery) error {
 		err = c.settle(ctx, batch, rest)
 	}
 	if err != nil {
-		_ = c.config.Store.SaveStreamPlace(context.WithoutCancel(ctx), c.place) // or else the next attempt does
+		_ = c.inbox.SavePlace(context.WithoutCancel(ctx), c.place) // or else the next attempt does
 	}
 	return err
 }
 
 // settle moves the place past a batch, and only then tells the server.
-func (c *Collector) settle(ctx context.Context, batch []delivery, rest storage.Settlement) error {
+func (c *Collector) settle(ctx context.Context, batch []delivery, rest inbox.Settlement) error {
 	last := batch[len(batch)-1]
-	rest.Place = storage.StreamPlace{Created: c.place.Created, Seq: last.seq, Time: last.time, Doubt: c.place.Doubt}
-	rejected, err := c.config.Store.Settle(ctx, rest)
+	rest.Place = inbox.StreamPlace{Created: c.place.Created, Seq: last.seq, Time: last.time, Doubt: c.place.Doubt}
+	rejected, err := c.inbox.Settle(ctx, rest)
 	if err != nil {
 		return err
 	}

@@ -13,14 +13,15 @@ import (
 	"antlion/capture"
 	"antlion/internal/fleet/wire"
 	"antlion/internal/personas"
-	"antlion/storage"
+	"antlion/internal/store/inbox"
+	"antlion/internal/store/sensors"
 )
 
 // maxStatusWrites is how many statuses share a commit.
 const maxStatusWrites = 64
 
 // store commits what a batch's messages hold, and returns what is left to settle. It can be repeated.
-func (c *Collector) store(ctx context.Context, batch []delivery) (rest storage.Settlement, err error) {
+func (c *Collector) store(ctx context.Context, batch []delivery) (rest inbox.Settlement, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			if err = fmt.Errorf("it made the collector panic: %v", p); len(batch) == 1 && c.rejectionLog.Allow() {
@@ -29,8 +30,8 @@ func (c *Collector) store(ctx context.Context, batch []delivery) (rest storage.S
 		}
 	}()
 	var events []*capture.Event
-	var statuses []storage.SensorStatus
-	var parts []storage.Part
+	var statuses []sensors.SensorStatus
+	var parts []inbox.Part
 	var places []int // for each part, the number of events before it
 	for _, d := range batch {
 		switch m, err := wire.Parse(d.Subject, d.Header, d.Data, personas.Endpoints()); {
@@ -48,7 +49,7 @@ func (c *Collector) store(ctx context.Context, batch []delivery) (rest storage.S
 	if err := c.saveStatuses(ctx, statuses); err != nil {
 		return rest, err
 	}
-	completes, err := c.config.Store.StageParts(ctx, parts)
+	completes, err := c.inbox.StageParts(ctx, parts)
 	if err != nil {
 		return rest, err
 	}
@@ -67,15 +68,17 @@ func (c *Collector) store(ctx context.Context, batch []delivery) (rest storage.S
 }
 
 // addJoined stores the event that last completes, after those that came before it.
-func (c *Collector) addJoined(ctx context.Context, before []*capture.Event, last storage.Part, rest *storage.Settlement) error {
-	pieces, err := c.config.Store.StagedParts(ctx, last.Whole)
+func (c *Collector) addJoined(
+	ctx context.Context, before []*capture.Event, last inbox.Part, rest *inbox.Settlement,
+) error {
+	pieces, err := c.inbox.StagedParts(ctx, last.Whole)
 	if err != nil {
 		return err
 	}
 	e, err := wire.Join(last.Sensor, pieces, personas.Endpoints())
 	if err != nil {
 		rest.Unjoinable = append(rest.Unjoinable, last.Whole)
-		rest.Rejected = append(rest.Rejected, storage.Rejection{
+		rest.Rejected = append(rest.Rejected, inbox.Rejection{
 			Sensor: last.Sensor, Subject: last.Subject, StreamSeq: last.StreamSeq, Time: last.Time,
 			Reason: "joined parts: " + err.Error(), Size: len(last.Data), Start: pieces[0],
 		})
@@ -92,9 +95,9 @@ func (c *Collector) add(ctx context.Context, events []*capture.Event) error {
 }
 
 // saveStatuses saves each sensor's latest last. The earlier ones may hold other secrets.
-func (c *Collector) saveStatuses(ctx context.Context, statuses []storage.SensorStatus) error {
-	var earlier []storage.SensorStatus
-	latest := map[string]storage.SensorStatus{}
+func (c *Collector) saveStatuses(ctx context.Context, statuses []sensors.SensorStatus) error {
+	var earlier []sensors.SensorStatus
+	latest := map[string]sensors.SensorStatus{}
 	for _, s := range statuses {
 		if before, ok := latest[s.Name]; ok {
 			earlier = append(earlier, before)
@@ -103,9 +106,9 @@ func (c *Collector) saveStatuses(ctx context.Context, statuses []storage.SensorS
 	}
 	var saving errgroup.Group
 	saving.SetLimit(maxStatusWrites)
-	for _, wave := range [][]storage.SensorStatus{earlier, slices.Collect(maps.Values(latest))} {
+	for _, wave := range [][]sensors.SensorStatus{earlier, slices.Collect(maps.Values(latest))} {
 		for _, s := range wave {
-			saving.Go(func() error { return c.config.Store.SaveSensorStatus(ctx, s) })
+			saving.Go(func() error { return c.sensors.SaveStatus(ctx, s) })
 		}
 		if err := saving.Wait(); err != nil {
 			return err
@@ -114,24 +117,25 @@ func (c *Collector) saveStatuses(ctx context.Context, statuses []storage.SensorS
 	return nil
 }
 
-func (d delivery) status(sensor string, s *wire.Status) storage.SensorStatus {
-	secrets := storage.SensorSecrets{Hosts: s.Hosts, Keys: s.Keys, Proxies: s.Proxies}
-	return storage.SensorStatus{
+func (d delivery) status(sensor string, s *wire.Status) sensors.SensorStatus {
+	secrets := sensors.SensorSecrets{Hosts: s.Hosts, Keys: s.Keys, Proxies: s.Proxies}
+	return sensors.SensorStatus{
 		Name: sensor, Heard: d.time, Sent: s.Sent, Version: s.Version,
 		Unsent: s.Unsent, OldestUnsent: s.OldestUnsent, Dropped: s.Dropped, Secrets: secrets,
 	}
 }
 
-func (d delivery) part(sensor string, p *wire.Part) storage.Part {
-	return storage.Part{
-		Whole: storage.Whole{Sensor: sensor, Key: fmt.Sprintf("%s/%d", p.ID, p.Count)},
+func (d delivery) part(sensor string, p *wire.Part) inbox.Part {
+	return inbox.Part{
+		Whole: inbox.Whole{Sensor: sensor, Key: fmt.Sprintf("%s/%d", p.ID, p.Count)},
 		Index: p.Index, Count: p.Count, Subject: d.Subject, StreamSeq: d.seq, Time: d.time, Data: p.Data,
 	}
 }
 
 // rejection reads nothing but the subject, since reading the rest may be what kills.
-func (d delivery) rejection(reason string) storage.Rejection {
-	r := storage.Rejection{Subject: d.Subject, StreamSeq: d.seq, Time: d.time, Reason: reason, Size: len(d.Data), Start: d.Data}
+func (d delivery) rejection(reason string) inbox.Rejection {
+	r := inbox.Rejection{Subject: d.Subject, StreamSeq: d.seq, Time: d.time, Reason: reason, Size: len(d.Data),
+		Start: d.Data}
 	if tokens := strings.SplitN(d.Subject, ".", 4); len(tokens) > 2 && wire.CheckName(tokens[2]) == nil {
 		r.Sensor = tokens[2]
 	}

@@ -17,6 +17,7 @@ import (
 	"antlion/internal/fleet"
 	"antlion/internal/fleet/intake"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/store/inbox"
 	"antlion/internal/testkit/natstest"
 	"antlion/storage"
 )
@@ -158,12 +159,12 @@ func (r *rig) send(target string, n int) {
 	}
 }
 
-func (r *rig) want(events, rejected int) []storage.Rejection {
+func (r *rig) want(events, rejected int) []inbox.Rejection {
 	r.Helper()
 	r.catchUp()
 	stored, err := r.store.LastSeq(r.Context())
 	r.must(err)
-	all, err := r.store.Rejections(r.Context())
+	all, err := r.store.Parts().Inbox.Rejections(r.Context())
 	r.must(err)
 	if int(stored) != events || len(all) != rejected {
 		r.Fatalf("%d events and %d set aside, want %d and %d: %+v", stored, len(all), events, rejected, all)

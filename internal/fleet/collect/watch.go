@@ -10,7 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"antlion/internal/fleet/wire"
-	"antlion/storage"
+	"antlion/internal/store/sensors"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // watch keeps the status fresh and the stream from staying full.
 func (c *Collector) watch(ctx context.Context) {
 	seldom := rate.Sometimes{Interval: logInterval}
-	for saved := (storage.CollectorStatus{}); ctx.Err() == nil; pause(ctx, watchInterval) {
+	for saved := (sensors.CollectorStatus{}); ctx.Err() == nil; pause(ctx, watchInterval) {
 		status, err := c.look(ctx)
 		if ctx.Err() != nil {
 			return
@@ -41,7 +41,7 @@ func (c *Collector) watch(ctx context.Context) {
 		if status.Reachable == saved.Reachable && status.Pending == saved.Pending && status.Checked.Sub(saved.Checked) < saveInterval {
 			continue
 		}
-		if err := c.config.Store.SaveCollectorStatus(ctx, status); err == nil {
+		if err := c.sensors.SaveCollectorStatus(ctx, status); err == nil {
 			saved = status
 		} else if ctx.Err() == nil {
 			c.config.StoreFailed(err)
@@ -50,7 +50,7 @@ func (c *Collector) watch(ctx context.Context) {
 }
 
 // look fails only at making room. A stream that does not answer is a status.
-func (c *Collector) look(ctx context.Context) (status storage.CollectorStatus, _ error) {
+func (c *Collector) look(ctx context.Context) (status sensors.CollectorStatus, _ error) {
 	place := c.reading.Load()
 	status.Checked = time.Now()
 	if place == nil {

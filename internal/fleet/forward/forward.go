@@ -15,7 +15,9 @@ import (
 
 	"antlion/internal/config"
 	"antlion/internal/fleet"
-	"antlion/storage"
+	"antlion/internal/store/record"
+	"antlion/internal/store/sensors"
+	"antlion/internal/store/spool"
 )
 
 const (
@@ -33,11 +35,12 @@ const (
 
 // Config is what a Forwarder works with.
 type Config struct {
-	Store *storage.Store
-	Fleet config.Fleet
+	Records *record.Store
+	Spool   *spool.Store
+	Fleet   config.Fleet
 	// Name is the sensor's, and Version its release.
 	Name, Version string
-	Secrets       storage.SensorSecrets
+	Secrets       sensors.SensorSecrets
 	Logger        *slog.Logger
 }
 
@@ -61,13 +64,13 @@ type Forwarder struct {
 	config Config
 
 	mu       sync.Mutex
-	progress storage.Forwarding
+	progress spool.Forwarding
 	state    State
 	// troubleSeen is when the state's trouble was last met.
 	troubleSeen time.Time
 
 	// Only New and Run touch these.
-	saved             storage.Forwarding
+	saved             spool.Forwarding
 	nextCount         time.Time
 	droppedTold       int64
 	losses, storeLogs rate.Sometimes
@@ -78,7 +81,7 @@ func New(ctx context.Context, c Config) (*Forwarder, error) {
 	if err := fleet.Check(c.Fleet, c.Name); err != nil {
 		return nil, err
 	}
-	saved, err := c.Store.StartForwarding(ctx)
+	saved, err := c.Spool.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +91,7 @@ func New(ctx context.Context, c Config) (*Forwarder, error) {
 		c.Logger.Info("sending every stored event again, as --resend asks")
 		f.progress.Sent, f.progress.Position, f.progress.Resend = 0, 0, c.Fleet.Resend
 	}
-	if err := c.Store.SpareUnsent(ctx, f.progress); err != nil {
+	if err := c.Spool.SpareUnsent(ctx, f.progress); err != nil {
 		return nil, err
 	}
 	if err := f.count(ctx); err != nil {
@@ -131,12 +134,12 @@ func (f *Forwarder) Run(ctx context.Context) {
 // look saves the cursor, and tells of what has been lost.
 func (f *Forwarder) look(ctx context.Context) {
 	now := f.current()
-	err := f.config.Store.SpareUnsent(ctx, now)
+	err := f.config.Spool.SpareUnsent(ctx, now)
 	if err == nil && time.Now().After(f.nextCount) {
 		err = f.count(ctx)
 	}
 	if err == nil && now != f.saved {
-		if err = f.config.Store.SaveForwarding(ctx, now); err == nil {
+		if err = f.config.Spool.Save(ctx, now); err == nil {
 			f.saved = now
 		}
 	}
@@ -154,7 +157,7 @@ func (f *Forwarder) look(ctx context.Context) {
 
 func (f *Forwarder) count(ctx context.Context) error {
 	start, progress := time.Now(), f.current()
-	backlog, err := f.config.Store.SpoolAfter(ctx, progress.Sent)
+	backlog, err := f.config.Spool.Measure(ctx, progress.Sent)
 	if err != nil {
 		return err
 	}
@@ -165,7 +168,7 @@ func (f *Forwarder) count(ctx context.Context) error {
 	return nil
 }
 
-func (f *Forwarder) current() storage.Forwarding {
+func (f *Forwarder) current() spool.Forwarding {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.progress

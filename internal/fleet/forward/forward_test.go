@@ -9,8 +9,8 @@ import (
 
 	"antlion/internal/fleet"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/store/retention"
 	"antlion/internal/testkit/natstest"
-	"antlion/storage"
 )
 
 func TestABacklogWaitsForTheStreamAndArrivesOnce(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAReplyThatEndsDuringAnOutageIsCompletedAfterARestart(t *testing.T) {
 	events := r.save(2, 0)
 	complete := func(i int) {
 		events[i].ReplyBody = []byte("start and end")
-		r.must(r.config.Store.SaveReplyBody(t.Context(), events[i].Seq, events[i].ReplyBody))
+		r.must(r.store.SaveReplyBody(t.Context(), events[i].Seq, events[i].ReplyBody))
 	}
 	r.awaitEvents(events)
 	complete(0)
@@ -91,13 +91,13 @@ func TestAReplyThatEndsDuringAnOutageIsCompletedAfterARestart(t *testing.T) {
 	complete(1)
 	r.stop()
 	r.start()
-	r.tidy(storage.Limits{Budget: 1 << 30, MaxAge: time.Nanosecond})
+	r.tidy(retention.Limits{Budget: 1 << 30, MaxAge: time.Nanosecond})
 	r.nats.Restart(0)
 	r.awaitEvents(events)
 }
 
-func (r *rig) tidy(limits storage.Limits) {
-	keeper := r.config.Store.Keep(limits)
+func (r *rig) tidy(limits retention.Limits) {
+	keeper := r.store.Parts().Retention.Keep(limits)
 	for more := true; more; {
 		var err error
 		more, err = keeper.Tidy(r.Context())
@@ -110,14 +110,14 @@ func TestRetentionSparesTheUnsentAndLossesAreTold(t *testing.T) {
 	r.start()
 	r.save(24, 1<<20)
 	stored := func() int64 {
-		spool, err := r.config.Store.SpoolAfter(t.Context(), 0)
+		spool, err := r.store.Parts().Spool.Measure(t.Context(), 0)
 		r.must(err)
 		return spool.Unsent
 	}
-	if r.tidy(storage.Limits{Budget: 1 << 30, MaxAge: time.Nanosecond}); stored() != 24 {
+	if r.tidy(retention.Limits{Budget: 1 << 30, MaxAge: time.Nanosecond}); stored() != 24 {
 		t.Fatalf("age left %d unsent events", stored())
 	}
-	r.tidy(storage.Limits{Budget: 16 << 20})
+	r.tidy(retention.Limits{Budget: 16 << 20})
 	lost := 24 - stored()
 	r.await("word of the loss", func() bool { return r.State().Dropped == lost && strings.Contains(r.logged(), "were dropped") })
 	r.setStream(jetstream.StreamConfig{})
@@ -181,7 +181,7 @@ func TestAnEventThatCannotBeCarriedHoldsNothingUp(t *testing.T) {
 	odd := *events[0]
 	odd.ID[15]++
 	odd.Time = time.Unix(-1, 0)
-	r.must(r.config.Store.SaveEvent(t.Context(), &odd))
+	r.must(r.store.SaveEvent(t.Context(), &odd))
 	r.start()
 	r.awaitEvents(append(events, r.save(1, 0)...))
 	r.await("the count", func() bool { return r.State().Dropped == 1 && r.State().Sent == 2 })

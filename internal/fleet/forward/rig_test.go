@@ -23,6 +23,7 @@ import (
 
 // A rig is a real store and a real server, with no stream yet.
 type rig struct {
+	store *storage.Store
 	*testing.T
 	*Forwarder
 	nats   *natstest.Cluster
@@ -42,7 +43,9 @@ func newRig(t *testing.T, options natstest.Options) *rig {
 	store, err := storage.Open(t.Context(), t.TempDir())
 	r.must(err)
 	t.Cleanup(func() { _ = store.Close() })
-	r.config = Config{Store: store, Fleet: r.nats.Fleet("fra-1"), Name: "fra-1", Version: "v1", Logger: slog.New(slog.NewTextHandler(r, nil))}
+	r.store = store
+	r.config = Config{Records: store.Parts().Records, Spool: store.Parts().Spool, Fleet: r.nats.Fleet("fra-1"),
+		Name: "fra-1", Version: "v1", Logger: slog.New(slog.NewTextHandler(r, nil))}
 	r.js, err = jetstream.New(r.nats.Connect(natstest.Collector))
 	r.must(err)
 	return r
@@ -101,7 +104,7 @@ func (r *rig) save(n, size int) (events []*capture.Event) {
 		}
 		events = append(events, e)
 		saving.Go(func() {
-			if err := r.config.Store.SaveEvent(r.Context(), e); err != nil {
+			if err := r.store.SaveEvent(r.Context(), e); err != nil {
 				r.Error(err)
 			}
 		})

@@ -9,7 +9,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/fleet"
 	"antlion/internal/fleet/wire"
-	"antlion/storage"
+	"antlion/internal/store/spool"
 )
 
 const (
@@ -42,7 +42,7 @@ func newSender(f *Forwarder) *sender {
 func (s *sender) run(ctx context.Context, stopping <-chan struct{}) {
 	defer s.link.close()
 	for last := false; ctx.Err() == nil; {
-		changed := s.config.Store.Changed()
+		changed := s.config.Records.Changed()
 		sent, err := s.round(ctx)
 		s.settle(ctx, err)
 		wait := pollInterval
@@ -93,7 +93,7 @@ func (s *sender) round(ctx context.Context) (int, error) {
 }
 
 func (s *sender) sendEvents(ctx context.Context) (int, error) {
-	events, err := s.config.Store.WholeEventsAfter(ctx, s.current().Sent, maxBatch, maxBatchBytes)
+	events, err := s.config.Records.WholeEventsAfter(ctx, s.current().Sent, maxBatch, maxBatchBytes)
 	if err != nil || len(events) == 0 {
 		return 0, fromStore(err)
 	}
@@ -105,14 +105,14 @@ func (s *sender) sendEvents(ctx context.Context) (int, error) {
 		})
 	}
 	s.followStream()
-	return done, errors.Join(err, fromStore(s.config.Store.SpareUnsent(ctx, s.current())))
+	return done, errors.Join(err, fromStore(s.config.Spool.SpareUnsent(ctx, s.current())))
 }
 
 // sendReplies sends again the events whose replies have ended since they were sent.
 func (s *sender) sendReplies(ctx context.Context) (int, error) {
 	defer s.followStream()
 	progress := s.current()
-	replies, err := s.config.Store.CompletedReplies(ctx, progress.Reply, maxBatch)
+	replies, err := s.config.Spool.CompletedReplies(ctx, progress.Reply, maxBatch)
 	if err != nil || len(replies) == 0 {
 		return 0, fromStore(err)
 	}
@@ -123,7 +123,7 @@ func (s *sender) sendReplies(ctx context.Context) (int, error) {
 		}
 	}
 	for len(seqs) > 0 {
-		events, err := s.config.Store.WholeEventsAmong(ctx, seqs, maxBatchBytes)
+		events, err := s.config.Records.WholeEventsAmong(ctx, seqs, maxBatchBytes)
 		if err != nil {
 			return 0, fromStore(err)
 		}
@@ -158,7 +158,7 @@ func (s *sender) publish(ctx context.Context, events []capture.Event) (done int,
 func (s *sender) sendStatus(ctx context.Context) error {
 	defer s.followStream()
 	progress := s.current()
-	backlog, err := s.config.Store.SpoolAfter(ctx, progress.Sent)
+	backlog, err := s.config.Spool.Measure(ctx, progress.Sent)
 	if err != nil {
 		return fromStore(err)
 	}
@@ -180,7 +180,7 @@ func (s *sender) sendStatus(ctx context.Context) error {
 	return err
 }
 
-func (s *sender) status(progress storage.Forwarding, backlog storage.Spool) wire.Status {
+func (s *sender) status(progress spool.Forwarding, backlog spool.Spool) wire.Status {
 	own := s.config.Secrets
 	return wire.Status{
 		Sent: time.Now(), Version: s.config.Version, LastStored: backlog.LastStored, LastSent: progress.Sent,

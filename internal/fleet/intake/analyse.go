@@ -20,7 +20,7 @@ type killers map[*capture.Payload]capture.Fault
 
 // classify gives each payload its stored analysis or, if that is not current, a new one.
 func (in *Intake) classify(ctx context.Context, payloads []*capture.Payload, found killers) error {
-	if err := in.config.Store.RecallAnalyses(ctx, payloads); err != nil {
+	if err := in.config.Store.Parts().Records.RecallAnalyses(ctx, payloads); err != nil {
 		return err
 	}
 	errs := make([]error, len(payloads))

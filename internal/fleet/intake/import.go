@@ -12,6 +12,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/fleet/wire"
 	"antlion/internal/personas"
+	"antlion/internal/store/sensors"
 	"antlion/internal/text/inert"
 	"antlion/storage"
 )
@@ -60,7 +61,7 @@ type importer struct {
 // trusts source no more than a sensor's messages. If it is stopped, what it added stays.
 func (in *Intake) Import(ctx context.Context, source *storage.Store, progress func(Report)) (_ Report, err error) {
 	im := importer{Intake: in, source: source, report: Report{Sensors: []string{}, Reasons: []string{}}}
-	if im.report.Total, err = source.EventTotal(ctx); err != nil {
+	if im.report.Total, err = source.Parts().Records.EventTotal(ctx); err != nil {
 		return im.report, err
 	}
 	for err == nil {
@@ -111,7 +112,7 @@ func (im *importer) page(ctx context.Context) error {
 
 // read returns the next events, or none while it gets past one that cannot be read.
 func (im *importer) read(ctx context.Context) ([]capture.Event, error) {
-	next, size, err := im.source.NextEvent(ctx, im.after)
+	next, size, err := im.source.Parts().Records.NextEvent(ctx, im.after)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (im *importer) read(ctx context.Context) ([]capture.Event, error) {
 	if im.singly > 0 {
 		limit, im.singly = 1, im.singly-1
 	}
-	events, err := im.source.WholeEventsAfter(ctx, im.after, limit, importBatchBytes)
+	events, err := im.source.Parts().Records.WholeEventsAfter(ctx, im.after, limit, importBatchBytes)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -147,12 +148,13 @@ func (im *importer) introduce(ctx context.Context, sensor string) error {
 	if bytes.Equal(im.source.Secret(), im.config.Store.Secret()) {
 		return nil // the folder's own backup
 	}
-	secrets, err := im.source.SecretsOf(ctx, sensor)
+	secrets, err := im.source.Parts().Sensors.SecretsOf(ctx, sensor)
 	if err != nil {
 		return err
 	}
 	secrets.Keys = append(secrets.Keys, personas.Redaction().Own(im.source.Secret(), config.Settings{}).Keys...)
-	return im.config.Store.SaveSensorStatus(ctx, storage.SensorStatus{Name: sensor, Origin: storage.SensorImported, Secrets: secrets})
+	return im.config.Store.Parts().Sensors.SaveStatus(ctx, sensors.SensorStatus{Name: sensor,
+		Origin: sensors.SensorImported, Secrets: secrets})
 }
 
 // asIfSent takes an event through the fleet's format, and so through all its checks.

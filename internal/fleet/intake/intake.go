@@ -22,6 +22,7 @@ import (
 	"antlion/capture/geo"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/personas"
+	"antlion/internal/store/merge"
 	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -71,7 +72,7 @@ func (in *Intake) Add(ctx context.Context, events []*capture.Event) (added int, 
 	if len(events) == 0 {
 		return 0, nil
 	}
-	fresh, repeats, err := in.config.Store.SplitRepeats(ctx, events)
+	fresh, repeats, err := in.config.Store.Parts().Merge.SplitRepeats(ctx, events)
 	if err != nil {
 		return 0, err
 	}
@@ -86,7 +87,7 @@ func (in *Intake) Add(ctx context.Context, events []*capture.Event) (added int, 
 		if last = ready == len(arrivals); last {
 			completions = repeats
 		}
-		n, err = in.config.Store.Merge(ctx, arrivals[:ready], completions)
+		n, err = in.config.Store.Parts().Merge.Merge(ctx, arrivals[:ready], completions)
 		for _, a := range arrivals[:ready] {
 			for _, s := range a.Event.Submissions {
 				s.Payload.Analysis = capture.Analysis{}
@@ -98,7 +99,7 @@ func (in *Intake) Add(ctx context.Context, events []*capture.Event) (added int, 
 }
 
 // prepare completes the first arrivals, as many as maxHeldBytes allows, and counts them.
-func (in *Intake) prepare(ctx context.Context, arrivals []storage.Incoming) (ready int, err error) {
+func (in *Intake) prepare(ctx context.Context, arrivals []merge.Incoming) (ready int, err error) {
 	analysed, found := map[*capture.Payload]bool{}, killers{}
 	for held := 0; ready < len(arrivals) && held < maxHeldBytes; {
 		var wave []*capture.Payload
@@ -140,7 +141,7 @@ func (in *Intake) notFromTheFuture(events []*capture.Event) []*capture.Event {
 }
 
 // withoutConclusions copies events, which then share one unanalysed payload for each text.
-func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming) {
+func withoutConclusions(events []*capture.Event) (arrivals []merge.Incoming) {
 	byText := map[string]*capture.Payload{}
 	for _, sent := range events {
 		e := *sent
@@ -155,13 +156,13 @@ func withoutConclusions(events []*capture.Event) (arrivals []storage.Incoming) {
 				e.Submissions = append(e.Submissions, capture.Submission{Field: s.Field, Payload: p})
 			}
 		}
-		arrivals = append(arrivals, storage.Incoming{Event: &e})
+		arrivals = append(arrivals, merge.Incoming{Event: &e})
 	}
 	return arrivals
 }
 
 // complete concludes and locates an event, and finds what may be other sensors' tokens in it.
-func (in *Intake) complete(a *storage.Incoming) {
+func (in *Intake) complete(a *merge.Incoming) {
 	e := a.Event
 	e.Conclude(taxonomy.Attribute)
 	// A bug from here on must not cost the event, or stall those behind it.

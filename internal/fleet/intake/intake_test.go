@@ -12,6 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/store/retention"
 	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -85,7 +86,7 @@ func TestARemovedEventDoesNotComeBack(t *testing.T) {
 	r := newRig(t)
 	e := event("a", "192.0.2.1", 0)
 	r.add(1, e)
-	keeper := r.store.Keep(storage.Limits{Budget: 64 << 20, MaxAge: time.Hour})
+	keeper := r.store.Parts().Retention.Keep(retention.Limits{Budget: 64 << 20, MaxAge: time.Hour})
 	for more := true; more; {
 		var err error
 		more, err = keeper.Tidy(t.Context())

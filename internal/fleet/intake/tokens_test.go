@@ -41,7 +41,7 @@ func TestATokenIsLinkedWhereverItHidesAndWhicheverComesFirst(t *testing.T) {
 				r.add(len(batch), batch...)
 			}
 			e := r.stored(use)
-			uses, err := r.store.TokenUses(t.Context(), r.stored(given), 5)
+			uses, err := r.store.Parts().Search.TokenUses(t.Context(), r.stored(given), 5)
 			if e.Severity != capture.SeverityCritical || len(e.Findings) != 1 || !slices.Equal(e.TokensUsed, []string{token}) ||
 				len(e.Leaks) != 1 || e.Leaks[0].Event != given.ID || e.Leaks[0].Sensor != "a" || len(uses) != 1 || err != nil {
 				t.Errorf("%s, order %d: %+v, uses %v, %v", place, i, e, uses, err)
@@ -70,7 +70,9 @@ func TestTheOrderOfArrivalLeavesNoTrace(t *testing.T) {
 		}
 		for batch := range slices.Chunk(events, int(seed)+1) {
 			r.add(len(batch), batch...)
-			r.must(r.store.GatherFeedEvidence(t.Context(), func([]string) []string { return nil }, func(int, int) {}))
+			r.must(r.store.Parts().Ledger.Gather(t.Context(), func([]string) []string {
+				return nil
+			}, func(int, int) {}))
 		}
 		got := r.rows(`SELECT * FROM rollup_activity`, `SELECT * FROM rollup_techniques`,
 			`SELECT hour, ip, stage, events FROM rollup_sources JOIN sources ON id = source WHERE events != 0`,

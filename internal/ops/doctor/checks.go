@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"antlion/alerts"
-	"antlion/storage"
+	"antlion/internal/store/retention"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 func size(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/mebibyte) }
 
 // checkDisk takes a budget of zero to be none.
-func checkDisk(v storage.Vitals, budget int64) Check {
+func checkDisk(v retention.Vitals, budget int64) Check {
 	used := size(v.DatabaseBytes) + " used"
 	if budget > 0 {
 		used += " of a budget of " + size(budget)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"antlion/storage"
+	"antlion/internal/store/retention"
 )
 
 func TestBindSaysWhenIPv6IsLeftOut(t *testing.T) {
@@ -20,7 +20,7 @@ func TestBindSaysWhenIPv6IsLeftOut(t *testing.T) {
 func TestThresholds(t *testing.T) {
 	now := time.Now()
 	disk := func(used, free, budget int64) Check {
-		return checkDisk(storage.Vitals{DatabaseBytes: used * mebibyte, FreeBytes: free * mebibyte}, budget*mebibyte)
+		return checkDisk(retention.Vitals{DatabaseBytes: used * mebibyte, FreeBytes: free * mebibyte}, budget*mebibyte)
 	}
 	bind := func(addr string) Check { return checkBind([]Port{{Addr: netip.MustParseAddrPort(addr)}}) }
 	for want, checks := range map[Status][]Check{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"antlion/internal/store/sensors"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
 	"antlion/storage"
@@ -16,7 +17,7 @@ const farBehind = 5 * time.Minute
 // checkCollector takes the place of the checks that need a decoy.
 func checkCollector(ctx context.Context, store *storage.Store, testAlert bool) []Check {
 	var check Check
-	switch status, err := store.CollectorStatus(ctx); {
+	switch status, err := store.Parts().Sensors.CollectorStatus(ctx); {
 	case err != nil:
 		check = Check{"stream", Fail, store.Explain(err).Error(), fixStore}
 	case status == nil || !status.Reachable:
@@ -38,15 +39,15 @@ func checkCollector(ctx context.Context, store *storage.Store, testAlert bool) [
 }
 
 func checkSensors(ctx context.Context, store *storage.Store) Check {
-	fleet, err := fetch.Fleet(ctx, store)
+	fleet, err := fetch.Fleet(ctx, store.Parts().Sensors)
 	if err != nil {
 		return Check{"sensors", Fail, store.Explain(err).Error(), fixStore}
 	}
-	states := map[storage.SensorState]int{}
+	states := map[sensors.SensorState]int{}
 	for _, s := range fleet.Sensors {
 		states[s.State]++
 	}
-	switch heard, silent := states[storage.SensorOK], states[storage.SensorSilent]; {
+	switch heard, silent := states[sensors.SensorOK], states[sensors.SensorSilent]; {
 	case silent > 0:
 		return Check{"sensors", Warn, fmt.Sprintf("%s silent, and %d heard", view.Count(silent, "sensor"), heard),
 			`"antlion sensors" names them. Run "antlion doctor" on each, or retire it with "antlion sensors forget NAME".`}
@@ -59,7 +60,7 @@ func checkSensors(ctx context.Context, store *storage.Store) Check {
 
 // notRunning advises by what last ran in the folder, since "serve" would open decoys on a collector's machine.
 func notRunning(ctx context.Context, store *storage.Store, cause error) Check {
-	if status, _ := store.CollectorStatus(ctx); status != nil {
+	if status, _ := store.Parts().Sensors.CollectorStatus(ctx); status != nil {
 		return Check{"sensor", Fail, "the collector is not running", `Start it with "antlion collect" or its service. Sensors keep their events meanwhile.`}
 	}
 	return Check{"sensor", Fail, cause.Error(), `Start it with "antlion serve" or its service, or name the running sensor's folder with --data.`}

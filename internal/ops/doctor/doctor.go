@@ -72,11 +72,11 @@ func Examine(ctx context.Context, dir string, signatureOf func(string) Signature
 	if fresh, err := ReadNote(dir); err == nil {
 		note = fresh
 	}
-	vitals, err := store.Vitals(ctx)
+	vitals, err := store.Parts().Retention.Vitals(ctx)
 	if err != nil {
 		return nil, store.Explain(err)
 	}
-	only, err := store.OnlySource(ctx)
+	only, err := store.Parts().Search.OnlySource(ctx)
 	if err != nil {
 		return nil, store.Explain(err)
 	}
@@ -111,7 +111,7 @@ func checkDecoy(ctx context.Context, store *storage.Store, key sealKey, port Por
 			"Remove any bait that takes over this path, and check that nothing redirects the port."}
 	}
 	stored := Check{"capture", OK, "the probe to " + where + " was stored and classified as an exploit", ""}
-	switch result, err := store.ProbeResult(ctx, id); {
+	switch result, err := store.Parts().Health.ProbeResult(ctx, id); {
 	case errors.Is(err, storage.ErrNotFound):
 		stored = Check{"capture", Fail, "the probe to " + where + " was not stored", fixStore}
 	case err != nil:

@@ -20,7 +20,7 @@ func Payloads(ctx context.Context, store *storage.Store, bar *view.Progress, cha
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	client := worker.For(ctx, "reclassify")
-	err := store.Reclassify(ctx, classify.Version, func(text string) capture.Analysis {
+	err := store.Parts().Revise.Reclassify(ctx, classify.Version, func(text string) capture.Analysis {
 		a, err := client.Analyze(text)
 		if a.Version == classify.Version && worker.Blamed(err) {
 			changes.Killers++
@@ -43,7 +43,7 @@ func keepWorse(
 	ctx context.Context, store *storage.Store, text string, scan capture.Analysis,
 ) (capture.Analysis, error) {
 	p := &capture.Payload{Hash: capture.HashOf(text)}
-	err := store.RecallAnalyses(ctx, []*capture.Payload{p})
+	err := store.Parts().Records.RecallAnalyses(ctx, []*capture.Payload{p})
 	if p.Analysis.Verdict != capture.Exploit || p.Analysis.Severity < scan.Severity {
 		return scan, err
 	}
@@ -53,13 +53,13 @@ func keepWorse(
 
 // Events updates the verdict, severity and CVEs of the events whose payloads have changed.
 func Events(ctx context.Context, store *storage.Store, bars *view.Screen, changes *view.Changes) error {
-	backlog, err := store.Backlog(ctx, classify.Version)
+	backlog, err := store.Parts().Revise.Backlog(ctx, classify.Version)
 	if err != nil {
 		return err
 	}
 	bar := view.NewProgress(bars, "Events", backlog.Stale)
 	defer bar.Clear()
-	return store.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
+	return store.Parts().Revise.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
 		changes.Events += changed
 		bar.Add(seen)
 	})

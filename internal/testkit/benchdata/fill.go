@@ -63,7 +63,10 @@ func (t *Traffic) Fill(ctx context.Context, dir string) error {
 	if err := t.write(ctx, dir, t.round, writers); err != nil {
 		return err
 	}
-	return t.repeat(ctx, dir)
+	if err := t.repeat(ctx, dir); err != nil {
+		return err
+	}
+	return t.write(ctx, dir, 0, 0) // closing a store brings its roll-ups up to date
 }
 
 // write saves the first events through the store.

@@ -14,12 +14,9 @@ import (
 // changes gives, by column, the value of a row's copy in round r. Other columns are copied as they are.
 type changes map[string]string
 
-var (
-	ofEvent = changes{"event": "event + r.events"}
-	ofHour  = changes{"hour": "hour + r.shift"}
-)
+var ofEvent = changes{"event": "event + r.events"}
 
-// repeated lists the tables that gain rows with each round. Triggers look up visits and events, so those come first.
+// repeated lists the tables of facts that gain rows with each round.
 var repeated = []struct {
 	table string
 	changes
@@ -27,14 +24,8 @@ var repeated = []struct {
 	{"visits", changes{"id": "id + r.visits", "merged_into": "merged_into + r.visits", "first_seen": "first_seen + r.shift", "last_seen": "last_seen + r.shift"}},
 	{"events", changes{"seq": "seq + r.events", "time": "time + r.shift", "visit": "visit + r.visits",
 		"id": "unhex(format('%012x%s', (time + r.shift) / 1000, hex(substr(id, 7))))"}},
-	{"event_payloads", ofEvent}, {"event_credentials", ofEvent}, {"event_files", ofEvent}, {"event_gaps", ofEvent}, {"counted_techniques", ofEvent},
-	{"rollup_activity", changes{"slot": "slot + r.shift"}},
-	{"rollup_sources", changes{"hour": "hour + r.shift", "first": "first + r.shift", "last": "last + r.shift"}},
-	{"rollup_techniques", ofHour}, {"rollup_paths", ofHour},
+	{"event_payloads", ofEvent}, {"event_credentials", ofEvent}, {"event_files", ofEvent}, {"event_gaps", ofEvent},
 }
-
-// totalled lists the tables whose rows count events and know the last. Triggers keep the totals of gaps and indicators.
-var totalled = []string{"payloads", "files", "address_totals", "credential_totals", "listener_totals"}
 
 // repeat adds the later rounds to a closed folder that holds the first.
 func (t *Traffic) repeat(ctx context.Context, dir string) (err error) {
@@ -61,7 +52,7 @@ func (t *Traffic) repeat(ctx context.Context, dir string) (err error) {
 		}
 		script = append(script, statements...)
 	}
-	for _, table := range totalled {
+	for _, table := range []string{"payloads", "files"} {
 		script = append(script, fmt.Sprintf("UPDATE %s SET count = count * %d, last_seen = last_seen + (SELECT max(shift) FROM rounds)", table, t.rounds))
 	}
 	for _, statement := range append(script, "PRAGMA journal_mode = WAL") {

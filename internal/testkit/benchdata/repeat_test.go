@@ -19,6 +19,7 @@ func TestRepeatedRoundsAreWhatTheWriterStores(t *testing.T) {
 	check(traffic.write(t.Context(), written, traffic.Len(), 1))
 	check(traffic.write(t.Context(), copied, traffic.round, 1))
 	check(traffic.repeat(t.Context(), copied))
+	check(traffic.write(t.Context(), copied, 0, 0))
 
 	db, err := sql.Open("sqlite3", filepath.Join(written, "antlion.db"))
 	check(err)
@@ -28,7 +29,7 @@ func TestRepeatedRoundsAreWhatTheWriterStores(t *testing.T) {
 	check(err)
 	var tables string
 	check(db.QueryRowContext(t.Context(), `SELECT group_concat(name, ' ') FROM sqlite_schema
-		WHERE type = 'table' AND name NOT IN ('meta', 'goose_db_version')`).Scan(&tables))
+		WHERE type = 'table' AND name != 'meta'`).Scan(&tables))
 	selections := map[string]string{"sqlite_schema": "name, sql"}
 	for table := range strings.FieldsSeq(tables) {
 		selections[table] = "*"

@@ -16,6 +16,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/feeds"
 	"antlion/internal/personas"
+	"antlion/internal/store/triage"
 	"antlion/storage"
 )
 
@@ -137,8 +138,8 @@ func (r *Rig) Exploit(source, code string, edits ...func(*capture.Event)) *captu
 // Rule overrides a source, payload or family, and returns the entry's id.
 func (r *Rig) Rule(kind, subject, ruling string) int64 {
 	r.tb.Helper()
-	entry, err := r.Store.AddTriage(r.tb.Context(), storage.TriageEntry{
-		Action: storage.TriageOverride, Kind: kind, Subject: subject, Value: ruling, Author: "test", Reason: "test",
+	entry, err := r.Store.Parts().Triage.Add(r.tb.Context(), triage.TriageEntry{
+		Action: triage.TriageOverride, Kind: kind, Subject: subject, Value: ruling, Author: "test", Reason: "test",
 	})
 	r.must(err)
 	return entry.ID

@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"antlion/internal/redact"
+	"antlion/internal/store/sensors"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 // Fleet reads the state of every sensor. It calls one silent when its collector does.
-func Fleet(ctx context.Context, store *storage.Store) (f view.Fleet, err error) {
-	silence, err := store.SensorSilence(ctx)
+func Fleet(ctx context.Context, store *sensors.Store) (f view.Fleet, err error) {
+	silence, err := store.Silence(ctx)
 	if err != nil {
 		return f, err
 	}
@@ -19,7 +19,7 @@ func Fleet(ctx context.Context, store *storage.Store) (f view.Fleet, err error) 
 	if err != nil {
 		return f, err
 	}
-	secrets, err := store.SensorSecrets(ctx)
+	secrets, err := store.Secrets(ctx)
 	if err != nil {
 		return f, err
 	}
@@ -30,7 +30,7 @@ func Fleet(ctx context.Context, store *storage.Store) (f view.Fleet, err error) 
 			Pending: c.Pending, Behind: c.Behind.Seconds(),
 		}
 	}
-	sensors, err := store.Sensors(ctx)
+	sensors, err := store.All(ctx)
 	f.Sensors = make([]view.Sensor, len(sensors))
 	for i, s := range sensors {
 		f.Sensors[i] = view.Sensor{

@@ -8,6 +8,8 @@ import (
 	"net/netip"
 
 	"antlion/capture"
+	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -18,13 +20,13 @@ const maxRemembered = 50_000
 // Overrides makes the shapes that carry an override. It remembers the rulings that it has
 // read, so it serves one list or page, and none after an error.
 type Overrides struct {
-	store *storage.Store
-	known storage.Rulings // "" for a subject that has none
+	store *triage.Store
+	known triage.Rulings // "" for a subject that has none
 }
 
 // NewOverrides returns an Overrides that reads from store.
-func NewOverrides(store *storage.Store) *Overrides {
-	return &Overrides{store, storage.Rulings{Sources: map[netip.Addr]string{}, Payloads: map[capture.Hash]string{}}}
+func NewOverrides(store *triage.Store) *Overrides {
+	return &Overrides{store, triage.Rulings{Sources: map[netip.Addr]string{}, Payloads: map[capture.Hash]string{}}}
 }
 
 // Payload returns the JSON shape of p.
@@ -41,14 +43,14 @@ func (o *Overrides) Event(ctx context.Context, e *capture.Event) (view.Event, er
 
 // EventDetail returns the full JSON shape of e, given the uses of the honeytokens that it gave away.
 func (o *Overrides) EventDetail(
-	ctx context.Context, e *capture.Event, uses ...storage.TokenUse,
+	ctx context.Context, e *capture.Event, uses ...search.TokenUse,
 ) (view.EventDetail, error) {
 	err := o.readEvents(ctx, e)
 	return view.NewEventDetail(e, o.known, uses...), err
 }
 
 // VisitDetail returns the full JSON shape of v.
-func (o *Overrides) VisitDetail(ctx context.Context, v *storage.Visit, steps []storage.Step) (view.VisitDetail, error) {
+func (o *Overrides) VisitDetail(ctx context.Context, v *search.Visit, steps []search.Step) (view.VisitDetail, error) {
 	events := make([]*capture.Event, len(steps))
 	for i := range steps {
 		events[i] = &steps[i].Event

@@ -1,0 +1,153 @@
+package revise
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"antlion/capture"
+	"antlion/internal/store/db"
+	"antlion/internal/store/record"
+	"antlion/internal/store/rollup"
+)
+
+const (
+	// refreshTurn is about how long a refresh holds the write lock at a time.
+	refreshTurn = 10 * time.Millisecond
+	refreshPage = 64 // events read by one statement
+)
+
+// RefreshEvents concludes again, as [capture.Event.Conclude] does, the events
+// whose payloads have had a newer analysis. After each commit it tells progress
+// how many more sightings it has looked at, and how many events that changed.
+// If it is stopped, another call goes on from there.
+func (s *Store) RefreshEvents(
+	ctx context.Context, attribute func(capture.Analysis, capture.Endpoint) []string, progress func(seen, changed int),
+) error {
+	for {
+		var r refresh
+		stale, err := s.db.IDs(ctx, `SELECT id FROM payloads WHERE stale_after IS NOT NULL LIMIT 1`)
+		if err == nil && len(stale) > 0 {
+			err = s.db.WriteInTurn(ctx, func(tx *db.Tx) error {
+				r = refresh{tx: tx, attribute: attribute, deadline: time.Now().Add(refreshTurn),
+					outcomes: map[premises]int64{}}
+				return r.run()
+			})
+		}
+		if err != nil {
+			return fmt.Errorf("update events: %w", err)
+		}
+		if len(stale) == 0 {
+			return nil
+		}
+		progress(r.seen, r.changed)
+	}
+}
+
+// A refresh is one transaction's work. It reads inside the transaction, so that
+// it cannot write a conclusion that another process has just made stale.
+type refresh struct {
+	tx            *db.Tx
+	attribute     func(capture.Analysis, capture.Endpoint) []string
+	deadline      time.Time
+	outcomes      map[premises]int64
+	seen, changed int
+}
+
+// premises are all that an event's new outcome depends on.
+type premises struct {
+	outcome  int64
+	payloads string // their ids, in JSON
+}
+
+type staleEvent struct {
+	seq int64
+	premises
+}
+
+func (r *refresh) run() error {
+	for first := true; first || time.Now().Before(r.deadline); first = false {
+		var payload, after int64
+		err := r.tx.Row(`SELECT id, stale_after FROM payloads WHERE stale_after IS NOT NULL LIMIT 1`).Scan(&payload,
+			&after)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		if err == nil {
+			err = r.page(payload, after)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// page refreshes a payload's next events, and saves how far it came.
+func (r *refresh) page(payload, after int64) error {
+	events, err := r.staleEvents(payload, after)
+	if err != nil {
+		return err
+	}
+	var next sql.NullInt64
+	seqs := make([]int64, len(events))
+	for i, e := range events {
+		seqs[i], next = e.seq, sql.NullInt64{Int64: e.seq, Valid: len(events) == refreshPage}
+	}
+	err = rollup.Amend(r.tx, seqs, func() (err error) {
+		for i := 0; i < len(events) && err == nil; i++ {
+			err = r.event(events[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.tx.Exec(`UPDATE payloads SET stale_after = ? WHERE id = ?`, next, payload)
+}
+
+func (r *refresh) staleEvents(payload, after int64) (events []staleEvent, err error) {
+	err = r.tx.Each(db.Into(&events, func(e *staleEvent) []any {
+		return []any{&e.seq, &e.outcome, &e.payloads}
+	}), `SELECT e.seq, e.outcome, (SELECT json_group_array(payload) FROM event_payloads WHERE event = e.seq)
+		FROM event_payloads ep CROSS JOIN events e ON e.seq = ep.event
+		WHERE ep.payload = ? AND ep.event > ? ORDER BY ep.event LIMIT ?`, payload, after, refreshPage)
+	return events, err
+}
+
+func (r *refresh) event(e staleEvent) (err error) {
+	outcome, ok := r.outcomes[e.premises]
+	if !ok {
+		if outcome, err = r.conclude(e.premises); err != nil {
+			return err
+		}
+		r.outcomes[e.premises] = outcome
+	}
+	if r.seen++; outcome != e.outcome {
+		r.changed++
+		err = r.tx.Exec(`UPDATE events SET outcome = ? WHERE seq = ?`, outcome, e.seq)
+	}
+	return err
+}
+
+// conclude returns the id of the outcome that follows from the stored analyses.
+func (r *refresh) conclude(from premises) (int64, error) {
+	var e capture.Event
+	err := r.tx.Row(`SELECT endpoint, findings, fault, unrouted FROM outcomes WHERE id = ?`, from.outcome).
+		Scan(&e.Endpoint, db.JSON(&e.Findings), &e.Fault, &e.Unrouted)
+	if err != nil {
+		return 0, err
+	}
+	err = r.tx.Each(func(rows *sql.Rows) error {
+		p := new(capture.Payload)
+		e.Submissions = append(e.Submissions, capture.Submission{Payload: p})
+		return rows.Scan(db.JSON(&p.Analysis))
+	}, `SELECT analysis FROM payload_analyses WHERE payload IN (SELECT value FROM json_each(?))`, from.payloads)
+	if err != nil {
+		return 0, err
+	}
+	e.Conclude(r.attribute)
+	return record.OutcomeID(r.tx, &e)
+}
