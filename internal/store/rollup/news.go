@@ -84,7 +84,7 @@ func (s *Store) StrayPaths(ctx context.Context, before, since time.Time, limit i
 		SELECT u.path, octet_length(u.path) = ?6, first_hour >= ?2 AS new, recent, earlier
 		FROM (SELECT path, sum(events * (hour >= ?2)) AS recent, sum(events * (hour < ?2)) AS earlier
 			FROM rollup_paths WHERE hour >= ?1 GROUP BY path HAVING recent > 0) counts
-		CROSS JOIN unrouted_paths u ON u.id = counts.db.Path
+		CROSS JOIN unrouted_paths u ON u.id = counts.path
 		WHERE new OR (recent >= ?4 AND recent >= earlier * ?5) ORDER BY recent DESC, u.id DESC LIMIT ?3`,
 		before.UnixMicro(), since.UnixMicro(), limit, risingEvents, risingFactor, maxPath)
 }
