@@ -76,7 +76,10 @@ func (s *Store) Sightings(
 	if err == nil {
 		err = s.fillSighted(ctx, channel, payloads)
 	}
-	return sightings, through, db.Wrap(err, "read sightings")
+	if err != nil {
+		return nil, seq, fmt.Errorf("read sightings: %w", err)
+	}
+	return sightings, through, nil
 }
 
 var selectSightings = `

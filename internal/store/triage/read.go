@@ -131,7 +131,10 @@ func (s *Store) AddressLists(ctx context.Context) ([]TriageEntry, error) {
 
 func (s *Store) triageEntry(ctx context.Context, id int64) (TriageEntry, error) {
 	e, err := db.Only(s.selectTriage(ctx, db.Bind("t.id = ?", id)))
-	return *e, db.Wrap(err, "triage entry %d", id)
+	if err != nil {
+		return TriageEntry{}, fmt.Errorf("triage entry %d: %w", id, err)
+	}
+	return *e, nil
 }
 
 func (s *Store) selectTriage(ctx context.Context, where db.Clause) ([]TriageEntry, error) {
