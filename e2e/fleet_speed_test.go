@@ -40,14 +40,15 @@ func fleetAgainstOneSensor(b *testing.B, server natstest.Options, backlog bool) 
 	fleet.nats.Leader(fleetStream)
 	empty := folderSize(b, data)
 
-	lone.send(*turn / 4) // warms up
-	sent := lone.answered
+	lone.send(time.Second) // warms up
+	lone.server.awaitRest()
+	sent := lastSeq(b, sensorData)
 	first := sent
 	var publishing, elapsed, cpu time.Duration
 	for range *turns {
 		lone.measure(*turn)
 		shares := fleet.deal(wholeEventsAfter(b, sensorData, sent))
-		sent = lone.answered
+		sent = lastSeq(b, sensorData)
 
 		if backlog {
 			check(b, collector.cmd.Process.Signal(syscall.SIGSTOP))
@@ -67,11 +68,11 @@ func fleetAgainstOneSensor(b *testing.B, server natstest.Options, backlog bool) 
 	}
 	b.ReportMetric(collector.memoryMiB(), "collector-PSS-MiB")
 	collector.stop()
-	if stored := lastSeq(b, data); stored != lone.timed {
-		b.Fatalf("%d events were sent and %d stored", lone.timed, stored)
+	if stored := lastSeq(b, data); stored != sent-first {
+		b.Fatalf("%d events were sent and %d stored", sent-first, stored)
 	}
 
-	events := float64(lone.timed)
+	events := float64(sent - first)
 	lone.report("sensor")
 	b.ReportMetric(events/elapsed.Seconds(), "collector-events/s")
 	b.ReportMetric(events/elapsed.Seconds()/lone.rate(), "ratio")

@@ -1,10 +1,8 @@
 package e2e
 
 import (
-	"context"
 	"io"
 	"log/slog"
-	"runtime/pprof"
 	"testing"
 	"time"
 
@@ -15,14 +13,13 @@ import (
 )
 
 // BenchmarkProfile puts the loads of BenchmarkSpeed on a sensor inside the test, where -cpuprofile
-// and -memprofile see it. pprof's -tagignore side=client leaves the client out.
+// and -memprofile see it.
 func BenchmarkProfile(b *testing.B) {
 	for _, w := range workloads {
 		b.Run(w.name, func(b *testing.B) {
 			l := newLoad(b, startSensorWithin(b), w, w.proof)
-			pprof.Do(b.Context(), pprof.Labels("side", "client"), func(context.Context) {
-				b.ReportMetric(float64(l.send(time.Duration(*turns)**turn)), "requests")
-			})
+			answered, _ := l.send(time.Duration(*turns) * *turn)
+			b.ReportMetric(float64(answered), "requests")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
@@ -42,7 +39,7 @@ func startSensorWithin(b *testing.B) *timedServer {
 		check(b, <-ended)
 		check(b, s.Close())
 	})
-	server := &timedServer{b: b, addrs: map[string]string{}, runsCode: true}
+	server := &timedServer{b: b, addrs: map[string]string{}}
 	for _, l := range s.Listeners() {
 		server.addrs[l.Persona] = l.Addr().String()
 	}

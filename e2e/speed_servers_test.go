@@ -49,6 +49,7 @@ func serveBareGin() error {
 			}{c.ShouldBindJSON(&body) == nil})
 		})
 	}
+	engine.NoRoute(func(c *gin.Context) { c.Data(http.StatusNotFound, gin.MIMEJSON, []byte(`{`+bareGinProof+`}`)) })
 	socket, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -62,11 +63,10 @@ func serveBareGin() error {
 
 // A timedServer is a process, with its workers, whose use of the machine is read from Linux's /proc.
 type timedServer struct {
-	b        *testing.B
-	cmd      *exec.Cmd
-	addrs    map[string]string // by persona
-	said     output
-	runsCode bool
+	b     *testing.B
+	cmd   *exec.Cmd
+	addrs map[string]string // by persona
+	said  output
 }
 
 func startBareGin(b *testing.B) *timedServer {
@@ -83,9 +83,8 @@ func timedFlags(data string) []string {
 }
 
 func startTimedSensor(b *testing.B, data string, flags ...string) *timedServer {
-	s := startTimedServer(b, command(timedEnv, slices.Concat([]string{"serve"}, timedFlags(data), flags)...), "Try it")
-	s.runsCode = true
-	return s
+	return startTimedServer(b, command(timedEnv, slices.Concat([]string{"serve"}, timedFlags(data), flags)...),
+		"Try it")
 }
 
 func startTimedServer(b *testing.B, cmd *exec.Cmd, welcome string) *timedServer {

@@ -15,7 +15,7 @@ import (
 
 var (
 	turns = flag.Int("turns", 5, "turns that each server gets in BenchmarkSpeed")
-	turn  = flag.Duration("turn", time.Second, "length of a turn in BenchmarkSpeed")
+	turn  = flag.Duration("turn", 2*time.Second, "whole seconds of a turn in BenchmarkSpeed")
 	grown = flag.Bool("grown", false, "in BenchmarkSpeed, also compare ingest with -events stored and ten times as many")
 )
 
@@ -79,7 +79,8 @@ func smallAgainstLarge(b *testing.B) {
 // takeTurns loads one server at a time, so that whatever else the machine does falls on all alike.
 func takeTurns(loads ...*load) {
 	for _, l := range loads {
-		l.send(*turn / 4) // warms up
+		l.send(time.Second) // warms up
+		l.server.awaitRest()
 	}
 	for range *turns {
 		for _, l := range loads {
@@ -89,7 +90,7 @@ func takeTurns(loads ...*load) {
 }
 
 func (l *load) checkStored(data string, before int64) {
-	if stored := lastSeq(l.b, data) - before; stored != l.answered {
+	if stored := lastSeq(l.b, data) - before; stored < l.answered || stored > l.answered+l.cutOff {
 		l.b.Fatalf("%d requests were answered and %d stored", l.answered, stored)
 	}
 }
