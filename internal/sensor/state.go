@@ -15,7 +15,7 @@ type reportingState struct {
 }
 
 func (s reportingState) Get(ctx context.Context, kind, key string) ([]byte, error) {
-	if err := s.admit(ctx, kind, key); err != nil {
+	if stored, err := s.admit(ctx, kind, key); !stored {
 		return nil, err
 	}
 	value, err := s.state.Get(context.WithoutCancel(ctx), kind, key)
@@ -23,7 +23,7 @@ func (s reportingState) Get(ctx context.Context, kind, key string) ([]byte, erro
 }
 
 func (s reportingState) List(ctx context.Context, kind, prefix string) ([][]byte, error) {
-	if err := s.admit(ctx, kind, prefix); err != nil {
+	if stored, err := s.admit(ctx, kind, prefix); !stored {
 		return nil, err
 	}
 	values, err := s.state.List(context.WithoutCancel(ctx), kind, prefix)
@@ -46,10 +46,11 @@ func (s reportingState) report(err error) error {
 }
 
 // admit waits for room for what is about to be read, since a tiny request can ask for all that its visitor stored.
-func (s reportingState) admit(ctx context.Context, kind, prefix string) error {
+func (s reportingState) admit(ctx context.Context, kind, prefix string) (stored bool, err error) {
 	size, err := s.state.Size(context.WithoutCancel(ctx), kind, prefix)
-	if err != nil {
-		return s.report(err)
+	if err != nil || size == 0 {
+		return false, s.report(err)
 	}
-	return capture.Admit(ctx, size)
+	err = capture.Admit(ctx, size)
+	return err == nil, err
 }

@@ -27,7 +27,7 @@ func (b *Batch) joinVisit(e *Event) (err error) {
 	at := e.Time.UnixMicro()
 	event := visitSpan{first: at, last: at, events: 1}
 	if b.visits[e.Visitor] == nil {
-		spans, err := visitsBefore(b.tx, e.Visitor, math.MaxInt64, 1)
+		spans, err := visitsBefore(b.tx, e.Visitor, math.MaxInt64)
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func (b *Batch) joinVisit(e *Event) (err error) {
 // placeInVisit takes an event that starts a visit, or that was stored out of
 // order and so may extend an older visit or join two.
 func (b *Batch) placeInVisit(visitor string, event visitSpan) (capture.VisitID, error) {
-	near, err := visitsBefore(b.tx, visitor, event.first+maxPause, 2)
+	near, err := visitsBefore(b.tx, visitor, event.first+maxPause)
 	if err != nil {
 		return 0, err
 	}
@@ -78,13 +78,13 @@ func (b *Batch) placeInVisit(visitor string, event visitSpan) (capture.VisitID, 
 	return capture.VisitID(id), err
 }
 
-// visitsBefore returns a visitor's last visits that began by a time, the latest first.
-func visitsBefore(tx *db.Tx, visitor string, by int64, limit int) (spans []visitSpan, err error) {
+// visitsBefore returns a visitor's last two visits that began by a time, the latest first.
+// The limit is no parameter, since SQLite compiles a statement again whenever that is bound.
+func visitsBefore(tx *db.Tx, visitor string, by int64) (spans []visitSpan, err error) {
 	err = tx.Each(db.Into(&spans, func(v *visitSpan) []any {
 		return []any{&v.id, &v.first, &v.last, &v.events}
 	}), `SELECT id, first_seen, last_seen, events FROM visits
-		WHERE visitor = ? AND first_seen <= ? AND merged_into IS NULL ORDER BY first_seen DESC LIMIT ?`, visitor, by,
-		limit)
+		WHERE visitor = ? AND first_seen <= ? AND merged_into IS NULL ORDER BY first_seen DESC LIMIT 2`, visitor, by)
 	return spans, err
 }
 
