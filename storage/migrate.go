@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -60,6 +61,18 @@ func prepare(ctx context.Context, path string) (err error) {
 	return nil
 }
 
+// upgrade is prepare for a process that does not own the folder.
+func upgrade(ctx context.Context, path string) error {
+	lock, err := lockFolder(filepath.Dir(path))
+	if errors.Is(err, errInUse) {
+		return errors.New("an older release of Antlion is running on it: restart that sensor with this release")
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return prepare(ctx, path)
+}
+
 // migrateTo commits one format's migrations together with its number.
 func migrateTo(ctx context.Context, db *sql.DB, format int) error {
 	tx, err := db.BeginTx(ctx, nil)
@@ -102,15 +115,6 @@ func readFormat(ctx context.Context, db *sql.DB) (format int, err error) {
 		return 1, nil // the first release wrote the number after the commit, and may have been stopped between them
 	}
 	return format, nil
-}
-
-func requireCurrentFormat(ctx context.Context, db *sql.DB) error {
-	format, err := readFormat(ctx, db)
-	if err == nil && format < currentFormat {
-		return fmt.Errorf(`it has the older format %d: start "antlion serve" on this folder once to upgrade it to %d`,
-			format, currentFormat)
-	}
-	return err
 }
 
 func checkPages(ctx context.Context, db *sql.DB) error {

@@ -33,7 +33,8 @@ const (
 	databaseName = "antlion.db"
 	secretSize   = 32
 
-	readerOptions = "mode=ro&_busy_timeout=5000"
+	// Compiling a small statement costs more than running it.
+	readerOptions = "mode=ro&_busy_timeout=5000&_stmt_cache_size=16"
 	// The driver's default of NORMAL would lose the last commits in a power cut.
 	writerOptions = "mode=rw&_busy_timeout=5000&_synchronous=FULL&_txlock=immediate&_cache_size=-8192"
 
@@ -52,7 +53,7 @@ type Store struct {
 }
 
 func newStore(dir string) *Store {
-	d := &db.DB{Writer: db.ReadOnly{}, Path: filepath.Join(dir, databaseName)}
+	d := &db.DB{Writer: db.ReadOnly{}, Path: filepath.Join(dir, databaseName), Format: currentFormat}
 	return &Store{db: d, parts: store.New(d)}
 }
 
@@ -99,6 +100,7 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 }
 
 // OpenReadOnly opens the database in dir, whether or not a sensor is writing to it.
+// It reads an older format as it is.
 func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
 	s := newStore(dir)
 	path := s.db.Path
@@ -113,7 +115,10 @@ func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s.db.Readers = readers
-	if err := requireCurrentFormat(ctx, readers); err != nil {
+	if s.db.Format, err = readFormat(ctx, readers); err == nil && s.db.Format == 0 {
+		err = errors.New(`it is not set up yet: start "antlion serve" on this folder once`)
+	}
+	if err != nil {
 		return nil, errors.Join(explain(path, err), s.Close())
 	}
 	spillInto(ctx, readers, dir)
@@ -124,14 +129,20 @@ func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
 	return s, nil
 }
 
-// OpenForUpkeep opens the database in dir for a command that writes,
-// whether or not a sensor is writing to it.
+// OpenForUpkeep opens the database in dir for a command that writes, whether or not a sensor is writing to it.
+// It upgrades an older format.
 func OpenForUpkeep(ctx context.Context, dir string) (*Store, error) {
 	s, err := OpenReadOnly(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.startWriter(ctx); err != nil {
+	if s.db.Format < currentFormat {
+		err, s.db.Format = upgrade(ctx, s.db.Path), currentFormat
+	}
+	if err == nil {
+		err = s.startWriter(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(explain(s.db.Path, err), s.Close())
 	}
 	s.parts.Rollups.CatchUp(ctx) // in case the sensor was killed

@@ -41,6 +41,8 @@ type DB struct {
 	Readers *sql.DB
 	// Owner says that this process holds the folder's lock: it is the sensor, and not a command beside it.
 	Owner bool
+	// Format is the database's. Only a reader meets one that is not the current.
+	Format int
 	// Gate is nil unless there is a disk budget.
 	Gate atomic.Pointer[Gate]
 	// NewEvents fires after each commit of events by this process.
@@ -57,6 +59,14 @@ func (ReadOnly) Write(context.Context, func(*Tx) error) error { return ErrReadOn
 
 // Alone fails.
 func (ReadOnly) Alone(context.Context, func(*Tx) error) error { return ErrReadOnly }
+
+// LastCounted is an expression for the last event that is in the roll-ups.
+func (d *DB) LastCounted() string {
+	if d.Format == 1 { // which counted each event as it came
+		return `(SELECT max(seq) FROM events)`
+	}
+	return `(SELECT event FROM rollup_cursor)`
+}
 
 // Wrap says what was being done when err happened. It is nil if err is.
 func Wrap(err error, doing string, args ...any) error {

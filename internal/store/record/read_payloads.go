@@ -28,11 +28,6 @@ type Detail bool
 // The two details.
 const WithText, WithoutText Detail = true, false
 
-// PayloadListeners selects where payload p has arrived: by the roll-up, and by the events that it has yet to count.
-const PayloadListeners = `SELECT listener FROM payload_listeners WHERE payload = p.id
-	UNION SELECT listener FROM event_payloads CROSS JOIN events ON seq = event
-		WHERE payload = p.id AND event > (SELECT event FROM rollup_cursor)`
-
 // SensorsAmong is an expression for [db.Names], given a selection of listeners' ids.
 func SensorsAmong(listeners string) string {
 	return `(SELECT json_group_array(DISTINCT sensor) FROM listeners WHERE id IN (` + listeners + `))`
@@ -52,13 +47,16 @@ func (s *Store) Payloads(ctx context.Context, ids []int64, detail Detail) ([]Pay
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	// The roll-up may have yet to count the latest events.
+	listeners := `SELECT listener FROM payload_listeners WHERE payload = p.id UNION SELECT listener
+		FROM event_payloads CROSS JOIN events ON seq = event WHERE payload = p.id AND event > ` + s.db.LastCounted()
 	return db.Rows(ctx, s.db, "payloads", func(p *PayloadRecord) []any {
 		return []any{&p.id, db.Hash(&p.Hash), &p.Count, db.Time(&p.FirstSeen), db.Time(&p.LastSeen), &p.Text,
 			db.JSON(&p.Analysis), db.Names(&p.Sensors)}
 	}, `SELECT p.id, p.sha256, p.count, p.first_seen, p.last_seen,
 			ifnull(CASE WHEN ?1 THEN (SELECT text FROM payload_texts WHERE payload = p.id) END, ''),
 			(SELECT analysis FROM payload_analyses WHERE payload = p.id),
-			CASE WHEN ?1 THEN `+SensorsAmong(PayloadListeners)+` END
+			CASE WHEN ?1 THEN `+SensorsAmong(listeners)+` END
 		FROM json_each(?2) wanted CROSS JOIN payloads p ON p.id = wanted.value`, bool(detail), db.JSONList(ids))
 }
 
