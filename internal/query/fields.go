@@ -63,13 +63,14 @@ const (
 	prose               // may hold both
 )
 
-type fieldSpec struct {
-	field Field
+// A FieldSpec describes a field.
+type FieldSpec struct {
+	Field Field
 	shape shape
 	parse func(value string) (Term, error)
 	// choices are the only values allowed if parse is nil, and hints otherwise.
-	choices func(Language) []string
-	help    string
+	choices []string
+	Help    string
 }
 
 var (
@@ -86,34 +87,30 @@ var (
 	ages = []string{"1h", "24h", "7d", "30d"}
 )
 
-func fixed(values ...string) func(Language) []string {
-	return func(Language) []string { return values }
-}
-
 // fields is the language. Each row has a counterpart in storage.
-func (l Language) fields() []fieldSpec {
-	return []fieldSpec{
-		{Technique, token, nil, func(l Language) []string { return l.Techniques }, "escape technique"},
-		{Intent, token, nil, func(l Language) []string { return l.Intents }, "what the payload is after"},
+func (l Language) fields() []FieldSpec {
+	return []FieldSpec{
+		{Technique, token, nil, l.Techniques, "escape technique"},
+		{Intent, token, nil, l.Intents, "what the payload is after"},
 		{CVE, token, parseCVE, nil, "CVE id"},
-		{Verdict, token, nil, fixed(verdicts...), "exploit, mention or benign"},
-		{Severity, number, parseSeverity, fixed(severities...), "none to critical, as in severity:>=high"},
+		{Verdict, token, nil, verdicts, "exploit, mention or benign"},
+		{Severity, number, ranged(severityBounds), severities, "none to critical, as in severity:>=high"},
 		{Family, token, parseName, nil, "start of a family's name"},
 		{Indicator, word, parsePart, nil, "part of a URL, domain or address in a payload"},
 		{Hash, token, parseHash, nil, "start of a payload's SHA-256"},
 		{Text, prose, parseText, nil, "same as a word or phrase alone"},
-		{Persona, token, nil, func(l Language) []string { return l.Personas }, "decoy"},
+		{Persona, token, nil, l.Personas, "decoy"},
 		{Sensor, token, parseName, nil, "sensor's name"},
 		{IP, token, parseNetwork, nil, "source address or CIDR network"},
 		{Country, token, parseCountry, nil, "two-letter country code"},
 		{City, prose, parsePart, nil, "part of the city's name"},
-		{ASN, number, parseASN, nil, "autonomous system number"},
+		{ASN, number, ranged(asnBounds), nil, "autonomous system number"},
 		{Org, prose, parsePart, nil, "part of the network owner's name"},
-		{Port, number, parsePort, nil, "port that the request came to"},
-		{SourcePort, number, parsePort, nil, "port that the request came from"},
-		{Method, token, parseName, fixed("GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS"), "HTTP method"},
+		{Port, number, ranged(portBounds), nil, "port that the request came to"},
+		{SourcePort, number, ranged(portBounds), nil, "port that the request came from"},
+		{Method, token, parseName, []string{"GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS"}, "HTTP method"},
 		{Path, word, parsePart, nil, "part of the path"},
-		{Status, number, parseStatus, fixed("2xx", "4xx", "5xx"), "reply's status, as in 401 or 4xx"},
+		{Status, number, ranged(statusBounds), []string{"2xx", "4xx", "5xx"}, "reply's status, as in 401 or 4xx"},
 		{Agent, prose, parsePart, nil, "part of the User-Agent"},
 		{Header, prose, parseText, nil, "part of the request's header lines"},
 		{HeaderOrder, token, parseHeaderOrder, nil, "start of the fingerprint of the header names' order"},
@@ -124,50 +121,38 @@ func (l Language) fields() []fieldSpec {
 		{File, word, parsePart, nil, "part of a written file's path, or start of its SHA-256"},
 		{Gap, word, parsePart, nil, "part of a name that the simulation lacked"},
 		{Visit, token, parseVisit, nil, "visit's id"},
-		{Fault, token, nil, fixed(faults...), "why the request was not served"},
+		{Fault, token, nil, faults, "why the request was not served"},
 		{Tag, token, parseName, nil, "tag of a payload, its family or a source"},
 		{Label, token, parseName, nil, "address list that holds the source"},
-		{Since, token, l.parseSince, fixed(ages...), "24h, 7d, a date or an RFC 3339 time"},
-		{Until, token, l.parseUntil, fixed(ages...), "likewise; a date includes that day"},
-		{Is, token, nil, fixed(states...), "a verdict, novel, partial, truncated and others"},
-		{Has, token, nil, fixed(parts...), "payload, cve, credential, file and others"},
+		{Since, token, l.parseSince, ages, "24h, 7d, a date or an RFC 3339 time"},
+		{Until, token, l.parseUntil, ages, "likewise; a date includes that day"},
+		{Is, token, nil, states, "a verdict, novel, partial, truncated and others"},
+		{Has, token, nil, parts, "payload, cve, credential, file and others"},
 	}
 }
 
-func (l Language) field(name string) (fieldSpec, bool) {
+func (l Language) field(name string) (FieldSpec, bool) {
 	for _, spec := range l.fields() {
-		if strings.EqualFold(name, string(spec.field)) {
+		if strings.EqualFold(name, string(spec.Field)) {
 			return spec, true
 		}
 	}
-	return fieldSpec{}, false
+	return FieldSpec{}, false
 }
 
 // term parses one value of a field.
-func (l Language) term(spec fieldSpec, value string) (Term, error) {
+func (spec FieldSpec) term(value string) (Term, error) {
 	parse := spec.parse
 	if parse == nil {
-		parse = func(value string) (Term, error) { return parseChoice(spec.field, value, spec.choices(l)) }
+		parse = func(value string) (Term, error) { return parseChoice(spec.Field, value, spec.choices) }
 	}
 	t, err := parse(value)
-	t.Field = spec.field
+	t.Field = spec.Field
 	if t.Field == Is && slices.Contains(verdicts, t.Text) {
 		t.Field = Verdict
 	}
 	return t, err
 }
 
-// A FieldHelp describes a field in a few words.
-type FieldHelp struct {
-	Field Field
-	Help  string
-}
-
 // Fields lists the fields.
-func Fields() []FieldHelp {
-	var list []FieldHelp
-	for _, spec := range (Language{}).fields() {
-		list = append(list, FieldHelp{spec.field, spec.help})
-	}
-	return list
-}
+func Fields() []FieldSpec { return Language{}.fields() }

@@ -139,23 +139,23 @@ func (p *parser) parseTerm(it item) (Node, error) {
 	return simplest(nodes, nodes), nil
 }
 
-func (p *parser) parseValue(spec fieldSpec, value string, place item) (Node, error) {
+func (p *parser) parseValue(spec FieldSpec, value string, place item) (Node, error) {
 	if p.terms++; p.terms > MaxTerms {
 		return nil, p.failAt(place, "more than %d terms", MaxTerms)
 	}
 	if value == "" {
-		return nil, p.failAt(place, "%s: needs a value", spec.field)
+		return nil, p.failAt(place, "%s: needs a value", spec.Field)
 	}
 	plain := inert.Refang(value)
-	if spec.field == IP || spec.field == Indicator {
+	if spec.Field == IP || spec.Field == Indicator {
 		value = plain
 	}
-	term, err := p.language.term(spec, value)
+	term, err := spec.term(value)
 	if err != nil {
 		return nil, p.failAt(place, "%v", err)
 	}
 	// A visitor may have sent the defanged form, so text is sought both ways.
-	if spec.field == Text && plain != value {
+	if spec.Field == Text && plain != value {
 		p.terms++
 		return Or{term, Term{Field: Text, Text: plain}}, nil
 	}

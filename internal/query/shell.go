@@ -39,7 +39,7 @@ func (l Language) requote(arg string) string {
 // takesSpaces reports whether all of value, spaces included, can belong to the field.
 func (l Language) takesSpaces(field, value string) bool {
 	spec, known := l.field(field)
-	if known && (spec.field == Since || spec.field == Until) {
+	if known && (spec.Field == Since || spec.Field == Until) {
 		_, err := spec.parse(value)
 		return err == nil
 	}
@@ -70,15 +70,15 @@ func (l Language) Complete(word string) []Completion {
 	var found []Completion
 	if !hasValue {
 		for _, spec := range l.fields() {
-			if rest, ok := strings.CutPrefix(string(spec.field), name); ok {
-				found = append(found, Completion{word + rest + ":", spec.help})
+			if rest, ok := strings.CutPrefix(string(spec.Field), name); ok {
+				found = append(found, Completion{word + rest + ":", spec.Help})
 			}
 		}
 		return found
 	}
-	if spec, known := l.field(name); known && spec.choices != nil {
+	if spec, known := l.field(name); known {
 		value = value[strings.LastIndexAny(value, ",<>=")+1:]
-		for _, choice := range spec.choices(l) {
+		for _, choice := range spec.choices {
 			if rest, ok := strings.CutPrefix(choice, value); ok {
 				found = append(found, Completion{Word: word + rest})
 			}

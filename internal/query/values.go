@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 
 	"antlion/capture"
+	"antlion/internal/text/addrlist"
 	"antlion/internal/text/inert"
 )
 
@@ -109,39 +109,33 @@ func parseCountry(value string) (Term, error) {
 	return Term{Text: code, Exact: true}, nil
 }
 
-// parseNetwork gives IPv4 networks in their IPv4 form, however they are written.
 func parseNetwork(value string) (Term, error) {
-	network, err := netip.ParsePrefix(value)
-	if addr, addrErr := netip.ParseAddr(strings.Trim(value, "[]")); addrErr == nil {
-		network, err = addr.Prefix(addr.BitLen())
-	}
-	if err != nil {
+	network, ok := addrlist.Network(value)
+	if !ok {
 		return Term{}, fmt.Errorf("%s is not an address or a network such as 203.0.113.0/24", quoted(value))
-	}
-	if network = network.Masked(); network.Addr().Is4In6() {
-		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
 	}
 	return Term{Network: network}, nil
 }
 
-// parseRange reads a value that may follow a comparison. bounds gives the
-// numbers that the value itself stands for.
-func parseRange(value string, bounds func(string) (low, high int64, err error)) (Term, error) {
-	operand := strings.TrimLeft(value, "<>=")
-	low, high, err := bounds(operand)
-	switch operator := value[:len(value)-len(operand)]; operator {
-	case "", "=":
-		return Term{Min: low, Max: high}, err
-	case ">":
-		return Term{Min: high + 1, Max: math.MaxInt64}, err
-	case ">=":
-		return Term{Min: low, Max: math.MaxInt64}, err
-	case "<":
-		return Term{Max: low - 1}, err
-	case "<=":
-		return Term{Max: high}, err
-	default:
-		return Term{}, fmt.Errorf("unknown comparison %s: use >, >=, < or <=", quoted(operator))
+// ranged parses a value that may follow a comparison. bounds gives the numbers that the value itself stands for.
+func ranged(bounds func(string) (low, high int64, err error)) func(string) (Term, error) {
+	return func(value string) (Term, error) {
+		operand := strings.TrimLeft(value, "<>=")
+		low, high, err := bounds(operand)
+		switch operator := value[:len(value)-len(operand)]; operator {
+		case "", "=":
+			return Term{Min: low, Max: high}, err
+		case ">":
+			return Term{Min: high + 1, Max: math.MaxInt64}, err
+		case ">=":
+			return Term{Min: low, Max: math.MaxInt64}, err
+		case "<":
+			return Term{Max: low - 1}, err
+		case "<=":
+			return Term{Max: high}, err
+		default:
+			return Term{}, fmt.Errorf("unknown comparison %s: use >, >=, < or <=", quoted(operator))
+		}
 	}
 }
 
@@ -153,37 +147,29 @@ func bounded(value, what string, largest uint64) (low, high int64, err error) {
 	return int64(n), int64(n), nil
 }
 
-func parseSeverity(value string) (Term, error) {
-	return parseRange(value, func(name string) (int64, int64, error) {
-		t, err := parseChoice(Severity, name, severities)
-		rank := int64(slices.Index(severities, t.Text))
-		return rank, rank, err
-	})
+func severityBounds(name string) (low, high int64, err error) {
+	t, err := parseChoice(Severity, name, severities)
+	rank := int64(slices.Index(severities, t.Text))
+	return rank, rank, err
 }
 
-func parsePort(value string) (Term, error) {
-	return parseRange(value, func(port string) (int64, int64, error) {
-		return bounded(port, "a port from 0 to 65535", math.MaxUint16)
-	})
+func portBounds(port string) (low, high int64, err error) {
+	return bounded(port, "a port from 0 to 65535", math.MaxUint16)
 }
 
-func parseASN(value string) (Term, error) {
-	return parseRange(value, func(asn string) (int64, int64, error) {
-		if len(asn) > 2 && strings.EqualFold(asn[:2], "AS") {
-			asn = asn[2:]
-		}
-		return bounded(asn, "an AS number such as 64496", math.MaxUint32)
-	})
+func asnBounds(asn string) (low, high int64, err error) {
+	if len(asn) > 2 && strings.EqualFold(asn[:2], "AS") {
+		asn = asn[2:]
+	}
+	return bounded(asn, "an AS number such as 64496", math.MaxUint32)
 }
 
-func parseStatus(value string) (Term, error) {
-	return parseRange(value, func(status string) (int64, int64, error) {
-		if statusClass.MatchString(status) {
-			low := int64(status[0]-'0') * 100
-			return low, low + 99, nil
-		}
-		return bounded(status, "a status such as 401 or 4xx", 999)
-	})
+func statusBounds(status string) (low, high int64, err error) {
+	if statusClass.MatchString(status) {
+		low := int64(status[0]-'0') * 100
+		return low, low + 99, nil
+	}
+	return bounded(status, "a status such as 401 or 4xx", 999)
 }
 
 func (l Language) parseSince(value string) (Term, error) {

@@ -77,18 +77,25 @@ func isSeparator(r rune) bool {
 }
 
 func parseEntry(word string) (netip.Prefix, error) {
-	network, err := netip.ParsePrefix(word)
-	if addr, addrErr := netip.ParseAddr(strings.Trim(word, "[]")); addrErr == nil {
-		network, err = addr.Prefix(addr.BitLen())
-	}
-	if err != nil {
+	network, ok := Network(word)
+	if !ok {
 		return network, fmt.Errorf("%.50q is not an address or a network such as 203.0.113.0/24; a comment starts with #", word)
-	}
-	if network = network.Masked(); network.Addr().Is4In6() {
-		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
 	}
 	if network.Bits() == 0 {
 		return network, fmt.Errorf("%q is every address, and would silence all alerts", word)
 	}
 	return network, nil
+}
+
+// Network reads a network, or an address with or without brackets. IPv4 comes out
+// in its plain form, the only one that contains the addresses of events.
+func Network(text string) (network netip.Prefix, ok bool) {
+	network, err := netip.ParsePrefix(text)
+	if addr, addrErr := netip.ParseAddr(strings.Trim(text, "[]")); addrErr == nil {
+		network, err = addr.Prefix(addr.BitLen())
+	}
+	if network = network.Masked(); network.Addr().Is4In6() {
+		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+	}
+	return network, err == nil
 }
