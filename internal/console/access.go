@@ -41,6 +41,8 @@ func (c *console) guard(next http.Handler) http.Handler {
 			w.Header().Set(name, value)
 		}
 		switch {
+		case r.URL.Path == "/healthz" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+			c.serveHealth(w)
 		case !c.answersTo(r):
 			c.fail(w, c.anonymous(r), refuse(http.StatusForbidden, "The console does not answer to this host name. If it is yours, add it with --console-host."))
 		case origins.Check(r) != nil:
@@ -51,8 +53,13 @@ func (c *console) guard(next http.Handler) http.Handler {
 	})
 }
 
+func (c *console) newRequest(r *http.Request, asJSON bool) *request {
+	return &request{Request: r, console: c, store: c.Store.Parts(), asJSON: asJSON}
+}
+
+// anonymous is for a request that has not come through the route table.
 func (c *console) anonymous(r *http.Request) *request {
-	return &request{Request: r, console: c, store: c.Store.Parts(), asJSON: strings.HasPrefix(r.URL.Path, apiRoot+"/")}
+	return c.newRequest(r, strings.HasPrefix(r.URL.Path, apiRoot+"/"))
 }
 
 // answersTo stops a site that has pointed its own name at this address. A bare

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -29,15 +30,13 @@ func wholeTerm(field, value string) string {
 
 func (r *request) part() string { return strings.TrimSpace(r.param("q")) }
 
-func foreignCursor() error {
-	return refuse(http.StatusBadRequest, "cursor must be the next_cursor of a page of this list.")
-}
+var errCursor = refuse(http.StatusBadRequest, "cursor must be the next_cursor of a page of this list.")
 
 // bookmark reads the cursor of a list that is ordered by time.
 func (r *request) bookmark() (b search.Bookmark, err error) {
 	if cursor := r.param("cursor"); cursor != "" {
 		if _, err := fmt.Sscanf(cursor, "%d.%d", &b.Micros, &b.Row); err != nil || bookmarkCursor(b) != cursor {
-			return b, foreignCursor()
+			return b, errCursor
 		}
 	}
 	return b, nil
@@ -50,20 +49,27 @@ func bookmarkCursor(b search.Bookmark) string {
 	return fmt.Sprintf("%d.%d", b.Micros, b.Row)
 }
 
-// readPage reads the page that r asks for, and gives each record its shape.
-func readPage[Record, Shape any](
-	r *request, read func(search.Bookmark, int) ([]Record, search.Bookmark, error), shape func(*Record) Shape,
-) ([]Shape, string, error) {
+// paged is one page of a list. Each list gives it a name of its own, for the API's description.
+type paged[Item any] = struct {
+	Items      []Item `json:"items"`
+	NextCursor string `json:"next_cursor"`
+}
+
+// readPage reads the page that r asks for of what matches filter, and gives each record its shape.
+func readPage[Filter, Record, Item any](
+	r *request, read func(context.Context, Filter, search.Bookmark, int) ([]Record, search.Bookmark, error),
+	filter Filter, shape func(*Record) Item,
+) (page paged[Item], err error) {
 	limit, err := r.limit()
 	if err != nil {
-		return nil, "", err
+		return page, err
 	}
 	after, err := r.bookmark()
 	if err != nil {
-		return nil, "", err
+		return page, err
 	}
-	records, next, err := read(after, limit)
-	return shapeAll(records, shape), bookmarkCursor(next), err
+	records, next, err := read(r.Context(), filter, after, limit)
+	return paged[Item]{shapeAll(records, shape), bookmarkCursor(next)}, err
 }
 
 func shapeAll[Record, Shape any](records []Record, shape func(*Record) Shape) []Shape {
@@ -74,10 +80,7 @@ func shapeAll[Record, Shape any](records []Record, shape func(*Record) Shape) []
 	return shapes
 }
 
-type indicatorList struct {
-	Items      []seenIndicator `json:"items"`
-	NextCursor string          `json:"next_cursor"`
-}
+type indicatorList paged[seenIndicator]
 
 type seenIndicator struct {
 	Kind      string    `json:"kind"`
@@ -87,14 +90,11 @@ type seenIndicator struct {
 	LastSeen  time.Time `json:"last_seen"`
 }
 
-func listIndicators(r *request) (list indicatorList, err error) {
-	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.IndicatorRecord,
-		search.Bookmark, error) {
-		return r.store.Search.IndicatorPage(r.Context(), inert.Refang(r.part()), after, limit)
-	}, func(i *search.IndicatorRecord) seenIndicator {
+func listIndicators(r *request) (indicatorList, error) {
+	part := inert.Refang(r.part())
+	return readPage(r, r.store.Search.IndicatorPage, part, func(i *search.IndicatorRecord) seenIndicator {
 		return seenIndicator{kindOfIndicator(i.Value), i.Value, i.Payloads, i.FirstSeen, i.LastSeen}
 	})
-	return list, err
 }
 
 func kindOfIndicator(value string) string {
@@ -107,10 +107,7 @@ func kindOfIndicator(value string) string {
 	return "domain"
 }
 
-type credentialList struct {
-	Items      []triedCredential `json:"items"`
-	NextCursor string            `json:"next_cursor"`
-}
+type credentialList paged[triedCredential]
 
 type triedCredential struct {
 	view.Credential
@@ -121,20 +118,14 @@ type triedCredential struct {
 	LastSeen   time.Time `json:"last_seen"`
 }
 
-func listCredentials(r *request) (list credentialList, err error) {
-	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.CredentialRecord,
-		search.Bookmark, error) {
-		return r.store.Search.CredentialPage(r.Context(), r.part(), after, limit)
-	}, func(c *search.CredentialRecord) triedCredential {
-		return triedCredential{view.NewCredential(c.Credential), c.Truncated, c.Honeytoken, c.Count, c.FirstSeen, c.LastSeen}
+func listCredentials(r *request) (credentialList, error) {
+	return readPage(r, r.store.Search.CredentialPage, r.part(), func(c *search.CredentialRecord) triedCredential {
+		shown := view.NewCredential(c.Credential)
+		return triedCredential{shown, c.Truncated, c.Honeytoken, c.Count, c.FirstSeen, c.LastSeen}
 	})
-	return list, err
 }
 
-type fileList struct {
-	Items      []droppedFile `json:"items"`
-	NextCursor string        `json:"next_cursor"`
-}
+type fileList paged[droppedFile]
 
 type droppedFile struct {
 	view.File
@@ -146,17 +137,12 @@ func listFiles(r *request) (list fileList, err error) {
 	if err != nil {
 		return list, err
 	}
-	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.FileRecord,
-		search.Bookmark, error) {
-		return r.store.Search.FilePage(r.Context(), q, after, limit)
-	}, func(f *search.FileRecord) droppedFile { return droppedFile{view.NewFile(f), string(f.Data)} })
-	return list, err
+	return readPage(r, r.store.Search.FilePage, q, func(f *search.FileRecord) droppedFile {
+		return droppedFile{view.NewFile(f), string(f.Data)}
+	})
 }
 
-type gapList struct {
-	Items      []view.Gap `json:"items"`
-	NextCursor string     `json:"next_cursor"`
-}
+type gapList paged[view.Gap]
 
 const gapCursor = "%d.%d.%q.%q"
 
@@ -176,7 +162,7 @@ func listGaps(r *request) (list gapList, err error) {
 	if cursor := r.param("cursor"); cursor != "" {
 		var last search.GapRecord
 		if _, err := fmt.Sscanf(cursor, gapCursor, &last.Visitors, &last.Count, &last.Kind, &last.Name); err != nil {
-			return list, foreignCursor()
+			return list, errCursor
 		}
 		gaps = slices.DeleteFunc(gaps, func(g search.GapRecord) bool { return compareGaps(g, last) <= 0 })
 	}

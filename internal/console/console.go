@@ -82,5 +82,5 @@ func New(config Config) (http.Handler, error) {
 	if c.Metrics != nil {
 		mux.HandleFunc("GET /metrics", c.serveMetrics)
 	}
-	return c.withHealth(c.guard(mux)), nil
+	return c.guard(mux), nil
 }

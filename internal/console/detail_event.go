@@ -10,7 +10,7 @@ import (
 
 func (r *request) eventInPath() (*capture.Event, error) {
 	e, err := r.store.Records.Event(r.Context(), r.PathValue("id"))
-	return e, sayNoneStarts(err, "event's id", r.PathValue("id"))
+	return e, ifMissing(err, "No event's id starts with %.80q.", r.PathValue("id"))
 }
 
 func loadEventDetail(r *request) (view.EventDetail, error) {

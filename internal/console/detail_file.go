@@ -7,7 +7,7 @@ import (
 
 func (r *request) fileInPath() (*search.FileRecord, error) {
 	f, err := r.store.Search.File(r.Context(), r.PathValue("hash"))
-	return f, sayNoneStarts(err, "file's hash", r.PathValue("hash"))
+	return f, ifMissing(err, "No file's hash starts with %.80q.", r.PathValue("hash"))
 }
 
 func loadFileDetail(r *request) (view.FileDetail, error) {

@@ -1,13 +1,12 @@
 package console
 
 import (
-	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"antlion/capture"
 	"antlion/internal/console/listing"
+	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
@@ -51,15 +50,7 @@ type payloadDiff struct {
 
 func (r *request) payloadNamed(prefix string) (*storage.PayloadRecord, error) {
 	p, err := r.store.Records.Payload(r.Context(), prefix)
-	return p, sayNoneStarts(err, "payload's hash", prefix)
-}
-
-// sayNoneStarts makes [storage.ErrNotFound] name what was looked for.
-func sayNoneStarts(err error, what, prefix string) error {
-	if errors.Is(err, storage.ErrNotFound) {
-		return refuse(http.StatusNotFound, "No %s starts with %.80q.", what, prefix)
-	}
-	return err
+	return p, ifMissing(err, "No payload's hash starts with %.80q.", prefix)
 }
 
 func loadPayloadDetail(r *request) (d payloadDetail, err error) {
@@ -102,10 +93,8 @@ func (d *payloadDetail) loadSenders(r *request, p *storage.PayloadRecord) error 
 
 func (d *payloadDetail) loadVariants(r *request, p *storage.PayloadRecord) error {
 	siblings, total, err := r.store.Search.Siblings(r.Context(), &p.Payload, maxDetailRows)
-	d.VariantCount, d.Variants = total, []payloadSibling{}
-	for _, sibling := range siblings {
-		d.Variants = append(d.Variants, payloadSibling(sibling))
-	}
+	d.VariantCount = total
+	d.Variants = shapeAll(siblings, func(s *search.Sibling) payloadSibling { return payloadSibling(*s) })
 	return err
 }
 

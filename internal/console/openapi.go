@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"net/http"
@@ -187,10 +188,8 @@ func (all apiSchemas) addFields(to map[string]apiSchema, t reflect.Type) {
 		case f.Anonymous && name == "" && f.Type.Kind() == reflect.Pointer:
 			all.addFields(to, f.Type.Elem())
 		case !f.IsExported() || name == "-":
-		case name == "":
-			to[f.Name] = all.of(f.Type)
 		default:
-			to[name] = all.of(f.Type)
+			to[cmp.Or(name, f.Name)] = all.of(f.Type)
 		}
 	}
 }

@@ -8,25 +8,16 @@ import (
 	"antlion/internal/webserver"
 )
 
-// withHealth answers /healthz ahead of every check, since a load balancer has
-// neither a token nor the console's host name. So it tells one bit and reads no store.
-func (c *console) withHealth(rest http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/healthz" || r.Method != http.MethodGet && r.Method != http.MethodHead {
-			rest.ServeHTTP(w, r)
-			return
-		}
-		for name, value := range securityHeaders {
-			w.Header().Set(name, value)
-		}
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		status, text := http.StatusOK, "ok\n"
-		if c.Healthy != nil && !c.Healthy() {
-			status, text = http.StatusServiceUnavailable, "failing\n"
-		}
-		w.WriteHeader(status)
-		_, _ = w.Write([]byte(text))
-	})
+// serveHealth comes ahead of every check, since a load balancer has neither a token
+// nor the console's host name. So it says only ok or failing, and reads no store.
+func (c *console) serveHealth(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	status, text := http.StatusOK, "ok\n"
+	if c.Healthy != nil && !c.Healthy() {
+		status, text = http.StatusServiceUnavailable, "failing\n"
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write([]byte(text))
 }
 
 // serveMetrics takes a token of any role, so that a scraper can hold the weakest.
@@ -38,7 +29,7 @@ func (c *console) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		_, err = c.session(r)
 	}
 	if err != nil {
-		c.fail(w, &request{Request: r, console: c, store: c.Store.Parts(), asJSON: true}, explainToken(err))
+		c.fail(w, c.newRequest(r, true), explainToken(err))
 		return
 	}
 	c.Metrics.ServeHTTP(w, r)

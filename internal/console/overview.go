@@ -120,15 +120,15 @@ func (*overview) Periods() []overviewPeriod { return overviewPeriods }
 
 // Link returns the URL of a list, narrowed to the period.
 func (o *overview) Link(list string, terms ...string) string {
-	return o.linkSince(o.Since, list, terms)
+	return linkSince(o.Since, list, terms...)
 }
 
 // SourcesLink is Link for the figures about sources, which may cover less.
 func (o *overview) SourcesLink(terms ...string) string {
-	return o.linkSince(o.Sources.Since, "/sources", terms)
+	return linkSince(o.Sources.Since, "/sources", terms...)
 }
 
-func (*overview) linkSince(since time.Time, list string, terms []string) string {
+func linkSince(since time.Time, list string, terms ...string) string {
 	return searchURL(list, append(terms, "since:"+since.Format(time.RFC3339))...)
 }
 

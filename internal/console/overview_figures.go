@@ -46,7 +46,7 @@ func (o *overview) Chart() activityChart {
 		until := "until:" + span.Start.Add(step).Format(time.RFC3339)
 		chart.Bars = append(chart.Bars, activityBar{
 			span, int(span.Start.Sub(o.Since) / step), top(span.Events), top(span.Exploits),
-			o.linkSince(span.Start, "/events", []string{until}), o.linkSince(span.Start, "/events", []string{"is:exploit", until}),
+			linkSince(span.Start, "/events", until), linkSince(span.Start, "/events", "is:exploit", until),
 		})
 	}
 	const gaps = 3

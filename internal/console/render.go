@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"antlion/internal/console/listing"
-	"antlion/storage"
+	"antlion/internal/store/sensors"
 )
 
 //go:embed templates static
@@ -42,7 +42,7 @@ type screen struct {
 	Admin               bool
 	URL                 *url.URL
 	Data                any
-	storage.Scope
+	sensors.Scope
 	ctx    context.Context
 	colour listing.Colourer
 }
@@ -86,9 +86,9 @@ func (c *console) render(w http.ResponseWriter, r *request, status int, s spec, 
 	if titled, ok := value.(interface{ Title() string }); ok {
 		title = cmp.Or(titled.Title(), title)
 	}
-	var scope storage.Scope
+	var scope sensors.Scope
 	if r.user != "" {
-		scope, _ = c.Store.Scope(r.Context()) // the page may be the one that reports a failing store
+		scope, _ = r.store.Sensors.Scope(r.Context()) // the page may be the one that reports a failing store
 	}
 	// Rendered whole first, so that a fault never leaves half a page.
 	var html bytes.Buffer

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"antlion/internal/query"
+	"antlion/internal/store/triage"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -88,6 +89,14 @@ func refuse(status int, format string, args ...any) error {
 	return &refusal{status, fmt.Sprintf(format, args...)}
 }
 
+// ifMissing makes [storage.ErrNotFound] name what was looked for.
+func ifMissing(err error, format string, name any) error {
+	if errors.Is(err, storage.ErrNotFound) {
+		return refuse(http.StatusNotFound, format, name)
+	}
+	return err
+}
+
 // A problem is the body of an API error, and the value of the error page.
 type problem struct {
 	Status int    `json:"status"`
@@ -99,7 +108,7 @@ func (c *console) handle(rt route, asJSON bool) http.HandlerFunc {
 		// The server's own timeouts would leave a query running, on one of the store's few connections.
 		ctx, cancel := context.WithTimeout(httpRequest.Context(), maxWorkTime)
 		defer cancel()
-		r := &request{Request: httpRequest.Clone(ctx), console: c, store: c.Store.Parts(), asJSON: asJSON}
+		r := c.newRequest(httpRequest.Clone(ctx), asJSON)
 		var value any
 		err := c.admit(r, rt)
 		if err == nil {
@@ -133,7 +142,8 @@ func (c *console) fail(w http.ResponseWriter, r *request, err error) {
 	p := problem{http.StatusInternalServerError, "Something went wrong. The log has the cause."}
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		p = problem{refused.status, refused.message}
-	} else if errors.As(err, new(*query.Error)) || errors.As(err, new(*storage.AmbiguousError)) {
+	} else if errors.As(err, new(*query.Error)) || errors.As(err, new(*storage.AmbiguousError)) ||
+		errors.As(err, new(triage.TriageError)) {
 		p = problem{http.StatusBadRequest, err.Error()}
 	} else if errors.Is(err, storage.ErrNotFound) {
 		p = problem{http.StatusNotFound, err.Error()}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/internal/view"
-	"antlion/storage"
 )
 
 const (
@@ -22,10 +20,7 @@ const (
 	maxTieReasons       = 5
 )
 
-type sourceList struct {
-	Items      []seenSource `json:"items"`
-	NextCursor string       `json:"next_cursor"`
-}
+type sourceList paged[seenSource]
 
 type seenSource struct {
 	IP        netip.Addr       `json:"ip"`
@@ -43,11 +38,7 @@ func listSources(r *request) (list sourceList, err error) {
 	if err != nil {
 		return list, err
 	}
-	list.Items, list.NextCursor, err = readPage(r, func(after search.Bookmark, limit int) ([]search.SourceRecord,
-		search.Bookmark, error) {
-		return r.store.Search.SourcePage(r.Context(), q, after, limit)
-	}, func(s *search.SourceRecord) seenSource { return seenSource(*s) })
-	return list, err
+	return readPage(r, r.store.Search.SourcePage, q, func(s *search.SourceRecord) seenSource { return seenSource(*s) })
 }
 
 type sourceProfile struct {
@@ -84,11 +75,8 @@ func showSource(r *request) (p sourceProfile, err error) {
 		return p, refuse(http.StatusBadRequest, "%q is not an IP address. For a network, search the sources for ip:NETWORK.", r.PathValue("ip"))
 	}
 	source, err := r.store.Search.Source(r.Context(), addr)
-	if errors.Is(err, storage.ErrNotFound) {
-		err = refuse(http.StatusNotFound, "No request has come from %s.", addr)
-	}
 	if err != nil {
-		return p, err
+		return p, ifMissing(err, "No request has come from %s.", addr)
 	}
 	p.seenSource = seenSource(*source)
 	heads, err := r.store.Search.SentHeads(r.Context(), p.IP)

@@ -18,21 +18,14 @@ type triagePage struct {
 }
 
 // triageOf returns what is in force about a "payload", "family" or "source". For
-// one that is not stored, such as an unanalysed payload's family, the part shows nothing.
+// one that is not stored, such as an unanalysed payload's family, it is empty.
 func (r *request) triageOf(kind, value string) (triage.Triage, error) {
 	t, err := r.store.Triage.Of(r.Context(), kind, value)
 	if errors.Is(err, storage.ErrNotFound) {
-		return triage.Triage{Kind: kind, Tags: []triage.TriageEntry{}, Notes: []triage.TriageEntry{},
-			Labels: []string{}}, nil
+		none := []triage.TriageEntry{}
+		return triage.Triage{Kind: kind, Tags: none, Notes: none, Labels: []string{}}, nil
 	}
-	return refuseBadTriage(t, err)
-}
-
-func refuseBadTriage[T any](value T, err error) (T, error) {
-	if errors.As(err, new(triage.TriageError)) {
-		err = refuse(http.StatusBadRequest, "%v", err)
-	}
-	return value, err
+	return t, err
 }
 
 func loadTriage(r *request) (p triagePage, err error) {
@@ -61,9 +54,9 @@ func loadTriage(r *request) (p triagePage, err error) {
 
 func addTriage(what string) func(*request) (triage.TriageEntry, error) {
 	return func(r *request) (triage.TriageEntry, error) {
-		return refuseBadTriage(r.store.Triage.Add(r.Context(), triage.TriageEntry{
+		return r.store.Triage.Add(r.Context(), triage.TriageEntry{
 			Action: what, Kind: r.param("kind"), Subject: r.param("subject"), Value: r.param("value"), Author: r.user, Reason: r.param("reason"),
-		}))
+		})
 	}
 }
 
@@ -71,10 +64,10 @@ func saveSearch(r *request) (triage.TriageEntry, error) {
 	if _, err := r.query(); err != nil {
 		return triage.TriageEntry{}, err
 	}
-	return refuseBadTriage(r.store.Triage.Add(r.Context(), triage.TriageEntry{
+	return r.store.Triage.Add(r.Context(), triage.TriageEntry{
 		Action: triage.TriageSearch, Subject: r.param("name"), Value: r.param("q"), Author: r.user,
 		Reason: r.param("reason"),
-	}))
+	})
 }
 
 func undoTriage(r *request) (triage.TriageEntry, error) {
@@ -82,7 +75,7 @@ func undoTriage(r *request) (triage.TriageEntry, error) {
 	if err != nil {
 		return triage.TriageEntry{}, refuse(http.StatusBadRequest, "id must be the number of an entry.")
 	}
-	return refuseBadTriage(r.store.Triage.Undo(r.Context(), id, r.user, r.param("reason")))
+	return r.store.Triage.Undo(r.Context(), id, r.user, r.param("reason"))
 }
 
 func loadAddressList(r *request) (triage.TriageEntry, error) {
@@ -90,14 +83,13 @@ func loadAddressList(r *request) (triage.TriageEntry, error) {
 	if err != nil {
 		return triage.TriageEntry{}, refuse(http.StatusBadRequest, "Nothing was changed: %v.", err)
 	}
-	return refuseBadTriage(r.store.Triage.LoadAddressList(r.Context(), r.param("label"), networks, r.user,
-		r.param("reason")))
+	return r.store.Triage.LoadAddressList(r.Context(), r.param("label"), networks, r.user, r.param("reason"))
 }
 
 func loadTriageOf(r *request) (triage.Triage, error) {
-	return refuseBadTriage(r.store.Triage.Of(r.Context(), r.param("kind"), r.param("subject")))
+	return r.store.Triage.Of(r.Context(), r.param("kind"), r.param("subject"))
 }
 
 func removeAddressList(r *request) (triage.TriageEntry, error) {
-	return refuseBadTriage(r.store.Triage.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason")))
+	return r.store.Triage.RemoveAddressList(r.Context(), r.param("label"), r.user, r.param("reason"))
 }

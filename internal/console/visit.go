@@ -1,7 +1,6 @@
 package console
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"antlion/internal/store/search"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
-	"antlion/storage"
 )
 
 // turnExcerpt is how many bytes of a payload a conversation shows.
@@ -42,11 +40,8 @@ func showVisit(r *request) (conversation, error) {
 		return conversation{}, refuse(http.StatusBadRequest, "%q is not a visit's id such as v12.", name)
 	}
 	visit, err := r.store.Search.Visit(r.Context(), id)
-	if errors.Is(err, storage.ErrNotFound) {
-		err = refuse(http.StatusNotFound, "There is no visit %s.", id)
-	}
 	if err != nil {
-		return conversation{}, err
+		return conversation{}, ifMissing(err, "There is no visit %s.", id)
 	}
 	return r.conversationOf(visit)
 }
