@@ -8,7 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime"
-	"sync/atomic"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -111,24 +111,18 @@ func (s Scrape) sample(kind prometheus.ValueType, name, help string, value float
 // CountEvents returns a function to call with each committed event. Every series
 // starts at zero, so that a rate sees the first event too.
 func (r *Registry) CountEvents(personas []string) func(*capture.Event) {
-	type key struct {
-		persona string
-		verdict capture.Verdict
-	}
-	counts := map[key]*atomic.Int64{}
+	verdicts := []capture.Verdict{capture.Benign, capture.Mention, capture.Exploit}
+	options := prometheus.CounterOpts{Name: prefix + "events_total", Help: "Events stored since the start."}
+	counts := prometheus.NewCounterVec(options, []string{"persona", "verdict"})
 	for _, persona := range personas {
-		for _, verdict := range []capture.Verdict{capture.Benign, capture.Mention, capture.Exploit} {
-			counts[key{persona, verdict}] = new(atomic.Int64)
+		for _, verdict := range verdicts {
+			counts.WithLabelValues(persona, string(verdict))
 		}
 	}
-	r.Add(func(s Scrape) {
-		for k, n := range counts {
-			s.Counter("events_total", "Events stored since the start.", float64(n.Load()), Label{"persona", k.persona}, Label{"verdict", string(k.verdict)})
-		}
-	})
+	r.registry.MustRegister(counts)
 	return func(e *capture.Event) {
-		if n := counts[key{e.Persona, e.Verdict}]; n != nil {
-			n.Add(1)
+		if slices.Contains(personas, e.Persona) && slices.Contains(verdicts, e.Verdict) {
+			counts.WithLabelValues(e.Persona, string(e.Verdict)).Inc()
 		}
 	}
 }
