@@ -57,10 +57,8 @@ func runBackup(cmd *cobra.Command, args []string) error {
 		defer os.RemoveAll(job.Database)
 	}
 	result, err := job.Run(cmd.Context())
-	if err != nil && cmd.Context().Err() != nil {
-		return errors.New("interrupted, so no backup was made")
-	} else if err != nil {
-		return err
+	if err != nil {
+		return ifInterrupted(cmd, err, "interrupted, so no backup was made")
 	}
 	cmd.PrintErrf("Backed up to %s (events: %d, other files: %d). Keep it private: it holds the install secret.\n", job.Dest, result.Events, result.Files)
 	return nil

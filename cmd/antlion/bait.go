@@ -52,7 +52,7 @@ Nothing is stored or sent. A query, as for "antlion events", narrows the request
 			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error { return tryBait(cmd, &s, b, store, screen) })
 		},
 	}
-	s.addFlags(cmd)
+	s.command(cmd)
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]cobra.Completion{"toml"}, cobra.ShellCompDirectiveFilterFileExt)
 	return cmd
 }

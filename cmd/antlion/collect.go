@@ -83,8 +83,9 @@ func printCollectorWelcome(w io.Writer, c *sensor.Collector, config sensor.Confi
 	if !c.Locates() {
 		advice += "No GeoIP database, so visitors are located only as their sensors say. To get one, run \"antlion geoip update\".\n"
 	}
-	fmt.Fprintf(w, "Antlion %s is collecting. No decoy is running.\n\n  %-11s %s, as %s\n%s  %-11s %s\n\n%s%s\n%s\n\n",
-		version(), "stream", wire.Stream, c.Consumer(), outletLines(c.Outlets())+confinementLine(), "data", data, advice, alertAdvice(config.Alerts),
+	facts := factLine("stream", wire.Stream+", as "+c.Consumer()) + outletLines(c.Outlets()) + closingLines(data)
+	fmt.Fprintf(w, "Antlion %s is collecting. No decoy is running.\n\n%s%s%s\n%s\n\n",
+		version(), facts, advice, alertAdvice(config.Alerts),
 		`Start a sensor with "antlion serve --name NAME --nats URL", then run "antlion sensors".`)
 }
 
@@ -97,6 +98,6 @@ func listRejected(cmd *cobra.Command, asJSON bool) error {
 		if len(all) == 0 {
 			cmd.PrintErrln("No message has been set aside.")
 		}
-		return printRows(chooseRows(asJSON, screen, view.NewRejection, view.NewRejectionTable), all)
+		return view.WriteAll(chooseRows(asJSON, screen, view.NewRejection, view.NewRejectionTable), all)
 	})
 }

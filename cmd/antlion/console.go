@@ -38,7 +38,7 @@ A read-only folder is served from a temporary copy, without triage.`,
 }
 
 func serveConsole(cmd *cobra.Command, _ []string) error {
-	settings, err := personas.Schema().LoadConsole(cmd.Flags(), os.Environ())
+	settings, err := personas.Schema().LoadOnly(cmd.Flags(), os.Environ(), config.ConsoleKeys())
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func serveConsole(cmd *cobra.Command, _ []string) error {
 	defer store.Close()
 	var reader string
 	if readOnly {
-		if reader, err = leaveOneReader(ctx, store); err != nil {
+		if reader, err = leaveOneReader(ctx, store.Parts().Access); err != nil {
 			return err
 		}
 	}
@@ -90,41 +90,47 @@ func serveConsole(cmd *cobra.Command, _ []string) error {
 	if settings.Log.JSON {
 		logListening(cmd.ErrOrStderr(), outlets, settings.Data, link, "geoip", !places.Empty())
 	} else {
-		cmd.PrintErrf("Antlion %s is serving its console. No decoy is running.\n\n%s  %-11s %s\n\n%s",
-			version(), outletLines(outlets)+confinementLine(), "data", settings.Data, advice)
+		cmd.PrintErrf("Antlion %s is serving its console. No decoy is running.\n\n%s%s",
+			version(), outletLines(outlets)+closingLines(settings.Data), advice)
 	}
 	return outlets.Serve(ctx)
 }
+
+// factLine is one line of the table that a command prints once it listens.
+func factLine(name, value string) string { return fmt.Sprintf("  %-11s %s\n", name, value) }
 
 // outletLines says where the console and the feeds are.
 func outletLines(o *sensor.Outlets) (lines string) {
 	site := ""
 	if o.Console != nil {
 		site = o.Console.URL()
-		lines = fmt.Sprintf("  %-11s %s\n", "console", site)
+		lines = factLine("console", site)
 	}
 	if o.Feeds != nil {
 		site = o.Feeds.URL()
 	}
 	if site != "" {
-		lines += fmt.Sprintf("  %-11s %s%s\n", "feeds", site, web.FilesRoot)
+		lines += factLine("feeds", site+web.FilesRoot)
 	}
 	return lines
 }
 
-func confinementLine() string { return fmt.Sprintf("  %-11s %s\n", "confinement", confine.Current()) }
+// closingLines end that table.
+func closingLines(data string) string {
+	return factLine("confinement", confine.Current().String()) + factLine("data", data) + "\n"
+}
 
 // leaveOneReader replaces the tokens of a temporary copy with one that can only
 // read, so that nobody writes notes that would be thrown away.
-func leaveOneReader(ctx context.Context, store *storage.Store) (string, error) {
-	tokens, err := store.Parts().Access.Tokens(ctx)
+func leaveOneReader(ctx context.Context, store *access.Store) (string, error) {
+	tokens, err := store.Tokens(ctx)
 	for _, token := range tokens {
-		err = errors.Join(err, store.Parts().Access.RevokeToken(ctx, token.Name))
+		err = errors.Join(err, store.RevokeToken(ctx, token.Name))
 	}
 	if err != nil {
 		return "", err
 	}
-	return store.Parts().Access.CreateToken(ctx, "reader", access.RoleRead)
+	return store.CreateToken(ctx, "reader", access.RoleRead)
 }
 
 func signInAdvice(server *console.Server, data string) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"antlion/internal/store"
 	"antlion/internal/store/search"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
@@ -14,6 +15,7 @@ import (
 func newEventsCommand() *cobra.Command {
 	var s searchFlags
 	var follow bool
+	list := listing(&s, (*search.Store).Events, (*fetch.Overrides).Event, asIs, view.NewEventTable)
 	cmd := &cobra.Command{
 		Use:   "events [QUERY]",
 		Short: "List the requests that the decoys received",
@@ -25,15 +27,14 @@ func newEventsCommand() *cobra.Command {
 		Args: s.parse,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !follow {
-				find := shaped((*search.Store).Events, (*fetch.Overrides).Event)
-				return listing(&s, asIs, view.NewEventTable, find)(cmd, args)
+				return list(cmd, args)
 			}
 			return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
 				out := chooseRows(s.asJSON, screen, asIs, view.NewEventTable)
 				if screen.Terminal {
 					cmd.PrintErrln("Following new events; Ctrl-C stops.")
 				}
-				err := followEvents(cmd.Context(), store, &s, out, screen)
+				err := followEvents(cmd.Context(), store.Parts(), &s, out, screen)
 				if cmd.Context().Err() != nil {
 					return out.Flush()
 				}
@@ -41,35 +42,30 @@ func newEventsCommand() *cobra.Command {
 			})
 		},
 	}
-	s.addFlags(cmd)
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "list oldest first, then wait for new events")
-	return cmd
+	return s.command(cmd)
 }
 
 // followEvents goes by sequence number rather than by time, so it misses
 // nothing: a slow request is stored after quicker ones that began later.
 func followEvents(
-	ctx context.Context, store *storage.Store, s *searchFlags, out rowWriter[*view.Event], screen *view.Screen,
+	ctx context.Context, parts *store.Parts, s *searchFlags, out view.Rows[*view.Event], screen *view.Screen,
 ) error {
-	last, err := store.LastSeq(ctx)
+	last, err := parts.Records.LastSeq(ctx)
 	var after int64
 	if err == nil && s.limit > 0 {
-		after, err = store.Parts().Search.SeqBefore(ctx, s.query, last, s.limit)
+		after, err = parts.Search.SeqBefore(ctx, s.query, last, s.limit)
 	}
 	if err != nil {
 		return err
 	}
 	return screen.Follow(ctx, func() error {
-		last, err := store.LastSeq(ctx)
+		last, err := parts.Records.LastSeq(ctx)
 		if err != nil {
 			return err
 		}
-		overrides := fetch.NewOverrides(store.Parts().Triage)
-		for e, err := range store.EventsBetween(ctx, s.query, after, last) {
-			var row view.Event
-			if err == nil {
-				row, err = overrides.Event(ctx, &e)
-			}
+		events := parts.Search.EventsBetween(ctx, s.query, after, last)
+		for row, err := range withOverrides(ctx, parts.Triage, events, (*fetch.Overrides).Event) {
 			if err == nil {
 				err = out.Add(&row)
 			}

@@ -106,7 +106,7 @@ func (x *exportCommand) parse(cmd *cobra.Command, args []string) error {
 }
 
 func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
-	settings, err := personas.Schema().LoadExport(cmd.Flags(), os.Environ())
+	settings, err := personas.Schema().LoadOnly(cmd.Flags(), os.Environ(), config.ExportKeys())
 	if err != nil {
 		return err
 	}
@@ -136,26 +136,23 @@ func (x *exportCommand) run(cmd *cobra.Command, _ []string) error {
 	if err == nil {
 		err = x.publish(cmd, feed)
 	}
-	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE), x.Follow && errors.Is(err, context.Canceled):
+	if errors.Is(err, syscall.EPIPE) || x.Follow && errors.Is(err, context.Canceled) {
 		return nil
-	case ctx.Err() != nil:
-		return errors.New("interrupted")
 	}
-	return store.Explain(err)
+	return ifInterrupted(cmd, store.Explain(err), "interrupted")
 }
 
 func (x *exportCommand) publish(cmd *cobra.Command, feed *feeds.Feed) error {
 	ctx, messages := cmd.Context(), view.NewScreen(cmd.ErrOrStderr())
-	if x.Format.Indicators && x.explain == "" {
+	if x.explain != "" {
+		return x.printExplanation(cmd, feed)
+	}
+	if x.Format.Indicators {
 		bar := view.NewProgress(messages, "Reading events", 0)
 		_, err := feed.Refresh(ctx, bar.Set)
 		if bar.Clear(); err != nil {
 			return err
 		}
-	}
-	if x.explain != "" {
-		return x.printExplanation(cmd, feed)
 	}
 
 	e := format.Export{Feed: feed, Query: x.search.query, Search: x.search.text, Progress: func() {}}

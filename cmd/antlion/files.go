@@ -8,8 +8,8 @@ import (
 )
 
 func newFilesCommand() *cobra.Command {
-	s := searchFlags{whence: "They appear when a visitor's code writes one."}
-	cmd := &cobra.Command{
+	s := searchFlags{hint: "They appear when a visitor's code writes one."}
+	return s.command(&cobra.Command{
 		Use:   "files [QUERY]",
 		Short: "List the distinct files that visitors wrote",
 		Long: `List each distinct file that a request wrote on its make-believe machine, the
@@ -20,8 +20,6 @@ most recently written first. The query must hold for one request that wrote it.
   antlion files file:authorized_keys
   antlion show 9c1e44d0 --raw > dropped.txt`,
 		Args: s.parse,
-		RunE: listing(&s, view.NewFile, view.NewFileTable, plain((*search.Store).Files)),
-	}
-	s.addFlags(cmd)
-	return cmd
+		RunE: listing(&s, (*search.Store).Files, asFound, view.NewFile, view.NewFileTable),
+	})
 }

@@ -8,8 +8,8 @@ import (
 )
 
 func newGapsCommand() *cobra.Command {
-	s := searchFlags{order: "top", whence: "They appear when a visitor's code needs something that is not simulated."}
-	cmd := &cobra.Command{
+	s := searchFlags{order: "top", hint: "They appear when a visitor's code needs something that is not simulated."}
+	return s.command(&cobra.Command{
 		Use:   "gaps [QUERY]",
 		Short: "Rank the Python names and shell commands that the simulation lacked",
 		Long: `Rank what visitors needed and the simulation lacks, by distinct visitors and then
@@ -19,8 +19,6 @@ by requests. Only the requests that match the query are counted.
 		Example: `  antlion gaps since:7d
   antlion gaps --json persona:litellm`,
 		Args: s.parse,
-		RunE: listing(&s, view.NewGap, view.NewGapTable, plain((*search.Store).Gaps)),
-	}
-	s.addFlags(cmd)
-	return cmd
+		RunE: listing(&s, (*search.Store).Gaps, asFound, view.NewGap, view.NewGapTable),
+	})
 }

@@ -43,10 +43,7 @@ Exit status 1 means that some events were invalid, and were skipped.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := runImport(cmd, args[0], asJSON)
-			if err != nil && cmd.Context().Err() != nil {
-				return errors.New("interrupted: what was added is kept, and the same command adds the rest")
-			}
-			return err
+			return ifInterrupted(cmd, err, "interrupted: what was added is kept, and the same command adds the rest")
 		},
 	}
 	addDataFlag(cmd)

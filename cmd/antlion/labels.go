@@ -11,7 +11,6 @@ import (
 	"antlion/internal/store/triage"
 	"antlion/internal/text/addrlist"
 	"antlion/internal/text/textfile"
-	"antlion/storage"
 )
 
 func newLabelsCommand() *cobra.Command {
@@ -33,20 +32,18 @@ A comment starts with #, ; or //. If a line is bad, nothing changes.`,
 	list := &cobra.Command{Use: "list", Short: "List the address lists", Example: "  antlion labels list"}
 	remove := &cobra.Command{Use: "remove LABEL", Short: "Remove a list", Example: "  antlion labels remove testers"}
 	cmd.AddCommand(
-		asTriageChange(load, 2, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
-			error) {
+		asTriageChange(load, 2, func(store *triage.Store, args []string, by signature) (entry, error) {
 			networks, err := readAddressList(args[1], load.InOrStdin())
 			if err != nil {
-				return triage.TriageEntry{}, fmt.Errorf("%w; nothing was changed", err)
+				return entry{}, fmt.Errorf("%w; nothing was changed", err)
 			}
-			return store.Parts().Triage.LoadAddressList(load.Context(), args[0], networks, author, reason)
+			return store.LoadAddressList(load.Context(), args[0], networks, by.author, by.reason)
 		}),
-		asTriageList(list, func(store *storage.Store) ([]triage.TriageEntry, error) {
-			return store.Parts().Triage.AddressLists(list.Context())
+		asTriageList(list, func(store *triage.Store) ([]entry, error) {
+			return store.AddressLists(list.Context())
 		}),
-		asTriageChange(remove, 1, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
-			error) {
-			return store.Parts().Triage.RemoveAddressList(remove.Context(), args[0], author, reason)
+		asTriageChange(remove, 1, func(store *triage.Store, args []string, by signature) (entry, error) {
+			return store.RemoveAddressList(remove.Context(), args[0], by.author, by.reason)
 		}))
 	return cmd
 }

@@ -26,7 +26,7 @@ func startLogging(cmd *cobra.Command, settings config.Log) *slog.Logger {
 	return logger
 }
 
-// loggingErrors makes a command's last words JSON too, if its log is.
+// loggingErrors writes a command's final error as JSON, if its log is JSON.
 func loggingErrors(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := run(cmd, args)

@@ -10,7 +10,7 @@ import (
 
 func newPayloadsCommand() *cobra.Command {
 	var s searchFlags
-	cmd := &cobra.Command{
+	return s.command(&cobra.Command{
 		Use:   "payloads [QUERY]",
 		Short: "List the distinct pieces of code and chat messages received",
 		Long: `List each distinct piece of code or chat message once, the most recently seen
@@ -23,8 +23,6 @@ request that carried the payload.
   antlion payloads 'severity:>=high "import os"'
   antlion payloads --json --limit 0 has:indicator | jq -r '.indicators[]'`,
 		Args: s.parse,
-		RunE: listing(&s, asIs, view.NewPayloadTable, shaped((*search.Store).Payloads, (*fetch.Overrides).Payload)),
-	}
-	s.addFlags(cmd)
-	return cmd
+		RunE: listing(&s, (*search.Store).Payloads, (*fetch.Overrides).Payload, asIs, view.NewPayloadTable),
+	})
 }

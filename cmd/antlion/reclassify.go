@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -26,10 +25,8 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := changeStore(cmd, func(store *storage.Store) error { return runReclassify(cmd, store, asJSON) })
-			if err != nil && cmd.Context().Err() != nil {
-				return errors.New(`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
-			}
-			return err
+			return ifInterrupted(cmd, err,
+				`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
 		},
 	}
 	addDataFlag(cmd)
@@ -39,8 +36,8 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 
 // runReclassify prints its summary even if it fails part-way.
 func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
-	ctx, bars := cmd.Context(), view.NewScreen(cmd.ErrOrStderr())
-	backlog, err := store.Parts().Revise.Backlog(ctx, classify.Version)
+	ctx, parts, bars := cmd.Context(), store.Parts(), view.NewScreen(cmd.ErrOrStderr())
+	backlog, err := parts.Revise.Backlog(ctx, classify.Version)
 	if err != nil {
 		return err
 	}
@@ -50,11 +47,12 @@ func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error 
 	changes := view.NewChanges(classify.Version)
 	if backlog.Outdated > 0 {
 		if err = startWorkers(ctx, store, 1); err == nil {
-			err = reclassify.Payloads(ctx, store, view.NewProgress(bars, "Payloads", backlog.Outdated), changes)
+			bar := view.NewProgress(bars, "Payloads", backlog.Outdated)
+			err = reclassify.Payloads(ctx, parts.Revise, parts.Records, bar, changes)
 		}
 	}
 	if err == nil {
-		err = reclassify.Events(ctx, store, bars, changes)
+		err = reclassify.Events(ctx, parts.Revise, bars, changes)
 	}
 	screen := view.NewScreen(cmd.OutOrStdout())
 	if asJSON {

@@ -13,8 +13,8 @@ import (
 
 	"antlion/internal/query"
 	"antlion/internal/sensor"
-	"antlion/internal/store"
 	"antlion/internal/store/search"
+	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
 	"antlion/internal/view"
 	"antlion/internal/view/fetch"
@@ -54,16 +54,18 @@ type searchFlags struct {
 	query  query.Node
 	// order is which rows come first, if not the latest.
 	order string
-	// whence says how rows come about, if not by any request.
-	whence string
+	// hint is printed when there are no rows yet, if an ordinary request would not make one.
+	hint string
 }
 
-func (s *searchFlags) addFlags(cmd *cobra.Command) {
+// command completes cmd with the flags and the completion of queries.
+func (s *searchFlags) command(cmd *cobra.Command) *cobra.Command {
 	addDataFlag(cmd)
 	cmd.Flags().BoolVar(&s.asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().IntVarP(&s.limit, "limit", "n", defaultLimit, "list at most `N`; 0 lists all")
 	cmd.ValidArgsFunction = completeQuery
 	cmd.SetFlagErrorFunc(explainLeadingMinus)
+	return cmd
 }
 
 func explainLeadingMinus(cmd *cobra.Command, err error) error {
@@ -84,69 +86,61 @@ func (s *searchFlags) parse(_ *cobra.Command, args []string) (err error) {
 	return err
 }
 
-// A finder runs a command's search.
-type finder[T any] func(*store.Parts, context.Context, query.Node, int) iter.Seq2[T, error]
+func asIs[Shape any](row Shape) Shape { return row }
 
-// plain makes one of a method of [search.Store].
-func plain[T any](find func(*search.Store, context.Context, query.Node, int) iter.Seq2[T, error]) finder[T] {
-	return func(parts *store.Parts, ctx context.Context, q query.Node, limit int) iter.Seq2[T, error] {
-		return find(parts.Search, ctx, q, limit)
-	}
+// asFound is the row of a record that carries no override.
+func asFound[Record any](_ *fetch.Overrides, _ context.Context, r *Record) (Record, error) {
+	return *r, nil
 }
 
-// listing is the body of a command that prints what find yields.
-func listing[T, Shape any](s *searchFlags, shape func(*T) Shape, table func(*view.Screen) *view.Table[*T],
-	find finder[T],
+// listing is the body of a command that prints a row for each record that find yields.
+func listing[Record, Row, Shape any](
+	s *searchFlags, find func(*search.Store, context.Context, query.Node, int) iter.Seq2[Record, error],
+	row func(*fetch.Overrides, context.Context, *Record) (Row, error),
+	shape func(*Row) Shape, table func(*view.Screen) *view.Table[*Row],
 ) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
-			return printList(cmd, s, chooseRows(s.asJSON, screen, shape, table), func(limit int) iter.Seq2[T, error] {
-				return find(store.Parts(), cmd.Context(), s.query, limit)
-			})
+			ctx, parts, wanted := cmd.Context(), store.Parts(), s.limit
+			if wanted > 0 {
+				wanted = max(wanted, wanted+1) // one more tells whether the limit hid any
+			}
+			rows := withOverrides(ctx, parts.Triage, find(parts.Search, ctx, s.query, wanted), row)
+			return printList(cmd, s, chooseRows(s.asJSON, screen, shape, table), rows)
 		})
 	}
 }
 
-// shaped turns what find yields into the shapes that carry overrides.
-func shaped[T, Shape any](find func(*search.Store, context.Context, query.Node, int) iter.Seq2[T, error],
-	shape func(*fetch.Overrides, context.Context, *T) (Shape, error),
-) finder[Shape] {
-	return func(parts *store.Parts, ctx context.Context, q query.Node, limit int) iter.Seq2[Shape, error] {
-		return func(yield func(Shape, error) bool) {
-			overrides := fetch.NewOverrides(parts.Triage)
-			for item, err := range find(parts.Search, ctx, q, limit) {
-				var row Shape
-				if err == nil {
-					row, err = shape(overrides, ctx, &item)
-				}
-				if !yield(row, err) {
-					return
-				}
+// withOverrides turns records into rows, which say what triage has ruled.
+func withOverrides[Record, Row any](
+	ctx context.Context, rulings *triage.Store, records iter.Seq2[Record, error],
+	rowOf func(*fetch.Overrides, context.Context, *Record) (Row, error),
+) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		overrides := fetch.NewOverrides(rulings)
+		for record, err := range records {
+			var row Row
+			if err == nil {
+				row, err = rowOf(overrides, ctx, &record)
+			}
+			if !yield(row, err) {
+				return
 			}
 		}
 	}
 }
 
-func asIs[Shape any](row Shape) Shape { return row }
-
-// printList prints up to the limit of what find yields, and says on stderr if
-// there was nothing, or more.
-func printList[T any](
-	cmd *cobra.Command, s *searchFlags, out rowWriter[*T], find func(limit int) iter.Seq2[T, error],
-) error {
+// printList prints rows up to the limit, and says on stderr if there were none, or more.
+func printList[T any](cmd *cobra.Command, s *searchFlags, out view.Rows[*T], rows iter.Seq2[T, error]) error {
 	listed, more := 0, false
-	wanted := s.limit
-	if wanted > 0 {
-		wanted = max(wanted, wanted+1) // one more tells whether the limit hid any
-	}
-	for item, err := range find(wanted) {
+	for row, err := range rows {
 		if err != nil {
 			return errors.Join(err, out.Flush())
 		}
 		if more = listed == s.limit && s.limit > 0; more {
 			break
 		}
-		if err := out.Add(&item); err != nil {
+		if err := out.Add(&row); err != nil {
 			return err
 		}
 		listed++
@@ -158,17 +152,11 @@ func printList[T any](
 	case more && !cmd.Flags().Changed("limit"):
 		cmd.PrintErrf("These are the %s %d %s; --limit 0 lists all.\n", cmp.Or(s.order, "latest"), listed, cmd.Name())
 	case listed == 0 && s.query == nil:
-		cmd.PrintErrln("No", cmd.Name(), "yet.", cmp.Or(s.whence, "'antlion serve' prints a curl line that makes one."))
+		cmd.PrintErrln("No", cmd.Name(), "yet.", cmp.Or(s.hint, "'antlion serve' prints a curl line that makes one."))
 	case listed == 0:
 		cmd.PrintErrf("No %s match: %s\nTry fewer terms, or see 'antlion %[1]s --help'.\n", cmd.Name(), inert.Line(s.text))
 	}
 	return nil
-}
-
-// A rowWriter is a table or a stream of JSON lines.
-type rowWriter[T any] interface {
-	Add(T) error
-	Flush() error
 }
 
 type jsonRows[T, Shape any] struct {
@@ -178,16 +166,9 @@ type jsonRows[T, Shape any] struct {
 
 func (j jsonRows[T, Shape]) Add(item T) error { return view.WriteJSON(j, j.shape(item)) }
 
-func printRows[T any](out rowWriter[T], items []T) error {
-	for _, item := range items {
-		if err := out.Add(item); err != nil {
-			return err
-		}
-	}
-	return out.Flush()
-}
-
-func chooseRows[T, Shape any](asJSON bool, screen *view.Screen, shape func(T) Shape, table func(*view.Screen) *view.Table[T]) rowWriter[T] {
+func chooseRows[T, Shape any](
+	asJSON bool, screen *view.Screen, shape func(T) Shape, table func(*view.Screen) *view.Table[T],
+) view.Rows[T] {
 	if asJSON {
 		return jsonRows[T, Shape]{screen, shape}
 	}

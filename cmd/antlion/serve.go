@@ -74,18 +74,16 @@ func printWelcome(w io.Writer, s *sensor.Sensor, c sensor.Config) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Antlion %s is listening. Nothing it receives is executed.\n\n", version())
 	for _, l := range s.Listeners() {
-		fmt.Fprintf(&b, "  %-11s %s\n", l.Persona, l.URL())
+		b.WriteString(factLine(l.Persona, l.URL()))
 	}
 	b.WriteString(outletLines(s.Outlets()))
 	if s.Fleet() != "" {
-		fmt.Fprintf(&b, "  %-11s %s, as %s\n", "fleet", s.Fleet(), c.Settings.Name)
+		b.WriteString(factLine("fleet", s.Fleet()+", as "+c.Settings.Name))
 	}
-	b.WriteString(confinementLine())
-	advice := ""
+	b.WriteString(closingLines(c.Settings.Data))
 	if server := s.Outlets().Console; server != nil {
-		advice = signInAdvice(server, c.Settings.Data) + "\n"
+		b.WriteString(signInAdvice(server, c.Settings.Data) + "\n")
 	}
-	fmt.Fprintf(&b, "  %-11s %s\n\n%s", "data", c.Settings.Data, advice)
 
 	first := s.Listeners()[0]
 	if first.Addr().IP.IsLoopback() {

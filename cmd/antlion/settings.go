@@ -32,9 +32,8 @@ func addSettingFlags(cmd *cobra.Command, keys ...string) {
 	_ = cmd.MarkFlagDirname("data")
 	_ = cmd.MarkFlagDirname("baits")
 	_ = cmd.MarkFlagFilename("config", "toml")
-	_ = cmd.MarkFlagFilename("console-cert")
-	_ = cmd.MarkFlagFilename("console-key")
-	_ = cmd.MarkFlagFilename("feeds-cert")
-	_ = cmd.MarkFlagFilename("feeds-key")
+	for _, name := range []string{"console-cert", "console-key", "feeds-cert", "feeds-key"} {
+		_ = cmd.MarkFlagFilename(name)
+	}
 	_ = cmd.MarkFlagFilename("geoip", "mmdb")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/capture"
+	"antlion/internal/store"
 	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
@@ -71,36 +72,37 @@ request tried and what it was told.`,
 }
 
 func (o showOptions) show(ctx context.Context, store *storage.Store, screen *view.Screen, name string) error {
+	parts := store.Parts()
 	if id, ok := capture.ParseVisitID(name); ok {
-		v, err := store.Parts().Search.Visit(ctx, id)
+		v, err := parts.Search.Visit(ctx, id)
 		if err != nil {
 			return ifMissing(err, "there is no visit %q", name)
 		}
-		return o.showVisit(ctx, store, screen, v)
+		return o.showVisit(ctx, parts, screen, v)
 	}
 	if addr, ok := parseVisitor(name); ok {
-		v, err := store.Parts().Search.LatestVisit(ctx, addr)
+		v, err := parts.Search.LatestVisit(ctx, addr)
 		if err != nil {
 			return ifMissing(err, "there is no visit from %q", name)
 		}
-		return o.showVisit(ctx, store, screen, v)
+		return o.showVisit(ctx, parts, screen, v)
 	}
 	switch {
 	case o.visit:
-		return ifMissing(o.showEvent(ctx, store, screen, name), "no event id starts with %q", name)
+		return ifMissing(o.showEvent(ctx, parts, screen, name), "no event id starts with %q", name)
 	case o.file:
-		return ifMissing(o.showFile(ctx, store, screen, name), "no file's hash starts with %q", name)
+		return ifMissing(o.showFile(ctx, parts, screen, name), "no file's hash starts with %q", name)
 	}
 	found, err := store.Resolve(ctx, name)
 	switch {
 	case err != nil:
 		return ifMissing(err, "no event id or payload hash starts with %q, nor does a file's", name)
 	case found.Kind == storage.KindEvent:
-		return o.showEvent(ctx, store, screen, found.Full)
+		return o.showEvent(ctx, parts, screen, found.Full)
 	case found.Kind == storage.KindFile:
-		return o.showFile(ctx, store, screen, found.Full)
+		return o.showFile(ctx, parts, screen, found.Full)
 	}
-	return o.showPayload(ctx, store, screen, found.Full)
+	return o.showPayload(ctx, parts, screen, found.Full)
 }
 
 func ifMissing(err error, format, name string) error {
@@ -116,25 +118,25 @@ func parseVisitor(text string) (netip.Addr, bool) {
 	return addr, err == nil
 }
 
-func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen *view.Screen, id string) error {
-	e, err := store.Event(ctx, id)
+func (o showOptions) showEvent(ctx context.Context, parts *store.Parts, screen *view.Screen, id string) error {
+	e, err := parts.Records.Event(ctx, id)
 	switch {
 	case err != nil:
 		return err
 	case o.visit:
-		v, err := store.Parts().Search.Visit(ctx, e.Visit)
+		v, err := parts.Search.Visit(ctx, e.Visit)
 		if err != nil {
 			return err
 		}
-		return o.showVisit(ctx, store, screen, v)
+		return o.showVisit(ctx, parts, screen, v)
 	case o.raw:
 		return writeRaw(screen, string(e.Head)+string(e.Body))
 	}
-	uses, err := store.Parts().Search.TokenUses(ctx, e, maxSendersShown)
+	uses, err := parts.Search.TokenUses(ctx, e, maxSendersShown)
 	if err != nil {
 		return err
 	}
-	detail, err := fetch.NewOverrides(store.Parts().Triage).EventDetail(ctx, e, uses...)
+	detail, err := fetch.NewOverrides(parts.Triage).EventDetail(ctx, e, uses...)
 	switch {
 	case err != nil:
 		return err
@@ -145,15 +147,15 @@ func (o showOptions) showEvent(ctx context.Context, store *storage.Store, screen
 	return nil
 }
 
-func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen *view.Screen, v *search.Visit) error {
+func (o showOptions) showVisit(ctx context.Context, parts *store.Parts, screen *view.Screen, v *search.Visit) error {
 	if o.raw {
 		return errors.New("a visit has no bytes of its own: use --raw with one of its events")
 	}
-	steps, err := store.Parts().Search.Timeline(ctx, v)
+	steps, err := parts.Search.Timeline(ctx, v)
 	if err != nil {
 		return err
 	}
-	detail, err := fetch.NewOverrides(store.Parts().Triage).VisitDetail(ctx, v, steps)
+	detail, err := fetch.NewOverrides(parts.Triage).VisitDetail(ctx, v, steps)
 	switch {
 	case err != nil:
 		return err
@@ -164,15 +166,15 @@ func (o showOptions) showVisit(ctx context.Context, store *storage.Store, screen
 	return nil
 }
 
-func (o showOptions) showFile(ctx context.Context, store *storage.Store, screen *view.Screen, hash string) error {
-	f, err := store.Parts().Search.File(ctx, hash)
+func (o showOptions) showFile(ctx context.Context, parts *store.Parts, screen *view.Screen, hash string) error {
+	f, err := parts.Search.File(ctx, hash)
 	if err != nil {
 		return err
 	}
 	if o.raw {
 		return writeRaw(screen, string(f.Data))
 	}
-	writes, err := store.Parts().Search.FileWrites(ctx, f.Hash, maxSendersShown)
+	writes, err := parts.Search.FileWrites(ctx, f.Hash, maxSendersShown)
 	switch {
 	case err != nil:
 		return err
@@ -182,23 +184,23 @@ func (o showOptions) showFile(ctx context.Context, store *storage.Store, screen 
 	return screen.File(f, writes)
 }
 
-func (o showOptions) showPayload(ctx context.Context, store *storage.Store, screen *view.Screen, hash string) error {
-	p, err := store.Payload(ctx, hash)
+func (o showOptions) showPayload(ctx context.Context, parts *store.Parts, screen *view.Screen, hash string) error {
+	p, err := parts.Records.Payload(ctx, hash)
 	if err != nil {
 		return err
 	}
 	if o.raw {
 		return writeRaw(screen, p.Text)
 	}
-	triage, err := store.Parts().Triage.Of(ctx, triage.AboutPayload, hash)
+	triage, err := parts.Triage.Of(ctx, triage.AboutPayload, hash)
 	if err != nil {
 		return err
 	}
-	shape, err := fetch.NewOverrides(store.Parts().Triage).Payload(ctx, p)
+	shape, err := fetch.NewOverrides(parts.Triage).Payload(ctx, p)
 	if err != nil {
 		return err
 	}
-	senders, total, err := store.Parts().Search.Senders(ctx, p.Hash, maxSendersShown)
+	senders, total, err := parts.Search.Senders(ctx, p.Hash, maxSendersShown)
 	switch {
 	case err != nil:
 		return err

@@ -44,13 +44,18 @@ func readStore(cmd *cobra.Command, read func(*storage.Store, *view.Screen) error
 	if err == nil {
 		err = screen.Flush()
 	}
-	switch {
-	case errors.Is(err, syscall.EPIPE):
+	if errors.Is(err, syscall.EPIPE) {
 		return nil
-	case err != nil && cmd.Context().Err() != nil:
-		return errors.New("interrupted")
 	}
-	return store.Explain(err)
+	return ifInterrupted(cmd, store.Explain(err), "interrupted")
+}
+
+// ifInterrupted replaces the error of a command that a signal has stopped.
+func ifInterrupted(cmd *cobra.Command, err error, message string) error {
+	if err != nil && cmd.Context().Err() != nil {
+		return errors.New(message)
+	}
+	return err
 }
 
 // changeStore runs change on the command's data folder, which a running sensor may have open.

@@ -38,7 +38,7 @@ func newTechniquesCommand() *cobra.Command {
 				screen.Technique(techniques[0])
 				return screen.Flush()
 			}
-			return printRows(chooseRows(asJSON, screen, view.NewTechnique, view.NewTechniqueTable), techniques)
+			return view.WriteAll(chooseRows(asJSON, screen, view.NewTechnique, view.NewTechniqueTable), techniques)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")

@@ -27,11 +27,11 @@ func newTokenCommand() *cobra.Command {
 }
 
 // tokenCommand completes cmd with --data, and runs it on that folder.
-func tokenCommand(cmd *cobra.Command, run func(store *storage.Store, args []string) error) *cobra.Command {
+func tokenCommand(cmd *cobra.Command, run func(tokens *access.Store, args []string) error) *cobra.Command {
 	addDataFlag(cmd)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return changeStore(cmd, func(store *storage.Store) error { return run(store, args) })
+		return changeStore(cmd, func(store *storage.Store) error { return run(store.Parts().Access, args) })
 	}
 	return cmd
 }
@@ -52,8 +52,8 @@ func newTokenCreateCommand() *cobra.Command {
 	}
 	role := cmd.Flags().String("role", string(access.RoleRead),
 		"`ROLE` of the token: admin (also triages), read, or feed (only the feeds)")
-	return tokenCommand(cmd, func(store *storage.Store, args []string) error {
-		secret, err := store.Parts().Access.CreateToken(cmd.Context(), args[0], access.Role(*role))
+	return tokenCommand(cmd, func(store *access.Store, args []string) error {
+		secret, err := store.CreateToken(cmd.Context(), args[0], access.Role(*role))
 		if err != nil {
 			return err
 		}
@@ -71,8 +71,8 @@ func newTokenCreateCommand() *cobra.Command {
 func newTokenListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the tokens in force", Example: "  antlion token list --json", Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
-	return tokenCommand(cmd, func(store *storage.Store, _ []string) error {
-		tokens, err := store.Parts().Access.Tokens(cmd.Context())
+	return tokenCommand(cmd, func(store *access.Store, _ []string) error {
+		tokens, err := store.Tokens(cmd.Context())
 		switch {
 		case err != nil:
 			return err
@@ -96,8 +96,8 @@ func newTokenListCommand() *cobra.Command {
 
 func newTokenRevokeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "revoke NAME", Short: "End a token and its sessions", Example: "  antlion token revoke ada", Args: oneTokenName}
-	return tokenCommand(cmd, func(store *storage.Store, args []string) error {
-		err := store.Parts().Access.RevokeToken(cmd.Context(), args[0])
+	return tokenCommand(cmd, func(store *access.Store, args []string) error {
+		err := store.RevokeToken(cmd.Context(), args[0])
 		if err == nil {
 			cmd.PrintErrf("Revoked %q.\n", args[0])
 		}

@@ -40,8 +40,13 @@ of the family's name, or an address.`,
 	return cmd
 }
 
-// A triageChange makes one entry, given its author and reason.
-type triageChange func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry, error)
+type entry = triage.TriageEntry
+
+// A signature says who makes a change, and why.
+type signature struct{ author, reason string }
+
+// A triageChange makes one entry.
+type triageChange func(store *triage.Store, args []string, by signature) (entry, error)
 
 // asTriageChange makes cmd take n arguments, run change and print the entry.
 func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Command {
@@ -61,11 +66,11 @@ func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Comma
 			return errors.New("your user name is unknown: give --author")
 		}
 		return changeStore(cmd, func(store *storage.Store) error {
-			entry, err := change(store, args, name, *reason)
+			made, err := change(store.Parts().Triage, args, signature{name, *reason})
 			if err != nil {
 				return err
 			}
-			return printTriage(view.NewScreen(cmd.OutOrStdout()), *asJSON, entry)
+			return printTriage(view.NewScreen(cmd.OutOrStdout()), *asJSON, made)
 		})
 	}
 	return cmd
@@ -78,8 +83,8 @@ func userName() string {
 	return os.Getenv("USER")
 }
 
-func printTriage(screen *view.Screen, asJSON bool, entries ...triage.TriageEntry) error {
-	return printRows(chooseRows(asJSON, screen, asIs, view.NewTriageTable), entries)
+func printTriage(screen *view.Screen, asJSON bool, entries ...entry) error {
+	return view.WriteAll(chooseRows(asJSON, screen, asIs, view.NewTriageTable), entries)
 }
 
 func newRemarkCommand(action, value, short, example string) *cobra.Command {
@@ -88,10 +93,10 @@ func newRemarkCommand(action, value, short, example string) *cobra.Command {
 		Short:   short,
 		Example: "  antlion triage " + action + " " + example,
 	}
-	return asTriageChange(cmd, 3, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
-		error) {
-		return store.Parts().Triage.Add(cmd.Context(), triage.TriageEntry{
-			Action: action, Kind: strings.ToLower(args[0]), Subject: args[1], Value: args[2], Author: author, Reason: reason,
+	return asTriageChange(cmd, 3, func(store *triage.Store, args []string, by signature) (entry, error) {
+		return store.Add(cmd.Context(), entry{
+			Action: action, Kind: strings.ToLower(args[0]), Subject: args[1], Value: args[2],
+			Author: by.author, Reason: by.reason,
 		})
 	})
 }
@@ -102,13 +107,12 @@ func newSaveSearchCommand() *cobra.Command {
 		Short:   "Save a search, in place of any with that name",
 		Example: `  antlion triage save "New today" 'is:novel since:24h'`,
 	}
-	return asTriageChange(cmd, 2, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
-		error) {
+	return asTriageChange(cmd, 2, func(store *triage.Store, args []string, by signature) (entry, error) {
 		if _, err := sensor.QueryLanguage().Parse(args[1]); err != nil {
-			return triage.TriageEntry{}, err
+			return entry{}, err
 		}
-		return store.Parts().Triage.Add(cmd.Context(), triage.TriageEntry{
-			Action: triage.TriageSearch, Subject: args[0], Value: args[1], Author: author, Reason: reason,
+		return store.Add(cmd.Context(), entry{
+			Action: triage.TriageSearch, Subject: args[0], Value: args[1], Author: by.author, Reason: by.reason,
 		})
 	})
 }
@@ -119,13 +123,12 @@ func newUndoCommand() *cobra.Command {
 		Short:   "Withdraw an entry, and bring back the one that it replaced",
 		Example: `  antlion triage undo 12 --reason "wrong address"`,
 	}
-	return asTriageChange(cmd, 1, func(store *storage.Store, args []string, author, reason string) (triage.TriageEntry,
-		error) {
+	return asTriageChange(cmd, 1, func(store *triage.Store, args []string, by signature) (entry, error) {
 		id, err := strconv.ParseInt(args[0], 10, 64)
 		if err != nil {
-			return triage.TriageEntry{}, fmt.Errorf("%q is not an entry's id; 'antlion triage list' has them", args[0])
+			return entry{}, fmt.Errorf("%q is not an entry's id; 'antlion triage list' has them", args[0])
 		}
-		return store.Parts().Triage.Undo(cmd.Context(), id, author, reason)
+		return store.Undo(cmd.Context(), id, by.author, by.reason)
 	})
 }
 
@@ -137,27 +140,27 @@ func newTriageListCommand() *cobra.Command {
 		Example: "  antlion triage list\n  antlion triage list --searches --json",
 	}
 	cmd.Flags().BoolVar(&searches, "searches", false, "list only the saved searches in force")
-	return asTriageList(cmd, func(store *storage.Store) ([]triage.TriageEntry, error) {
+	return asTriageList(cmd, func(store *triage.Store) ([]entry, error) {
 		if searches {
-			return store.Parts().Triage.SavedSearches(cmd.Context())
+			return store.SavedSearches(cmd.Context())
 		}
-		return store.Parts().Triage.History(cmd.Context(), 0, 0)
+		return store.History(cmd.Context(), 0, 0)
 	})
 }
 
 // asTriageList makes cmd print the entries that list returns.
-func asTriageList(cmd *cobra.Command, list func(*storage.Store) ([]triage.TriageEntry, error)) *cobra.Command {
+func asTriageList(cmd *cobra.Command, list func(*triage.Store) ([]entry, error)) *cobra.Command {
 	addDataFlag(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
 	cmd.Args, cmd.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return readStore(cmd, func(store *storage.Store, screen *view.Screen) error {
-			entries, err := list(store)
+			entries, err := list(store.Parts().Triage)
 			if err != nil {
 				return err
 			}
 			if len(entries) == 0 {
-				fmt.Fprintln(cmd.ErrOrStderr(), "There are none yet.")
+				cmd.PrintErrln("There are none yet.")
 			}
 			return printTriage(screen, *asJSON, entries...)
 		})

@@ -9,7 +9,7 @@ import (
 
 func newVisitsCommand() *cobra.Command {
 	var s searchFlags
-	cmd := &cobra.Command{
+	return s.command(&cobra.Command{
 		Use:   "visits [QUERY]",
 		Short: "List visits: a visitor's requests with no pause over 30 minutes",
 		Long: `List visits, the most recently active first. A visit is the requests of one address
@@ -21,8 +21,6 @@ hold for one of its requests.
   antlion visits has:honeytoken
   antlion show v12`,
 		Args: s.parse,
-		RunE: listing(&s, view.NewVisit, view.NewVisitTable, plain((*search.Store).Visits)),
-	}
-	s.addFlags(cmd)
-	return cmd
+		RunE: listing(&s, (*search.Store).Visits, asFound, view.NewVisit, view.NewVisitTable),
+	})
 }

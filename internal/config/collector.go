@@ -52,8 +52,8 @@ func parseReplicas(text string) (int, error) {
 	if strings.EqualFold(text, "auto") {
 		return 0, nil
 	}
-	n, err := parseCount(1)(text)
-	if err != nil || n > maxReplicas {
+	n, err := parseCount(1, maxReplicas)(text)
+	if err != nil {
 		return 0, errors.New(`want 1 to 5, or "auto"`)
 	}
 	return n, nil

@@ -1,14 +1,11 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"strconv"
 	"strings"
-
-	"github.com/spf13/pflag"
 )
 
 // Console says where and how the console is served.
@@ -28,20 +25,8 @@ func ConsoleKeys() []string {
 		"feeds", "feeds-cert", "feeds-key", "feeds-insecure", "log-format", "log-level")
 }
 
-// LoadConsole is [Schema.Load] for only the [ConsoleKeys].
-func (c Schema) LoadConsole(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	s, err := c.load(flags, environ, ConsoleKeys())
-	if err != nil {
-		return Settings{}, err
-	}
-	return s, cmp.Or(s.checkConsole(), s.checkFeeds())
-}
-
 // parseListenAddr takes a bare port to be on loopback.
 func parseListenAddr(text string) (string, error) {
-	if strings.EqualFold(text, "off") {
-		return "", nil
-	}
 	if !strings.Contains(text, ":") {
 		text = "127.0.0.1:" + text
 	}

@@ -34,10 +34,3 @@ func parseBudget(text string) (int64, error) {
 	}
 	return int64(n), nil
 }
-
-func parseAge(text string) (time.Duration, error) {
-	if strings.EqualFold(text, "off") {
-		return 0, nil
-	}
-	return parseInterval(text)
-}

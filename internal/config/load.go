@@ -48,12 +48,19 @@ func (c Schema) DataDir(flags *pflag.FlagSet, environ []string) (string, error) 
 	return s.Data, err
 }
 
+// LogsAsJSON reads that one setting, so that a mistake in another can be reported in the right form.
+func (c Schema) LogsAsJSON(flags *pflag.FlagSet, environ []string) bool {
+	s, err := c.load(flags, environ, []string{"log-format"})
+	return err == nil && s.Log.JSON
+}
+
 // ExportKeys lists the settings of an export.
 func ExportKeys() []string { return append(FeedPolicyKeys(), "data") }
 
-// LoadExport is [Schema.Load] for only the [ExportKeys].
-func (c Schema) LoadExport(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	return c.load(flags, environ, ExportKeys())
+// LoadOnly is [Schema.Load] for a command without decoys, which has only these keys.
+func (c Schema) LoadOnly(flags *pflag.FlagSet, environ, keys []string) (Settings, error) {
+	s, err := c.load(flags, environ, keys)
+	return s, cmp.Or(err, s.checkConsole(), s.checkFeeds())
 }
 
 func (c Schema) load(flags *pflag.FlagSet, environ, keys []string) (Settings, error) {

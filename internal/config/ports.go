@@ -50,15 +50,12 @@ func (s *Settings) isDecoyPort(port int) bool {
 
 // ports is one value rather than a list, so that a later flag replaces an earlier one.
 func ports(field *[]int) value {
-	v := one("PORTS", field, parsePorts)
+	v := one("PORTS", field, orOff(parsePorts))
 	v.isPorts = true
 	return v
 }
 
 func parsePorts(text string) (all []int, err error) {
-	if strings.EqualFold(text, "off") {
-		return nil, nil
-	}
 	errPort := errors.New(`want a port from 0 to 65535, several with commas between, or "off"`)
 	for _, item := range splitList(text) {
 		port, err := strconv.ParseUint(item, 10, 16)
@@ -102,6 +99,29 @@ func (s *Settings) checkPorts() error {
 	}
 	if len(taken) == 0 {
 		return fmt.Errorf("every decoy is off: give a port to one of %s", strings.Join(keys, ", "))
+	}
+	return nil
+}
+
+// DecoyTLS says which decoy ports speak TLS. Without Cert the sensor makes its own.
+type DecoyTLS struct {
+	Ports     []int
+	Cert, Key string
+}
+
+func (s *Settings) checkTLS() error {
+	if (s.TLS.Cert == "") != (s.TLS.Key == "") {
+		return errors.New("tls-cert and tls-key go together: give both or neither")
+	}
+	if s.TLS.Cert != "" && len(s.TLS.Ports) == 0 {
+		return errors.New("tls-cert is for the decoy ports in tls-port, and there are none: name one")
+	}
+	for _, port := range s.TLS.Ports {
+		if !s.isDecoyPort(port) {
+			keys, last := s.portKeys(), len(s.Personas)-1
+			return fmt.Errorf("tls-port %d is no decoy's port: add it to %s or %s",
+				port, strings.Join(keys[:last], ", "), keys[last])
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@
 package config
 
 import (
+	"log/slog"
 	"net/netip"
 	"slices"
 	"strings"
@@ -75,6 +76,12 @@ type Alerts struct {
 	DailySummary *time.Duration
 }
 
+// Log says how a running sensor reports on itself.
+type Log struct {
+	JSON  bool
+	Level slog.Level
+}
+
 // A setting is one row of the table.
 type setting struct {
 	key string // the flag and the TOML key
@@ -97,7 +104,7 @@ func (s *Settings) table() []setting {
 		{key: "bind", fallback: "127.0.0.1", value: one("HOST", &s.Bind, parseHost),
 			help: "address the decoys listen on; :: opens them to the network, and 0.0.0.0 to IPv4 only"},
 	}, s.portSettings(), []setting{
-		{key: "console", fallback: "127.0.0.1:9190", value: one("ADDR", &s.Console.Addr, parseListenAddr),
+		{key: "console", fallback: "127.0.0.1:9190", value: one("ADDR", &s.Console.Addr, orOff(parseListenAddr)),
 			help: "address of the console and its API, or off; port 0 picks a free one"},
 		{key: "console-host", value: distinct("HOST", &s.Console.Hosts, parseHost),
 			help: "host names that the console answers to, besides localhost"},
@@ -142,13 +149,14 @@ func (s *Settings) table() []setting {
 			help: "time between digests of repeated exploits"},
 		{key: "alert-sensor-silence", fallback: "10m", value: one("DURATION", &s.Alerts.SensorSilence, parseInterval),
 			help: "how long a collector lets a sensor go unheard before it alerts"},
-		{key: "alert-max-per-hour", fallback: "30", value: one("N", &s.Alerts.MaxPerHour, parseHourlyLimit),
+		{key: "alert-max-per-hour", fallback: "30", value: one("N", &s.Alerts.MaxPerHour,
+			parseCount(1, maxHourlyLimit)),
 			help: "most alerts for new exploits in any hour"},
 		{key: "console-url", value: one("URL", &s.Alerts.ConsoleURL, parseURL),
 			help: "address of the console in the links of alerts, if not its own"},
 		{key: "webhook-url", secret: true, value: one("URL", &s.Webhook.URL, parseURL)},
 		{key: "webhook-secret", secret: true, value: one("SECRET", &s.Webhook.Secret, parseToken)},
-		{key: "feeds", fallback: "off", value: one("ADDR", &s.Feeds.Addr, parseListenAddr),
+		{key: "feeds", fallback: "off", value: one("ADDR", &s.Feeds.Addr, orOff(parseListenAddr)),
 			help: "address of a listener that serves only the feeds, or off"},
 		{key: "feeds-cert", value: one("FILE", &s.Feeds.Cert, parsePath),
 			help: "PEM certificate chain, to serve the feeds' listener over TLS"},
@@ -176,14 +184,15 @@ func (s *Settings) table() []setting {
 			help: "form of everything that a sensor prints: text or json"},
 		{key: "log-level", fallback: "info", value: one("LEVEL", &s.Log.Level, parseLogLevel),
 			help: "least level that is logged: debug, info, warn or error"},
-		{key: "daily-summary", fallback: "off", value: one("HH:MM", &s.Alerts.DailySummary, parseTimeOfDay),
+		{key: "daily-summary", fallback: "off", value: one("HH:MM", &s.Alerts.DailySummary, orOff(parseTimeOfDay)),
 			help: "time in UTC at which a summary of the day goes to Slack and the webhook, or off"},
-		{key: "source-rate", fallback: "200", value: one("N", &s.Limits.SourceRate, parseCount(0)),
+		{key: "source-rate", fallback: "200", value: one("N", &s.Limits.SourceRate, parseCount(0, maxCount)),
 			help: "requests a second that one source is slowed to, after a burst of twice as many; 0 is unlimited"},
-		{key: "max-connections", fallback: "2048", value: one("N", &s.Limits.Connections, parseCount(1)),
+		{key: "max-connections", fallback: "2048", value: one("N", &s.Limits.Connections, parseCount(1, maxCount)),
 			help: "most open connections to the decoys; a stalled one makes room for a new one"},
-		{key: "max-source-connections", fallback: "256", value: one("N", &s.Limits.SourceConnections, parseCount(1)),
-			help: "most open connections from one source that is not a trusted proxy"},
+		{key: "max-source-connections", fallback: "256",
+			value: one("N", &s.Limits.SourceConnections, parseCount(1, maxCount)),
+			help:  "most open connections from one source that is not a trusted proxy"},
 		{key: "tls-port", value: ports(&s.TLS.Ports),
 			help: "those of the decoy ports that speak TLS, with commas between, or off"},
 		{key: "tls-cert", value: one("FILE", &s.TLS.Cert, parsePath),
@@ -194,9 +203,9 @@ func (s *Settings) table() []setting {
 			help: "once listening, give up running programs and using other files, on Linux"},
 		{key: "max-disk", fallback: "5GiB", value: one("SIZE", &s.Disk.Budget, parseBudget),
 			help: "most disk that the database and its log take; the least valuable events make room"},
-		{key: "max-age", fallback: "off", value: one("DURATION", &s.Disk.MaxAge, parseAge),
+		{key: "max-age", fallback: "off", value: one("DURATION", &s.Disk.MaxAge, orOff(parseInterval)),
 			help: "age at which events are removed unless annotated, such as 365d, or off"},
-		{key: "max-noise-age", fallback: "off", value: one("DURATION", &s.Disk.MaxNoiseAge, parseAge),
+		{key: "max-noise-age", fallback: "off", value: one("DURATION", &s.Disk.MaxNoiseAge, orOff(parseInterval)),
 			help: "age at which harmless requests are removed, such as 30d, or off"},
 		{key: "nats", mayHoldSecret: true, value: one("URL", &s.Fleet.URL, parseServers),
 			help: "NATS servers of a fleet, with commas between"},
@@ -219,7 +228,7 @@ func (s *Settings) table() []setting {
 			help: "copies of the stream that a collector creates; auto is 3 on a cluster of three or more, else 1"},
 		{key: "stream-max-size", fallback: "1GiB", value: one("SIZE", &s.Stream.MaxBytes, parseBudget),
 			help: "size of the stream that a collector creates; when it is full, sensors keep their events until there is room"},
-		{key: "stream-max-age", fallback: "off", value: one("DURATION", &s.Stream.MaxAge, parseAge),
+		{key: "stream-max-age", fallback: "off", value: one("DURATION", &s.Stream.MaxAge, orOff(parseInterval)),
 			help: "age at which the fleet's stream drops messages, collected or not, or off"},
 	})
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"net/url"
 	"os"
@@ -16,11 +17,13 @@ import (
 	"unicode/utf8"
 
 	"antlion/capture"
+	"antlion/internal/text/addrlist"
 )
 
 const (
-	maxNameLength  = 255  // that of a fully qualified host name
-	maxHourlyLimit = 3600 // Slack takes one message a second
+	maxNameLength  = 255       // that of a fully qualified host name
+	maxCount       = 1_000_000 // past anything that one machine can serve
+	maxHourlyLimit = 3600      // Slack takes one message a second
 )
 
 // A value turns texts into one field of Settings.
@@ -68,14 +71,36 @@ func onOff(field *bool) value {
 	return v
 }
 
-func parseSwitch(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "on", "yes", "1":
-		return true, nil
-	case "false", "off", "no", "0":
-		return false, nil
+// oneOf takes the keys of choices, in any case. want names them in the error.
+func oneOf[T any](want string, choices map[string]T) func(string) (T, error) {
+	return func(text string) (T, error) {
+		choice, ok := choices[strings.ToLower(text)]
+		if !ok {
+			return choice, errors.New("want " + want)
+		}
+		return choice, nil
 	}
-	return false, errors.New("want true or false")
+}
+
+var (
+	parseSwitch = oneOf("true or false", map[string]bool{
+		"true": true, "on": true, "yes": true, "1": true, "false": false, "off": false, "no": false, "0": false,
+	})
+	parseLogFormat = oneOf("text or json", map[string]bool{"text": false, "json": true})
+	parseLogLevel  = oneOf("debug, info, warn or error", map[string]slog.Level{
+		"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "warning": slog.LevelWarn,
+		"error": slog.LevelError,
+	})
+)
+
+// orOff also takes "off", as the zero value.
+func orOff[T any](parse func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (off T, err error) {
+		if strings.EqualFold(text, "off") {
+			return off, nil
+		}
+		return parse(text)
+	}
 }
 
 // parsePath expands "~/", which no shell has done in a file or after "--data=".
@@ -105,21 +130,12 @@ func parseHost(text string) (string, error) {
 	return text, nil
 }
 
-// parseNetwork reads a network or a bare address. IPv4 comes out in its plain
-// form, the only one that contains the addresses of events.
 func parseNetwork(text string) (netip.Prefix, error) {
-	network, err := netip.ParsePrefix(text)
-	if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
-		network, err = addr.Prefix(addr.BitLen())
-	}
-	if err != nil {
+	network, ok := addrlist.Network(text)
+	if !ok || strings.Trim(text, "[]") != text {
 		return netip.Prefix{}, errors.New("want an IP address or a network, such as 192.0.2.0/24")
 	}
-	const mappedBits = 96
-	if network.Addr().Is4In6() && network.Bits() >= mappedBits {
-		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-mappedBits)
-	}
-	return network.Masked(), nil
+	return network, nil
 }
 
 func parseName(text string) (string, error) {
@@ -151,12 +167,24 @@ func parseInterval(text string) (time.Duration, error) {
 	return d, err
 }
 
-func parseHourlyLimit(text string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || n > maxHourlyLimit {
-		return 0, fmt.Errorf("want a whole number from 1 to %d", maxHourlyLimit)
+// parseTimeOfDay returns the time since midnight.
+func parseTimeOfDay(text string) (*time.Duration, error) {
+	for _, layout := range []string{"15:04", "15:04:05"} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return new(t.Sub(t.Truncate(24 * time.Hour))), nil
+		}
 	}
-	return n, nil
+	return nil, errors.New(`want a time of day in UTC, such as 08:00, or "off"`)
+}
+
+func parseCount(least, most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			return 0, fmt.Errorf("want a whole number from %d to %d", least, most)
+		}
+		return n, nil
+	}
 }
 
 func parseURL(text string) (string, error) {

@@ -90,7 +90,7 @@ func (s *Screen) File(f *search.FileRecord, writes []search.FileWrite) error {
 		{title: "PERSONA", cell: func(w write) string { return w.Persona }, spare: 2},
 		{title: "PATH", cell: func(w write) string { return w.Path }, elastic: true},
 	}}
-	if err := table.writeAll(writes); err != nil {
+	if err := WriteAll(table, writes); err != nil {
 		return err
 	}
 	if f.Count > len(writes) {

@@ -80,7 +80,7 @@ func (s *Screen) Payload(p *storage.PayloadRecord, senders []search.Sender, tota
 	s.sensorsField(p.Sensors)
 	s.analysed(&p.Payload)
 	fmt.Fprintf(s, "\nSent by %s\n", Count(total, "source"))
-	if err := newSenderTable(s).writeAll(senders); err != nil {
+	if err := WriteAll(newSenderTable(s), senders); err != nil {
 		return err
 	}
 	if total > len(senders) {

@@ -57,13 +57,20 @@ func (t *Table[T]) Add(item T) error {
 	return nil
 }
 
-func (t *Table[T]) writeAll(items []T) error {
+// Rows is a [Table], or a stream of JSON lines.
+type Rows[T any] interface {
+	Add(T) error
+	Flush() error
+}
+
+// WriteAll adds items to out, and flushes it.
+func WriteAll[T any](out Rows[T], items []T) error {
 	for _, item := range items {
-		if err := t.Add(item); err != nil {
+		if err := out.Add(item); err != nil {
 			return err
 		}
 	}
-	return t.Flush()
+	return out.Flush()
 }
 
 // Flush writes what has been added. A table with no rows writes nothing.

@@ -59,8 +59,8 @@ func checkSensors(ctx context.Context, store *storage.Store) Check {
 }
 
 // notRunning advises by what last ran in the folder, since "serve" would open decoys on a collector's machine.
-func notRunning(ctx context.Context, store *storage.Store, cause error) Check {
-	if status, _ := store.Parts().Sensors.CollectorStatus(ctx); status != nil {
+func notRunning(ctx context.Context, store *sensors.Store, cause error) Check {
+	if status, _ := store.CollectorStatus(ctx); status != nil {
 		return Check{"sensor", Fail, "the collector is not running", `Start it with "antlion collect" or its service. Sensors keep their events meanwhile.`}
 	}
 	return Check{"sensor", Fail, cause.Error(), `Start it with "antlion serve" or its service, or name the running sensor's folder with --data.`}

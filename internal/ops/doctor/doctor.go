@@ -57,7 +57,7 @@ func Examine(ctx context.Context, dir string, signatureOf func(string) Signature
 	defer store.Close()
 	note, err := ReadNote(dir)
 	if errors.Is(err, ErrNotRunning) {
-		return []Check{notRunning(ctx, store, err)}, nil
+		return []Check{notRunning(ctx, store.Parts().Sensors, err)}, nil
 	} else if err != nil {
 		return []Check{{"sensor", Fail, err.Error(), "Try again in a moment. " + fixStore}}, nil
 	}

@@ -8,23 +8,26 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/store/record"
+	"antlion/internal/store/revise"
 	"antlion/internal/view"
 	"antlion/internal/worker"
-	"antlion/storage"
 )
 
 // Payloads analyses the outdated payloads again, in the running pool of workers.
 // It stops at the first payload that gets no analysis of this version.
-func Payloads(ctx context.Context, store *storage.Store, bar *view.Progress, changes *view.Changes) error {
+func Payloads(
+	ctx context.Context, store *revise.Store, records *record.Store, bar *view.Progress, changes *view.Changes,
+) error {
 	defer bar.Clear()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	client := worker.For(ctx, "reclassify")
-	err := store.Parts().Revise.Reclassify(ctx, classify.Version, func(text string) capture.Analysis {
+	err := store.Reclassify(ctx, classify.Version, func(text string) capture.Analysis {
 		a, err := client.Analyze(text)
 		if a.Version == classify.Version && worker.Blamed(err) {
 			changes.Killers++
-			a, err = keepWorse(ctx, store, text, a)
+			a, err = keepWorse(ctx, records, text, a)
 		}
 		if err != nil {
 			stop(err) // which keeps the batch from being saved
@@ -40,10 +43,10 @@ func Payloads(ctx context.Context, store *storage.Store, bar *view.Progress, cha
 // keepWorse is for a text that ended its worker, and so was only scanned. An earlier
 // classifier's analysis stands if it found an exploit that is at least as severe.
 func keepWorse(
-	ctx context.Context, store *storage.Store, text string, scan capture.Analysis,
+	ctx context.Context, records *record.Store, text string, scan capture.Analysis,
 ) (capture.Analysis, error) {
 	p := &capture.Payload{Hash: capture.HashOf(text)}
-	err := store.Parts().Records.RecallAnalyses(ctx, []*capture.Payload{p})
+	err := records.RecallAnalyses(ctx, []*capture.Payload{p})
 	if p.Analysis.Verdict != capture.Exploit || p.Analysis.Severity < scan.Severity {
 		return scan, err
 	}
@@ -52,14 +55,14 @@ func keepWorse(
 }
 
 // Events updates the verdict, severity and CVEs of the events whose payloads have changed.
-func Events(ctx context.Context, store *storage.Store, bars *view.Screen, changes *view.Changes) error {
-	backlog, err := store.Parts().Revise.Backlog(ctx, classify.Version)
+func Events(ctx context.Context, store *revise.Store, bars *view.Screen, changes *view.Changes) error {
+	backlog, err := store.Backlog(ctx, classify.Version)
 	if err != nil {
 		return err
 	}
 	bar := view.NewProgress(bars, "Events", backlog.Stale)
 	defer bar.Clear()
-	return store.Parts().Revise.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
+	return store.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
 		changes.Events += changed
 		bar.Add(seen)
 	})
