@@ -62,8 +62,8 @@ func (c *console) anonymous(r *http.Request) *request {
 	return c.newRequest(r, strings.HasPrefix(r.URL.Path, apiRoot+"/"))
 }
 
-// answersTo stops a site that has pointed its own name at this address. A bare
-// address cannot be pointed, and behind NAT the console does not know its own.
+// answersTo checks the Host header, against DNS rebinding. A bare
+// address cannot be rebound, and behind NAT the console does not know its own.
 func (c *console) answersTo(r *http.Request) bool {
 	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")
 	if slices.ContainsFunc(append([]string{"localhost"}, c.Hosts...), func(own string) bool {
@@ -76,7 +76,7 @@ func (c *console) answersTo(r *http.Request) bool {
 	return err == nil && (addr.IsLoopback() || addr.IsUnspecified() || local != nil && !local.IP.IsLoopback())
 }
 
-// admit says who is asking, or refuses the request.
+// admit sets the request's user, or refuses it.
 func (c *console) admit(r *request, rt route) error {
 	token, err := c.identify(r)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 const (
 	// maxArrivals is as many families as one query can name.
 	maxArrivals = 100
-	// newsRows is how many rows a panel of news shows.
+	// newsRows is how many rows each panel of new things shows.
 	newsRows = 6
 	// maxChartBars bounds the chart of all time.
 	maxChartBars = 120

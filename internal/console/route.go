@@ -56,7 +56,7 @@ func newRoute[T any](method string, writes bool, serve func(*request) (T, error)
 	return route{s, method, writes, reflect.TypeFor[T](), func(r *request) (any, error) { return serve(r) }}
 }
 
-// page is something to look at. If load returns an [attachment], that is downloaded instead.
+// page is a GET route. If load returns an [attachment], that is downloaded instead.
 func page[T any](load func(*request) (T, error), s spec) route {
 	return newRoute(http.MethodGet, false, load, s)
 }

@@ -87,7 +87,7 @@ var (
 	ages = []string{"1h", "24h", "7d", "30d"}
 )
 
-// fields is the language. Each row has a counterpart in storage.
+// fields is the language. Each row has a counterpart in package search.
 func (l Language) fields() []FieldSpec {
 	return []FieldSpec{
 		{Technique, token, nil, l.Techniques, "escape technique"},

@@ -13,8 +13,8 @@ import (
 // maxGist is the length of a reply's gist, in characters.
 const maxGist = 300
 
-// tellingKeys are the JSON keys under which the decoys say something, rather than name or count it.
-var tellingKeys = []string{
+// messageKeys are the JSON keys that hold a decoy's message or output, rather than an id or a count.
+var messageKeys = []string{
 	"content", "text", "texts", "message", "detail", "error", "reason", "result", "output", "outputs", "stdout", "value",
 }
 
@@ -36,7 +36,7 @@ func gist(body []byte) string {
 			text = "a page with no title"
 		}
 	case len(body) > maxGist:
-		if said := telling(body); len(said) > 0 {
+		if said := messagesIn(body); len(said) > 0 {
 			text = strings.Join(said, " ")
 		}
 	}
@@ -44,7 +44,7 @@ func gist(body []byte) string {
 }
 
 // streamGist joins the pieces of a streamed completion. Any other stream repeats
-// and extends what it has said, so its last words are the answer.
+// and extends what it has said, so its end is the answer.
 func streamGist(body []byte) string {
 	var pieces, last []string
 	var lastData []byte
@@ -54,7 +54,7 @@ func streamGist(body []byte) string {
 			continue
 		}
 		lastData = data
-		if said := telling(data); bytes.Contains(data, []byte(`"delta":`)) {
+		if said := messagesIn(data); bytes.Contains(data, []byte(`"delta":`)) {
 			pieces = append(pieces, said...)
 		} else if len(said) > 0 {
 			last = said
@@ -73,8 +73,8 @@ func streamGist(body []byte) string {
 	return strings.Join(last[from:], " ")
 }
 
-// telling returns the strings under tellingKeys in order, as far as data is JSON.
-func telling(data []byte) (said []string) {
+// messagesIn returns the strings under messageKeys in order, as far as data is JSON.
+func messagesIn(data []byte) (said []string) {
 	type level struct {
 		key             string // an array has the key that it stands under
 		object, wantKey bool
@@ -96,7 +96,7 @@ func telling(data []byte) (said []string) {
 			top.wantKey = top.object
 			if open, ok := token.(json.Delim); ok {
 				stack = append(stack, level{top.key, open == '{', open == '{'})
-			} else if text != "" && slices.Contains(tellingKeys, top.key) {
+			} else if text != "" && slices.Contains(messageKeys, top.key) {
 				said = append(said, text)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"antlion/internal/store/sensors"
 )
 
-// Sensor is a sensor in JSON. The figures from Version to Dropped are its own word.
+// Sensor is a sensor in JSON. The figures from Version to Dropped are as the sensor reports them.
 type Sensor struct {
 	Name        string              `json:"name"`
 	State       sensors.SensorState `json:"state"`
@@ -27,7 +27,7 @@ type Sensor struct {
 	NotHidden int `json:"not_hidden"`
 }
 
-// Collector is how the collector finds its stream, in JSON.
+// Collector is the state of the collector and its stream, in JSON.
 type Collector struct {
 	Running   bool      `json:"running"`
 	Reachable bool      `json:"nats_reachable"`

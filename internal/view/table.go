@@ -25,7 +25,7 @@ type column[T any] struct {
 	reserve int
 	// elastic columns are cut to fit; the others are shown whole or not at all.
 	elastic bool
-	// On a narrow screen the columns with the highest spare go first. Zero stays.
+	// On a narrow screen the columns with the highest spare are hidden first. Zero is always shown.
 	spare int
 	// yields marks a column that goes only if the elastic ones would have no room at all.
 	yields bool

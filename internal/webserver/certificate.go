@@ -31,7 +31,7 @@ func FollowCertificate(certFile, keyFile string, logger *slog.Logger) (func(*tls
 	return c.current, c.pair.Leaf, nil
 }
 
-// reload compares contents, which costs little beside a handshake. Times can survive a copy.
+// reload compares contents, which costs little beside a handshake. A copy can keep the old file times.
 func (c *certificate) reload() error {
 	certPEM, certErr := os.ReadFile(c.certFile)
 	keyPEM, keyErr := os.ReadFile(c.keyFile)

@@ -57,7 +57,7 @@ func (c *crowd) track(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// cutOff skips TLS's farewell, which can block.
+// cutOff closes without TLS's close_notify alert, which can block.
 func cutOff(conn net.Conn) {
 	if secured, ok := conn.(*tls.Conn); ok {
 		conn = secured.NetConn()

@@ -1,5 +1,5 @@
-// Package webserver holds what the console and the feeds share: a port that
-// sends no token in the clear, and the check of those tokens.
+// Package webserver holds what the console and the feeds share: a listener that
+// needs TLS beyond loopback, and the check of those tokens.
 package webserver
 
 import (

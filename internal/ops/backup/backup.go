@@ -19,7 +19,7 @@ type Job struct {
 	Data, Dest string
 	// Database is the folder to take the database from: Data, or a readable stand-in.
 	Database string
-	// Progress hears of the database's bytes, and Skipped of each file left out.
+	// Progress is called as the database is copied, and Skipped for each file left out.
 	Progress func(done, total int64)
 	Skipped  func(path, why string)
 }

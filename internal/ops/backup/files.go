@@ -12,7 +12,7 @@ import (
 )
 
 // notCopied are the database's files, which are copied through SQLite, the running sensor's
-// own, whose note would tell of a crash, and the file system's.
+// files, which would look like a crash after a restore, and the file system's own.
 var notCopied = []string{
 	"antlion.db", "antlion.db-wal", "antlion.db-shm", "antlion.db-journal",
 	"antlion.reserve", "sensor.json", "sensor.lock", "lost+found",
@@ -25,7 +25,7 @@ type copier struct {
 	copied  int
 }
 
-// copy copies a file or a folder. Entering one of the folders in open would never end.
+// copy copies a file or a folder. open lists the folders being copied, so that a link cycle is skipped.
 func (c *copier) copy(ctx context.Context, to, from string, open []fs.FileInfo) error {
 	info, err := os.Stat(from)
 	switch {

@@ -15,7 +15,7 @@ type Policy struct {
 	Scratch string
 }
 
-// A Feature is one half of the confinement.
+// A Feature is one means of confinement.
 type Feature struct {
 	On bool
 	// Reason says why it is not on.

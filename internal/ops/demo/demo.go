@@ -47,7 +47,7 @@ func (t *Traffic) Send(ctx context.Context, urls map[string]string) error {
 	defer t.past.Store(0)
 	t.urls = urls
 
-	var diary []*Visitor
+	var visits []*Visitor
 	now := time.Now()
 	for _, target := range append([]Target{{Campaigns: scans}}, t.targets...) {
 		stolen := new(string)
@@ -55,15 +55,15 @@ func (t *Traffic) Send(ctx context.Context, urls map[string]string) error {
 			since, until := cmp.Or(c.Since, history), cmp.Or(c.Until, recently)
 			for range c.Visits {
 				at := now.Add(-until - time.Duration(t.random.Int64N(int64(since-until))))
-				diary = append(diary, &Visitor{
+				visits = append(visits, &Visitor{
 					Stolen: stolen, traffic: t, ctx: ctx, play: c.Play,
 					persona: target.Name, addr: t.address(c.Networks), at: at,
 				})
 			}
 		}
 	}
-	slices.SortFunc(diary, func(a, b *Visitor) int { return a.at.Compare(b.at) })
-	for _, v := range diary {
+	slices.SortFunc(visits, func(a, b *Visitor) int { return a.at.Compare(b.at) })
+	for _, v := range visits {
 		if v.play(v); t.err != nil {
 			return fmt.Errorf("send the made-up traffic: %w", t.err)
 		}

@@ -56,7 +56,7 @@ func (v *Visitor) Send(request, body string, headers ...string) (http.Header, st
 	return resp.Header, string(reply)
 }
 
-// Pick chooses as it did on the last run.
+// Pick chooses at random, but the same on every run.
 func (v *Visitor) Pick(choices ...string) string { return choices[v.traffic.random.IntN(len(choices))] }
 
 // Quote returns text as a JSON string.

@@ -55,7 +55,7 @@ type Port struct {
 	TLS     bool           `json:"tls"`
 }
 
-// A Restraint is one half of confinement.
+// A Restraint is one means of confinement, such as seccomp.
 type Restraint struct {
 	Name string `json:"name"`
 	On   bool   `json:"on"`
@@ -88,7 +88,7 @@ func OpenNotebook(dir string) (*Notebook, error) {
 	return &Notebook{dir: dir, run: rand.Text(), started: time.Now().UTC().Truncate(time.Second), lock: lock}, nil
 }
 
-// Run is that of its notes.
+// Run returns the Run field of its notes.
 func (b *Notebook) Run() string { return b.run }
 
 // Write replaces the note if it has changed. It fills in Run, PID and Started.

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Workers is how the processes stand that interpret visitors' text.
+// Workers is the state of the processes that interpret visitors' text.
 type Workers struct {
 	Size int `json:"size"`
 	// Trouble says why one cannot start, while it cannot.
@@ -16,7 +16,7 @@ type Workers struct {
 	EndedOtherwise uint64 `json:"ended_otherwise"`
 }
 
-// checkWorkers has nothing to say of a sensor that is older than this doctor and has none.
+// checkWorkers has no check for a sensor of an older release, which has no workers.
 func checkWorkers(w *Workers) []Check {
 	const name = "workers"
 	if w == nil {

@@ -9,7 +9,7 @@ import (
 	"antlion/internal/view"
 )
 
-// Fleet reads the state of every sensor. It calls one silent when its collector does.
+// Fleet reads the state of every sensor. A sensor counts as silent by its collector's own limit.
 func Fleet(ctx context.Context, store *sensors.Store) (f view.Fleet, err error) {
 	silence, err := store.Silence(ctx)
 	if err != nil {

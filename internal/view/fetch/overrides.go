@@ -18,7 +18,7 @@ import (
 const maxRemembered = 50_000
 
 // Overrides makes the shapes that carry an override. It remembers the rulings that it has
-// read, so it serves one list or page, and none after an error.
+// read, so use a new one for each list or page, and after an error.
 type Overrides struct {
 	store *triage.Store
 	known triage.Rulings // "" for a subject that has none
