@@ -46,7 +46,7 @@ func New(cfg Config, store *storage.Store) (*Alerter, error) {
 		}
 		c := newSender(cfg, parts.Outbox, ch)
 		w := &watcher{
-			cfg: cfg, channel: ch.traits(), sender: c, events: store,
+			cfg: cfg, channel: ch.traits(), sender: c, events: parts.Records,
 			outbox: parts.Outbox, triage: parts.Triage, rollups: parts.Rollups, sensors: parts.Sensors,
 		}
 		a.pipelines = append(a.pipelines, pipeline{w, c})

@@ -8,6 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/store/outbox"
+	records "antlion/internal/store/record"
 	"antlion/internal/store/rollup"
 	"antlion/internal/store/sensors"
 	"antlion/internal/store/triage"
@@ -34,7 +35,7 @@ const (
 // fails is simply made again.
 type watcher struct {
 	cfg     Config
-	events  eventReader
+	events  *records.Store
 	outbox  *outbox.Store
 	triage  *triage.Store
 	rollups *rollup.Store
@@ -167,11 +168,4 @@ func (p *pass) commit(ctx context.Context) (err error) {
 		p.sender.notify()
 	}
 	return nil
-}
-
-// An eventReader is the part of the store that holds the events to alert on.
-type eventReader interface {
-	Changed() <-chan struct{}
-	EventsAfter(ctx context.Context, seq int64, limit int) ([]capture.Event, error)
-	Event(ctx context.Context, id string) (*capture.Event, error)
 }

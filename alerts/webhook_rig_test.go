@@ -35,7 +35,8 @@ func newHook(r *rig, withSlack bool) *hook {
 	h := &hook{rig: r, status: func(string) int { return 0 }}
 	server := httptest.NewServer(h)
 	r.t.Cleanup(server.Close)
-	redactor, err := redact.New(r.t.Context(), r.store, config.Settings{Name: "pit-1"}, personas.Redaction())
+	redactor, err := redact.New(r.t.Context(), r.store.Secret(), r.store.Parts().Search, r.store.Parts().Sensors,
+		config.Settings{Name: "pit-1"}, personas.Redaction())
 	r.must(err)
 	r.cfg.SignedWebhook = SignedWebhook{URL: server.URL + "/in/" + slacktest.Secret, Secret: "raw-" + slacktest.Secret}
 	r.cfg.Guard = Guard{

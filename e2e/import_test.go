@@ -77,7 +77,8 @@ func TestImportMergesLiveKilledAndBackedUpFolders(t *testing.T) {
 	store, err := storage.OpenReadOnly(t.Context(), merged.data)
 	noErrors(t, err)
 	defer store.Close()
-	redactor, err := redact.New(t.Context(), store, config.Settings{}, personas.Redaction())
+	redactor, err := redact.New(t.Context(), store.Secret(), store.Parts().Search, store.Parts().Sensors,
+		config.Settings{}, personas.Redaction())
 	if noErrors(t, err); !redactor.Reveals("http://192.0.2.9/"+identity[0]) || redactor.Reveals("http://192.0.2.9/stage2") {
 		t.Errorf("the feeds would not hide just the sensor's host name %s", identity[0])
 	}

@@ -87,7 +87,9 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 	}
 	screen := view.NewScreen(cmd.ErrOrStderr())
 	bar, noted := view.NewProgress(screen, "Events", 0), time.Now()
-	report, err := intake.New(intake.Config{Store: store, Workers: workers}).Import(ctx, source, func(r intake.Report) {
+	folder := intake.Source{Secret: source.Secret(), Records: source.Parts().Records, Sensors: source.Parts().Sensors}
+	in := intake.New(intake.Config{Store: store, Workers: workers})
+	report, err := in.Import(ctx, folder, func(r intake.Report) {
 		if bar.Set(r.Done(), r.Total); !screen.Terminal && time.Since(noted) >= importNoteInterval {
 			cmd.PrintErrf("Read %d of %d events…\n", r.Done(), r.Total)
 			noted = time.Now()

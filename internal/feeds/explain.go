@@ -25,7 +25,7 @@ func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
 	if err := f.catchUp(ctx); err != nil {
 		return Explanation{}, err
 	}
-	judged, err := f.view.judge(ctx, f.Store.Parts(), subjects)
+	judged, err := f.judge(ctx, f.view, subjects)
 	if err != nil {
 		return Explanation{}, err
 	}

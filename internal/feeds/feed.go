@@ -21,12 +21,14 @@ import (
 	"antlion/internal/query"
 	"antlion/internal/redact"
 	"antlion/internal/store/ledger"
+	"antlion/internal/store/triage"
 	"antlion/storage"
 )
 
 // A Feed is safe for concurrent use.
 type Feed struct {
 	Store  *storage.Store
+	Triage *triage.Store
 	ledger *ledger.Store
 	// Redactor takes the sensor's secrets out of visitors' text.
 	Redactor *redact.Redactor
@@ -71,9 +73,9 @@ type Explanation struct {
 
 // Open returns the feed of a store. The settings add to those that its sensor last ran with.
 func Open(ctx context.Context, store *storage.Store, settings config.Settings, redaction redact.Config) (*Feed, error) {
-	f := &Feed{Store: store, ledger: store.Parts().Ledger, Now: time.Now, redaction: redaction,
-		turn: make(chan struct{}, 1)}
-	progress, err := store.Parts().Ledger.Progress(ctx)
+	f := &Feed{Store: store, Triage: store.Parts().Triage, ledger: store.Parts().Ledger, Now: time.Now,
+		redaction: redaction, turn: make(chan struct{}, 1)}
+	progress, err := f.ledger.Progress(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +84,7 @@ func Open(ctx context.Context, store *storage.Store, settings config.Settings, r
 		return nil, err
 	}
 	rules := base.with(rulesOf(settings))
-	if f.Redactor, err = redact.New(ctx, store, rules.into(settings), redaction); err != nil {
+	if f.Redactor, err = f.newRedactor(ctx, rules.into(settings)); err != nil {
 		return nil, err
 	}
 	f.view = &policy{rules: rules, redactor: f.Redactor}
@@ -116,9 +118,13 @@ func (f *Feed) sensorPolicy(ctx context.Context, saved string) (*policy, error) 
 	}
 	base := &policy{rules: defaultRules.with(remembered), saved: saved}
 	var err error
-	if base.redactor, err = redact.New(ctx, f.Store, base.into(config.Settings{}), f.redaction); err != nil {
+	if base.redactor, err = f.newRedactor(ctx, base.into(config.Settings{})); err != nil {
 		return nil, err
 	}
 	f.base.Store(base)
 	return base, nil
+}
+
+func (f *Feed) newRedactor(ctx context.Context, settings config.Settings) (*redact.Redactor, error) {
+	return redact.New(ctx, f.Store.Secret(), f.Store.Parts().Search, f.Store.Parts().Sensors, settings, f.redaction)
 }

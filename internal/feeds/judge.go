@@ -14,7 +14,6 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/redact"
-	"antlion/internal/store"
 	"antlion/internal/store/ledger"
 	"antlion/internal/store/triage"
 )
@@ -55,7 +54,7 @@ func indicatorFor(s ledger.FeedSubject) Indicator {
 	}
 }
 
-func (p *policy) judge(ctx context.Context, store *store.Parts, subjects []ledger.FeedSubject) ([]judgement, error) {
+func (f *Feed) judge(ctx context.Context, p *policy, subjects []ledger.FeedSubject) ([]judgement, error) {
 	all := make([]judgement, len(subjects))
 	addrs := make([]netip.Addr, len(subjects))
 	for i, subject := range subjects {
@@ -64,13 +63,13 @@ func (p *policy) judge(ctx context.Context, store *store.Parts, subjects []ledge
 		all[i] = j
 		addrs[i], _ = netip.ParseAddr(hostOf(j.Indicator))
 	}
-	rulings, err := store.Triage.Rulings(ctx, slices.DeleteFunc(slices.Clone(addrs), func(a netip.Addr) bool {
+	rulings, err := f.Triage.Rulings(ctx, slices.DeleteFunc(slices.Clone(addrs), func(a netip.Addr) bool {
 		return !a.IsValid()
 	}), nil)
 	if err != nil {
 		return nil, err
 	}
-	err = store.Ledger.Evidence(ctx, subjects, func(i int, e ledger.FeedEvidence) { p.addEvidence(&all[i], e) })
+	err = f.ledger.Evidence(ctx, subjects, func(i int, e ledger.FeedEvidence) { p.addEvidence(&all[i], e) })
 	if err != nil {
 		return nil, err
 	}
@@ -79,12 +78,12 @@ func (p *policy) judge(ctx context.Context, store *store.Parts, subjects []ledge
 		if rulings.Sources[addrs[i]] == triage.RuledHarmless {
 			j.excluded = cmp.Or(j.excluded, excludedHarmless)
 		}
-		if err := j.excludeOfferedKey(ctx, store, subjects[i]); err != nil {
+		if err := f.excludeOfferedKey(ctx, j, subjects[i]); err != nil {
 			return nil, err
 		}
 		p.conclude(j)
 		if j.Role == Source && j.listed() {
-			if j.Geo, err = store.Ledger.Location(ctx, addrs[i]); err != nil {
+			if j.Geo, err = f.ledger.Location(ctx, addrs[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -189,11 +188,11 @@ func confidence(i Indicator) int {
 
 // excludeOfferedKey excludes a URL that holds a key which came with it, and may be a real one. Only the
 // first request to name the URL counts, or any visitor could take someone else's out of the feeds.
-func (j *judgement) excludeOfferedKey(ctx context.Context, store *store.Parts, subject ledger.FeedSubject) error {
+func (f *Feed) excludeOfferedKey(ctx context.Context, j *judgement, subject ledger.FeedSubject) error {
 	if j.Type != indicator.URL || !j.listed() {
 		return nil
 	}
-	keys, err := store.Ledger.OfferedKeys(ctx, subject)
+	keys, err := f.ledger.OfferedKeys(ctx, subject)
 	if _, afterHost, _ := strings.Cut(j.Value, hostOf(j.Indicator)); redact.HoldsKey(afterHost, keys) {
 		j.excluded = excludedSecret
 	}

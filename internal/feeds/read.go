@@ -80,7 +80,7 @@ func (f *Feed) present(ctx context.Context, base *policy, entries []ledger.FeedE
 		page[n], subjects[n] = served{r.Indicator, e.Until}, e.FeedSubject
 	}
 	if !f.view.judgesAs(base.rules) {
-		judged, err := f.view.judge(ctx, f.Store.Parts(), subjects)
+		judged, err := f.judge(ctx, f.view, subjects)
 		if err != nil {
 			return nil, err
 		}

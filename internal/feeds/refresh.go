@@ -197,10 +197,10 @@ func (f *Feed) decideAll(ctx context.Context, cases []ledger.FeedCase) ([]ledger
 		subjects[i] = c.FeedSubject
 	}
 	base := f.base.Load()
-	judged, err := base.judge(ctx, f.Store.Parts(), subjects)
+	judged, err := f.judge(ctx, base, subjects)
 	inView := judged
 	if err == nil && !f.view.judgesAs(base.rules) {
-		inView, err = f.view.judge(ctx, f.Store.Parts(), subjects)
+		inView, err = f.judge(ctx, f.view, subjects)
 	}
 	decisions := make([]ledger.FeedDecision, len(cases))
 	for i := 0; i < len(cases) && err == nil; i++ {

@@ -15,7 +15,6 @@ import (
 	"antlion/internal/store/search"
 	"antlion/internal/store/sensors"
 	"antlion/internal/text/honeytoken"
-	"antlion/storage"
 )
 
 // Placeholder stands where a secret was.
@@ -52,14 +51,14 @@ type install struct {
 	fleet     fleet
 }
 
-// New gathers the secrets from the settings and the store.
-func New(ctx context.Context, store *storage.Store, settings config.Settings, c Config) (*Redactor, error) {
-	mint := honeytoken.NewMint(store.Secret(), nil, c.Tokens)
-	in := &install{config: c, search: store.Parts().Search, sensors: store.Parts().Sensors, tokens: tokens{mint: mint,
-		issued: map[uint64]issuedToken{}}}
+// New gathers the secrets from the settings, the install's secret and its store.
+func New(ctx context.Context, secret []byte, search *search.Store, sensors *sensors.Store,
+	settings config.Settings, c Config) (*Redactor, error) {
+	in := &install{config: c, search: search, sensors: sensors}
+	in.tokens = tokens{mint: honeytoken.NewMint(secret, nil, c.Tokens), issued: map[uint64]issuedToken{}}
 	s := &in.secrets
 	s.addSensor(settings.Name)
-	own := c.Own(store.Secret(), settings)
+	own := c.Own(secret, settings)
 	for _, host := range own.Hosts {
 		if network, ok := parseNetwork(host); ok {
 			s.addNetwork(network)

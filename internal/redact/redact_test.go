@@ -42,7 +42,8 @@ func newRedactor(t testing.TB) (*redact.Redactor, []string) {
 	reader, err := storage.OpenReadOnly(t.Context(), dir)
 	check(t, err)
 	t.Cleanup(func() { _ = reader.Close() })
-	r, err := redact.New(t.Context(), reader, config.Settings{
+	parts := reader.Parts()
+	r, err := redact.New(t.Context(), reader.Secret(), parts.Search, parts.Sensors, config.Settings{
 		Name: "a", Bind: "127.0.0.1", Honeytokens: map[string]string{"KEY": "planted-canary-1"},
 		Console: config.Console{Hosts: []string{"console.example.org:8443", "localhost"}},
 		Feeds: config.Feeds{Public: []config.Host{

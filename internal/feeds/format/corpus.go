@@ -28,7 +28,7 @@ func writeCorpus(ctx context.Context, e Export, w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		rulings, err := e.Feed.Store.Parts().Triage.Rulings(ctx, nil, []capture.Hash{record.Hash})
+		rulings, err := e.Feed.Triage.Rulings(ctx, nil, []capture.Hash{record.Hash})
 		if err != nil {
 			return err
 		}

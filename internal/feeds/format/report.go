@@ -107,7 +107,7 @@ func (r *report) isExempt(ctx context.Context, host string) (bool, error) {
 		return true, nil
 	}
 	if addr, err := netip.ParseAddr(host); err == nil {
-		rulings, err := r.Feed.Store.Parts().Triage.Rulings(ctx, []netip.Addr{addr}, nil)
+		rulings, err := r.Feed.Triage.Rulings(ctx, []netip.Addr{addr}, nil)
 		return rulings.Sources[addr] == triage.RuledHarmless, err
 	}
 	return false, nil
@@ -123,7 +123,7 @@ func (r *report) add(ctx context.Context, e *capture.Event) error {
 	for _, p := range request.Payloads {
 		hashes = append(hashes, p.Hash)
 	}
-	rulings, err := r.Feed.Store.Parts().Triage.Rulings(ctx, []netip.Addr{e.Source.Addr()}, hashes)
+	rulings, err := r.Feed.Triage.Rulings(ctx, []netip.Addr{e.Source.Addr()}, hashes)
 	if err != nil {
 		return err
 	}

@@ -117,7 +117,7 @@ func (s *Service) etag(ctx context.Context, f format.Format, e format.Export) (s
 	}
 	if !f.Indicators || e.Query != nil {
 		last, seqErr := s.Feed.Store.LastSeq(ctx)
-		triage, triageErr := s.Feed.Store.Parts().Triage.History(ctx, 0, 1)
+		triage, triageErr := s.Feed.Triage.History(ctx, 0, 1)
 		if err := errors.Join(seqErr, triageErr); err != nil {
 			return "", err
 		}

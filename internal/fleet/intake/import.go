@@ -12,6 +12,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/fleet/wire"
 	"antlion/internal/personas"
+	"antlion/internal/store/record"
 	"antlion/internal/store/sensors"
 	"antlion/internal/text/inert"
 	"antlion/storage"
@@ -47,10 +48,17 @@ func (r *Report) skip(seq int64, why error) {
 	}
 }
 
+// A Source is the data folder that an import reads.
+type Source struct {
+	Secret  []byte
+	Records *record.Store
+	Sensors *sensors.Store
+}
+
 // An importer reads one source from start to end.
 type importer struct {
 	*Intake
-	source *storage.Store
+	source Source
 	report Report
 	after  int64
 	// singly is how many more events to read one at a time, after a page that could not be read.
@@ -59,9 +67,9 @@ type importer struct {
 
 // Import adds all of source's events, and tells progress after each commit. It
 // trusts source no more than a sensor's messages. If it is stopped, what it added stays.
-func (in *Intake) Import(ctx context.Context, source *storage.Store, progress func(Report)) (_ Report, err error) {
+func (in *Intake) Import(ctx context.Context, source Source, progress func(Report)) (_ Report, err error) {
 	im := importer{Intake: in, source: source, report: Report{Sensors: []string{}, Reasons: []string{}}}
-	if im.report.Total, err = source.Parts().Records.EventTotal(ctx); err != nil {
+	if im.report.Total, err = source.Records.EventTotal(ctx); err != nil {
 		return im.report, err
 	}
 	for err == nil {
@@ -112,7 +120,7 @@ func (im *importer) page(ctx context.Context) error {
 
 // read returns the next events, or none while it gets past one that cannot be read.
 func (im *importer) read(ctx context.Context) ([]capture.Event, error) {
-	next, size, err := im.source.Parts().Records.NextEvent(ctx, im.after)
+	next, size, err := im.source.Records.NextEvent(ctx, im.after)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +133,7 @@ func (im *importer) read(ctx context.Context) ([]capture.Event, error) {
 	if im.singly > 0 {
 		limit, im.singly = 1, im.singly-1
 	}
-	events, err := im.source.Parts().Records.WholeEventsAfter(ctx, im.after, limit, importBatchBytes)
+	events, err := im.source.Records.WholeEventsAfter(ctx, im.after, limit, importBatchBytes)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -145,14 +153,14 @@ func (im *importer) read(ctx context.Context) ([]capture.Event, error) {
 // introduce stores what would unmask a sensor, before any of its events can be published.
 func (im *importer) introduce(ctx context.Context, sensor string) error {
 	im.report.Sensors = append(im.report.Sensors, sensor)
-	if bytes.Equal(im.source.Secret(), im.config.Store.Secret()) {
+	if bytes.Equal(im.source.Secret, im.config.Store.Secret()) {
 		return nil // the folder's own backup
 	}
-	secrets, err := im.source.Parts().Sensors.SecretsOf(ctx, sensor)
+	secrets, err := im.source.Sensors.SecretsOf(ctx, sensor)
 	if err != nil {
 		return err
 	}
-	secrets.Keys = append(secrets.Keys, personas.Redaction().Own(im.source.Secret(), config.Settings{}).Keys...)
+	secrets.Keys = append(secrets.Keys, personas.Redaction().Own(im.source.Secret, config.Settings{}).Keys...)
 	return im.config.Store.Parts().Sensors.SaveStatus(ctx, sensors.SensorStatus{Name: sensor,
 		Origin: sensors.SensorImported, Secrets: secrets})
 }
