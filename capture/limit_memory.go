@@ -28,37 +28,23 @@ const (
 	timePerByte = 4 * time.Microsecond
 )
 
-// Room is for bytes as they arrive.
+// These bound the bytes of requests that are arriving.
 var (
 	mediumRoom = fair.Limits{Capacity: 8 << 20, Share: 2 << 20}
 	largeRoom  = fair.Limits{Capacity: 24 << 20, Share: 8 << 20}
 )
 
-// memory bounds the bytes in flight. A request reserves all it can come to at once,
-// and takes medium before large before work, so waiting cannot go in a circle.
-type memory struct {
-	medium, large *lane
-	work          workLanes
-	replies       *atomic.Int64
-}
-
+// A lane is the room for requests of one range of sizes.
 type lane struct {
 	room    *fair.Semaphore
 	waiting atomic.Int64
-}
-
-func newMemory() memory {
-	return memory{
-		medium: &lane{room: fair.NewSemaphore(mediumRoom)}, large: &lane{room: fair.NewSemaphore(largeRoom)},
-		work: newWorkLanes(), replies: new(atomic.Int64),
-	}
 }
 
 // A reservation is the memory that a connection's present request holds.
 type reservation struct {
 	reading           *request // nil except while it arrives
 	allowed, headSize int64
-	// Each of these gives something back.
+	// These release what it holds for reading and for work.
 	room, working []func()
 
 	received, mediumHeld, largeHeld, replyHeld atomic.Int64
@@ -111,9 +97,9 @@ func (c *conn) reserve() error {
 	} else if received <= maxMediumRequest {
 		size, allowed = maxMediumRequest, maxMediumRequest
 	}
-	lane, held := c.limiter.large, &c.largeHeld
+	lane, held := &c.limiter.large, &c.largeHeld
 	if size <= maxMediumRequest {
-		lane, held = c.limiter.medium, &c.mediumHeld
+		lane, held = &c.limiter.medium, &c.mediumHeld
 	}
 	if held.Load() == 0 {
 		if !c.takeRoom(lane, size) {

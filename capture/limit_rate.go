@@ -18,19 +18,6 @@ const (
 	allSilentBurst, allSilentInterval = 4096, 100 * time.Millisecond
 )
 
-type rates struct {
-	requests, silences sourceRates
-	allSilences        *rate.Limiter
-}
-
-func newRates(perSecond int) rates {
-	return rates{
-		requests:    newSourceRates(rate.Limit(perSecond), perSecond*burstSeconds),
-		silences:    newSourceRates(rate.Every(silentInterval), silentBurst),
-		allSilences: rate.NewLimiter(rate.Every(allSilentInterval), allSilentBurst),
-	}
-}
-
 // sourceRates holds a token bucket for each recent source.
 type sourceRates struct {
 	buckets *lru.Cache[netip.Addr, *rate.Limiter]

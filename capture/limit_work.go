@@ -20,18 +20,9 @@ var (
 	storedWork = fair.Limits{Capacity: 2 << 20, Share: 512 << 10, Reserve: 512 << 10}
 )
 
-type workLanes struct{ own, small, medium, large, stored *fair.Semaphore }
-
-func newWorkLanes() workLanes {
-	return workLanes{
-		fair.NewSemaphore(ownWork), fair.NewSemaphore(smallWork), fair.NewSemaphore(mediumWork),
-		fair.NewSemaphore(largeWork), fair.NewSemaphore(storedWork),
-	}
-}
-
-// startWork waits until there is room to look into the request. Without it, that is recorded as mere bytes.
+// startWork waits until there is room to decode the request. If none comes, only its raw bytes are recorded.
 func (c *conn) startWork(x *Exchange) bool {
-	size, lanes := c.received.Load(), c.limiter.work
+	size, lanes := c.received.Load(), &c.limiter.work
 	if x.request.compressed() {
 		size = max(size, x.request.decodedSize())
 	}

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"net/netip"
 	"sync/atomic"
+
+	"golang.org/x/time/rate"
+
+	"antlion/internal/worker/fair"
 )
 
 // The caps of a [Limits] that names none.
@@ -54,8 +58,15 @@ type limiter struct {
 	Limits
 	proxies []netip.Prefix
 	connTable
-	memory
-	rates
+
+	// These bound the bytes in flight. A request reserves all it can come to at once,
+	// and takes medium before large before work, so waiting cannot go in a circle.
+	medium, large lane
+	work          struct{ own, small, medium, large, stored *fair.Semaphore }
+	replies       atomic.Int64
+
+	requests, silences sourceRates
+	allSilences        *rate.Limiter
 
 	slowedByRate, slowedByBytes, slowedByConnections               atomic.Uint64
 	shedForConnections, shedForSource, shedForBytes, silentLeftOut atomic.Uint64
@@ -64,7 +75,16 @@ type limiter struct {
 func newLimiter(limits Limits, proxies []netip.Prefix) *limiter {
 	limits.Connections = cmp.Or(limits.Connections, DefaultConnections)
 	limits.SourceConnections = cmp.Or(limits.SourceConnections, DefaultSourceConnections)
-	l := &limiter{Limits: limits, proxies: proxies, memory: newMemory(), rates: newRates(limits.SourceRate)}
+	l := &limiter{
+		Limits: limits, proxies: proxies,
+		medium: lane{room: fair.NewSemaphore(mediumRoom)}, large: lane{room: fair.NewSemaphore(largeRoom)},
+		requests:    newSourceRates(rate.Limit(limits.SourceRate), limits.SourceRate*burstSeconds),
+		silences:    newSourceRates(rate.Every(silentInterval), silentBurst),
+		allSilences: rate.NewLimiter(rate.Every(allSilentInterval), allSilentBurst),
+	}
+	l.work.own, l.work.small = fair.NewSemaphore(ownWork), fair.NewSemaphore(smallWork)
+	l.work.medium, l.work.large = fair.NewSemaphore(mediumWork), fair.NewSemaphore(largeWork)
+	l.work.stored = fair.NewSemaphore(storedWork)
 	l.open, l.perSource, l.left.L = map[*conn]struct{}{}, map[netip.Addr]int{}, &l.mu
 	return l
 }

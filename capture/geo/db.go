@@ -157,17 +157,14 @@ func (db *DB) Close() error {
 	db.reload.Lock()
 	defer db.reload.Unlock()
 	db.closed = true
-	var files []*file
-	for _, s := range db.slots {
-		if s.file != nil {
-			files = append(files, s.file)
-		}
-	}
-	clear(db.slots)
+	slots := db.slots
+	db.slots = nil
 	db.publish()
 	var err error
-	for _, f := range files {
-		err = errors.Join(err, f.close())
+	for _, s := range slots {
+		if s.file != nil {
+			err = errors.Join(err, s.file.close())
+		}
 	}
 	return err
 }

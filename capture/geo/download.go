@@ -152,11 +152,8 @@ func get(ctx context.Context, source *url.URL) (io.ReadCloser, int64, error) {
 	// Otherwise net/http would unpack a file that a mirror labels as gzip-encoded.
 	req.Header.Set("Accept-Encoding", "identity")
 	resp, err := http.DefaultClient.Do(req)
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return nil, 0, urlErr.Err // the caller names the URL
-	}
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, errors.Unwrap(err) // of a url.Error: the caller names the URL
 	}
 	if resp.StatusCode == http.StatusOK {
 		return resp.Body, resp.ContentLength, nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"syscall"
 )
@@ -22,11 +21,8 @@ const maxFileSize = 1 << 30
 func snapshot(path, scratchDir string) ([]byte, error) {
 	// O_NONBLOCK, so that a named pipe is refused rather than waited for.
 	src, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, pathErr.Err // the caller names the file
-	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Unwrap(err) // of a PathError: the caller names the file
 	}
 	defer src.Close()
 	before, err := src.Stat()
