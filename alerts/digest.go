@@ -11,6 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/store/outbox"
+	"antlion/internal/view"
 )
 
 const (
@@ -139,7 +140,7 @@ func (d digest) message(cfg Config) message {
 	m := message{command: "antlion payloads", footer: cfg.footer(period(d.Since, d.until))}
 	var counts []string
 	if d.Held > 0 {
-		counts = append(counts, count(d.Held, "alert"))
+		counts = append(counts, view.Count(d.Held, "alert"))
 		m.addf("New exploits came faster than alerts may go out (%d an hour, half of that for one source). "+
 			"All are stored, and each can still alert when it is seen again.", cfg.MaxPerHour)
 		m.addf("Worst severity: %v", d.Worst)
@@ -149,7 +150,7 @@ func (d digest) message(cfg Config) message {
 		m.addf("From: %s", busiest(d.HeldFrom, d.Held))
 	}
 	if d.Repeats > 0 {
-		counts = append(counts, count(d.Repeats, "repeat"))
+		counts = append(counts, view.Count(d.Repeats, "repeat"))
 		m.addf("Known exploits, seen again:")
 		rest := d.Repeats
 		for _, s := range d.listed {
@@ -196,7 +197,7 @@ type threadDigest struct {
 func (d threadDigest) message(cfg Config) message {
 	s := d.subject
 	return message{
-		title:   "Digest: " + count(s.Repeats, "repeat") + " held back",
+		title:   "Digest: " + view.Count(s.Repeats, "repeat") + " held back",
 		lines:   []string{s.Severity.String() + ": " + s.Label, "On: " + personasOf(s) + seenBy(d.sensors), "Last from: " + s.LastSource},
 		command: "antlion show " + s.Reference,
 		footer:  cfg.footer(period(d.since, d.until)),

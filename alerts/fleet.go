@@ -3,10 +3,13 @@ package alerts
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
+	"antlion/capture"
 	"antlion/internal/store/outbox"
 	"antlion/internal/store/sensors"
+	"antlion/internal/view"
 )
 
 const (
@@ -76,7 +79,7 @@ func (r *fleetState) checkCollector(c sensors.CollectorStatus, now time.Time, li
 	case c.Behind > limit && r.Trouble != NoticeCollectorBehind && c.Checked.Sub(c.Since) > limit:
 		r.Trouble = NoticeCollectorBehind
 		tell(r.Trouble, "The collector is "+durationText(c.Behind)+" behind",
-			"Alerts are late by as much. In the stream: "+count(int(c.Pending), "unread message")+".")
+			"Alerts are late by as much. In the stream: "+view.Count(int(c.Pending), "unread message")+".")
 	case c.Behind <= limit/2 && r.Trouble != "":
 		r.Trouble = ""
 		tell(NoticeCollectorRecovered, "The collector is up to date again", "It reaches NATS and has caught up.")
@@ -104,7 +107,7 @@ func (r *fleetState) checkSensors(
 		case told && !s.Received.Equal(last):
 			delete(r.Silent, s.Name)
 			back.add(s.Name, fmt.Sprintf("unheard for %s, with %s to send",
-				durationText(s.Received.Sub(last)), count(int(s.Unsent), "event")))
+				durationText(s.Received.Sub(last)), view.Count(int(s.Unsent), "event")))
 		case !told && s.State(c, now, limit) == sensors.SensorSilent:
 			r.Silent[s.Name] = s.Received
 			silent.add(s.Name, "last heard "+moment(s.Heard))
@@ -114,7 +117,7 @@ func (r *fleetState) checkSensors(
 			if s.Dropped < told.Count { // it has a new data folder
 				told.Count = 0
 			}
-			dropped.add(s.Name, count(int(s.Dropped-told.Count), "event"))
+			dropped.add(s.Name, view.Count(int(s.Dropped-told.Count), "event"))
 		}
 	}
 	silent.title, back.title, dropped.title = silent.counted("went silent"), back.counted("came back"), dropped.counted("dropped events")
@@ -138,7 +141,9 @@ func (n *fleetNotice) add(sensor, fact string) {
 	n.sensors = append(n.sensors, clean(sensor, maxFact)+": "+fact)
 }
 
-func (n fleetNotice) counted(what string) string { return count(len(n.sensors), "sensor") + " " + what }
+func (n fleetNotice) counted(what string) string {
+	return view.Count(len(n.sensors), "sensor") + " " + what
+}
 
 func (n fleetNotice) message(cfg Config) message {
 	m := message{title: n.title, command: "antlion sensors", page: "/sensors", footer: cfg.footer(moment(n.time))}
@@ -161,11 +166,40 @@ func (n fleetNotice) record(Guard) record {
 func durationText(d time.Duration) string {
 	switch {
 	case d < 2*time.Minute:
-		return count(int(d/time.Second), "second")
+		return view.Count(int(d/time.Second), "second")
 	case d < 2*time.Hour:
-		return count(int(d/time.Minute), "minute")
+		return view.Count(int(d/time.Minute), "minute")
 	case d < 2*day:
-		return count(int(d/time.Hour), "hour")
+		return view.Count(int(d/time.Hour), "hour")
 	}
-	return count(int(d/day), "day")
+	return view.Count(int(d/day), "day")
+}
+
+// sensorsOf counts the sensors that have seen a subject. It gives zero for a finding, and outside a fleet.
+func (p *pass) sensorsOf(ctx context.Context, key string) (int, error) {
+	var payload capture.Hash
+	var family string
+	switch kind, name, _ := strings.Cut(key, ":"); kind + ":" {
+	case familyKey:
+		family = name
+	case payloadKey:
+		if err := payload.UnmarshalText([]byte(name)); err != nil {
+			return 0, err
+		}
+	default:
+		return 0, nil
+	}
+	scope, err := p.sensors.Scope(ctx)
+	if err != nil || !scope.Fleet {
+		return 0, err
+	}
+	names, err := p.sensors.OfFamily(ctx, family, payload)
+	return len(names), err
+}
+
+func seenBy(sensors int) string {
+	if sensors == 0 {
+		return ""
+	}
+	return "; seen by " + view.Count(sensors, "sensor")
 }

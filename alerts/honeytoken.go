@@ -9,6 +9,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/store/outbox"
+	"antlion/internal/view"
 )
 
 // maxLeaksShown is how many leaks one alert tells of.
@@ -80,7 +81,7 @@ func (u tokenUse) message(Config) message {
 	}
 	what := "Honeytoken"
 	if len(tokens) > 1 {
-		what = count(len(tokens), "honeytoken")
+		what = view.Count(len(tokens), "honeytoken")
 	}
 	m := message{
 		title:   what + " used on " + clean(e.Persona, maxName),
@@ -93,7 +94,7 @@ func (u tokenUse) message(Config) message {
 		m.addf("%s: %s", cleanList(masked[told]), told)
 	}
 	if more := len(provenances) - maxLeaksShown; more > 0 {
-		m.addf("And tokens from %s.", count(more, "other leak"))
+		m.addf("And tokens from %s.", view.Count(more, "other leak"))
 	}
 	if len(provenances) == 1 {
 		if leak := leakOf(e, tokens[0]); leak != nil {
@@ -105,7 +106,7 @@ func (u tokenUse) message(Config) message {
 		}
 	}
 	path, _, _ := strings.Cut(e.Target, "?") // a query may hold the token, escaped
-	m.addFact("From", strings.Join(append([]string{e.Source.Addr().String()}, origin(e)...), " · "))
+	m.addFact("From", origin(e.Source.Addr().String(), e))
 	m.addFact("Request", clean(strings.TrimSpace(e.Method+" "+tokenHider(e).Replace(path)), maxFact))
 	return m
 }
@@ -130,15 +131,16 @@ func provenance(e *capture.Event, token string) string {
 	told := fmt.Sprintf("stolen by %s, used by %s %s later", leak.Source, by, roughly(e.Time.Sub(leak.Time)))
 	switch {
 	case leak.Planted:
-		told += " (planted, and so far given to " + count(leak.Recipients, "visitor") + "; this is the likeliest leak)"
+		told += " (planted, and so far given to " + view.Count(leak.Recipients, "visitor") +
+			"; this is the likeliest leak)"
 	case leak.Recipients > 1:
-		told += " (given to " + count(leak.Recipients, "visitor") + "; this is the likeliest leak)"
+		told += " (given to " + view.Count(leak.Recipients, "visitor") + "; this is the likeliest leak)"
 	}
 	return told
 }
 
 func roughly(d time.Duration) string {
-	in := func(unit time.Duration, noun string) string { return count(int(d.Round(unit)/unit), noun) }
+	in := func(unit time.Duration, noun string) string { return view.Count(int(d.Round(unit)/unit), noun) }
 	switch {
 	case d >= 2*day:
 		return in(day, "day")

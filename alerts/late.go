@@ -25,13 +25,8 @@ func (p *pass) scanLateUses(ctx context.Context) (found bool, err error) {
 	if err != nil || through == p.saved.LateUses {
 		return false, err
 	}
-	if p.known, err = p.outbox.Subjects(ctx, p.channel.key, p.keysOf(sightings, nil)); err != nil {
+	if err := p.load(ctx, sightings, nil); err != nil {
 		return false, err
-	}
-	if p.channel.guarded {
-		if err := p.cfg.Guard.Reload(ctx); err != nil {
-			return false, err
-		}
 	}
 	for _, s := range sightings {
 		if err := p.considerTokens(ctx, s); err != nil {

@@ -80,10 +80,3 @@ func (c Config) footer(when string) string {
 func moment(t time.Time) string { return t.UTC().Format(timeLayout) }
 
 func period(from, to time.Time) string { return moment(from) + " to " + moment(to) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

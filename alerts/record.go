@@ -82,13 +82,8 @@ type payloadRecord struct {
 
 func (x exploit) record(g Guard) record {
 	event, payloads := g.event(x.event)
-	r := exploitRecord{Event: event, Severity: x.severity, Novel: x.novel(), Changed: len(x.news) > 0, Sensors: x.sensors, CVEs: x.event.CVEs}
-	if len(r.CVEs) == 0 {
-		r.CVEs = x.code.Analysis.CVEs
-	}
-	for _, f := range x.event.Findings {
-		r.Findings, r.Severity = append(r.Findings, f.Name), max(r.Severity, f.Severity)
-	}
+	r := exploitRecord{Event: event, Novel: x.novel(), Changed: len(x.news) > 0, Sensors: x.sensors, CVEs: x.cves()}
+	r.Findings, r.Severity = x.findings()
 	for _, p := range payloads {
 		if x.payload != nil && p.Hash == x.payload.Hash {
 			r.Payload = g.payload(p)
@@ -97,7 +92,7 @@ func (x exploit) record(g Guard) record {
 	return record{Type: "exploit.seen", Timestamp: x.event.Time, Data: r}
 }
 
-// payload takes one that is redacted.
+// payload describes p, which is already redacted.
 func (g Guard) payload(p capture.Payload) *payloadRecord {
 	a := p.Analysis
 	r := &payloadRecord{

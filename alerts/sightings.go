@@ -28,17 +28,12 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 	if more = len(reanalysed) == eventsPerPass; more {
 		sightings, through = nil, cursor // they wait until every family is known
 	}
-	if p.known, err = p.outbox.Subjects(ctx, p.channel.key, p.keysOf(sightings, reanalysed)); err != nil {
+	if err := p.load(ctx, sightings, reanalysed); err != nil {
 		return false, err
 	}
 	p.update.Covered = map[capture.Hash]string{}
 	for _, payload := range reanalysed {
 		p.markKnown(payload)
-	}
-	if p.channel.guarded && len(sightings) > 0 { // these events may have brought a new secret
-		if err := p.cfg.Guard.Reload(ctx); err != nil {
-			return false, err
-		}
 	}
 	for _, s := range sightings {
 		if err := p.considerURLs(ctx, s); err != nil {
@@ -56,7 +51,8 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 	return more || through-cursor >= eventsPerPass, p.commit(ctx)
 }
 
-func (p *pass) keysOf(sightings []outbox.Sighting, reanalysed []*outbox.SightedPayload) []string {
+// load reads what is known of the subjects that a pass is about.
+func (p *pass) load(ctx context.Context, sightings []outbox.Sighting, reanalysed []*outbox.SightedPayload) (err error) {
 	var subjects []subject
 	for _, s := range sightings {
 		payloads, findings := p.cfg.subjectsOf(s)
@@ -72,7 +68,11 @@ func (p *pass) keysOf(sightings []outbox.Sighting, reanalysed []*outbox.SightedP
 			keys[sub.payload.CoveredBy] = true
 		}
 	}
-	return slices.Collect(maps.Keys(keys))
+	p.known, err = p.outbox.Subjects(ctx, p.channel.key, slices.Collect(maps.Keys(keys)))
+	if err == nil && p.channel.guarded && len(sightings) > 0 {
+		return p.cfg.Guard.Reload(ctx) // these events may have brought a new secret
+	}
+	return err
 }
 
 // markKnown makes known, with no alert, the family that a new classifier has given
@@ -113,8 +113,8 @@ func (p *pass) consider(ctx context.Context, s outbox.Sighting) error {
 	return nil
 }
 
-// cover finds the known subject to whose alerts sub would add nothing, and
-// notes it for sub's payload.
+// cover reports whether earlier alerts have said all there is to say of sub, and
+// under which subject. It remembers that subject for sub's payload.
 func (p *pass) cover(sub subject) (key string, covered bool) {
 	if sub.payload != nil {
 		if key, ok := p.update.Covered[sub.payload.Hash]; ok {
@@ -145,10 +145,7 @@ func (p *pass) eventOf(ctx context.Context, s outbox.Sighting) (*capture.Event, 
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	return e, nil
+	return e, err
 }
 
 func (p *pass) touch(key string, s outbox.Sighting) {

@@ -83,8 +83,8 @@ func (p *pass) considerURLs(ctx context.Context, s outbox.Sighting) error {
 	return nil
 }
 
-// urlsOf returns the URLs of a payload that a fetcher may have, and adds to p.known
-// those that it has had.
+// urlsOf returns the URLs of a payload that may go to a fetcher, and adds to p.known those already sent.
+// Reading them once a pass makes a flood of one exploit many times cheaper.
 func (p *pass) urlsOf(ctx context.Context, payload *outbox.SightedPayload) ([]string, error) {
 	if urls, read := p.urls[payload.Hash]; read || !slices.ContainsFunc(payload.Indicators, isDownload) {
 		return urls, nil

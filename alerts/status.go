@@ -29,7 +29,7 @@ func (a *Alerter) Status() (all []ChannelStatus) {
 	return all
 }
 
-// noteAttempt takes nil for a success.
+// noteAttempt counts an attempt at delivery. failed is nil if it succeeded.
 func (c *sender) noteAttempt(failed *failure) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -127,7 +127,7 @@ func (s subject) newTraits(told []string) (fresh []string) {
 	return fresh
 }
 
-// news says what an alert for s would add to those that record sums up.
+// news says what an alert for s would add to the earlier ones, which record sums up.
 func (s subject) news(record outbox.AlertSubject) []string {
 	news := s.newTraits(record.Traits)
 	if s.severity > record.Severity {
@@ -136,7 +136,7 @@ func (s subject) news(record outbox.AlertSubject) []string {
 	return news
 }
 
-// addTo makes s part of what record sums up.
+// addTo merges the severity and traits of s into record.
 func (s subject) addTo(record *outbox.AlertSubject) {
 	record.Key, record.Severity = s.key, max(record.Severity, s.severity)
 	var indicators, others []string

@@ -7,6 +7,7 @@ import (
 
 	"antlion/internal/store/outbox"
 	"antlion/internal/store/rollup"
+	"antlion/internal/view"
 )
 
 const day = 24 * time.Hour
@@ -25,7 +26,7 @@ func (p *pass) summaryDue() (due time.Time, pending bool) {
 	}
 	at, passed := *p.cfg.DailySummary, p.saved.Summaries.Passed
 	due = p.now.UTC().Add(-at).Truncate(day).Add(at)
-	// A clock that once ran far ahead must not silence the heartbeat.
+	// A clock that once ran far ahead must not stop the summaries.
 	return due, due.After(passed) || passed.Sub(due) > 2*day
 }
 
@@ -66,7 +67,7 @@ func (s summary) message(cfg Config) message {
 		m.addf("The sensor is running, but nobody came. If it is on the internet, check that its ports can be reached.")
 		return m
 	}
-	m.title = "Daily summary: " + count(int(s.Events), "request") + ", " + count(int(s.Exploits), "exploit")
+	m.title = "Daily summary: " + view.Count(int(s.Events), "request") + ", " + view.Count(int(s.Exploits), "exploit")
 	m.addf("Sources: %d, of which %d sent an exploit", s.Sources, s.Exploiting)
 	m.addf("New families: %d", s.NewFamilies)
 	m.addf("Honeytoken uses: %d", s.HoneytokenUses)
