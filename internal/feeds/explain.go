@@ -18,7 +18,7 @@ import (
 
 // Explain takes an address, URL, domain or payload hash, defanged or not. It publishes nothing.
 func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
-	subjects := subjectsFor(inert.Refang(strings.TrimSpace(value)))
+	subjects := subjectsFor(value)
 	if len(subjects) == 0 {
 		return Explanation{}, fmt.Errorf("%.80q is not an address, a domain, a full SHA-256 hash or a URL that a feed could hold", value)
 	}
@@ -46,6 +46,7 @@ func (f *Feed) Explain(ctx context.Context, value string) (Explanation, error) {
 }
 
 func subjectsFor(value string) []ledger.FeedSubject {
+	value = inert.Refang(strings.TrimSpace(value))
 	if hash, err := hex.DecodeString(value); err == nil && len(hash) == len(capture.Hash{}) {
 		return []ledger.FeedSubject{{Role: ledger.FeedPayload, Key: hash}}
 	}
@@ -129,5 +130,5 @@ func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 // Explainable reports whether [Feed.Explain] takes a value.
 func Explainable(value string) bool {
-	return len(subjectsFor(inert.Refang(strings.TrimSpace(value)))) > 0
+	return len(subjectsFor(value)) > 0
 }

@@ -2,7 +2,7 @@
 //
 // A [Feed] applies one policy to the stored events and keeps a ledger of what it
 // has listed, so that ids last, changes have an order, and a withdrawn indicator
-// can be revoked. The packages below it only spell the result: format has the
+// can be revoked. The packages below it only write the result: format has the
 // files, stix and taxii those standards, and web serves them.
 package feeds
 
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
 
 	"antlion/internal/config"
 	"antlion/internal/query"
@@ -45,7 +46,7 @@ type Feed struct {
 	// base is the sensor's policy, which the ledger follows.
 	base atomic.Pointer[policy]
 	// turn admits one update at a time, and guards pruned.
-	turn   chan struct{}
+	turn   *semaphore.Weighted
 	pruned time.Time
 }
 
@@ -74,7 +75,7 @@ type Explanation struct {
 // Open returns the feed of a store. The settings add to those that its sensor last ran with.
 func Open(ctx context.Context, store *storage.Store, settings config.Settings, redaction redact.Config) (*Feed, error) {
 	f := &Feed{Store: store, Triage: store.Parts().Triage, ledger: store.Parts().Ledger, Now: time.Now,
-		redaction: redaction, turn: make(chan struct{}, 1)}
+		redaction: redaction, turn: semaphore.NewWeighted(1)}
 	progress, err := f.ledger.Progress(ctx)
 	if err != nil {
 		return nil, err
@@ -105,7 +106,8 @@ func Own(ctx context.Context, store *storage.Store, settings config.Settings, re
 	return Open(ctx, store, settings, redaction)
 }
 
-// sensorPolicy returns the sensor's policy, given what it last saved.
+// sensorPolicy returns the sensor's policy, given what it last saved. It is kept while that is
+// unchanged, since a new redactor reads every honeytoken again.
 func (f *Feed) sensorPolicy(ctx context.Context, saved string) (*policy, error) {
 	if base := f.base.Load(); base != nil && base.saved == saved {
 		return base, nil

@@ -55,17 +55,18 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	var state ledger.FeedProgress
-	err = f.exclusively(ctx, func() (err error) {
-		if state, err = f.updateEvidence(ctx, progress); err != nil {
-			return err
-		}
-		if err := f.reopenIfPolicyChanged(ctx, state); err != nil {
-			return err
-		}
-		return f.judgeOpenCases(ctx, progress)
-	})
+	if err := f.turn.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer f.turn.Release(1)
+	state, err := f.updateEvidence(ctx, progress)
 	if err != nil {
+		return "", err
+	}
+	if err := f.reopenIfPolicyChanged(ctx, state); err != nil {
+		return "", err
+	}
+	if err := f.judgeOpenCases(ctx, progress); err != nil {
 		return "", err
 	}
 	now := f.Now()
@@ -77,20 +78,12 @@ func (f *Feed) Refresh(ctx context.Context, progress func(done, total int)) (ver
 }
 
 func (f *Feed) catchUp(ctx context.Context) error {
-	return f.exclusively(ctx, func() error {
-		_, err := f.updateEvidence(ctx, func(int, int) {})
+	if err := f.turn.Acquire(ctx, 1); err != nil {
 		return err
-	})
-}
-
-func (f *Feed) exclusively(ctx context.Context, work func() error) error {
-	select {
-	case f.turn <- struct{}{}:
-		defer func() { <-f.turn }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	defer f.turn.Release(1)
+	_, err := f.updateEvidence(ctx, func(int, int) {})
+	return err
 }
 
 // updateEvidence brings the evidence and the policies up to date, and publishes nothing.

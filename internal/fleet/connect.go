@@ -125,7 +125,7 @@ func credentialOf(settings config.Fleet, s servers) (nats.Option, error) {
 	return nats.Token(s.user.Username()), nil
 }
 
-// OnTrouble has report told of each failure of a connection, besides whoever is told already.
+// OnTrouble adds report to the functions that are called at each failure of a connection.
 func OnTrouble(report func(error)) nats.Option {
 	also := func(earlier nats.ConnErrHandler) nats.ConnErrHandler {
 		return func(conn *nats.Conn, err error) {

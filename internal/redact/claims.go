@@ -12,7 +12,7 @@ import (
 	"antlion/internal/text/lazyregexp"
 )
 
-// A sensor may have been taken, so these bound what one can hide on its own word.
+// A sensor may be compromised, so these bound how much it can have the collector hide.
 const (
 	// Its networks together may cover as much as one network of this size, a thousandth of IPv4.
 	widestClaimIPv4, widestClaimIPv6 = 10, 26

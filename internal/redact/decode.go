@@ -112,12 +112,7 @@ func unbackslash(text string) string {
 	}
 	var out strings.Builder
 	out.Grow(len(text))
-	for {
-		i := strings.IndexByte(text, '\\')
-		if i < 0 {
-			out.WriteString(text)
-			return out.String()
-		}
+	for i := strings.IndexByte(text, '\\'); i >= 0; i = strings.IndexByte(text, '\\') {
 		out.WriteString(text[:i])
 		r, multibyte, rest, err := strconv.UnquoteChar(text[i:], '"')
 		switch {
@@ -130,6 +125,8 @@ func unbackslash(text string) string {
 		}
 		text = rest
 	}
+	out.WriteString(text)
+	return out.String()
 }
 
 // decodeHex returns what each run holds after its first skip digits, a line each.

@@ -83,18 +83,11 @@ func mentionedIn(text string, candidates []localSecret, limit int) []localSecret
 // hash and its labels, and nothing that was made from its text. An error
 // says that it is withheld only because no worker could be had.
 func (r *Redactor) Payload(ctx context.Context, p capture.Payload) (capture.Payload, State, error) {
-	if !fullyRead(p) {
+	text, a := r.Text(p.Text), &p.Analysis
+	if !fullyRead(p) || r.Reveals(text) || text == p.Text && r.Reveals(derived(*a)) {
 		return withhold(p), Withheld, nil
 	}
-	text := r.Text(p.Text)
-	if r.Reveals(text) {
-		return withhold(p), Withheld, nil
-	}
-	a := &p.Analysis
 	if text == p.Text {
-		if r.Reveals(derived(*a)) {
-			return withhold(p), Withheld, nil
-		}
 		return p, Intact, nil
 	}
 	// Analysing what is left shows whether the code also builds a secret. It gives

@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"antlion/internal/feeds/format"
+	"antlion/internal/text/textfile"
 	"antlion/internal/view"
 )
 
@@ -71,11 +72,8 @@ func startReplacement(path string, mode fs.FileMode) (*replacement, error) {
 	}
 	file, err := renameio.NewPendingFile(path,
 		renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(mode), renameio.WithExistingPermissions())
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err // its path is the temporary one
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", path, err)
+		return nil, fmt.Errorf("cannot write %s: %w", path, textfile.Cause(err)) // without the temporary file's name
 	}
 	return &replacement{bufio.NewWriter(file), file}, nil
 }

@@ -94,14 +94,11 @@ func (m *mispFeed) writeEvent(ctx context.Context, event *mispEvent, w io.Writer
 		return err
 	}
 	// The object is left open so that the attributes can stream into it.
-	if _, err := fmt.Fprintf(w, `{"Event":%s,"Attribute":[`, opening[:len(opening)-1]); err != nil {
-		return err
-	}
-	separator, encoder := "\n", json.NewEncoder(w)
+	out := bufio.NewWriter(w) // it keeps its first error, for Encode or Flush to return
+	fmt.Fprintf(out, `{"Event":%s,"Attribute":[`, opening[:len(opening)-1])
+	separator, encoder := "\n", json.NewEncoder(out)
 	add := func(a mispAttribute) error {
-		if _, err := io.WriteString(w, separator); err != nil {
-			return err
-		}
+		fmt.Fprint(out, separator)
 		separator = ","
 		return encoder.Encode(a)
 	}
@@ -119,8 +116,8 @@ func (m *mispFeed) writeEvent(ctx context.Context, event *mispEvent, w io.Writer
 			return err
 		}
 	}
-	_, err = io.WriteString(w, "]}}\n")
-	return err
+	fmt.Fprintln(out, "]}}")
+	return out.Flush()
 }
 
 func (m *mispFeed) writeHashes(ctx context.Context, w io.Writer) error {

@@ -76,7 +76,7 @@ func (r *report) choose(ctx context.Context) (ids []uuid.UUID, err error) {
 	if err := r.Feed.Redactor.Reload(ctx); err != nil {
 		return nil, err
 	}
-	exempt := map[netip.Addr]bool{}
+	exempt := map[netip.Addr]bool{} // saves a query for each event, and most events share a source
 	for event, err := range r.Feed.Store.Events(ctx, r.Query, 0) {
 		if err != nil {
 			return nil, err

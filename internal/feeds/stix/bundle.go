@@ -56,7 +56,7 @@ func writeBundle(ctx context.Context, feed *feeds.Feed, from ledger, s feeds.Sel
 type bundle struct {
 	out      *bufio.Writer
 	contents hash.Hash
-	before   string          // the next object
+	before   string          // what precedes the next object
 	has      map[string]bool // the shared objects written
 }
 

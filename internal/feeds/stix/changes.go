@@ -17,14 +17,6 @@ type ledger interface {
 	TopicEntries(context.Context) ([]feeds.TopicEntry, error)
 }
 
-func readPublisher(ctx context.Context, feed *feeds.Feed, from ledger) (*publisher, error) {
-	topicEntries, err := from.TopicEntries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return newPublisher(feed, topicEntries)
-}
-
 // Changes yields the objects added after s.AddedAfter, in the order of Added: the shared ones,
 // and those of the selected indicators that keep accepts. Whatever it leaves out because
 // the ledger changed meanwhile has a later Added than all it yields.

@@ -1,4 +1,4 @@
-// Package stix spells a feed in STIX 2.1, as one bundle or as a series of changes.
+// Package stix writes a feed in STIX 2.1, as one bundle or as a series of changes.
 //
 // It uses no custom properties, which strict readers refuse.
 package stix

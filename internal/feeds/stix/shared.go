@@ -2,6 +2,7 @@ package stix
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -28,7 +29,11 @@ type publisher struct {
 
 var self = feeds.Topic{Kind: feeds.Publisher}
 
-func newPublisher(feed *feeds.Feed, topicEntries []feeds.TopicEntry) (*publisher, error) {
+func readPublisher(ctx context.Context, feed *feeds.Feed, from ledger) (*publisher, error) {
+	topicEntries, err := from.TopicEntries(ctx)
+	if err != nil {
+		return nil, err
+	}
 	tlp, ok := markings[feed.TLP]
 	if !ok {
 		return nil, fmt.Errorf("STIX has no marking for the TLP level %q", feed.TLP)

@@ -67,7 +67,7 @@ func (s *Service) OnConsole(signedIn func(*http.Request) bool) http.Handler {
 
 func (s *Service) handler(signedIn func(*http.Request) bool) http.Handler {
 	return http.HandlerFunc(func(plain http.ResponseWriter, r *http.Request) {
-		w := patientWriter{plain}
+		w := deadlineWriter{plain}
 		defer w.extend() // for what the server still has to flush
 		w.Header().Set("Cache-Control", "private, no-cache")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -162,14 +162,14 @@ func (t semaphore) take(ctx context.Context, work func() error) error {
 	}
 }
 
-// A patientWriter replaces the server's deadline for a whole reply with one for each write.
-type patientWriter struct{ http.ResponseWriter }
+// A deadlineWriter replaces the server's deadline for a whole reply with one for each write.
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w patientWriter) extend() {
+func (w deadlineWriter) extend() {
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(stallTimeout))
 }
 
-func (w patientWriter) Write(p []byte) (int, error) {
+func (w deadlineWriter) Write(p []byte) (int, error) {
 	w.extend()
 	return w.ResponseWriter.Write(p)
 }

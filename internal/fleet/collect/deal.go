@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// After this many deaths in one batch, its messages are taken one at a time.
+	// After the collector has crashed this often in one batch, its messages are taken one at a time.
 	deathsToDoubt = 2
 	// After this many in a row at one message, it is set aside unread.
 	deathsToReject = 4
@@ -69,7 +69,7 @@ func (c *Collector) dealHalves(ctx context.Context, batch []delivery) error {
 	return c.deal(ctx, batch[len(batch)/2:])
 }
 
-// attempt leaves a mark in the store while it works, which only a death leaves behind.
+// attempt counts the try in the store first, so that a crash during it is known at the next start.
 func (c *Collector) attempt(ctx context.Context, batch []delivery) error {
 	marked := c.place
 	marked.Tries++

@@ -132,7 +132,7 @@ func (d delivery) part(sensor string, p *wire.Part) inbox.Part {
 	}
 }
 
-// rejection reads nothing but the subject, since reading the rest may be what kills.
+// rejection reads nothing but the subject, since reading the rest may be what crashed the collector.
 func (d delivery) rejection(reason string) inbox.Rejection {
 	r := inbox.Rejection{Subject: d.Subject, StreamSeq: d.seq, Time: d.time, Reason: reason, Size: len(d.Data),
 		Start: d.Data}

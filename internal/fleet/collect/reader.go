@@ -34,7 +34,7 @@ type delivery struct {
 // A reader takes batches from a consumer, and fails rather than skip a message.
 //
 // It makes its own pulls, because the library takes any empty message with a Status
-// header for the server's word. A sensor could send one and stop the stream there.
+// header for one from the server. A sensor could send one and stop the stream there.
 type reader struct {
 	conn     *nats.Conn
 	consumer jetstream.Consumer

@@ -29,7 +29,7 @@ const (
 	countingShare = 50
 	// repeatInterval is how often a trouble that lasts is logged again.
 	repeatInterval = 10 * time.Minute
-	// A server that refuses says more than its neighbour that is down, for this long.
+	// For this long, one server's refusal is shown rather than that another is unreachable.
 	refusalMemory = time.Minute
 )
 
@@ -76,7 +76,7 @@ type Forwarder struct {
 	losses, storeLogs rate.Sometimes
 }
 
-// New has the store spare what is unsent, so call it before retention starts. It does not use the network.
+// New keeps retention from removing unsent events, so call it before retention starts. It does not use the network.
 func New(ctx context.Context, c Config) (*Forwarder, error) {
 	if err := fleet.Check(c.Fleet, c.Name); err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (f *Forwarder) Run(ctx context.Context) {
 	}
 }
 
-// look saves the cursor, and tells of what has been lost.
+// look saves the cursor, and logs the events that were dropped unsent.
 func (f *Forwarder) look(ctx context.Context) {
 	now := f.current()
 	err := f.config.Spool.SpareUnsent(ctx, now)

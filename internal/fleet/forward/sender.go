@@ -189,8 +189,8 @@ func (s *sender) status(progress spool.Forwarding, backlog spool.Spool) wire.Sta
 	}
 }
 
-// followStream starts again if the stream has. A sensor may not ask a stream who it
-// is, but one that gives a number which it had already passed has lost what it was sent.
+// followStream sends everything again if the stream was replaced. A sensor may not read the stream's
+// identity, but a sequence number that goes backwards shows that the stream has lost messages.
 func (s *sender) followStream() {
 	lowest, highest := s.link.takePositions()
 	if highest == 0 {

@@ -41,7 +41,7 @@ func (in *Intake) classify(ctx context.Context, payloads []*capture.Payload, fou
 	return ctx.Err()
 }
 
-// update has the error and the analysis of [worker.Client.Analyze].
+// update analyses p unless its analysis is current. Its error is that of [worker.Client.Analyze].
 func (in *Intake) update(client *worker.Client, p *capture.Payload) (err error) {
 	if p.Analysis.Version >= classify.Version {
 		if p.Analysis.Partial {

@@ -1,6 +1,6 @@
 // Package intake stores other sensors' events, for the collector and for imports.
 //
-// A sensor may have been taken, so its analyses and verdicts count for nothing:
+// A sensor may be compromised, so its analyses and verdicts count for nothing:
 // payloads are classified here. Events may come late, out of order and more than once.
 package intake
 
