@@ -69,6 +69,7 @@ func (r *rig) stored(e *capture.Event) *capture.Event {
 // rows returns the sorted rows of some queries as text.
 func (r *rig) rows(queries ...string) string {
 	r.Helper()
+	r.store.Parts().Rollups.CatchUp(r.Context()) // or else their tables may be behind
 	db, err := sql.Open("sqlite3", filepath.Join(r.dir, "antlion.db"))
 	r.must(err)
 	defer db.Close()
