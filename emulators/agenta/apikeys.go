@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -101,11 +102,7 @@ func (p *platform) listKeys(c *fastapi.Context) *fastapi.Response {
 	if err != nil {
 		return fastapi.InternalError()
 	}
-	list := []any{}
-	for _, key := range keys {
-		list = append(list, key.describe())
-	}
-	return fastapi.OK(list)
+	return fastapi.OK(fastapi.Array(lists.Map(keys, apiKey.describe)))
 }
 
 func (p *platform) deleteKey(c *fastapi.Context) *fastapi.Response {

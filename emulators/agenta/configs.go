@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -57,11 +58,7 @@ func (p *platform) listConfigs(c *fastapi.Context, configs view) *fastapi.Respon
 	if _, ok := p.findApp(c, id); !ok {
 		return fastapi.InternalError()
 	}
-	var list [][]byte
-	for _, e := range configs.entries {
-		list = append(list, p.showConfig(e))
-	}
-	return joined(list)
+	return joined(lists.Map(configs.entries, p.showConfig))
 }
 
 func (p *platform) createConfig(c *fastapi.Context, configs view) *fastapi.Response {

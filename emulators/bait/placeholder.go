@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"antlion/emulators/bait/internal/jobs"
+	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 )
 
 // valueOf returns a placeholder as text and as a JSON value. ok is false for an unknown name.
@@ -26,11 +28,7 @@ func valueOf(o jobs.Outcome, name string) (text string, value any, ok bool) {
 		if name == "import-errors" {
 			lines = o.ImportErrors
 		}
-		items := make([]any, len(lines))
-		for i, line := range lines {
-			items[i] = jobs.Clip(line)
-		}
-		return jobs.Clip(strings.Join(lines, "\n")), items, true
+		return jobs.Clip(strings.Join(lines, "\n")), fastapi.Array(lists.Map(lines, jobs.Clip)), true
 	default:
 		return "", nil, false
 	}

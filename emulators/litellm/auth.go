@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -209,10 +210,9 @@ func proxyError(status int, kind, param, message string) *fastapi.Response {
 
 // listRepr spells a list of names as Python does.
 func listRepr(names []any) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
+	quoted := lists.Map(names, func(name any) string {
 		text, _ := name.(string)
-		quoted[i] = "'" + text + "'"
-	}
+		return "'" + text + "'"
+	})
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/pyjson"
 )
@@ -94,10 +95,7 @@ func textCompletion(call *llmCall) *fastapi.Response {
 		body := chunk("finish_reason", u.reason("stop", "length"), "index", 0, "text", u.text(), "logprobs", nil)
 		return call.whole(call.withUsage(body, u), len(u.tokens))
 	}
-	var chunks []pyjson.Object
-	for _, token := range u.tokens {
-		chunks = append(chunks, chunk("index", 0, "text", token))
-	}
+	chunks := lists.Map(u.tokens, func(token string) pyjson.Object { return chunk("index", 0, "text", token) })
 	chunks = append(chunks, chunk("finish_reason", u.reason("stop", "length"), "index", 0, "text", ""))
 	return call.streamedChunks(chunks, u)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -68,9 +69,5 @@ func encodeVector(vector []float32, format string) any {
 		packed, _ := binary.Append(nil, binary.LittleEndian, vector) // floats have a fixed size
 		return base64.StdEncoding.EncodeToString(packed)
 	}
-	numbers := make([]any, len(vector))
-	for i, x := range vector {
-		numbers[i] = pyjson.Raw(strconv.FormatFloat(float64(x), 'g', -1, 32))
-	}
-	return numbers
+	return lists.Map(vector, func(x float32) any { return pyjson.Raw(strconv.FormatFloat(float64(x), 'g', -1, 32)) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm/internal/jobs"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -89,11 +90,7 @@ func (p *proxy) listGuardrails(c *fastapi.Context) *fastapi.Response {
 	if err != nil {
 		return fastapi.InternalError()
 	}
-	rows := []any{}
-	for _, g := range list {
-		rows = append(rows, g.listed())
-	}
-	return fastapi.OK(pyjson.Obj("guardrails", rows))
+	return fastapi.OK(pyjson.Obj("guardrails", fastapi.Array(lists.Map(list, storedGuardrail.listed))))
 }
 
 // withGuardrail finds the guardrail that the path names.

@@ -221,7 +221,7 @@ func (p *proxy) listKeys(c *fastapi.Context) (*fastapi.Response, error) {
 	})
 	slices.Reverse(rows)
 	part, page, _, pages := paginate(c, rows, keyPaging())
-	keys := rowList(part)
+	keys := fastapi.Array(part)
 	if full, _ := c.QueryParam("return_full_object"); !fastapi.Bool(full) {
 		for i, row := range part {
 			keys[i] = row.Get("token")

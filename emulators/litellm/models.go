@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -94,11 +95,7 @@ func (p *proxy) modelsFor(c *fastapi.Context) []model {
 }
 
 func (p *proxy) listModels(c *fastapi.Context) *fastapi.Response {
-	data := []any{}
-	for _, m := range p.modelsFor(c) {
-		data = append(data, m.describe())
-	}
-	return fastapi.OK(pyjson.Obj("data", data, "object", "list"))
+	return fastapi.OK(pyjson.Obj("data", fastapi.Array(lists.Map(p.modelsFor(c), model.describe)), "object", "list"))
 }
 
 func (p *proxy) showModel(c *fastapi.Context) *fastapi.Response {

@@ -4,6 +4,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/litellm/internal/jobs"
+	"antlion/internal/lists"
 	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 )
@@ -47,10 +48,7 @@ func sample(o emulators.Options) string {
 
 // Identifiers returns the ids by which a visitor could tell the install that
 // has this secret and these models from any other.
-func Identifiers(secret []byte, models []string) (ids []string) {
+func Identifiers(secret []byte, models []string) []string {
 	p := &proxy{secret: secret}
-	for _, m := range append(modelsNamed(nil), modelsNamed(models)...) {
-		ids = append(ids, p.deploymentID(m))
-	}
-	return ids
+	return lists.Map(append(modelsNamed(nil), modelsNamed(models)...), p.deploymentID)
 }

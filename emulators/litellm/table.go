@@ -110,14 +110,6 @@ func optionalFields(t fastapi.Type, names ...string) (fields []fastapi.Field) {
 	return fields
 }
 
-func rowList(rows []pyjson.Object) []any {
-	list := make([]any, len(rows))
-	for i, row := range rows {
-		list[i] = row
-	}
-	return list
-}
-
 // prismaTime spells a time as Prisma returns it, to the millisecond.
 func prismaTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000") + "000Z" }
 

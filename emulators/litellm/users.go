@@ -160,7 +160,7 @@ func (p *proxy) userInfo(c *fastapi.Context) (*fastapi.Response, error) {
 	keys, err := p.keysOf(c).where(func(row pyjson.Object) bool {
 		return row.Text("team_id") != dashboardTeam && (row.Text("user_id") == id || asked == "" && p.isAdmin(c))
 	})
-	return fastapi.OK(pyjson.Obj("user_id", id, "user_info", user, "keys", rowList(keys), "teams", []any{})), err
+	return fastapi.OK(pyjson.Obj("user_id", id, "user_info", user, "keys", fastapi.Array(keys), "teams", []any{})), err
 }
 
 func (p *proxy) listUsers(c *fastapi.Context) (*fastapi.Response, error) {
@@ -168,7 +168,8 @@ func (p *proxy) listUsers(c *fastapi.Context) (*fastapi.Response, error) {
 	slices.Reverse(users)
 	users = append(users, blankUser(adminID, adminRole, nil))
 	part, page, size, pages := paginate(c, users, userPaging())
-	return fastapi.OK(pyjson.Obj("users", rowList(part), "total", len(users), "page", page, "page_size", size, "total_pages", pages)), err
+	return fastapi.OK(pyjson.Obj("users", fastapi.Array(part), "total", len(users),
+		"page", page, "page_size", size, "total_pages", pages)), err
 }
 
 func (p *proxy) deleteUsers(c *fastapi.Context) (*fastapi.Response, error) {

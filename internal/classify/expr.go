@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	py "antlion/internal/sim/pysyntax"
 )
@@ -100,13 +101,7 @@ func (r *reader) readNode(expr py.Expr) value {
 	return value{}
 }
 
-func (r *reader) readAll(exprs []py.Expr) []value {
-	values := make([]value, len(exprs))
-	for i, expr := range exprs {
-		values[i] = r.read(expr)
-	}
-	return values
-}
+func (r *reader) readAll(exprs []py.Expr) []value { return lists.Map(exprs, r.read) }
 
 func (r *reader) constant(n *py.Constant) value {
 	switch content := n.Value.(type) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
 )
@@ -256,11 +257,7 @@ func (e *examination) describeArgument(v python.Value) value {
 		return e.describe(v)
 	}
 	e.in.Budget.Step(len(items))
-	described := make([]value, len(items))
-	for i, item := range items {
-		described[i] = e.describe(item)
-	}
-	return sequenceOf(described)
+	return sequenceOf(lists.Map(items, e.describe))
 }
 
 func (e *examination) judgeCall(o python.Observation, at span) {
@@ -300,9 +297,7 @@ func (e *examination) carriesEncoded(v python.Value) bool {
 func (e *examination) callOf(o python.Observation, at span) call {
 	c := call{callee: e.describe(o.Object), at: at}
 	c.method = lastName(c.callee.path())
-	for _, arg := range o.Args[:min(len(o.Args), maxChoices)] {
-		c.args = append(c.args, e.describeArgument(arg))
-	}
+	c.args = lists.Map(o.Args[:min(len(o.Args), maxChoices)], e.describeArgument)
 	for _, k := range o.Kwargs[:min(len(o.Kwargs), maxChoices)] {
 		if c.keywords == nil {
 			c.keywords = map[string]value{}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -151,9 +152,7 @@ func (m *Machine) Close() {
 		for _, name := range in.Gaps {
 			m.noteGap("python", name)
 		}
-		if m.Bug == nil {
-			m.Bug = in.Bug
-		}
+		m.Bug = cmp.Or(m.Bug, in.Bug)
 	}
 	m.interpreters = nil
 }

@@ -31,10 +31,7 @@ func (a *App) RouteList() Handler {
 	return generated(func() pyjson.Object {
 		var routes []any
 		for _, r := range a.Routes {
-			var methods []any
-			for method := range strings.SplitSeq(r.Methods, ", ") {
-				methods = append(methods, method)
-			}
+			methods := Array(strings.Split(r.Methods, ", "))
 			routes = append(routes, pyjson.Obj("path", r.Path, "methods", methods, "name", r.name(), "endpoint", r.name()))
 		}
 		return pyjson.Obj("routes", routes)
@@ -168,11 +165,7 @@ func (all schemas) of(f *Field) pyjson.Object {
 		schema = pyjson.Obj("type", string(f.Type))
 	}
 	if len(f.Enum) > 0 {
-		var values []any
-		for _, v := range f.Enum {
-			values = append(values, v)
-		}
-		schema = with(schema, "enum", values)
+		schema = with(schema, "enum", Array(f.Enum))
 	}
 	if f.Nullable {
 		return pyjson.Obj("anyOf", []any{schema, pyjson.Obj("type", "null")})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
 
@@ -68,6 +69,9 @@ func Encoded(body []byte) *Response {
 	}
 	return Content(http.StatusOK, TypeJSON, body)
 }
+
+// Array returns items as a JSON array.
+func Array[T any](items []T) []any { return lists.Map(items, func(item T) any { return item }) }
 
 // Detail is an HTTPException.
 func Detail(status int, detail any) *Response { return JSON(status, pyjson.Obj("detail", detail)) }

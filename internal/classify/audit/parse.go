@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -55,12 +56,7 @@ func (b *aliasBudget) spend(n *yaml.Node, aliased bool) bool {
 	if n.Kind == yaml.AliasNode {
 		return b.spend(n.Alias, true)
 	}
-	for _, child := range n.Content {
-		if !b.spend(child, aliased) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !b.spend(child, aliased) })
 }
 
 // parseJSON returns one or more JSON values in the shape of YAML's tree. The YAML

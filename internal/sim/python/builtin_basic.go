@@ -3,6 +3,7 @@ package python
 import (
 	"strings"
 
+	"antlion/internal/lists"
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -132,10 +133,7 @@ func builtinPow(in *Interp, c Call) Value {
 }
 
 func (in *Interp) noOperands(operation string, operands []Value) {
-	var names []string
-	for _, v := range operands {
-		names = append(names, "'"+v.Type().Name+"'")
-	}
+	names := lists.Map(operands, func(v Value) string { return "'" + v.Type().Name + "'" })
 	separator := ", "
 	if len(names) == 2 {
 		separator = " and "

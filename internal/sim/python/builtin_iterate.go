@@ -1,6 +1,11 @@
 package python
 
-import py "antlion/internal/sim/pysyntax"
+import (
+	"cmp"
+
+	"antlion/internal/lists"
+	py "antlion/internal/sim/pysyntax"
+)
 
 var callableIteratorType = NewIteratorType("callable_iterator")
 
@@ -40,11 +45,7 @@ func newFilter(in *Interp, c Call) Value {
 
 func (in *Interp) iterEach(iterables []Value) []Value {
 	in.Budget.AllocEach(len(iterables), SlotSize)
-	iterators := make([]Value, len(iterables))
-	for i, v := range iterables {
-		iterators[i] = in.Iter(v)
-	}
-	return iterators
+	return lists.Map(iterables, in.Iter)
 }
 
 // nextOfEach takes an item from each iterator, and stops at one that has ended.
@@ -149,10 +150,7 @@ func builtinNext(in *Interp, c Call) Value {
 	if args[1] == nil {
 		return in.specialOr(args[0], "__next__", "'%s' object is not an iterator")
 	}
-	if item := in.Next(args[0]); item != nil {
-		return item
-	}
-	return args[1]
+	return cmp.Or(in.Next(args[0]), args[1])
 }
 
 // seekTruth is any if wanted is true, and all if it is false.

@@ -168,9 +168,7 @@ func bytesHex(in *Interp, c Call) Value {
 
 func bytesFromHex(in *Interp, c Call) Value {
 	arg := in.Bind(c, "string")[0]
-	if _, ok := in.Known(arg).(*Str); !ok {
-		in.Raise(TypeError, "fromhex() argument must be str, not %s", arg.Type().Name)
-	}
+	Expect[*Str](in, arg, "fromhex() argument must be str, not %s")
 	text := in.Text(arg)
 	in.payRunes(2 * len(text))
 	var data []byte

@@ -106,10 +106,7 @@ func byteArrayDelete(in *Interp, b *Bytes, c Call) Value {
 }
 
 func byteArrayAdd(in *Interp, b *Bytes, c Call) Value {
-	other := in.Bind(c, "other")[0]
-	if _, ok := in.Known(other).(*Bytes); !ok {
-		in.Raise(TypeError, "can't concat %s to bytearray", other.Type().Name)
-	}
+	Expect[*Bytes](in, in.Bind(c, "other")[0], "can't concat %s to bytearray")
 	byteArrayExtend(in, b, c)
 	return c.Receiver
 }
@@ -199,10 +196,7 @@ func defineMemoryView(t *Type) {
 }
 
 func (in *Interp) newMemoryView(v Value) Value {
-	b, ok := in.Known(v).(*Bytes)
-	if !ok {
-		in.Raise(TypeError, "memoryview: a bytes-like object is required, not '%s'", v.Type().Name)
-	}
+	b := Expect[*Bytes](in, v, "memoryview: a bytes-like object is required, not '%s'")
 	in.Budget.Alloc(ObjectSize)
 	return &Object{Class: memoryViewType, Base: b}
 }

@@ -154,10 +154,7 @@ func newType(in *Interp, c Call) Value {
 	if len(c.Args) != 3 {
 		in.Raise(TypeError, "type() takes 1 or 3 arguments")
 	}
-	namespace, ok := in.Known(c.Args[2]).(*Dict)
-	if !ok {
-		in.Raise(TypeError, "type.__new__() argument 3 must be dict, not %s", c.Args[2].Type().Name)
-	}
+	namespace := Expect[*Dict](in, c.Args[2], "type.__new__() argument 3 must be dict, not %s")
 	return in.NewClass(c.Self.(*Type), in.Text(c.Args[0]), in.Collect(c.Args[1]), namespace, c.Kwargs)
 }
 

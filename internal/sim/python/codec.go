@@ -90,9 +90,7 @@ func (in *Interp) codecArguments(c Call, encoding, errors Value) (encodingName, 
 		if v == nil {
 			return ""
 		}
-		if _, ok := in.Known(v).(*Str); !ok {
-			in.Raise(TypeError, "%s() argument '%s' must be str, not %s", c.Name, name, v.Type().Name)
-		}
+		Expect[*Str](in, v, "%s() argument '%s' must be str, not %s", c.Name, name)
 		return in.Text(v)
 	}
 	return read("encoding", encoding), read("errors", errors)

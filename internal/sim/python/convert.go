@@ -13,11 +13,7 @@ import (
 
 // Text returns the text of a str.
 func (in *Interp) Text(v Value) string {
-	s, ok := in.Known(v).(*Str)
-	if !ok {
-		in.Raise(TypeError, "must be str, not %s", v.Type().Name)
-	}
-	return s.Text
+	return Expect[*Str](in, v, "must be str, not %s").Text
 }
 
 // TextOrMark is Text, except that an opaque value gives its mark.
@@ -31,11 +27,7 @@ func (in *Interp) TextOrMark(v Value) string {
 
 // Data returns the content of a bytes or bytearray, which the caller must not change.
 func (in *Interp) Data(v Value) []byte {
-	b, ok := in.Known(v).(*Bytes)
-	if !ok {
-		in.Raise(TypeError, "a bytes-like object is required, not '%s'", v.Type().Name)
-	}
-	return b.Data
+	return Expect[*Bytes](in, v, "a bytes-like object is required, not '%s'").Data
 }
 
 // AsBig returns the value of an int or bool, which the caller must not change, or nil.
@@ -128,4 +120,13 @@ func plural(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Expect returns v as a T, or raises a TypeError. The complaint is a format for the operands and then v's type.
+func Expect[T Value](in *Interp, v Value, complaint string, operands ...any) T {
+	known, ok := in.Known(v).(T)
+	if !ok {
+		in.Raise(TypeError, complaint, append(operands, v.Type().Name)...)
+	}
+	return known
 }

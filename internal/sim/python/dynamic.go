@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 )
 
@@ -48,11 +49,7 @@ func builtinDir(in *Interp, c Call) Value {
 	if v == nil {
 		return in.sortedNames(in.Locals(in.Caller()).Names())
 	}
-	var names []string
-	for name := range in.Each(in.Known(OrNone(in.Special(v, "__dir__")))) {
-		names = append(names, in.Text(name))
-	}
-	return in.sortedNames(names)
+	return in.sortedNames(lists.MapSeq(in.Each(in.Known(OrNone(in.Special(v, "__dir__")))), in.Text))
 }
 
 // sortedNames returns the names as a sorted list without repeats.
@@ -68,11 +65,7 @@ func (in *Interp) sortedNames(names []string) *List {
 
 func (in *Interp) nameValues(names []string) []Value {
 	in.Budget.AllocEach(len(names), ObjectSize)
-	items := make([]Value, len(names))
-	for i, name := range names {
-		items[i] = Const(name)
-	}
-	return items
+	return lists.Map(names, func(name string) Value { return Const(name) })
 }
 
 // CodeOf returns source, which is a str, bytes or code object, as code for via

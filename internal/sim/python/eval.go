@@ -126,7 +126,7 @@ func (in *Interp) evalCall(f *Frame, n *py.Call) Value {
 		}
 	}
 	f.at = n.Span
-	return in.callFromCode(fn, args, kwargs)
+	return in.CallReported(fn, Call{Args: args, Kwargs: kwargs})
 }
 
 func (in *Interp) evalCompare(f *Frame, n *py.Compare) (result Value) {

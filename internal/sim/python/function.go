@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"antlion/internal/lists"
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -74,17 +75,15 @@ func (in *Interp) execFunctionDef(f *Frame, n *py.FunctionDef) {
 
 // decorated evaluates decorators, then the definition, and binds the result.
 func (in *Interp) decorated(f *Frame, name string, decorators []py.Expr, definition func() Value) {
-	var wrappers []Value
-	for _, expr := range decorators {
-		wrappers = append(wrappers, in.evalDefining(f, expr))
-	}
+	wrappers := lists.Map(decorators, func(expr py.Expr) Value { return in.evalDefining(f, expr) })
 	v := definition()
 	for i, wrapper := range slices.Backward(wrappers) {
 		f.at = decorators[i].Pos()
 		outer := in.defining
 		in.defining = true
 		// A decorator that is not modelled most likely leaves the function usable.
-		if wrapped := in.tolerate(func() Value { return in.callFromCode(wrapper, []Value{v}, nil) }); wrapped.Type() != OpaqueType {
+		wrapped := in.tolerate(func() Value { return in.CallReported(wrapper, Call{Args: []Value{v}}) })
+		if wrapped.Type() != OpaqueType {
 			v = wrapped
 		}
 		in.defining = outer
@@ -129,9 +128,10 @@ func (in *Interp) CallKw(fn Value, args []Value, kwargs []Kwarg) Value {
 	return in.CallKw(OrNone(in.bind(method, fn, fn.Type())), args, kwargs)
 }
 
-func (in *Interp) callFromCode(fn Value, args []Value, kwargs []Kwarg) Value {
-	in.Report(Observation{Action: CallFunction, Object: fn, Args: args, Kwargs: kwargs})
-	return in.CallKw(fn, args, kwargs)
+// CallReported makes a call that the code chose, so an observer is told of it. It uses only c's arguments.
+func (in *Interp) CallReported(fn Value, c Call) Value {
+	in.Report(Observation{Action: CallFunction, Object: fn, Args: c.Args, Kwargs: c.Kwargs})
+	return in.CallKw(fn, c.Args, c.Kwargs)
 }
 
 // Callable returns callable(v).

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -58,11 +59,7 @@ func (c *Code) variables() []string {
 }
 
 func (in *Interp) codeNames(c *Code) Value {
-	var names []Value
-	for _, written := range in.tablesOf(c).names {
-		names = append(names, c.name(written))
-	}
-	return in.NewTuple(names...)
+	return in.NewTuple(lists.Map(in.tablesOf(c).names, func(written string) Value { return c.name(written) })...)
 }
 
 func (in *Interp) codeConstants(c *Code) Value {
@@ -82,11 +79,7 @@ func (in *Interp) presentConstant(c *Code, expr py.Expr) Value {
 	if !ok {
 		return in.constant(c, expr.(*py.Constant))
 	}
-	items := make([]Value, len(tuple.Elts))
-	for i, item := range tuple.Elts {
-		items[i] = in.presentConstant(c, item)
-	}
-	return in.NewTuple(items...)
+	return in.NewTuple(lists.Map(tuple.Elts, func(item py.Expr) Value { return in.presentConstant(c, item) })...)
 }
 
 func (in *Interp) replaceConstant(c *Code, expr py.Expr, v Value) {

@@ -3,6 +3,8 @@ package python
 import (
 	"slices"
 	"strings"
+
+	"antlion/internal/lists"
 )
 
 // UnionType is the type of int | str. An instance extends the tuple of its members.
@@ -53,11 +55,7 @@ func defineUnion(t *Type) {
 }
 
 func typeValues(types []*Type) []Value {
-	values := make([]Value, len(types))
-	for i, t := range types {
-		values[i] = t
-	}
-	return values
+	return lists.Map(types, func(t *Type) Value { return t })
 }
 
 func (t *Type) qualname() string {

@@ -1,6 +1,9 @@
 package python
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+)
 
 // An Iterator is an iterator written in Go.
 type Iterator struct {
@@ -46,9 +49,7 @@ func defineIterators() {
 // nil. next returns nil at the end, and is not called again.
 func (in *Interp) NewIterator(class *Type, next func() Value) *Iterator {
 	in.Budget.Alloc(ObjectSize)
-	if class == nil {
-		class = plainIteratorType
-	}
+	class = cmp.Or(class, plainIteratorType)
 	// What it yields later has the origin of what it was made from.
 	origin := in.taint
 	return &Iterator{class, func() Value {

@@ -1,6 +1,9 @@
 package python
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // maxDecoders bounds the length of the chain that an Origin remembers.
 const maxDecoders = 200
@@ -28,9 +31,7 @@ func (o Origin) merge(other Origin) Origin {
 	if len(other.Decoders) > len(o.Decoders) {
 		o.Decoders = other.Decoders
 	}
-	if o.Remote == "" {
-		o.Remote = other.Remote
-	}
+	o.Remote = cmp.Or(o.Remote, other.Remote)
 	return o
 }
 

@@ -1,6 +1,9 @@
 package python
 
-import py "antlion/internal/sim/pysyntax"
+import (
+	"antlion/internal/lists"
+	py "antlion/internal/sim/pysyntax"
+)
 
 // A scope is what the compiler would know of a block's names.
 type scope struct {
@@ -153,9 +156,6 @@ func parameters(args *py.Arguments) (all []*py.Arg) {
 	return all
 }
 
-func parameterNames(args *py.Arguments) (names []string) {
-	for _, arg := range parameters(args) {
-		names = append(names, arg.Arg)
-	}
-	return names
+func parameterNames(args *py.Arguments) []string {
+	return lists.Map(parameters(args), func(arg *py.Arg) string { return arg.Arg })
 }

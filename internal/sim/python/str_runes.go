@@ -3,8 +3,9 @@ package python
 import (
 	"iter"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"antlion/internal/text/pyjson"
 )
 
 const (
@@ -29,15 +30,7 @@ func lastRune(s string) (r rune, size int) {
 	return utf8.DecodeLastRuneInString(s)
 }
 
-// AppendRune is utf8.AppendRune, except that it keeps a lone surrogate.
-func AppendRune(b []byte, r rune) []byte {
-	if utf16.IsSurrogate(r) {
-		return append(b, 0xED, 0x80|byte(r>>6&0x3F), 0x80|byte(r&0x3F))
-	}
-	return utf8.AppendRune(b, r)
-}
-
-func runeText(r rune) string { return string(AppendRune(nil, r)) }
+func runeText(r rune) string { return string(pyjson.AppendRune(nil, r)) }
 
 // Runes yields the offset and value of each code point, lone surrogates included.
 func Runes(s string) iter.Seq2[int, rune] {
@@ -140,7 +133,7 @@ func (b *strBuffer) add(s string) {
 
 func (b *strBuffer) addRune(r rune) {
 	b.room(utf8.UTFMax)
-	b.data = AppendRune(b.data, r)
+	b.data = pyjson.AppendRune(b.data, r)
 }
 
 func (b *strBuffer) String() string { return string(b.data) }

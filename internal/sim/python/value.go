@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"antlion/internal/lists"
 )
 
 // A Value is a Python object. Its dynamic Go type is comparable, and == is "is".
@@ -146,6 +148,11 @@ func (in *Interp) NewBytes(data []byte) *Bytes {
 func (in *Interp) NewList(items ...Value) *List {
 	in.Budget.AllocEach(len(items)+2, SlotSize)
 	return &List{Items: items}
+}
+
+// NewStrs returns a str for each text.
+func (in *Interp) NewStrs(texts []string) []Value {
+	return lists.Map(texts, func(text string) Value { return in.NewStr(text) })
 }
 
 // NewTuple returns a tuple, and keeps items.

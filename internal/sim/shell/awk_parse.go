@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"antlion/internal/lists"
 )
 
 // An awkCode is a compiled expression or statement.
@@ -153,21 +155,13 @@ func (p *awkParser) loop(start, test, step awkCode) awkCode {
 
 func (p *awkParser) printer(args []awkCode) awkCode {
 	return func() awkValue {
-		var texts []string
-		for _, v := range p.evalAll(args) {
-			texts = append(texts, v.text())
-		}
+		texts := lists.Map(p.evalAll(args), awkValue.text)
 		p.print(p.join(operandsOr(texts, p.fields[0])), p.variables["ORS"].text())
 		return awkValue{}
 	}
 }
 
-func (p *awkParser) evalAll(codes []awkCode) (values []awkValue) {
-	for _, code := range codes {
-		values = append(values, p.eval(code))
-	}
-	return values
-}
+func (p *awkParser) evalAll(codes []awkCode) []awkValue { return lists.Map(codes, p.eval) }
 
 // list parses expressions between commas, which may all be in one pair of brackets.
 func (p *awkParser) list() (codes []awkCode) {

@@ -9,6 +9,8 @@ import (
 	"hash"
 	"slices"
 	"strings"
+
+	"antlion/internal/lists"
 )
 
 var rawBase32 = base32.StdEncoding.WithPadding(base32.NoPadding)
@@ -84,10 +86,7 @@ func runXxd(p *process) {
 func (p *process) dump(data []byte, columns int) {
 	for offset := 0; offset < len(data); offset += columns {
 		row := slices.Clone(data[offset:min(offset+columns, len(data))])
-		var groups []string
-		for pair := range slices.Chunk(row, 2) {
-			groups = append(groups, hex.EncodeToString(pair))
-		}
+		groups := lists.MapSeq(slices.Chunk(row, 2), hex.EncodeToString)
 		for i, c := range row {
 			if c < ' ' || c > '~' {
 				row[i] = '.'

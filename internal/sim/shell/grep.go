@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 )
 
@@ -86,10 +87,7 @@ func (g *grepRun) compile(patterns []string) {
 
 // nameFilter returns a test for the patterns given to an option.
 func (g *grepRun) nameFilter(option string) func(name string) bool {
-	var tests []func(string) bool
-	for _, pattern := range g.values(option) {
-		tests = append(tests, g.compileWildcard(pattern, false))
-	}
+	tests := lists.Map(g.values(option), func(glob string) func(string) bool { return g.compileWildcard(glob, false) })
 	return func(name string) bool {
 		return slices.ContainsFunc(tests, func(test func(string) bool) bool { return test(path.Base(name)) })
 	}

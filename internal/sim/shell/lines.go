@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"antlion/internal/lists"
 )
 
 // inputLines returns the lines of all the named files, or of standard input.
@@ -59,10 +61,7 @@ func runWc(p *process) {
 		rows = append(rows, total)
 	}
 	for _, r := range rows {
-		var cells []string
-		for _, column := range columns {
-			cells = append(cells, fmt.Sprintf("%*d", width, r.counts[column]))
-		}
+		cells := lists.Map(columns, func(column int) string { return fmt.Sprintf("%*d", width, r.counts[column]) })
 		p.print(strings.Join(cells, " "), r.name, "\n")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
 )
@@ -75,10 +76,7 @@ func (p *process) groupsOf(user, primary string) []host.Group {
 }
 
 func joinGroups(groups []host.Group, format, separator string) string {
-	texts := make([]string, len(groups))
-	for i, g := range groups {
-		texts[i] = fmt.Sprintf(format, g.GID, g.Name)
-	}
+	texts := lists.Map(groups, func(g host.Group) string { return fmt.Sprintf(format, g.GID, g.Name) })
 	return strings.Join(texts, separator)
 }
 

@@ -91,10 +91,7 @@ func (g *guards) attribute(v python.Value, name *python.Str, _ bool) python.Valu
 	if (name.Text == "format" || name.Text == "format_map") && (v == python.StrType || v.Type().Extends(python.StrType)) {
 		g.in.Raise(g.in.Builtins.Dict.Name("NotImplementedError").(*python.Type), "Using the format*() methods of `str` is not safe")
 	}
-	if found := g.in.FindAttr(v, name.Text); found != nil {
-		return found
-	}
-	return python.None
+	return python.OrNone(g.in.FindAttr(v, name.Text))
 }
 
 func (g *guards) noteWrite(node py.Node) {

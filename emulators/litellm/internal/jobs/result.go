@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 	"antlion/internal/text/pyjson"
 )
@@ -127,11 +128,7 @@ func (r *runner) other(v python.Value, depth int) any {
 	case "NoneType":
 		return nil
 	case "list", "tuple", "set", "frozenset", "generator":
-		items := []any{}
-		for _, item := range r.in.Collect(v) {
-			items = append(items, r.value(item, depth+1))
-		}
-		return items
+		return lists.Map(r.in.Collect(v), func(item python.Value) any { return r.value(item, depth+1) })
 	case "datetime.datetime", "datetime.date", "datetime.time":
 		return r.value(r.in.CallMethod(v, "isoformat"), depth+1)
 	case "pathlib.PosixPath", "uuid.UUID", "complex":

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim"
 	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
@@ -73,11 +74,7 @@ func (r *runner) call(function python.Value, args ...any) (result python.Value, 
 }
 
 func (r *runner) values(args ...any) []python.Value {
-	values := make([]python.Value, len(args))
-	for i, arg := range args {
-		values[i] = stdlib.FromJSON(r.in, arg)
-	}
-	return values
+	return lists.Map(args, func(arg any) python.Value { return stdlib.FromJSON(r.in, arg) })
 }
 
 // describe is LiteLLM's "except Exception as e: str(e)", so SystemExit goes on up.

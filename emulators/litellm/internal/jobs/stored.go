@@ -67,13 +67,9 @@ func runGuardrails(m *sim.Machine, g Guardrails) (ruling Ruling) {
 
 // apply calls a stored guardrail's function. Unlike the test route, it awaits the result.
 func (r *runner) apply(function python.Value, texts []string, data pyjson.Object) (blocked, fault string) {
-	given := make([]any, len(texts))
-	for i, text := range texts {
-		given[i] = text
-	}
 	var answer pyjson.Object
 	if e := r.in.Try(func() {
-		v := r.in.Call(function, r.values(pyjson.Obj("texts", given), data, "request")...)
+		v := r.in.Call(function, r.values(pyjson.Obj("texts", fastapi.Array(texts)), data, "request")...)
 		if v.Type() == python.CoroutineType {
 			v = r.in.Await(v)
 		}

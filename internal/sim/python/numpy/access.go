@@ -3,6 +3,7 @@ package numpy
 import (
 	"slices"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -48,11 +49,7 @@ var arrayGetters = python.Getters{
 	"ndim": getter(func(_ *python.Interp, a *array) value { return python.Int(len(a.shape)) }),
 	"T":    getter(transpose),
 	"shape": getter(func(in *python.Interp, a *array) value {
-		var shape []value
-		for _, n := range a.shape {
-			shape = append(shape, python.Int(n))
-		}
-		return in.NewTuple(shape...)
+		return in.NewTuple(lists.Map(a.shape, func(n int) value { return python.Int(n) })...)
 	}),
 }
 
@@ -166,11 +163,7 @@ func (a *array) index(in *python.Interp, keys []value) *array {
 	if len(rows) == 0 {
 		return newArray(in, a.dtype, slices.Concat([]int{0}, a.shape[1:])...)
 	}
-	parts := make([]*array, len(rows))
-	for i, row := range rows {
-		parts[i] = a.row(in, row).index(in, keys[1:])
-	}
-	return stack(in, parts)
+	return stack(in, lists.Map(rows, func(row int) *array { return a.row(in, row).index(in, keys[1:]) }))
 }
 
 // setItem indexes an array of positions, to learn which elements the key means.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -173,11 +174,7 @@ func asArray(in *python.Interp, v value) *array {
 			unmodelled(in, "array("+known.Type().Name+")")
 		}
 	}
-	var rows []*array
-	for _, item := range in.Collect(v) {
-		rows = append(rows, asArray(in, item))
-	}
-	return stack(in, rows)
+	return stack(in, lists.Map(in.Collect(v), func(item value) *array { return asArray(in, item) }))
 }
 
 func stack(in *python.Interp, rows []*array) *array {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -134,10 +135,7 @@ func fillTraceback(_ *python.Interp, m *python.Module) {
 }
 
 func framesWithLines(in *python.Interp, frames []*python.Frame) python.Value {
-	pairs := make([]python.Value, len(frames))
-	for i, f := range frames {
-		pairs[i] = in.NewTuple(f, python.Int(f.Line()))
-	}
+	pairs := lists.Map(frames, func(f *python.Frame) python.Value { return in.NewTuple(f, python.Int(f.Line())) })
 	return in.Iter(in.NewList(pairs...))
 }
 

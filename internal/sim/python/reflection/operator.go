@@ -22,7 +22,8 @@ func getAttrs(in *python.Interp, made python.Call, v python.Value) python.Value 
 }
 
 func callMethod(in *python.Interp, made python.Call, v python.Value) python.Value {
-	return callReported(in, in.Reach(v, in.Name(made.Args[0]), "methodcaller"), made.Args[1:], made.Kwargs)
+	method := in.Reach(v, in.Name(made.Args[0]), "methodcaller")
+	return in.CallReported(method, python.Call{Args: made.Args[1:], Kwargs: made.Kwargs})
 }
 
 func getItems(in *python.Interp, made python.Call, v python.Value) python.Value {
@@ -46,12 +47,6 @@ func accessorType(name string, apply func(*python.Interp, python.Call, python.Va
 	}).Methods(python.Natives{"__call__": func(in *python.Interp, c python.Call) python.Value {
 		return apply(in, c.Self.(*accessor).made, in.Bind(c, "object")[0])
 	}})
-}
-
-// callReported makes a call that the code chose, though it is not written as one.
-func callReported(in *python.Interp, fn python.Value, args []python.Value, kwargs []python.Kwarg) python.Value {
-	in.Report(python.Observation{Action: python.CallFunction, Object: fn, Args: args, Kwargs: kwargs})
-	return in.CallKw(fn, args, kwargs)
 }
 
 func oneOrTuple(in *python.Interp, keys []python.Value, get func(python.Value) python.Value) python.Value {
@@ -167,7 +162,7 @@ func operatorFunctions() python.Natives {
 		},
 		"call": func(in *python.Interp, c python.Call) python.Value {
 			fn := in.Bind(python.Call{Name: c.Name, Args: c.Args}, "obj", "...")[0]
-			return callReported(in, fn, c.Args[1:], c.Kwargs)
+			return in.CallReported(fn, python.Call{Args: c.Args[1:], Kwargs: c.Kwargs})
 		},
 	}
 }

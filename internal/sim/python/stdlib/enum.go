@@ -48,11 +48,7 @@ func libraryClass(in *python.Interp, m *python.Module, meta *python.Type, name s
 }
 
 func classOf(in *python.Interp, v python.Value) *python.Type {
-	class, ok := in.Known(v).(*python.Type)
-	if !ok {
-		in.Raise(python.TypeError, "expected a class, not %s", v.Type().Name)
-	}
-	return class
+	return python.Expect[*python.Type](in, v, "expected a class, not %s")
 }
 
 func findMember(in *python.Interp, c python.Call) python.Value {

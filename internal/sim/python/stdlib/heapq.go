@@ -47,9 +47,7 @@ func (h heap) replace(item python.Value) python.Value {
 func heapFunction(fn func(h heap, item python.Value) python.Value, params ...string) python.Native {
 	return func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, params...)
-		if _, ok := in.Known(args[0]).(*python.List); !ok {
-			in.Raise(python.TypeError, "%s() argument 1 must be list, not %s", c.Name, args[0].Type().Name)
-		}
+		python.Expect[*python.List](in, args[0], "%s() argument 1 must be list, not %s", c.Name)
 		return fn(heap{in, args[0]}, args[len(args)-1])
 	}
 }

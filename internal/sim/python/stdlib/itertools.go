@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
@@ -91,10 +92,7 @@ var iterTools = map[string]iterTool{
 		})
 	},
 	"zip_longest": func(in *python.Interp, c python.Call) func() python.Value {
-		var sources []python.Value
-		for _, arg := range c.Args {
-			sources = append(sources, in.Iter(arg))
-		}
+		sources := lists.Map(c.Args, in.Iter)
 		return func() python.Value {
 			row, more := make([]python.Value, len(sources)), false
 			for i, source := range sources {
@@ -108,10 +106,7 @@ var iterTools = map[string]iterTool{
 		}
 	},
 	"product": func(in *python.Interp, c python.Call) func() python.Value {
-		var pools [][]python.Value
-		for _, arg := range c.Args {
-			pools = append(pools, in.NewList(in.Collect(arg)...).Items)
-		}
+		pools := lists.Map(c.Args, func(v python.Value) []python.Value { return in.NewList(in.Collect(v)...).Items })
 		return selections(in, pools, in.IntOr(c.Kwarg("repeat"), 1), func([]int, int) bool { return true })
 	},
 	"groupby": groupBy,

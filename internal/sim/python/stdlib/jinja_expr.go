@@ -270,7 +270,7 @@ func (p *jinjaParser) postfix(e jinjaExpr, filters bool) jinjaExpr {
 			e = p.node(func() python.Value { return p.item(subject(), key()) })
 		case p.accept("("):
 			arguments := p.arguments(")")
-			e = p.node(func() python.Value { return reportedCall(p.in, subject(), arguments()) })
+			e = p.node(func() python.Value { return p.in.CallReported(subject(), arguments()) })
 		case filters && p.accept("|"):
 			name, arguments := p.next(), p.optionalArguments()
 			e = p.node(func() python.Value { return p.filter(name, subject(), arguments()) })
@@ -312,10 +312,4 @@ func (p *jinjaParser) subscript() jinjaExpr {
 		return parts[0]
 	}
 	return func() python.Value { return &python.Slice{Start: parts[0](), Stop: parts[1](), Step: parts[2]()} }
-}
-
-// reportedCall makes a call that the payload chose, so an observer is told of it.
-func reportedCall(in *python.Interp, fn python.Value, c python.Call) python.Value {
-	in.Report(python.Observation{Action: python.CallFunction, Object: fn, Args: c.Args, Kwargs: c.Kwargs})
-	return in.CallKw(fn, c.Args, c.Kwargs)
 }

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,10 +33,7 @@ func (r *rendering) lookup(name string) python.Value {
 	if v := r.scope.Name(name); v != nil {
 		return v
 	}
-	if v := jinjaGlobal(r.in, name); v != nil {
-		return v
-	}
-	return undefined(name)
+	return cmp.Or[python.Value](jinjaGlobal(r.in, name), undefined(name))
 }
 
 // attribute is v.name, or else v[name].

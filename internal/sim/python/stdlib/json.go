@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/big"
@@ -134,9 +135,7 @@ func raiseJSONError(in *python.Interp, err error) {
 	}
 	if fault, ok := errors.AsType[*pyjson.Exception](err); ok {
 		class := map[string]*python.Type{"ValueError": python.ValueError, "RecursionError": python.RecursionError, "UnicodeDecodeError": python.UnicodeDecodeError}[fault.Class]
-		if class == nil {
-			class = python.ValueError
-		}
+		class = cmp.Or(class, python.ValueError)
 		in.Raise(class, "%s", fault.Msg)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/libm"
@@ -228,11 +229,8 @@ func floatOr(in *python.Interp, v python.Value, otherwise float64) float64 {
 	return in.Float(v)
 }
 
-func floatsOf(in *python.Interp, iterable python.Value) (numbers []float64) {
-	for _, v := range in.Collect(iterable) {
-		numbers = append(numbers, in.Float(v))
-	}
-	return numbers
+func floatsOf(in *python.Interp, iterable python.Value) []float64 {
+	return lists.Map(in.Collect(iterable), in.Float)
 }
 
 // exactSum rounds only once.

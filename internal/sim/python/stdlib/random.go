@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -31,10 +32,8 @@ func (g *generator) source(in *python.Interp) *twister {
 func (g *generator) reseed(in *python.Interp, seed *big.Int) {
 	in.Budget.Alloc(4*twisterWords + seed.BitLen()/8)
 	in.Budget.Step(twisterWords / 4)
-	var key []uint32
-	for word := range slices.Chunk(seed.FillBytes(make([]byte, max(1, (seed.BitLen()+31)/32)*4)), 4) {
-		key = append(key, binary.BigEndian.Uint32(word))
-	}
+	words := slices.Chunk(seed.FillBytes(make([]byte, max(1, (seed.BitLen()+31)/32)*4)), 4)
+	key := lists.MapSeq(words, binary.BigEndian.Uint32)
 	slices.Reverse(key)
 	g.twister = newTwister(key)
 }

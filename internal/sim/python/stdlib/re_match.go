@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -95,10 +96,7 @@ func (m *reMatch) selected(c python.Call) python.Value {
 	if len(c.Args) <= 1 {
 		return m.group(m.index(c.Arg(0)), python.None)
 	}
-	all := make([]python.Value, len(c.Args))
-	for i, v := range c.Args {
-		all[i] = m.group(m.index(v), python.None)
-	}
+	all := lists.Map(c.Args, func(v python.Value) python.Value { return m.group(m.index(v), python.None) })
 	return m.in.NewTuple(all...)
 }
 

@@ -4,23 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 )
 
 // newRecordType returns a shared named tuple type.
 func newRecordType(name, fields string) *python.Type {
-	var names []python.Value
-	for field := range strings.FieldsSeq(fields) {
-		names = append(names, python.Const(field))
-	}
+	names := lists.Map(strings.Fields(fields), func(field string) python.Value { return python.Const(field) })
 	return python.NewType(name, recordBase).Constant("_fields", &python.Tuple{Items: names})
 }
 
-func fieldNames(in *python.Interp, owner python.Value, list string) (names []string) {
-	for name := range in.Each(in.Attr(owner, list)) {
-		names = append(names, in.Text(name))
-	}
+func fieldNames(in *python.Interp, owner python.Value, list string) []string {
+	names := lists.MapSeq(in.Each(in.Attr(owner, list)), in.Text)
 	in.Budget.Step(len(names) * len(names))
 	return names
 }
@@ -155,10 +151,7 @@ func dataclass(in *python.Interp, c python.Call) python.Value {
 
 func dataclassInit(in *python.Interp, c python.Call) python.Value {
 	names := fieldNames(in, c.Self, dataclassFields)
-	params := make([]string, len(names))
-	for i, name := range names {
-		params[i] = name + "?"
-	}
+	params := lists.Map(names, func(name string) string { return name + "?" })
 	for i, v := range in.Bind(c, params...) {
 		if v == nil {
 			v = dataclassDefault(in, c.Self.Type(), names[i])

@@ -3,6 +3,7 @@ package stdlib
 import (
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -19,11 +20,8 @@ func fillShlex(_ *python.Interp, m *python.Module) {
 			return in.NewStr(shlexQuote(in, in.Bind(c, "s")[0]))
 		},
 		"join": func(in *python.Interp, c python.Call) python.Value {
-			var words []string
-			for word := range in.Each(in.Bind(c, "split_command")[0]) {
-				words = append(words, shlexQuote(in, word))
-			}
-			return in.NewStr(strings.Join(words, " "))
+			quote := func(word python.Value) string { return shlexQuote(in, word) }
+			return in.NewStr(strings.Join(lists.MapSeq(in.Each(in.Bind(c, "split_command")[0]), quote), " "))
 		},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
 )
@@ -39,11 +40,8 @@ func fillTime(_ *python.Interp, m *python.Module) {
 	const never = 1<<63 - 1
 	calendar := func(in *python.Interp, c python.Call) python.Value {
 		t := instantOr(in, in.Bind(c, "secs?")[0])
-		var parts []python.Value
-		for _, n := range []int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), weekday(t), t.YearDay(), 0} {
-			parts = append(parts, python.Int(n))
-		}
-		return in.Call(structTimeType, parts...)
+		parts := []int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), weekday(t), t.YearDay(), 0}
+		return in.Call(structTimeType, lists.Map(parts, func(n int) python.Value { return python.Int(n) })...)
 	}
 	m.Functions(python.Natives{
 		"time": clock(never, false), "time_ns": clock(never, true), "process_time": clock(time.Hour, false),

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 )
 
@@ -57,10 +58,7 @@ func (u urlParts) String() string {
 }
 
 func urlFrom(in *python.Interp, components python.Value) urlParts {
-	var texts []string
-	for v := range in.Each(components) {
-		texts = append(texts, scannedText(in, v))
-	}
+	texts := lists.MapSeq(in.Each(components), func(v python.Value) string { return scannedText(in, v) })
 	if len(texts) == 6 {
 		texts = slices.Replace(texts, 2, 4, strings.TrimSuffix(texts[2]+";"+texts[3], ";"))
 	}
@@ -82,14 +80,7 @@ func urlSplit(in *python.Interp, c python.Call) python.Value {
 		file, params, _ := strings.Cut(file, ";")
 		class, texts = parseResultType, slices.Replace(texts, 2, 3, folder+file, params)
 	}
-	return &python.Object{Class: class, Base: in.NewTuple(newStrs(in, texts)...)}
-}
-
-func newStrs(in *python.Interp, texts []string) (values []python.Value) {
-	for _, text := range texts {
-		values = append(values, in.NewStr(text))
-	}
-	return values
+	return &python.Object{Class: class, Base: in.NewTuple(in.NewStrs(texts)...)}
 }
 
 func urlResultType(path, fieldNames string) *python.Type {

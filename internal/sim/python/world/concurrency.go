@@ -1,9 +1,9 @@
 package world
 
 import (
-	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
 )
@@ -175,11 +175,7 @@ func (w *world) fillAsyncio(m *python.Module) {
 			return argument(c, 1, "result")
 		},
 		"gather": func(c call) value {
-			results := slices.Clone(c.Args)
-			for i, task := range results {
-				results[i] = w.Await(task)
-			}
-			return w.NewList(results...)
+			return w.NewList(lists.Map(c.Args, w.Await)...)
 		},
 		"create_subprocess_shell": func(c call) value {
 			return w.launch(call{Name: c.Name, Args: []value{w.required(c, 0, "cmd")}, Kwargs: c.Kwargs}, true)

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"cmp"
+
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
@@ -83,10 +85,7 @@ func (w *world) getenv(key value) value {
 }
 
 func (w *world) getenvOr(c call) value {
-	if v := w.getenv(w.required(c, 0, "key")); v != nil {
-		return v
-	}
-	return argument(c, 1, "default")
+	return cmp.Or(w.getenv(w.required(c, 0, "key")), argument(c, 1, "default"))
 }
 
 func (w *world) wholeEnviron() value {

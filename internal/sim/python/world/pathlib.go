@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/python"
 )
@@ -45,11 +46,7 @@ func pathParts(name string) (parts []string) {
 }
 
 func (w *world) paths(names []string) value {
-	items := make([]value, len(names))
-	for i, name := range names {
-		items[i] = w.newPath(name)
-	}
-	return w.Iter(w.NewList(items...))
+	return w.Iter(w.NewList(lists.Map(names, w.newPath)...))
 }
 
 // entries returns the paths in a folder.
@@ -58,10 +55,7 @@ func (w *world) entries(folder string) value {
 	if !known {
 		return w.unknown("os.scandir()")
 	}
-	for i, name := range names {
-		names[i] = joinPath(folder, name)
-	}
-	return w.paths(names)
+	return w.paths(lists.Map(names, func(name string) string { return joinPath(folder, name) }))
 }
 
 // selfPath returns the text of the path whose method is called.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
@@ -53,14 +54,12 @@ func (w *world) words(v value) []string {
 }
 
 func (w *world) texts(values []value) []string {
-	texts := make([]string, len(values))
-	for i, v := range values {
+	return lists.Map(values, func(v value) string {
 		if w.Explore && v.Type() == python.IntType {
 			v = w.NewStr(w.Str(v)) // an error in CPython, but the intent is plain
 		}
-		texts[i] = w.text(v)
-	}
-	return texts
+		return w.text(v)
+	})
 }
 
 // start reports a command: a program and its arguments, or a line for the shell.
@@ -75,11 +74,7 @@ func (w *world) start(words []string, shell bool) *process {
 	p := &process{line: words[0], pid: w.Host.PID + w.serial}
 	if !shell && w.Shell != nil {
 		w.Budget.AllocEach(len(line)+len(words), len(`'\''`))
-		quoted := make([]string, len(words))
-		for i, word := range words {
-			quoted[i] = quote(word)
-		}
-		p.line = w.join(quoted, " ")
+		p.line = w.join(lists.Map(words, quote), " ")
 	}
 	program, options, _ := strings.Cut(line, " ")
 	p.interactive = slices.Contains(shells, path.Base(program)) && slices.Contains([]string{"", "-i", "-s"}, options)

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -197,10 +198,7 @@ func isOpaque(v value) bool {
 
 // argument returns the argument at position i or else the keyword of that name, or nil.
 func argument(c call, i int, name string) value {
-	if v := c.Arg(i); v != nil {
-		return v
-	}
-	return c.Kwarg(name)
+	return cmp.Or(c.Arg(i), c.Kwarg(name))
 }
 
 func (w *world) required(c call, i int, name string) value {
@@ -242,11 +240,7 @@ func (w *world) str(text string, origin python.Origin) *python.Str {
 }
 
 func (w *world) strings(texts []string) *python.List {
-	items := make([]value, len(texts))
-	for i, text := range texts {
-		items[i] = w.NewStr(text)
-	}
-	return w.NewList(items...)
+	return w.NewList(w.NewStrs(texts)...)
 }
 
 // text reads a str, bytes or path-like argument. An opaque one gives its mark.
@@ -302,9 +296,7 @@ func (w *world) check(err error, name string) {
 		return
 	}
 	class, args := errorTypes[errno], []value{python.Int(errno), python.Const(errno.Error())}
-	if class == nil {
-		class = python.OSError
-	}
+	class = cmp.Or(class, python.OSError)
 	if name != "" || errno == host.ErrNotExist {
 		args = append(args, w.NewStr(name))
 	}
