@@ -131,11 +131,7 @@ func (p *process) packed(o options) []byte {
 	return make([]byte, tarRecord)
 }
 
-func runUnzip(p *process) {
-	o, ok := p.getoptOperands("o n q j l d= P=", 1)
-	if !ok {
-		return
-	}
+var runUnzip = withOperands("o n q j l d= P=", 1, func(p *process, o options) {
 	if _, err := p.readFile(o.operands[0]); err != nil {
 		p.failWith(9, " cannot find or open %s, %[1]s.zip or %[1]s.ZIP.", o.operands[0])
 		return
@@ -146,4 +142,4 @@ func runUnzip(p *process) {
 	if o.has("d") {
 		p.cannot("create extraction directory", o.value("d"), p.makeParents(o.value("d")))
 	}
-}
+})

@@ -60,11 +60,7 @@ type awkRun struct {
 	skipping, exited bool
 }
 
-func runAwk(p *process) {
-	o, ok := p.getoptOperands("+F= v=", 1)
-	if !ok {
-		return
-	}
+var runAwk = withOperands("+F= v=", 1, func(p *process, o options) {
 	a := &awkRun{process: p, fields: []string{""}, regexes: map[string]*matcher{}, variables: map[string]awkValue{
 		"FS": {str: " "}, "OFS": {str: " "}, "ORS": {str: "\n"}, "NR": awkNumber(0),
 	}}
@@ -92,7 +88,7 @@ func runAwk(p *process) {
 	}
 	a.skipping = false
 	a.perform(program.end)
-}
+})
 
 func awkUnescape(text string) string {
 	var out []byte

@@ -20,10 +20,7 @@ func builtinType(p *process) { p.describeAll(p.args, true) }
 func builtinCd(p *process) {
 	s := p.sh
 	o, _ := p.getopt("L P")
-	target, before := s.variable("HOME").String(), p.Host.Dir()
-	if len(o.operands) > 0 {
-		target = o.operands[0]
-	}
+	target, before := operandsOr(o.operands, s.variable("HOME").String())[0], p.Host.Dir()
 	if target == "-" {
 		target = cmp.Or(s.variable("OLDPWD").String(), before)
 		p.println(target)
@@ -180,11 +177,7 @@ func builtinExec(p *process) {
 	p.sh.jump, p.sh.onExit = exitJump, ""
 }
 
-func builtinRead(p *process) {
-	o, ok := p.getopt("r s p= t= n= d= u= a=")
-	if !ok {
-		return
-	}
+var builtinRead = withOptions("r s p= t= n= d= u= a=", func(p *process, o options) {
 	from, delimiter := p.stdin, byte('\n')
 	if fd, err := strconv.Atoi(o.value("u")); err == nil {
 		from = cmp.Or(p.sh.descriptor(fd).in, &input{})
@@ -212,7 +205,7 @@ func builtinRead(p *process) {
 	for i, name := range o.operands {
 		p.sh.setString(name, values[i])
 	}
-}
+})
 
 func builtinCommand(p *process) {
 	switch o, _ := p.getopt("+v V p"); {

@@ -37,11 +37,7 @@ func (p *process) readUpTo(name string, size int) ([]byte, error) {
 	return p.readFile(name)
 }
 
-func runCat(p *process) {
-	o, ok := p.getopt("n|number E|show-ends v|show-nonprinting A|show-all u")
-	if !ok {
-		return
-	}
+var runCat = withOptions("n|number E|show-ends v|show-nonprinting A|show-all u", func(p *process, o options) {
 	numbered, ends, visible, tabs, number := o.has("n"), o.has("E", "A"), o.has("v", "A"), o.has("A"), 0
 	for _, name := range operandsOr(o.operands, "-") {
 		data, err := p.readUpTo(name, endlessSize)
@@ -68,7 +64,7 @@ func runCat(p *process) {
 			}
 		}
 	}
-}
+})
 
 func caretNotation(c byte) string {
 	switch {

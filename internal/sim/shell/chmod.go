@@ -99,11 +99,7 @@ func runChmod(p *process) {
 }
 
 // runChown succeeds where the real one would, but leaves the owner as it was.
-func runChown(p *process) {
-	o, ok := p.getoptOperands("R|recursive f|silent|quiet h", 2)
-	if !ok {
-		return
-	}
+var runChown = withOperands("R|recursive f|silent|quiet h", 2, func(p *process, o options) {
 	owner, _, _ := strings.Cut(o.operands[0], ":")
 	user := p.Host.User
 	p.changeEach(o, "ownership", func(n inode) error {
@@ -112,7 +108,7 @@ func runChown(p *process) {
 		}
 		return host.ErrNotPermitted
 	})
-}
+})
 
 func runChattr(p *process) {
 	for _, name := range p.args {

@@ -61,6 +61,12 @@ func (p *process) failWith(status int, format string, args ...any) {
 	p.status = status
 }
 
+// failBare prints a message as it is, without the command's name, and sets the status.
+func (p *process) failBare(status int, message string) {
+	p.stderr.WriteString(message)
+	p.status = status
+}
+
 // cause reports an effect.
 func (p *process) cause(kind effect.Kind, subject string) {
 	p.Cause(effect.Effect{Kind: kind, Subject: subject})
@@ -103,10 +109,7 @@ func (p *process) readFile(name string) ([]byte, error) {
 // eachInput calls use with each named file, or with standard input, named "-",
 // if there are none. One that cannot be read fails as "name: FILE: reason".
 func (p *process) eachInput(names []string, use func(name string, data []byte)) {
-	if len(names) == 0 {
-		names = []string{"-"}
-	}
-	for _, name := range names {
+	for _, name := range operandsOr(names, "-") {
 		if data, err := p.readFile(name); err != nil {
 			p.fail("%s: %v", name, err)
 		} else {

@@ -27,11 +27,9 @@ func (p *process) parseRanges(list string) (ranges [][2]int, ok bool) {
 	return ranges, true
 }
 
-func runCut(p *process) {
-	o, ok := p.getopt("d|delimiter= f|fields= c|characters|b|bytes= s|only-delimited complement")
-	if !ok {
-		return
-	}
+const cutOptions = "d|delimiter= f|fields= c|characters|b|bytes= s|only-delimited complement"
+
+var runCut = withOptions(cutOptions, func(p *process, o options) {
 	ranges, ok := p.parseRanges(cmp.Or(o.value("f"), o.value("c")))
 	delimiter, byField, strict, invert := cmp.Or(o.value("d"), "\t"), o.has("f"), o.has("s"), o.has("complement")
 	switch {
@@ -65,7 +63,7 @@ func runCut(p *process) {
 		}
 		p.print("\n")
 	}
-}
+})
 
 var trClasses = strings.NewReplacer(
 	"[:alnum:]", "0-9A-Za-z", "[:alpha:]", "A-Za-z", "[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:xdigit:]", "0-9A-Fa-f",
@@ -101,11 +99,7 @@ func (p *process) expandSet(text string) (set []byte) {
 	return set
 }
 
-func runTr(p *process) {
-	o, ok := p.getoptOperands("+d|delete s|squeeze-repeats c|C|complement", 1)
-	if !ok {
-		return
-	}
+var runTr = withOperands("+d|delete s|squeeze-repeats c|C|complement", 1, func(p *process, o options) {
 	from := p.expandSet(o.operands[0])
 	if o.has("c") {
 		from = slices.DeleteFunc(p.expandSet(`\000-\377`), func(c byte) bool { return bytes.IndexByte(from, c) >= 0 })
@@ -145,4 +139,4 @@ func runTr(p *process) {
 		}
 	}
 	p.stdout.add(out)
-}
+})

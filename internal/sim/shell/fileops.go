@@ -12,11 +12,7 @@ import (
 	"antlion/internal/sim/varying"
 )
 
-func runMkdir(p *process) {
-	o, ok := p.getoptOperands("p|parents m|mode=", 1)
-	if !ok {
-		return
-	}
+var runMkdir = withOperands("p|parents m|mode=", 1, func(p *process, o options) {
 	create := func(name string) error { return p.Host.Mkdir(name, fs.ModePerm) }
 	if o.has("p") {
 		create = p.makeParents
@@ -27,13 +23,9 @@ func runMkdir(p *process) {
 			p.cannot("set permissions of", name, p.Host.Chmod(name, fs.FileMode(mode)))
 		}
 	}
-}
+})
 
-func runRmdir(p *process) {
-	o, ok := p.getoptOperands("", 1)
-	if !ok {
-		return
-	}
+var runRmdir = withOperands("", 1, func(p *process, o options) {
 	for _, name := range o.operands {
 		p.Budget.Step(listSteps)
 		p.causeAt(effect.DeleteFile, name)
@@ -41,7 +33,7 @@ func runRmdir(p *process) {
 			p.fail("%s'%s': %v", p.worded("failed to remove ", ""), name, err)
 		}
 	}
-}
+})
 
 // unlinkNode removes a file or an empty folder, and reports it.
 func (p *process) unlinkNode(n inode) error {
@@ -113,11 +105,7 @@ func (p *process) eachTarget(operands []string, use func(from, to string)) {
 	}
 }
 
-func runCopy(p *process) {
-	o, ok := p.getoptOperands("r|R|recursive|a|archive f|force p|preserve n|no-clobber", 2)
-	if !ok {
-		return
-	}
+var runCopy = withOperands("r|R|recursive|a|archive f|force p|preserve n|no-clobber", 2, func(p *process, o options) {
 	moving, keep := p.name == "mv", o.has("n")
 	recursive := moving || o.has("r")
 	p.eachTarget(o.operands, func(from, to string) {
@@ -145,7 +133,7 @@ func runCopy(p *process) {
 			}
 		}
 	})
-}
+})
 
 func (p *process) copyNode(n inode, to string) bool {
 	switch {
@@ -163,11 +151,7 @@ func (p *process) copyNode(n inode, to string) bool {
 }
 
 // runLn makes a hard link as a copy.
-func runLn(p *process) {
-	o, ok := p.getoptOperands("s|symbolic f|force n", 1)
-	if !ok {
-		return
-	}
+var runLn = withOperands("s|symbolic f|force n", 1, func(p *process, o options) {
 	if len(o.operands) == 1 {
 		o.operands = append(o.operands, ".")
 	}
@@ -193,13 +177,9 @@ func runLn(p *process) {
 			p.copyNode(n, to)
 		}
 	})
-}
+})
 
-func runTouch(p *process) {
-	o, ok := p.getoptOperands("a m c|no-create r|reference= d|date= t=", 1)
-	if !ok {
-		return
-	}
+var runTouch = withOperands("a m c|no-create r|reference= d|date= t=", 1, func(p *process, o options) {
 	if reference, err := p.statPath(o.value("r"), true); err == nil {
 		p.Host.Now = varying.At(nil, reference.Modified)
 	}
@@ -212,13 +192,9 @@ func runTouch(p *process) {
 			p.fail("%s: %v", p.worded("cannot touch '"+name+"'", name), err)
 		}
 	}
-}
+})
 
-func runMktemp(p *process) {
-	o, ok := p.getopt("d|directory u|dry-run q|quiet t p|tmpdir=")
-	if !ok {
-		return
-	}
+var runMktemp = withOptions("d|directory u|dry-run q|quiet t p|tmpdir=", func(p *process, o options) {
 	template := p.lookup(operandsOr(o.operands, p.worded("tmp.XXXXXXXXXX", "tmp.XXXXXX"))[0])
 	end := strings.LastIndex(template, "XXX") + 3
 	if end < 3 {
@@ -245,7 +221,7 @@ func runMktemp(p *process) {
 		return
 	}
 	p.println(name)
-}
+})
 
 // unusedName fills a stretch of template with letters, until no file has that name.
 func (p *process) unusedName(template string, start, length int) string {

@@ -65,6 +65,32 @@ func (p *process) getopt(spec string) (o options, ok bool) {
 	return o, true
 }
 
+// getoptOperands is getopt for a tool that needs some operands.
+func (p *process) getoptOperands(spec string, least int) (options, bool) {
+	o, ok := p.getopt(spec)
+	switch {
+	case !ok || len(o.operands) >= least:
+		return o, ok
+	case len(o.operands) == 0:
+		p.misused(1, "missing operand")
+	default:
+		p.misused(1, "missing operand after '"+o.operands[len(o.operands)-1]+"'")
+	}
+	return o, false
+}
+
+// withOperands is a command that runs only if [process.getoptOperands] accepts its arguments.
+func withOperands(spec string, least int, run func(*process, options)) command {
+	return func(p *process) {
+		if o, ok := p.getoptOperands(spec, least); ok {
+			run(p, o)
+		}
+	}
+}
+
+// withOptions is [withOperands] for a command that needs no operand.
+func withOptions(spec string, run func(*process, options)) command { return withOperands(spec, 0, run) }
+
 // takeOption parses one long option or one cluster of short ones.
 func (p *process) takeOption(o *options, spec, arg string, rest []string) ([]string, bool) {
 	long := strings.HasPrefix(arg, "--")

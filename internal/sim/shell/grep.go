@@ -35,8 +35,7 @@ func runGrep(p *process) {
 		patterns, o.operands = o.operands[:1], o.operands[1:]
 	}
 	if !ok || len(patterns) == 0 {
-		p.stderr.WriteString("Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n")
-		p.status = 2
+		p.failBare(2, "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n")
 		return
 	}
 	g := &grepRun{process: p, options: p.distinct(o), most: math.MaxInt}

@@ -32,11 +32,7 @@ func runKill(p *process) {
 	}
 }
 
-func runCrontab(p *process) {
-	o, ok := p.getopt("l r e u=")
-	if !ok {
-		return
-	}
+var runCrontab = withOptions("l r e u=", func(p *process, o options) {
 	user := p.Host.User.Name
 	table := crontabFolder + "/" + user
 	p.Host.User.UID = 0 // the real one is setuid
@@ -58,10 +54,9 @@ func runCrontab(p *process) {
 	if err != nil && p.Host.BusyBox {
 		p.fail("can't open '%s': %v", user, err)
 	} else if err != nil {
-		p.stderr.WriteString("no crontab for " + user + "\n")
-		p.status = 1
+		p.failBare(1, "no crontab for "+user+"\n")
 	}
-}
+})
 
 func (p *process) installCrontab(table string, data []byte) {
 	p.Host.User.UID = 0

@@ -80,13 +80,13 @@ func runPython(p *process) {
 
 // launcher is a program that runs its operands with some setting changed, which here changes nothing.
 func launcher(spec string) command {
-	return func(p *process) {
-		if o, ok := p.getopt(spec); ok && len(o.operands) == 0 {
+	return withOptions(spec, func(p *process, o options) {
+		if len(o.operands) == 0 {
 			p.failWith(125, "missing operand")
-		} else if ok {
+		} else {
 			p.status = p.run(o.operands...)
 		}
-	}
+	})
 }
 
 func runSudo(p *process) {
@@ -119,11 +119,7 @@ func (p *process) parseInterval(text string) (time.Duration, bool) {
 	p.Budget.Floats(number)
 	seconds, err := strconv.ParseFloat(number, 64)
 	if err != nil || !known || !(seconds >= 0) {
-		if p.Host.BusyBox {
-			p.fail("invalid number '%s'", text)
-		} else {
-			p.fail("invalid time interval '%s'", text)
-		}
+		p.fail("invalid %s '%s'", p.worded("time interval", "number"), text)
 		return 0, false
 	}
 	return time.Duration(min(seconds*unit, longestSleep.Seconds()) * float64(time.Second)), true
@@ -174,15 +170,10 @@ func runTimeout(p *process) {
 	j.deadline, j.expired = outer, false
 }
 
-func runXargs(p *process) {
-	o, ok := p.getopt("+0|null r|no-run-if-empty n|max-args= L= I= i d|delimiter= P|max-procs= t")
-	if !ok {
-		return
-	}
-	argv, marker := o.operands, o.value("I")
-	if len(argv) == 0 {
-		argv = []string{"echo"}
-	}
+const xargsOptions = "+0|null r|no-run-if-empty n|max-args= L= I= i d|delimiter= P|max-procs= t"
+
+var runXargs = withOptions(xargsOptions, func(p *process, o options) {
+	argv, marker := operandsOr(o.operands, "echo"), o.value("I")
 	if o.has("i") {
 		marker = "{}"
 	}
@@ -208,7 +199,7 @@ func runXargs(p *process) {
 		}
 		p.xargsRun(line)
 	}
-}
+})
 
 func (p *process) xargsRun(argv []string) {
 	for _, arg := range argv {

@@ -67,12 +67,9 @@ const curlOptions = `o|output= O|remote-name s|silent S|show-error f|fail L|loca
 	b|cookie= c|cookie-jar= m|max-time= x|proxy|socks5|socks5-hostname= w|write-out= D|dump-header= C= r= K= url= connect-timeout= retry=
 	retry-delay= max-redirs= noproxy= resolve= proto= cacert= unix-socket= G|get g N q 4 6 #|progress-bar compressed create-dirs tlsv1.2`
 
-func runCurl(p *process) {
-	o, ok := p.getopt(curlOptions)
+var runCurl = withOptions(curlOptions, func(p *process, o options) {
 	urls := append(o.values("url"), o.operands...)
 	switch {
-	case !ok:
-		return
 	case o.has("V"):
 		p.print("curl 8.14.1 (x86_64-pc-linux-gnu) libcurl/8.14.1 OpenSSL/3.5.1 zlib/1.3.1\nRelease-Date: 2025-06-04\n")
 		return
@@ -92,7 +89,7 @@ func runCurl(p *process) {
 		}
 		p.curlTransfer(o, parseWebAddress(url).url, name)
 	}
-}
+})
 
 // curlUploads reads the files that a request would carry.
 func (p *process) curlUploads(o options) bool {
@@ -155,11 +152,8 @@ func (p *process) curlTransfer(o options, url, name string) {
 const wgetOptions = `O|output-document= P|directory-prefix= o|output-file= q|quiet c|continue b|background S|server-response V|version T|timeout= t|tries=
 	U|user-agent= header= post-data= post-file= method= user= password= e= Y= n= N 4 6 spider no-check-certificate no-verbose`
 
-func runWget(p *process) {
-	o, ok := p.getopt(wgetOptions)
+var runWget = withOptions(wgetOptions, func(p *process, o options) {
 	switch {
-	case !ok:
-		return
 	case o.has("V") && !p.Host.BusyBox:
 		p.println("GNU Wget 1.25.0 built on linux-gnu.")
 		return
@@ -186,7 +180,7 @@ func runWget(p *process) {
 			p.wgetProgress(at, name, body)
 		}
 	}
-}
+})
 
 func (p *process) wgetProgress(at webAddress, name string, body []byte) {
 	address := p.Host.AddressOf(at.server)

@@ -15,8 +15,7 @@ func runGit(p *process) {
 	case o.has("version"):
 		p.println("git version 2.47.3")
 	case len(o.operands) < 2 || o.operands[0] != "clone":
-		p.stderr.WriteString("fatal: not a git repository (or any of the parent directories): .git\n")
-		p.status = 128
+		p.failBare(128, "fatal: not a git repository (or any of the parent directories): .git\n")
 	default:
 		url, folder := o.operands[1], strings.TrimSuffix(path.Base(o.operands[1]), ".git")
 		if len(o.operands) > 2 {
@@ -96,8 +95,7 @@ func runPackageManager(p *process) {
 		p.gap(strings.Join(o.operands[:min(1, len(o.operands))], ""))
 	case p.Host.User.UID != 0:
 		p.wantedPackages(o.operands[1:])
-		p.stderr.WriteString("E: Could not open lock file /var/lib/dpkg/lock-frontend - open (13: Permission denied)\n")
-		p.status = 100
+		p.failBare(100, "E: Could not open lock file /var/lib/dpkg/lock-frontend - open (13: Permission denied)\n")
 	case p.name == "apk":
 		for i, name := range p.wantedPackages(o.operands[1:]) {
 			p.printf("(%d/%d) Installing %s\n", i+1, len(o.operands)-1, name)

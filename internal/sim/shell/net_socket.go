@@ -19,11 +19,9 @@ const (
 	dockerResolver = "127.0.0.11"
 )
 
-func runNetcat(p *process) {
-	o, ok := p.getopt("e|exec= c|sh-exec= p= w= q= s= i= l|listen v n z u k N 4 6 ssl")
-	if !ok {
-		return
-	}
+const netcatOptions = "e|exec= c|sh-exec= p= w= q= s= i= l|listen v n z u k N 4 6 ssl"
+
+var runNetcat = withOptions(netcatOptions, func(p *process, o options) {
 	if o.has("l") {
 		p.cause(effect.Listen, "0.0.0.0:"+cmp.Or(o.value("p"), strings.Join(o.operands[max(0, len(o.operands)-1):], "")))
 		return
@@ -45,7 +43,7 @@ func runNetcat(p *process) {
 	if o.has("v") {
 		fmt.Fprintf(p.stderr, "%s (%s:%s) open\n", o.operands[0], p.Host.AddressOf(o.operands[0]), o.operands[1])
 	}
-}
+})
 
 func runPing(p *process) {
 	o, _ := p.getopt("c= W= w= i= s= t= I= p= q n 4 6")

@@ -36,11 +36,7 @@ func runRealpath(p *process) {
 	}
 }
 
-func runBasename(p *process) {
-	o, ok := p.getoptOperands("+a|multiple s|suffix=", 1)
-	if !ok {
-		return
-	}
+var runBasename = withOperands("+a|multiple s|suffix=", 1, func(p *process, o options) {
 	names, suffix := o.operands, o.value("s")
 	if len(names) > 1 && !o.has("a", "s") {
 		names, suffix = names[:1], names[1]
@@ -51,7 +47,7 @@ func runBasename(p *process) {
 		}
 		p.println(name)
 	}
-}
+})
 
 func runDirname(p *process) {
 	o, _ := p.getoptOperands("", 1)

@@ -42,8 +42,7 @@ func runSed(p *process) {
 		scripts, o.operands = o.operands[:1], o.operands[1:]
 	}
 	if !ok || len(scripts) == 0 {
-		p.stderr.WriteString("Usage: sed [OPTION]... {script-only-if-no-other-script} [input-file]...\n")
-		p.status = 1
+		p.failBare(1, "Usage: sed [OPTION]... {script-only-if-no-other-script} [input-file]...\n")
 		return
 	}
 	s := &sedParser{process: p, rest: strings.Join(scripts, "\n"), extended: o.has("E")}

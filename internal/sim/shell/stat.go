@@ -15,11 +15,7 @@ import (
 const statReport = "  File: %s\n  Size: %-10d\tBlocks: %-10d IO Block: 4096   %s\nDevice: %s\tInode: %-11d Links: %d\n" +
 	"Access: (%04o/%s)  Uid: (%5d/%8s)   Gid: (%5d/%8s)\nAccess: %[14]s\nModify: %[14]s\nChange: %[14]s\n"
 
-func runStat(p *process) {
-	o, ok := p.getoptOperands("c|format= L|dereference", 1)
-	if !ok {
-		return
-	}
+var runStat = withOperands("c|format= L|dereference", 1, func(p *process, o options) {
 	user, group := p.accountNames("/etc/passwd"), p.accountNames("/etc/group")
 	format, follow := o.value("c"), o.has("L")
 	for _, name := range o.operands {
@@ -48,7 +44,7 @@ func runStat(p *process) {
 			octalMode(n.Mode), modeLetters(n.Mode), n.UID, user(n.UID), n.GID, group(n.GID), when)
 		p.print(p.worded(" Birth: "+when+"\n", ""))
 	}
-}
+})
 
 // printFields prints a format whose % letters name fields.
 func (p *process) printFields(format string, fields map[byte]any) {
@@ -67,11 +63,7 @@ func (p *process) printFields(format string, fields map[byte]any) {
 	}
 }
 
-func runFile(p *process) {
-	o, ok := p.getoptOperands("b|brief L|dereference", 1)
-	if !ok {
-		return
-	}
+var runFile = withOperands("b|brief L|dereference", 1, func(p *process, o options) {
 	brief, follow, width := o.has("b"), o.has("L"), 0
 	for _, name := range o.operands {
 		width = max(width, len(name))
@@ -98,7 +90,7 @@ func runFile(p *process) {
 			}
 		}
 	}
-}
+})
 
 func describeContent(data []byte) string {
 	first, _, ended := strings.Cut(string(data), "\n")
@@ -125,11 +117,7 @@ func describeContent(data []byte) string {
 	return "ASCII text"
 }
 
-func runDu(p *process) {
-	o, ok := p.getopt("s|summarize h|human-readable a|all k x d|max-depth=")
-	if !ok {
-		return
-	}
+var runDu = withOptions("s|summarize h|human-readable a|all k x d|max-depth=", func(p *process, o options) {
 	all, short := o.has("a"), o.has("h")
 	deepest, limited := parseCount(o.value("d"))
 	limited = limited || o.has("s")
@@ -157,4 +145,4 @@ func runDu(p *process) {
 			denied: func(name string, err error) { p.cannot("read directory", name, err) },
 		})
 	}
-}
+})

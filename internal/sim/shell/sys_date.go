@@ -13,11 +13,7 @@ var dateLayouts = map[byte]string{
 	'F': time.DateOnly, 'T': time.TimeOnly, 'X': time.TimeOnly, 'R': "15:04", 'r': "03:04:05 PM", 'c': time.ANSIC, 'x': "01/02/06", 'D': "01/02/06",
 }
 
-func runDate(p *process) {
-	o, ok := p.getopt("u|utc|universal d|date= R|rfc-email I|iso-8601 s|set=")
-	if !ok {
-		return
-	}
+var runDate = withOptions("u|utc|universal d|date= R|rfc-email I|iso-8601 s|set=", func(p *process, o options) {
 	format := "%a %b %e %T %Z %Y"
 	switch {
 	case len(o.operands) > 0 && strings.HasPrefix(o.operands[0], "+"):
@@ -41,7 +37,7 @@ func runDate(p *process) {
 		return
 	}
 	p.printDate(format, t)
-}
+})
 
 func parseDateArgument(text string, now time.Time) (time.Time, bool) {
 	const day = 24 * time.Hour

@@ -54,11 +54,7 @@ func (p *process) identityOf(names []string) (identity, bool) {
 			return identity{account[0], uid, p.groupsOf(account[0], account[3])}, true
 		}
 	}
-	if p.Host.BusyBox {
-		p.fail("unknown user %s", names[0])
-	} else {
-		p.fail("'%s': no such user", names[0])
-	}
+	p.fail(p.worded("'%s': no such user", "unknown user %s"), names[0])
 	return identity{}, false
 }
 
@@ -120,10 +116,7 @@ func runUname(p *process) {
 		return
 	}
 	const unknown = "unknown"
-	k, system := p.Host.Kernel, "GNU/Linux"
-	if p.Host.BusyBox {
-		system = "Linux"
-	}
+	k, system := p.Host.Kernel, p.worded("GNU/Linux", "Linux")
 	var parts []string
 	for _, part := range []option{
 		{"s", k.System}, {"n", p.Host.Name}, {"r", k.Release}, {"v", k.Version}, {"m", k.Machine}, {"p", unknown}, {"i", unknown}, {"o", system},
@@ -132,19 +125,14 @@ func runUname(p *process) {
 			parts = append(parts, part.value)
 		}
 	}
-	if parts == nil {
-		parts = []string{k.System}
-	}
-	p.println(strings.Join(parts, " "))
+	p.println(strings.Join(operandsOr(parts, k.System), " "))
 }
 
 func runHostname(p *process) {
 	o, _ := p.getopt("i|ip-address I|all-ip-addresses f|fqdn|long s|short d|domain A|all-fqdns")
 	switch {
-	case len(o.operands) > 0 && p.Host.BusyBox:
-		p.fail("sethostname: Operation not permitted")
 	case len(o.operands) > 0:
-		p.fail("you must be root to change the host name")
+		p.fail("%s", p.worded("you must be root to change the host name", "sethostname: Operation not permitted"))
 	case o.has("i"):
 		p.println(p.Host.System.Network.Address.String())
 	case o.has("I"):
@@ -230,8 +218,7 @@ func (p *process) getentHosts(names []string) {
 func runGetconf(p *process) {
 	const pageKB = 4
 	if len(p.args) == 0 {
-		p.stderr.WriteString("Usage: getconf [-v specification] variable_name [pathname]\n       getconf -a [pathname]\n")
-		p.status = 2
+		p.failBare(2, "Usage: getconf [-v specification] variable_name [pathname]\n       getconf -a [pathname]\n")
 		return
 	}
 	processors := strconv.Itoa(p.Host.CPUs)

@@ -46,8 +46,7 @@ func runIfconfig(p *process) {
 	name := cmp.Or(o.operands...)
 	links := p.networkLinks(name)
 	if len(links) == 0 {
-		p.stderr.WriteString(name + ": error fetching interface information: Device not found\n")
-		p.status = 1
+		p.failBare(1, name+": error fetching interface information: Device not found\n")
 	}
 	for _, l := range slices.Backward(links) {
 		if p.Host.BusyBox {
@@ -86,15 +85,13 @@ func (p *process) printBusyBoxInterface(l networkLink) {
 func runIP(p *process) {
 	words := slices.DeleteFunc(slices.Clone(p.args), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "" })
 	if len(words) == 0 {
-		p.stderr.WriteString("Usage: ip [ OPTIONS ] OBJECT { COMMAND | help }\n")
-		p.status = 255
+		p.failBare(255, "Usage: ip [ OPTIONS ] OBJECT { COMMAND | help }\n")
 		return
 	}
 	n, last := p.Host.System.Network, words[len(words)-1]
 	switch object := words[0]; {
 	case len(words) > 1 && slices.Contains([]string{"add", "del", "delete", "set", "flush"}, words[1]):
-		p.stderr.WriteString("RTNETLINK answers: Operation not permitted\n")
-		p.status = 2
+		p.failBare(2, "RTNETLINK answers: Operation not permitted\n")
 	case strings.HasPrefix("address", object), strings.HasPrefix("link", object):
 		if len(words) < 3 {
 			last = ""
@@ -114,8 +111,7 @@ func runIP(p *process) {
 func (p *process) printLinks(name string, addresses bool) {
 	links := p.networkLinks(name)
 	if len(links) == 0 {
-		p.stderr.WriteString(`Device "` + name + "\" does not exist.\n")
-		p.status = 1
+		p.failBare(1, `Device "`+name+"\" does not exist.\n")
 	}
 	for _, l := range links {
 		inet := fmt.Sprintf("inet %s/%d brd %s scope global %s", l.address, l.prefix, l.broadcast, l.name)

@@ -25,12 +25,10 @@ func runLast(p *process) {
 	}
 }
 
-func runNproc(p *process) {
-	if o, ok := p.getopt("all ignore="); ok {
-		ignored, _ := strconv.Atoi(o.value("ignore"))
-		p.printf("%d\n", max(1, p.Host.CPUs-max(0, ignored)))
-	}
-}
+var runNproc = withOptions("all ignore=", func(p *process, o options) {
+	ignored, _ := strconv.Atoi(o.value("ignore"))
+	p.printf("%d\n", max(1, p.Host.CPUs-max(0, ignored)))
+})
 
 func runLscpu(p *process) {
 	c, count := p.Host.System.CPU, p.Host.CPUs
@@ -157,11 +155,9 @@ func runDf(p *process) {
 	}
 }
 
-func runMount(p *process) {
+var runMount = withOptions("l v t|types= o|options= B|bind", func(p *process, o options) {
 	const mountFailed = 32
-	o, ok := p.getopt("l v t|types= o|options= B|bind")
 	switch {
-	case !ok:
 	case len(o.operands) > 0 && p.Host.BusyBox:
 		p.fail("permission denied (are you root?)")
 	case len(o.operands) > 0:
@@ -173,7 +169,7 @@ func runMount(p *process) {
 			}
 		}
 	}
-}
+})
 
 func countedUnit(count int, unit string) string {
 	if count != 1 {

@@ -10,19 +10,16 @@ import (
 	"antlion/internal/sim/host"
 )
 
-func runTop(p *process) {
-	o, ok := p.getopt("b c n= d= w o= p= u= 1")
+var runTop = withOptions("b c n= d= w o= p= u= 1", func(p *process, o options) {
 	switch {
-	case !ok:
 	case p.Host.BusyBox:
 		p.printBusyBoxTop()
 	case !o.has("b"):
-		p.stderr.WriteString("TERM environment variable not set.\n")
-		p.status = 1
+		p.failBare(1, "TERM environment variable not set.\n")
 	default:
 		p.printTop()
 	}
-}
+})
 
 func (p *process) printTop() {
 	tasks, m := p.tasks(), p.Host.System.Memory

@@ -101,20 +101,6 @@ func (p *process) misused(status int, message string) {
 	}
 }
 
-// getoptOperands is getopt for a tool that needs some operands.
-func (p *process) getoptOperands(spec string, least int) (options, bool) {
-	o, ok := p.getopt(spec)
-	switch {
-	case !ok || len(o.operands) >= least:
-		return o, ok
-	case len(o.operands) == 0:
-		p.misused(1, "missing operand")
-	default:
-		p.misused(1, "missing operand after '"+o.operands[len(o.operands)-1]+"'")
-	}
-	return o, false
-}
-
 func operandsOr(names []string, fallback string) []string {
 	if len(names) == 0 {
 		return []string{fallback}
