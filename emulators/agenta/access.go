@@ -2,7 +2,6 @@ package agenta
 
 import (
 	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/base64"
 	"net/http"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 )
 
 // A principal is who a request acts as.
@@ -103,7 +103,6 @@ func noteServiceToken(c *fastapi.Context, next fastapi.Handler) *fastapi.Respons
 // signedWith checks a JWT's HS256 signature.
 func signedWith(token, key string) bool {
 	dot := strings.LastIndexByte(token, '.')
-	mac := hmac.New(sha256.New, []byte(key))
-	mac.Write([]byte(token[:max(dot, 0)]))
-	return hmac.Equal([]byte(token[dot+1:]), []byte(base64.RawURLEncoding.EncodeToString(mac.Sum(nil))))
+	signature := mint.MAC([]byte(key), []byte(token[:max(dot, 0)]))
+	return hmac.Equal([]byte(token[dot+1:]), []byte(base64.RawURLEncoding.EncodeToString(signature)))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
@@ -39,7 +40,7 @@ func (k apiKey) describe() pyjson.Object {
 
 func (p *platform) createKey(c *fastapi.Context) *fastapi.Response {
 	who := caller(c)
-	key := apiKey{Prefix: spell(randomBytes(keyPrefixLength)), Created: c.Exchange.Time(), User: who.user}
+	key := apiKey{Prefix: mint.Spell(mint.Random(keyPrefixLength)), Created: c.Exchange.Time(), User: who.user}
 	if p.save(c, kindKey, who.item(key.Prefix), key) != nil {
 		return fastapi.InternalError()
 	}

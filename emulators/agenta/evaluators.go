@@ -1,6 +1,10 @@
 package agenta
 
 import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+
 	"antlion/emulators/agenta/internal/jobs"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/worker/sandbox"
@@ -28,4 +32,17 @@ func (p *platform) runEvaluator(c *fastapi.Context) *fastapi.Response {
 	}
 	reply, _ := sandbox.Answer(jobs.RunCode, p.sandbox, c.Exchange, body)
 	return fastapi.Encoded(reply)
+}
+
+// catalogue describes the evaluators and their settings, one a line.
+//
+//go:embed catalogue.json
+var catalogue []byte
+
+func listEvaluators() fastapi.Handler {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, catalogue); err != nil {
+		panic("agenta: catalogue.json: " + err.Error())
+	}
+	return fastapi.Static(fastapi.TypeJSON, compact.String())
 }

@@ -2,11 +2,12 @@ package agenta
 
 import (
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/sha3"
 	"crypto/subtle"
 	"encoding/binary"
+
+	"antlion/emulators/internal/mint"
 
 	"github.com/google/uuid"
 )
@@ -17,12 +18,11 @@ type keyring struct{ secret []byte }
 
 // derive returns n bytes that only this install can compute.
 func (k keyring) derive(n int, purpose, input string) []byte {
-	mac := hmac.New(sha256.New, k.secret)
-	mac.Write([]byte("agenta " + purpose + "\x00" + input))
+	sum := mint.MAC(k.secret, []byte("agenta "+purpose+"\x00"+input))
 	if n <= sha256.Size {
-		return mac.Sum(nil)[:n]
+		return sum[:n]
 	}
-	return sha3.SumSHAKE128(mac.Sum(nil), n)
+	return sha3.SumSHAKE128(sum, n)
 }
 
 // userID gives an address its SuperTokens id, which looks like a random UUID.
@@ -49,20 +49,4 @@ func (k keyring) seal(purpose, nonce string, user uuid.UUID, size int) []byte {
 func (k keyring) open(purpose, nonce string, sealed []byte, size int) (user uuid.UUID, ok bool) {
 	subtle.XORBytes(user[:], sealed, k.derive(len(user), purpose+" mask", nonce))
 	return user, hmac.Equal(sealed, k.seal(purpose, nonce, user, size))
-}
-
-const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-
-// spell turns each byte into a letter or digit.
-func spell(b []byte) string {
-	for i := range b {
-		b[i] = alphanumerics[int(b[i])%len(alphanumerics)]
-	}
-	return string(b)
-}
-
-func randomBytes(n int) []byte {
-	b := make([]byte, n)
-	rand.Read(b)
-	return b
 }

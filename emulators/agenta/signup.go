@@ -12,6 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/text/pyjson"
 )
 
@@ -76,7 +77,7 @@ func emailFault(email string) string {
 }
 
 func passwordFault(password string, isNew bool) string {
-	letters, digits := alphanumerics[:52], alphanumerics[52:]
+	letters, digits := mint.Alphanumerics[:52], mint.Alphanumerics[52:]
 	switch length := utf8.RuneCountInString(password); {
 	case length == 0:
 		return "Field is not optional"
@@ -104,14 +105,7 @@ func (p *platform) signUp(c *fastapi.Context) *fastapi.Response {
 	if !strings.Contains(f.email, "@") {
 		return fastapi.InternalError()
 	}
-	a, err := p.account(c, p.userAt(c, f.email))
-	if err == nil && a == nil {
-		a, err = p.createAccount(c, f)
-	}
-	if err != nil {
-		return fastapi.InternalError()
-	}
-	return p.admit(c, a, f)
+	return p.admit(c, f, p.createAccount)
 }
 
 func (p *platform) createAccount(c *fastapi.Context, f form) (*account, error) {
@@ -146,18 +140,19 @@ func (p *platform) signIn(c *fastapi.Context) *fastapi.Response {
 	if refusal != nil {
 		return refusal
 	}
+	return p.admit(c, f, p.moveIn)
+}
+
+// admit starts a session if the password is that of the visitor's account. open may supply one that is missing.
+func (p *platform) admit(c *fastapi.Context, f form, open func(*fastapi.Context, form) (*account, error),
+) *fastapi.Response {
 	a, err := p.account(c, p.userAt(c, f.email))
 	if err == nil && a == nil {
-		a, err = p.moveIn(c, f)
+		a, err = open(c, f)
 	}
 	if err != nil {
 		return fastapi.InternalError()
 	}
-	return p.admit(c, a, f)
-}
-
-// admit starts a session if there is an account and the password is its own.
-func (p *platform) admit(c *fastapi.Context, a *account, f form) *fastapi.Response {
 	if a == nil || !hmac.Equal(a.Password, p.passwordHash(f)) {
 		return authReply(http.StatusOK, "status", "WRONG_CREDENTIALS_ERROR")
 	}

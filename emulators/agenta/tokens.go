@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"antlion/emulators/internal/mint"
+
 	"github.com/google/uuid"
 )
 
@@ -40,7 +42,7 @@ type tokens struct{ access, refresh, front string }
 type session struct{ user, handle uuid.UUID }
 
 func (k keyring) issue(s session, issuer string, now time.Time) (tokens, error) {
-	user, salt := s.user, randomBytes(len(s.handle))
+	user, salt := s.user, mint.Random(len(s.handle))
 	nonce := hex.EncodeToString(append(k.seal("session", string(salt), s.handle, len(s.handle)), salt...))
 	refresh := base64.StdEncoding.EncodeToString(k.seal("refresh token", nonce, user, sealedRefresh)) + "." + nonce + ".V2"
 	expires := now.Add(accessLifetime).Unix()

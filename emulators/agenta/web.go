@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/text/pyjson"
 )
 
@@ -37,7 +38,7 @@ type asset struct {
 const typeScript = "application/javascript; charset=UTF-8"
 
 func newWebFront(keys keyring) webFront {
-	build := spell(keys.derive(21, "web build", ""))
+	build := mint.Spell(keys.derive(21, "web build", ""))
 	script := fmt.Sprintf("/_next/static/chunks/pages/_app-%x.js", keys.derive(8, "web script", ""))
 	style := fmt.Sprintf("/_next/static/css/%x.css", keys.derive(8, "web style", ""))
 	page := func(title, content string) []byte {

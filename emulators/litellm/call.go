@@ -72,7 +72,8 @@ func appendTexts(texts []string, v any) []string {
 }
 
 func (p *proxy) captureCall(c *fastapi.Context) error {
-	return errors.Join(p.flagRequest(c), c.Exchange.Submit(promptOf(c.Fields())))
+	flagAPIBase(c)
+	return c.Exchange.Submit(promptOf(c.Fields()))
 }
 
 // authenticateCall reads the body as LiteLLM itself does on routes that declare no model, in orjson's words.

@@ -1,11 +1,11 @@
 package litellm
 
 import (
-	"crypto/rand"
 	"slices"
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/lists"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/pyjson"
@@ -126,12 +126,4 @@ func anthropicMessage(call *llmCall) *fastapi.Response {
 }
 
 // providerID returns random letters and digits.
-func providerID(length int) string {
-	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-	id := make([]byte, length)
-	_, _ = rand.Read(id) // it never fails
-	for i, b := range id {
-		id[i] = alphabet[int(b)%len(alphabet)]
-	}
-	return string(id)
-}
+func providerID(length int) string { return mint.Spell(mint.Random(length)) }

@@ -59,15 +59,14 @@ func flagRoute(c *fastapi.Context, flaw capture.Finding) {
 	c.Exchange.Flag(flaw)
 }
 
-// flagRequest marks a model call that asks for the provider's key to be sent elsewhere.
-func (p *proxy) flagRequest(c *fastapi.Context) error {
+// flagAPIBase marks a model call that asks for the provider's key to be sent elsewhere.
+func flagAPIBase(c *fastapi.Context) {
 	for _, name := range []string{"api_base", "base_url"} {
 		base := strings.TrimSpace(c.Fields().Text(name))
 		if u, err := url.Parse(base); base != "" && (err != nil || !slices.Contains(providerHosts, u.Host)) {
 			flagRoute(c, apiBaseFlaw)
 		}
 	}
-	return nil
 }
 
 // flagEscalation marks a key that asks for more than the model routes, and a user made an administrator.

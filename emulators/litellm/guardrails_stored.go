@@ -65,25 +65,20 @@ func (g storedGuardrail) listed() pyjson.Object {
 
 // storedGuardrails returns the visitor's own, oldest first.
 func (p *proxy) storedGuardrails(c *fastapi.Context) ([]storedGuardrail, error) {
-	values, err := p.state.List(c.Request.Context(), guardrailKind, guardrailKey(c, ""))
-	if err != nil {
-		return nil, err
-	}
-	list := make([]storedGuardrail, len(values))
-	for i, value := range values {
-		row, err := decodeRow(value)
-		if err != nil {
-			return nil, err
-		}
-		list[i] = storedGuardrail{
+	rows, err := p.guardrailsOf(c).where(func(pyjson.Object) bool { return true })
+	return lists.Map(rows, func(row pyjson.Object) storedGuardrail {
+		return storedGuardrail{
 			id: row.Text("guardrail_id"), name: row.Text("guardrail_name"), params: row.Object("litellm_params"),
 			info: row.Object("guardrail_info"), created: row.Text("created_at"), updated: row.Text("updated_at"),
 		}
-	}
-	return list, nil
+	}), err
 }
 
-func guardrailKey(c *fastapi.Context, id string) string { return c.Exchange.Visitor() + " " + id }
+func (p *proxy) guardrailsOf(c *fastapi.Context) table {
+	t := p.table(c, guardrailKind, c.Exchange.Visitor())
+	t.maxRow = maxGuardrailBytes
+	return t
+}
 
 func (p *proxy) listGuardrails(c *fastapi.Context) *fastapi.Response {
 	list, err := p.storedGuardrails(c)
@@ -116,7 +111,7 @@ func (p *proxy) createGuardrail(c *fastapi.Context) *fastapi.Response {
 	response := p.updateGuardrail(c, storedGuardrail{id: uuid.NewString(), created: prismaTime(c.Exchange.Time())})
 	list, err := p.storedGuardrails(c)
 	for _, old := range list[:max(0, len(list)-maxGuardrails)] {
-		err = errors.Join(err, p.state.Delete(c.Request.Context(), guardrailKind, guardrailKey(c, old.id)))
+		err = errors.Join(err, p.guardrailsOf(c).delete(old.id))
 	}
 	if err != nil {
 		return fastapi.InternalError()
@@ -150,9 +145,7 @@ func (p *proxy) patchGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.R
 // saveGuardrail stores the row and then runs the code's top level, whose failure LiteLLM only logs.
 func (p *proxy) saveGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.Response {
 	g.updated = prismaTime(c.Exchange.Time())
-	value, err := pyjson.Compact(g.row())
-	if err != nil || len(value) > maxGuardrailBytes ||
-		p.state.Put(c.Request.Context(), guardrailKind, guardrailKey(c, g.id), c.Exchange.Visitor(), value) != nil {
+	if p.guardrailsOf(c).put(g.id, g.row()) != nil {
 		return fastapi.InternalError()
 	}
 	p.runStored(c, []storedGuardrail{g}, jobs.Guardrails{})
@@ -160,7 +153,7 @@ func (p *proxy) saveGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.Re
 }
 
 func (p *proxy) deleteGuardrail(c *fastapi.Context, g storedGuardrail) *fastapi.Response {
-	if p.state.Delete(c.Request.Context(), guardrailKind, guardrailKey(c, g.id)) != nil {
+	if p.guardrailsOf(c).delete(g.id) != nil {
 		return fastapi.InternalError()
 	}
 	return fastapi.OK(pyjson.Obj("message", "Guardrail "+g.id+" deleted successfully"))

@@ -2,7 +2,6 @@ package litellm
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/base64"
 	"errors"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/pyjson"
 )
@@ -90,9 +90,7 @@ func hasAlias(alias string) func(pyjson.Object) bool {
 
 // issueKey stores a new key for the caller's owner, and returns it with its row.
 func (p *proxy) issueKey(c *fastapi.Context, settings pyjson.Object) (key string, row pyjson.Object, err error) {
-	random := make([]byte, 16)
-	_, _ = rand.Read(random) // it never fails
-	key = cmp.Or(settings.Text("key"), "sk-"+base64.RawURLEncoding.EncodeToString(random))
+	key = cmp.Or(settings.Text("key"), "sk-"+base64.RawURLEncoding.EncodeToString(mint.Random(16)))
 	who, hash, none := callerOf(c), hashKey(key), pyjson.Object{}
 	row = changedKey(c, pyjson.Obj("token", hash, "key_name", "sk-..."+lastFour(key), "key_alias", nil, "soft_budget_cooldown", false,
 		"spend", 0.0, "expires", nil, "models", []any{}, "aliases", none, "config", none, "user_id", nil, "team_id", nil, "permissions", none,

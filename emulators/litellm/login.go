@@ -1,13 +1,12 @@
 package litellm
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/base64"
 	"net/http"
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/text/pyjson"
 )
 
@@ -66,7 +65,5 @@ func (p *proxy) signIn(c *fastapi.Context, username, password string, welcome *f
 func (p *proxy) sessionToken(c *fastapi.Context, claims []byte) string {
 	encode := base64.RawURLEncoding.EncodeToString
 	signed := encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode(claims)
-	mac := hmac.New(sha256.New, []byte(p.sandbox.Token(c.Exchange, masterKeyToken)))
-	mac.Write([]byte(signed))
-	return signed + "." + encode(mac.Sum(nil))
+	return signed + "." + encode(mint.MAC([]byte(p.sandbox.Token(c.Exchange, masterKeyToken)), []byte(signed)))
 }

@@ -1,14 +1,13 @@
 package litellm
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
 	"slices"
 	"strings"
 
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
 )
@@ -77,9 +76,7 @@ func (m model) params() pyjson.Object {
 }
 
 func (p *proxy) deploymentID(m model) string {
-	mac := hmac.New(sha256.New, p.secret)
-	mac.Write([]byte("litellm deployment " + m.name))
-	return hex.EncodeToString(mac.Sum(nil))
+	return hex.EncodeToString(mint.MAC(p.secret, []byte("litellm deployment "+m.name)))
 }
 
 func (who caller) mayUse(name string) bool {

@@ -30,10 +30,11 @@ type table struct {
 	c            *fastapi.Context
 	state        emulators.State
 	kind, prefix string
+	maxRow       int // bytes
 }
 
 func (p *proxy) table(c *fastapi.Context, kind, owner string) table {
-	return table{c, p.state, kind, owner + " "}
+	return table{c, p.state, kind, owner + " ", maxRowSize}
 }
 
 // get returns nil for a row that is not there.
@@ -50,7 +51,7 @@ func (t table) put(id string, row pyjson.Object) error {
 	if err != nil {
 		return err
 	}
-	if len(data) > maxRowSize || len(id) > maxRowID {
+	if len(data) > t.maxRow || len(id) > maxRowID {
 		return errRowTooLarge
 	}
 	return t.state.Put(t.c.Request.Context(), t.kind, t.prefix+id, t.c.Exchange.Visitor(), data)

@@ -1,7 +1,7 @@
 package smolagents
 
 import (
-	"errors"
+	"cmp"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -34,9 +34,7 @@ func newCall(id string, o outcome) (c call, err error) {
 	encode := func(v any) encoded {
 		compact, compactErr := pyjson.Compact(v)
 		spaced, spacedErr := pyjson.Encoder{}.Append(nil, v)
-		if err == nil {
-			err = errors.Join(compactErr, spacedErr)
-		}
+		err = cmp.Or(err, compactErr, spacedErr)
 		return encoded{string(compact), string(spaced)}
 	}
 	c = call{id: id, started: time.Now(), first: len(o.history)}

@@ -1,7 +1,6 @@
 package smolagents
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/emulators/internal/mint"
 	"antlion/emulators/smolagents/internal/jobs"
 )
 
@@ -72,9 +72,7 @@ func (g *gradio) keep(x *capture.Exchange, parts []fastapi.Part) {
 func (g *gradio) folderFor(content []byte) string {
 	// The key is the uploads' own, or a visitor could have any text signed with the install's secret.
 	salt := sha256.Sum256(append([]byte("gradio uploads "), g.env.Secret...))
-	sum := hmac.New(sha256.New, salt[:])
-	sum.Write(content)
-	return uploadFolder + "/" + hex.EncodeToString(sum.Sum(nil))
+	return uploadFolder + "/" + hex.EncodeToString(mint.MAC(salt[:], content))
 }
 
 // cleanName drops the folders and odd characters, and shortens the stem of a long name.

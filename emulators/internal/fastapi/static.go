@@ -78,7 +78,7 @@ func SwaggerAsset(name string) Handler {
 		}
 		body, err := fs.ReadFile(swagger.FS, file)
 		if err != nil {
-			return func(*Context) *Response { return Detail(http.StatusNotFound, "Not Found") }
+			return notFound
 		}
 		return StaticFile(swaggerTypes[path.Ext(name)], body)
 	})

@@ -42,7 +42,7 @@ type Step struct {
 // runAgent has the scripted model plan steps, and the executor run them.
 func runAgent(m *sim.Machine, p Prompt) (r Run) {
 	kept := worker.Unpack[[]variable](m.Memory)
-	planned, reply := plan(recentReadings.of(p.Text), kept, cmp.Or(p.Model, defaultModel))
+	planned, reply := plan(readingOf(p.Text), kept, cmp.Or(p.Model, defaultModel))
 	if len(planned) == 0 {
 		r.conclude(oneOf("I can answer this directly.", "No computation is needed here.",
 			"This needs no tools, so I will just reply."), reply)

@@ -20,25 +20,18 @@ type reading struct {
 	sum     string
 }
 
-// readings spares a repeated prompt the many patterns that its words are matched with.
-type readings struct{ recent *lru.Cache[string, reading] }
+// recentReadings spares a repeated prompt the many patterns that its words are matched with.
+var recentReadings, _ = lru.New[string, reading](maxReadings) // fails only for a size below 1
 
-var recentReadings = newReadings()
-
-func newReadings() readings {
-	recent, _ := lru.New[string, reading](maxReadings) // fails only for a size below 1
-	return readings{recent}
-}
-
-func (rs readings) of(prompt string) reading {
+func readingOf(prompt string) reading {
 	if len(prompt) > maxReadingSize {
 		return read(prompt)
 	}
-	r, known := rs.recent.Get(prompt)
+	r, known := recentReadings.Get(prompt)
 	if !known {
 		prompt = strings.Clone(prompt) // lets go of the request's body
 		if r = read(prompt); len(prompt)+r.size() <= maxReadingSize {
-			rs.recent.Add(prompt, r)
+			recentReadings.Add(prompt, r)
 		}
 	}
 	return r
