@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"strings"
 
 	py "antlion/internal/sim/pysyntax"
@@ -37,10 +38,7 @@ func defineDict(t *Type) {
 		},
 		"get": func(in *Interp, c Call) Value {
 			args := in.bindPositional(c, "key", "default?")
-			if v := in.dictRead(c, args[0]); v != nil {
-				return v
-			}
-			return args[1]
+			return cmp.Or(in.dictRead(c, args[0]), args[1])
 		},
 		"clear": func(in *Interp, c Call) Value {
 			in.Bind(c)

@@ -32,6 +32,20 @@ func NewModule(name string) *Module {
 // Set defines a member.
 func (m *Module) Set(name string, v Value) { m.Dict.SetName(name, v) }
 
+// SetEach defines one value under several names, which have spaces between them.
+func (m *Module) SetEach(names string, v Value) {
+	for name := range strings.FieldsSeq(names) {
+		m.Set(name, v)
+	}
+}
+
+// Classes defines each class under its own name.
+func (m *Module) Classes(classes ...*Type) {
+	for _, class := range classes {
+		m.Set(class.Name, class)
+	}
+}
+
 // Functions defines functions, in the order of their names.
 func (m *Module) Functions(functions Natives) {
 	defined := make([]Builtin, len(functions))

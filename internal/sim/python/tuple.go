@@ -1,6 +1,9 @@
 package python
 
-import "math/bits"
+import (
+	"math/bits"
+	"strings"
+)
 
 func defineTuple(t *Type) {
 	t.Constructor(func(in *Interp, c Call) Value {
@@ -32,4 +35,19 @@ func (in *Interp) tupleHash(items []Value) Int {
 		hash = bits.RotateLeft64(hash+uint64(in.Hash(item))*prime2, 31) * prime1
 	}
 	return Int(hash + (uint64(len(items)) ^ prime5 ^ 3527539))
+}
+
+// NewFieldTuple returns a shared subclass of tuple whose items have names. Its repr starts with shown.
+func NewFieldTuple(path, shown string, fields ...string) *Type {
+	t := NewType(path, TupleType)
+	for i, field := range fields {
+		t.Getters(Getters{field: func(in *Interp, self Value) Value { return in.Item(self, Int(i)) }})
+	}
+	return t.Methods(Natives{"__repr__": func(in *Interp, c Call) Value {
+		parts := make([]string, len(fields))
+		for i, field := range fields {
+			parts[i] = field + "=" + in.Repr(in.Item(c.Self, Int(i)))
+		}
+		return in.NewStr(shown + "(" + strings.Join(parts, ", ") + ")")
+	}})
 }

@@ -36,7 +36,7 @@ func fillMachinery(_ *python.Interp, m *python.Module) {
 	for _, class := range []*python.Type{
 		python.BuiltinImporterType, python.FrozenImporterType, python.ModuleSpecType, python.PathFinderType, python.SourceFileLoaderType,
 	} {
-		m.Set(class.Name, class)
+		m.Classes(class)
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 	"antlion/internal/sim/python"
 )
 
-var frameInfoType = newRecordType("inspect.FrameInfo", "frame", "filename", "lineno", "function", "code_context", "index")
+var frameInfoType = python.NewFieldTuple("inspect.FrameInfo", "inspect.FrameInfo",
+	"frame", "filename", "lineno", "function", "code_context", "index")
 
 // classTests are inspect's predicates that only look at a value's type.
 var classTests = map[string]*python.Type{

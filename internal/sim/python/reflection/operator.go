@@ -115,9 +115,7 @@ func fillOperator(_ *python.Interp, m *python.Module) {
 		functions[name] = func(in *python.Interp, c python.Call) python.Value { return in.Unary(op, in.Bind(c, "a")[0]) }
 	}
 	m.Functions(functions)
-	for _, class := range []*python.Type{AttrGetterType, itemGetterType, MethodCallerType} {
-		m.Set(class.Name, class)
-	}
+	m.Classes(AttrGetterType, itemGetterType, MethodCallerType)
 	m.Dict.Missing = func(key string) python.Value {
 		if name := strings.Trim(key, "_"); key == "__"+name+"__" {
 			for _, plain := range []string{name, name + "_"} {

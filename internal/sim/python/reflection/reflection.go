@@ -106,21 +106,7 @@ func strList(in *python.Interp, texts ...string) *python.List {
 	return in.NewList(items...)
 }
 
-// newRecordType returns the type of a named tuple. Make instances with newRecord.
-func newRecordType(name string, fields ...string) *python.Type {
-	t := python.NewType(name, python.TupleType)
-	for i, field := range fields {
-		t.Getters(python.Getters{field: func(in *python.Interp, self python.Value) python.Value { return in.Item(self, python.Int(i)) }})
-	}
-	return t.Methods(python.Natives{"__repr__": func(in *python.Interp, c python.Call) python.Value {
-		parts := make([]string, len(fields))
-		for i, field := range fields {
-			parts[i] = field + "=" + in.Repr(in.Item(c.Self, python.Int(i)))
-		}
-		return in.NewStr(name + "(" + strings.Join(parts, ", ") + ")")
-	}})
-}
-
+// newRecord makes an instance of a [python.NewFieldTuple].
 func newRecord(in *python.Interp, class *python.Type, items ...python.Value) python.Value {
 	in.Budget.Alloc(python.ObjectSize)
 	return &python.Object{Class: class, Base: in.NewTuple(items...)}

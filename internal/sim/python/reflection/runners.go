@@ -85,8 +85,8 @@ func defineInterpreter() {
 }
 
 func fillCode(_ *python.Interp, m *python.Module) {
-	m.Set(interpreterType.Name, interpreterType)
-	m.Set(consoleType.Name, consoleType)
+	m.Classes(interpreterType)
+	m.Classes(consoleType)
 	m.Functions(python.Natives{"compile_command": func(in *python.Interp, c python.Call) python.Value {
 		return in.CodeOf(in.Bind(c, "source", "...")[0], "<input>", "compile", false)
 	}})

@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	versionInfoType = newRecordType("sys.version_info", "major", "minor", "micro", "releaselevel", "serial")
-	streamType      = python.NewType("_io.TextIOWrapper", python.ObjectType)
+	versionInfoType = python.NewFieldTuple("sys.version_info", "sys.version_info",
+		"major", "minor", "micro", "releaselevel", "serial")
+	streamType = python.NewType("_io.TextIOWrapper", python.ObjectType)
 )
 
 // loadedModules are in sys.modules of a server before the code imports anything.
@@ -52,10 +53,9 @@ func defineStream() {
 // sysOutline is the shared part of sys: its functions, and None for each value that fillSys sets.
 var sysOutline = sync.OnceValue(func() *python.Dict {
 	m := python.NewModule("sys")
-	for name := range strings.FieldsSeq(`version platform byteorder executable prefix base_prefix exec_prefix version_info hexversion
-		maxsize maxunicode argv path builtin_module_names meta_path stdin __stdin__ stdout __stdout__ stderr __stderr__`) {
-		m.Set(name, python.None)
-	}
+	m.SetEach(`version platform byteorder executable prefix base_prefix exec_prefix version_info hexversion
+		maxsize maxunicode argv path builtin_module_names meta_path
+		stdin __stdin__ stdout __stdout__ stderr __stderr__`, python.None)
 	ignore(m, "setrecursionlimit settrace setprofile gettrace getprofile addaudithook audit")
 	m.Functions(sysFunctions())
 	return m.Dict

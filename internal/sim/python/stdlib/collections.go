@@ -14,9 +14,7 @@ var (
 
 func fillCollections(_ *python.Interp, m *python.Module) {
 	m.Functions(python.Natives{"namedtuple": namedtuple})
-	for _, t := range []*python.Type{counterType, defaultDictType, orderedDictType, dequeType} {
-		m.Set(t.Name, t)
-	}
+	m.Classes(counterType, defaultDictType, orderedDictType, dequeType)
 }
 
 var defaultDictType = python.NewType("collections.defaultdict", python.DictType).

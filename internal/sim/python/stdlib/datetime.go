@@ -68,9 +68,7 @@ func (m moment) plus(d timedelta) moment {
 }
 
 func fillDatetime(_ *python.Interp, m *python.Module) {
-	for _, t := range []*python.Type{dateType, datetimeType, timedeltaType, timezoneType} {
-		m.Set(t.Name, t)
-	}
+	m.Classes(dateType, datetimeType, timedeltaType, timezoneType)
 	m.Set("UTC", utc)
 }
 

@@ -171,9 +171,7 @@ var iterTools = map[string]iterTool{
 
 func fillItertools(_ *python.Interp, m *python.Module) {
 	m.Functions(python.Natives{"tee": tee})
-	for _, t := range iterToolTypes {
-		m.Set(t.Name, t)
-	}
+	m.Classes(iterToolTypes...)
 }
 
 var iterToolTypes = func() (types []*python.Type) {

@@ -96,12 +96,8 @@ func fillJinjaUtils(in *python.Interp, m *python.Module) {
 func fillJinja(_ *python.Interp, m *python.Module) {
 	m.Set("Template", jinjaTemplateType)
 	// Jinja's sandbox is not enforced, since the point is to see what the template tries to reach.
-	for name := range strings.FieldsSeq("Environment SandboxedEnvironment ImmutableSandboxedEnvironment NativeEnvironment") {
-		m.Set(name, jinjaEnvironmentType)
-	}
-	for _, class := range []*python.Type{templateError, templateSyntaxError, undefinedError, undefinedType} {
-		m.Set(class.Name, class)
-	}
+	m.SetEach("Environment SandboxedEnvironment ImmutableSandboxedEnvironment NativeEnvironment", jinjaEnvironmentType)
+	m.Classes(templateError, templateSyntaxError, undefinedError, undefinedType)
 }
 
 func defineTemplateType(class *python.Type, render func(in *python.Interp, text string, variables *python.Dict) python.Value) {

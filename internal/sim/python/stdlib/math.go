@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 
@@ -70,10 +71,7 @@ var mathFunctions = withRealFunctions(python.Natives{
 	},
 	"prod": func(in *python.Interp, c python.Call) python.Value {
 		args := in.Bind(c, "iterable", "start?")
-		product := python.Value(python.Int(1))
-		if args[1] != nil {
-			product = args[1]
-		}
+		product := cmp.Or[python.Value](args[1], python.Int(1))
 		for v := range in.Each(args[0]) {
 			product = in.Binary(pysyntax.Mult, product, v)
 		}

@@ -37,9 +37,7 @@ func fillPickle(_ *python.Interp, m *python.Module) {
 		return unpickle(in, in.Bind(c, "data", "...")[0], m.Name+"."+c.Name, &python.Builtin{Name: "find_class", Module: m.Name, Fn: findClass})
 	}
 	m.Functions(python.Natives{"loads": loads, "_loads": loads, "load": loadFromFile(loads), "dumps": pickleDumps, "dump": dumpToFile(pickleDumps)})
-	for _, class := range []*python.Type{pickleError, picklingError, unpicklingError, unpicklerType} {
-		m.Set(class.Name, class)
-	}
+	m.Classes(pickleError, picklingError, unpicklingError, unpicklerType)
 	m.Set("_Unpickler", unpicklerType)
 	m.Set("DEFAULT_PROTOCOL", python.Int(defaultPickleProtocol))
 	m.Set("HIGHEST_PROTOCOL", python.Int(highestPickleProtocol))

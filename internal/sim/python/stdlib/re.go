@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/regex"
 )
@@ -45,9 +46,7 @@ var reOperations = map[string]struct {
 func fillRe(_ *python.Interp, m *python.Module) {
 	m.Functions(reFunctions)
 	m.Set("error", reError)
-	for _, class := range []*python.Type{reError, patternType, matchType} {
-		m.Set(class.Name, class)
-	}
+	m.Classes(reError, patternType, matchType)
 	m.Set("NOFLAG", python.Int(0))
 	for _, flag := range reFlags {
 		m.Set(flag.short, python.Int(flag.bit))
@@ -300,10 +299,7 @@ func (s *reSubject) findAll([]python.Value) python.Value {
 }
 
 func (s *reSubject) findIter([]python.Value) python.Value {
-	var found []python.Value
-	for m := range s.matches(0) {
-		found = append(found, m)
-	}
+	found := lists.MapSeq(s.matches(0), func(m *reMatch) python.Value { return m })
 	return s.in.Iter(s.in.NewList(found...))
 }
 

@@ -22,7 +22,7 @@ func fieldNames(in *python.Interp, owner python.Value, list string) []string {
 }
 
 func fillDataclasses(_ *python.Interp, m *python.Module) {
-	m.Set(frozenError.Name, frozenError)
+	m.Classes(frozenError)
 	m.Functions(python.Natives{
 		"dataclass": dataclass,
 		"field": func(in *python.Interp, c python.Call) python.Value {

@@ -22,8 +22,7 @@ func fillString(_ *python.Interp, m *python.Module) {
 	} {
 		m.Set(constant[0], python.Const(constant[1]))
 	}
-	m.Set("Formatter", formatterType)
-	m.Set("Template", dollarTemplateType)
+	m.Classes(formatterType, dollarTemplateType)
 	m.Functions(python.Natives{"capwords": capwords})
 }
 

@@ -38,9 +38,7 @@ func fillTyping(in *python.Interp, m *python.Module) {
 	for _, name := range []string{"Generic", "Protocol"} {
 		libraryClass(in, m, genericMeta, name)
 	}
-	for name := range strings.FieldsSeq(typingForms) {
-		m.Set(name, annotationForm)
-	}
+	m.SetEach(typingForms, annotationForm)
 	m.Set("TYPE_CHECKING", python.Bool(false))
 	m.Functions(python.Natives{
 		"TypeVar": func(*python.Interp, python.Call) python.Value { return annotationForm },

@@ -17,8 +17,8 @@ import (
 var urlPattern = regexp.MustCompile(`(?s)^(?:([A-Za-z][A-Za-z\d+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$`)
 
 var (
-	splitResultType = urlResultType("urllib.parse.SplitResult", "scheme netloc path query fragment")
-	parseResultType = urlResultType("urllib.parse.ParseResult", "scheme netloc path params query fragment")
+	splitResultType = urlResultType("SplitResult", "scheme netloc path query fragment")
+	parseResultType = urlResultType("ParseResult", "scheme netloc path params query fragment")
 )
 
 type urlParts struct{ scheme, netloc, path, query, fragment string }
@@ -83,13 +83,10 @@ func urlSplit(in *python.Interp, c python.Call) python.Value {
 	return &python.Object{Class: class, Base: in.NewTuple(in.NewStrs(texts)...)}
 }
 
-func urlResultType(path, fieldNames string) *python.Type {
-	class, fields := python.NewType(path, python.TupleType), strings.Fields(fieldNames)
+func urlResultType(name, fields string) *python.Type {
+	class := python.NewFieldTuple("urllib.parse."+name, name, strings.Fields(fields)...)
 	class.Partial = true
 	getters := python.Getters{}
-	for i, name := range fields {
-		getters[name] = func(in *python.Interp, self python.Value) python.Value { return in.Item(self, python.Int(i)) }
-	}
 	for _, name := range strings.Fields("username password hostname port") {
 		getters[name] = func(in *python.Interp, self python.Value) python.Value {
 			return netlocPart(in, urlFrom(in, self).netloc, name)
@@ -97,13 +94,6 @@ func urlResultType(path, fieldNames string) *python.Type {
 	}
 	return class.Getters(getters).Methods(python.Natives{
 		"geturl": func(in *python.Interp, c python.Call) python.Value { return in.NewStr(urlFrom(in, c.Self).String()) },
-		"__repr__": func(in *python.Interp, c python.Call) python.Value {
-			shown := make([]string, len(fields))
-			for i, name := range fields {
-				shown[i] = name + "=" + in.Repr(in.Item(c.Self, python.Int(i)))
-			}
-			return in.NewStr(class.Name + "(" + strings.Join(shown, ", ") + ")")
-		},
 	})
 }
 

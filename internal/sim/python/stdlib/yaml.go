@@ -11,9 +11,7 @@ const yamlPythonTag = "tag:yaml.org,2002:"
 
 func fillYAML(_ *python.Interp, m *python.Module) {
 	m.Set("YAMLError", yamlError)
-	for _, loader := range yamlUnsafeLoaders {
-		m.Set(loader.Name, loader)
-	}
+	m.Classes(yamlUnsafeLoaders...)
 	all := func(in *python.Interp, c python.Call) python.Value { return in.NewList(yamlLoad(in, c)) }
 	m.Functions(python.Natives{
 		"load": yamlLoad, "unsafe_load": yamlLoad, "full_load": yamlLoad, "load_all": all, "unsafe_load_all": all,

@@ -103,9 +103,7 @@ func (w *world) lockClass() *python.Type {
 
 func (w *world) fillThreading(m *python.Module) {
 	const parameters = "group target name args kwargs"
-	for name := range strings.FieldsSeq("Lock RLock Semaphore BoundedSemaphore") {
-		m.Set(name, w.lockClass())
-	}
+	m.SetEach("Lock RLock Semaphore BoundedSemaphore", w.lockClass())
 	if m.Name == "threading" {
 		m.Set("Thread", w.threadClass("threading.Thread", parameters))
 		m.Set("Timer", w.threadClass("threading.Timer", "interval function args kwargs"))
@@ -131,8 +129,7 @@ func (w *world) fillThreading(m *python.Module) {
 		},
 		"join terminate": nothing,
 	})
-	m.Set("Pool", pool)
-	m.Set("ThreadPool", pool)
+	m.SetEach("Pool ThreadPool", pool)
 }
 
 func (w *world) fillFutures(m *python.Module) {
@@ -162,8 +159,7 @@ func (w *world) fillAsyncio(m *python.Module) {
 	})
 	setRedirections(m)
 	m.Set("TimeoutError", python.TimeoutError)
-	m.Set("Lock", w.lockClass())
-	m.Set("Semaphore", w.lockClass())
+	m.SetEach("Lock Semaphore", w.lockClass())
 	w.define(m, functions{
 		"run create_task ensure_future wait_for shield":  await,
 		"get_event_loop new_event_loop get_running_loop": func(call) value { return w.NewObject(loop) },

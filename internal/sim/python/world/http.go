@@ -42,9 +42,7 @@ func (w *world) fillURLLib(m *python.Module) {
 		"add_header": nothing,
 	}))
 	opener := w.plainClass("urllib.request.OpenerDirector", functions{"open": w.urlopen, "retrieve": w.urlretrieve})
-	for name := range strings.FieldsSeq("OpenerDirector URLopener FancyURLopener") {
-		m.Set(name, opener)
-	}
+	m.SetEach("OpenerDirector URLopener FancyURLopener", opener)
 	w.define(m, functions{
 		"urlopen": w.urlopen, "urlretrieve": w.urlretrieve, "install_opener": nothing,
 		"build_opener": func(call) value { return w.NewObject(opener) },

@@ -32,8 +32,7 @@ func (w *world) fillCTypes(m *python.Module) {
 		}
 		return w.loadLibrary(call{Args: []value{w.NewStr(name)}})
 	}
-	m.Set("CDLL", w.libraryClass())
-	m.Set("PyDLL", w.libraryClass())
+	m.SetEach("CDLL PyDLL", w.libraryClass())
 	m.Set("cdll", w.NewObject(loader))
 	m.Set("pydll", w.NewObject(loader))
 	m.Set("pythonapi", w.NewObject(w.libraryClass()))

@@ -11,9 +11,7 @@ import (
 )
 
 func (w *world) fillPathlib(m *python.Module) {
-	for name := range strings.FieldsSeq("Path PosixPath PurePath PurePosixPath") {
-		m.Set(name, w.pathClass())
-	}
+	m.SetEach("Path PosixPath PurePath PurePosixPath", w.pathClass())
 }
 
 // A filePath is a pathlib path, and serves as an os.DirEntry too.
