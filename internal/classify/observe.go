@@ -23,7 +23,8 @@ type observerState struct {
 	libraries, undefined set
 	// declared are the libraries that an import statement names, and no escape had to fetch.
 	declared set
-	// spelled holds, for a text, the words in its string literals.
+	// spelled holds, for a text, the words in its string literals. Without it, a loop
+	// that decodes commands or builds names would scan the whole text on each round.
 	spelled map[sourceKey]set
 	// calling is the latest call of anything but the payload's own functions.
 	calling call
