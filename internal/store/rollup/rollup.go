@@ -105,8 +105,8 @@ func addEvents(tx *db.Tx, seqs string) error {
 // Amend runs change, which gives events another outcome, analysis or honeytoken, and moves them in the figures.
 func Amend(tx *db.Tx, seqs []int64, change func() error) error {
 	var counted string // the others are counted as they will be
-	err := tx.Row(`SELECT json_group_array(value) FROM json_each(?) WHERE value <= (SELECT event FROM rollup_cursor)`,
-		db.JSONList(seqs)).Scan(&counted)
+	err := tx.Row(`SELECT json_group_array(DISTINCT value) FROM json_each(?)
+		WHERE value <= (SELECT event FROM rollup_cursor)`, db.JSONList(seqs)).Scan(&counted)
 	if err == nil {
 		err = Withdraw(tx, counted)
 	}

@@ -15,9 +15,11 @@ const (
 	// indicatorsOf lacks its condition on l.payload.
 	indicatorsOf = `payload_labels l INDEXED BY payload_labels_by_payload CROSS JOIN payloads p ON p.id = l.payload
 		WHERE l.kind = '` + record.Indicator + `' AND l.payload`
-	// countedIndicators sums up those of the payloads in ?1 that the cursor has passed.
+	// isCounted leaves out the payloads beyond the cursor, whose labels may change without a withdrawal.
+	isCounted = ` AND +l.payload <= (SELECT payload FROM rollup_cursor)`
+	// countedIndicators sums up those of the payloads in ?1.
 	countedIndicators = `SELECT l.value, count(*) AS n, min(p.first_seen) AS first, max(p.last_seen) AS last
-		FROM ` + indicatorsOf + db.InList + ` AND +l.payload <= (SELECT payload FROM rollup_cursor) GROUP BY l.value`
+		FROM ` + indicatorsOf + db.InList + isCounted + ` GROUP BY l.value`
 )
 
 // addToTotals takes a JSON list of events. The totals spare the lists of sources, credentials,
@@ -44,7 +46,8 @@ var addToTotals = []string{
 
 	`INSERT INTO indicator_totals (value, count, first_seen, last_seen)
 	SELECT l.value, 0, p.first_seen, p.last_seen FROM ` + indicatorsOf + ` IN (
-		SELECT payload FROM event_payloads WHERE event` + db.InList + `) ON CONFLICT DO UPDATE SET ` + widenSpan,
+		SELECT payload FROM event_payloads WHERE event` + db.InList + `)` + isCounted + `
+	ON CONFLICT DO UPDATE SET ` + widenSpan,
 
 	// SQLite takes the bare e.id from the row that has the max.
 	`INSERT INTO gap_totals SELECT met.gap, count(DISTINCT v.visitor) FILTER (WHERE NOT EXISTS (
@@ -71,8 +74,8 @@ func WithdrawIndicators(tx *db.Tx, payloads string) error {
 		`UPDATE indicator_totals AS t SET (first_seen, last_seen) = (
 			SELECT ifnull(min(p.first_seen), t.first_seen), ifnull(max(p.last_seen), t.last_seen)
 			FROM payload_labels l CROSS JOIN payloads p ON p.id = l.payload
-			WHERE l.kind = '` + record.Indicator + `' AND l.value = t.value AND +l.payload NOT` + db.InList + `)` +
-			gone + `
+			WHERE l.kind = '` + record.Indicator + `' AND l.value = t.value AND +l.payload NOT` + db.InList +
+			isCounted + `)` + gone + `
 		AND (gone.first <= t.first_seen OR gone.last >= t.last_seen)`,
 	}, payloads)
 }
