@@ -1,4 +1,4 @@
-package storage
+package storage_test
 
 import (
 	"errors"
@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"antlion/internal/testkit/storetest"
+	"antlion/storage"
 
 	"antlion/internal/store/db"
 )
@@ -17,7 +20,7 @@ func afterKill(t *testing.T, path string) string {
 	for _, suffix := range []string{"", "-wal"} {
 		data, err := os.ReadFile(path + suffix)
 		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, databaseName+suffix), data, 0o600)
+			err = os.WriteFile(filepath.Join(dir, storage.DatabaseName+suffix), data, 0o600)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -27,28 +30,28 @@ func afterKill(t *testing.T, path string) string {
 }
 
 func TestALogWithoutItsDatabaseIsLeftAlone(t *testing.T) {
-	s := mustOpen(t, t.TempDir())
-	saveTogether(t, s, repeatedEvent(noon))
+	s := storetest.New(t)
+	s.SaveTogether(storetest.RepeatedEvent(storetest.Noon))
 	for name, spoil := range map[string]func(path string) error{
 		"empty":    func(path string) error { return os.Truncate(path, 0) },
 		"one byte": func(path string) error { return os.Truncate(path, 1) },
 		"missing":  os.Remove,
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := afterKill(t, s.db.Path)
-			path := filepath.Join(dir, databaseName)
+			dir := afterKill(t, s.Path)
+			path := filepath.Join(dir, storage.DatabaseName)
 			if err := spoil(path); err != nil {
 				t.Fatal(err)
 			}
 			before := snapshot(t, dir)
-			_, serving := Open(t.Context(), dir)
-			_, reading := OpenReadOnly(t.Context(), dir)
+			_, serving := storage.Open(t.Context(), dir)
+			_, reading := storage.OpenReadOnly(t.Context(), dir)
 			for _, err := range []error{serving, reading} {
-				if err == nil || !strings.Contains(err.Error(), databaseName+"-wal away") {
+				if err == nil || !strings.Contains(err.Error(), storage.DatabaseName+"-wal away") {
 					t.Errorf("got %v", err)
 				}
 			}
-			if _, err := CopyDatabase(t.Context(), t.TempDir(), dir, func(_, _ int64) {}); err == nil {
+			if _, err := storage.CopyDatabase(t.Context(), t.TempDir(), dir, func(_, _ int64) {}); err == nil {
 				t.Error("a backup succeeded")
 			}
 			if after := snapshot(t, dir); after != before {
@@ -57,19 +60,19 @@ func TestALogWithoutItsDatabaseIsLeftAlone(t *testing.T) {
 			if err := os.Remove(path + "-wal"); err != nil {
 				t.Fatal(err)
 			}
-			mustOpen(t, dir)
+			storetest.Open(t, dir)
 		})
 	}
 }
 
 func TestAnInterruptedFirstStartStartsAgain(t *testing.T) {
-	path := filepath.Join(t.TempDir(), databaseName)
-	if err := errors.Join(createPrivate(path), createPrivate(path+"-wal")); err != nil {
+	path := filepath.Join(t.TempDir(), storage.DatabaseName)
+	if err := errors.Join(storage.CreatePrivate(path), storage.CreatePrivate(path+"-wal")); err != nil {
 		t.Fatal(err)
 	}
-	mustOpen(t, afterKill(t, path))
+	storetest.Open(t, afterKill(t, path))
 
-	raw, err := openDatabase(path, writerOptions, 1)
+	raw, err := storage.OpenWriter(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,5 +82,5 @@ func TestAnInterruptedFirstStartStartsAgain(t *testing.T) {
 		BEGIN; CREATE TABLE half AS SELECT zeroblob(500000)`); err != nil || db.FileSize(path+"-wal") == 0 {
 		t.Fatalf("nothing in the log: %v", err)
 	}
-	mustOpen(t, afterKill(t, path))
+	storetest.Open(t, afterKill(t, path))
 }

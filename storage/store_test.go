@@ -1,4 +1,4 @@
-package storage
+package storage_test
 
 import (
 	"bytes"
@@ -12,49 +12,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
+	"antlion/internal/testkit/storetest"
+	"antlion/storage"
 
 	"antlion/capture"
 	"antlion/internal/store/db"
 	"antlion/internal/store/record"
 )
 
-func mustOpen(t *testing.T, dir string) *Store {
-	t.Helper()
-	s, err := Open(t.Context(), dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
-	return s
-}
-
-func countRows(t *testing.T, s *Store, from string) (n int) {
-	t.Helper()
-	s.parts.Rollups.Refresh(t.Context())
-	if err := s.db.Readers.QueryRow(`SELECT count(*) FROM ` + from).Scan(&n); err != nil {
-		t.Fatal(err)
-	}
-	return n
-}
-
-func repeatedEvent(at time.Time) *capture.Event {
-	return &capture.Event{
-		ID: uuid.Must(uuid.NewV7()), Time: at, Source: netip.MustParseAddrPort("203.0.113.7:1"),
-		Head: []byte("head"), Body: []byte("body"), ReplyBody: []byte("reply"),
-		ReplyHead:   []byte("HTTP/1.1 200 OK\r\ndate: " + at.UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT") + "\r\n\r\n"),
-		Credentials: []capture.Credential{{Kind: "bearer", Secret: "k"}},
-		TokensUsed:  []string{"token"},
-		Submissions: []capture.Submission{{Field: "body", Payload: &capture.Payload{
-			Hash: capture.HashOf("a\x00\xff"), Text: "a\x00\xff", Analysis: capture.Analysis{Version: 1, Techniques: []string{"t"}},
-		}}},
-	}
-}
-
 func TestOpenRefusesAndChangesNothing(t *testing.T) {
 	run := func(sql string) func(*testing.T, string) {
 		return func(t *testing.T, path string) {
-			db, err := openDatabase(path, writerOptions, 1)
+			db, err := storage.OpenWriter(path)
 			if err == nil {
 				_, err = db.Exec(sql)
 			}
@@ -75,7 +44,8 @@ func TestOpenRefusesAndChangesNothing(t *testing.T) {
 		spoil func(t *testing.T, path string)
 		want  string
 	}{
-		"in use":     {func(t *testing.T, path string) { mustOpen(t, filepath.Dir(path)) }, "another running sensor"},
+		"in use": {func(t *testing.T, path string) { storetest.Open(t, filepath.Dir(path)) },
+			"another running sensor"},
 		"newer":      {run(`PRAGMA user_version = 999`), "newer version"},
 		"foreign":    {run(`PRAGMA application_id = 0`), "another program"},
 		"not SQLite": {edit(func([]byte) []byte { return []byte(strings.Repeat("text ", 999)) }), "is corrupt"},
@@ -87,12 +57,13 @@ func TestOpenRefusesAndChangesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			if err := mustOpen(t, dir).Close(); err != nil {
+			if err := storetest.Open(t, dir).Close(); err != nil {
 				t.Fatal(err)
 			}
-			c.spoil(t, filepath.Join(dir, databaseName))
+			c.spoil(t, filepath.Join(dir, storage.DatabaseName))
 			before := snapshot(t, dir)
-			if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), dir) {
+			if _, err := storage.Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), c.want) ||
+				!strings.Contains(err.Error(), dir) {
 				t.Errorf("got %v, want %q and the path", err, c.want)
 			}
 			if after := snapshot(t, dir); after != before {
@@ -117,14 +88,15 @@ func snapshot(t *testing.T, dir string) string {
 
 func TestFilesArePrivateAndCommitsDurable(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "odd ?#% name")
-	s := mustOpen(t, dir)
-	for _, name := range []string{".", databaseName, databaseName + "-wal", databaseName + "-shm"} {
+	s := storetest.Open(t, dir)
+	for _, name := range []string{".", storage.DatabaseName, storage.DatabaseName + "-wal", storage.DatabaseName +
+		"-shm"} {
 		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s: %v, %v", name, info, err)
 		}
 	}
 	var synchronous, vacuum int
-	err := s.db.Write(t.Context(), func(tx *db.Tx) error {
+	err := s.DB().Write(t.Context(), func(tx *db.Tx) error {
 		return tx.Row(`SELECT * FROM pragma_synchronous, pragma_auto_vacuum`).Scan(&synchronous, &vacuum)
 	})
 	if err != nil || synchronous != 2 || vacuum != 2 {
@@ -134,32 +106,34 @@ func TestFilesArePrivateAndCommitsDurable(t *testing.T) {
 
 func TestSecretLastsAndDiffers(t *testing.T) {
 	dir := t.TempDir()
-	first := mustOpen(t, dir)
+	first := storetest.Open(t, dir)
 	_ = first.Close()
-	if again := mustOpen(t, dir).Secret(); len(again) != secretSize || !bytes.Equal(again, first.Secret()) {
+	if again := storetest.Open(t, dir).Secret(); len(again) != storage.SecretSize ||
+		!bytes.Equal(again, first.Secret()) {
 		t.Error("the secret changed")
 	}
-	if bytes.Equal(mustOpen(t, t.TempDir()).Secret(), first.Secret()) {
+	if bytes.Equal(storetest.New(t).Secret(), first.Secret()) {
 		t.Error("two installs share a secret")
 	}
 }
 
 func TestRepeatsAreStoredOnceAndABadWriteFailsAlone(t *testing.T) {
-	s := mustOpen(t, t.TempDir())
+	s := storetest.New(t)
 	const events = 200
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	errBad := errors.New("bad write")
 	var writers sync.WaitGroup
 	for i := range events {
 		writers.Go(func() {
-			if err := s.SaveEvent(t.Context(), repeatedEvent(start.Add(time.Duration(i)*time.Minute))); err != nil {
+			if err := s.SaveEvent(t.Context(),
+				storetest.RepeatedEvent(start.Add(time.Duration(i)*time.Minute))); err != nil {
 				t.Error(err)
 			}
 		})
 		if i%20 == 0 {
 			writers.Go(func() {
-				err := s.db.Write(t.Context(), func(tx *db.Tx) error {
-					_ = s.parts.Records.NewBatch(tx).Save(record.Prepare(&capture.Event{
+				err := s.DB().Write(t.Context(), func(tx *db.Tx) error {
+					_ = s.Records.NewBatch(tx).Save(record.Prepare(&capture.Event{
 						Source: netip.MustParseAddrPort("192.0.2.1:1"), Body: []byte("rolled back")}))
 					return errBad
 				})
@@ -176,37 +150,8 @@ func TestRepeatsAreStoredOnceAndABadWriteFailsAlone(t *testing.T) {
 		"events": events, "event_honeytokens": events, "heads": 1, "blobs": 3, "sources": 1, "credentials": 1, seen: 1,
 		"payload_texts WHERE text = x'6100ff'": 1, "pragma_foreign_key_check": 0,
 	} {
-		if got := countRows(t, s, from); got != want {
+		if got := s.Count(from); got != want {
 			t.Errorf("%s: %d rows, want %d", from, got, want)
 		}
-	}
-}
-
-func TestStateIsBoundedPerVisitor(t *testing.T) {
-	ctx, s := t.Context(), mustOpen(t, t.TempDir())
-	state := s.State("agenta")
-	put := func(key, visitor string) {
-		if err := state.Put(ctx, "key", key, visitor, []byte(key)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	put("quiet", "192.0.2.1")
-	for i := range maxStateItemsPerVisitor + 1 {
-		put(fmt.Sprint("flood/", i), "192.0.2.2")
-	}
-	if list, err := state.List(ctx, "key", "flood/"); err != nil || len(list) != maxStateItemsPerVisitor || string(list[0]) != "flood/1" {
-		t.Errorf("kept %d items, %v", len(list), err)
-	}
-	if value, _ := state.Get(ctx, "key", "quiet"); string(value) != "quiet" {
-		t.Error("a flood pushed out another visitor's item")
-	}
-	if value, _ := s.State("litellm").Get(ctx, "key", "quiet"); value != nil {
-		t.Error("another persona can read the item")
-	}
-	if err := state.Delete(ctx, "key", "quiet"); err != nil {
-		t.Fatal(err)
-	}
-	if value, err := state.Get(ctx, "key", "quiet"); value != nil || err != nil {
-		t.Errorf("after Delete: %q, %v", value, err)
 	}
 }

@@ -1,4 +1,4 @@
-package storage
+package storage_test
 
 import (
 	"os"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"antlion/storage"
 
 	"antlion/internal/ops/confine"
 )
@@ -23,9 +25,9 @@ func TestALargeSortSpillsIntoTheDataFolderWhenConfined(t *testing.T) {
 		}
 		return
 	}
-	open := Open
+	open := storage.Open
 	if os.Getenv("SPILL_TEST_OPENER") == "reader" {
-		open = OpenReadOnly
+		open = storage.OpenReadOnly
 	}
 	s, err := open(t.Context(), dir)
 	if err != nil {
@@ -37,14 +39,14 @@ func TestALargeSortSpillsIntoTheDataFolderWhenConfined(t *testing.T) {
 	const sort = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
 		SELECT count(DISTINCT randomblob(500)) FROM n`
 	var n int
-	if err := s.db.Readers.QueryRow(sort).Scan(&n); err != nil || n != 20000 {
+	if err := s.DB().Readers.QueryRow(sort).Scan(&n); err != nil || n != 20000 {
 		t.Fatalf("%d rows: %v", n, err)
 	}
 	// With SQLite's own choice of folder it fails, so it does spill.
-	if _, err := s.db.Readers.Exec(`PRAGMA temp_store_directory = ''`); err != nil {
+	if _, err := s.DB().Readers.Exec(`PRAGMA temp_store_directory = ''`); err != nil {
 		t.Fatal(err)
 	}
-	if err := s.db.Readers.QueryRow(sort).Scan(&n); err == nil || !strings.Contains(err.Error(), "unable to open") {
+	if err := s.DB().Readers.QueryRow(sort).Scan(&n); err == nil || !strings.Contains(err.Error(), "unable to open") {
 		t.Fatalf("outside the data folder: %v", err)
 	}
 	syscall.Exit(0) // before the test runner writes coverage or its like

@@ -1,4 +1,4 @@
-package storage
+package storage_test
 
 import (
 	"errors"
@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"antlion/internal/testkit/storetest"
+
 	"github.com/google/uuid"
 
 	"antlion/capture"
@@ -14,14 +16,14 @@ import (
 )
 
 // saveInOneBatch holds the writer up until all the events wait, so that they share a transaction.
-func saveInOneBatch(t *testing.T, s *Store, events []*capture.Event) []error {
+func saveInOneBatch(t *testing.T, s *storetest.Store, events []*capture.Event) []error {
 	t.Helper()
 	errs := make([]error, len(events))
 	var saving sync.WaitGroup
-	err := s.db.Alone(t.Context(), func(*db.Tx) error {
+	err := s.DB().Alone(t.Context(), func(*db.Tx) error {
 		for i, e := range events {
 			saving.Go(func() { errs[i] = s.SaveEvent(t.Context(), e) })
-			for len(s.writer.jobs) <= i {
+			for s.Waiting() <= i {
 				time.Sleep(50 * time.Microsecond)
 			}
 		}
@@ -35,11 +37,7 @@ func saveInOneBatch(t *testing.T, s *Store, events []*capture.Event) []error {
 }
 
 func TestQueuedRows(t *testing.T) {
-	s, err := Open(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
+	s := storetest.New(t)
 	start := time.Now()
 	p := &capture.Payload{Hash: capture.HashOf("x"), Text: "x", Analysis: capture.Analysis{Version: 1,
 		Techniques: []string{"t"}}}
@@ -53,7 +51,7 @@ func TestQueuedRows(t *testing.T) {
 	}
 	expect := func(want int) {
 		t.Helper()
-		s.parts.Rollups.Refresh(t.Context())
+		s.Rollups.Refresh(t.Context())
 		for _, query := range []string{
 			`SELECT count(*) FROM events WHERE visit = 1`, `SELECT max(seq) FROM events`, `SELECT count(*)
 				FROM event_payloads`,
@@ -62,7 +60,7 @@ func TestQueuedRows(t *testing.T) {
 			`SELECT count FROM credential_totals`, `SELECT events FROM visits WHERE id = 1`,
 		} {
 			var got int
-			if err := s.db.Readers.QueryRowContext(t.Context(), query).Scan(&got); err != nil || got != want {
+			if err := s.DB().Readers.QueryRowContext(t.Context(), query).Scan(&got); err != nil || got != want {
 				t.Errorf("%s gives %d, %v; want %d", query, got, err, want)
 			}
 		}
@@ -87,11 +85,7 @@ func TestQueuedRows(t *testing.T) {
 }
 
 func TestNewerAnalysisReplacesQueuedLabels(t *testing.T) {
-	s, err := Open(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
+	s := storetest.New(t)
 	var events []*capture.Event
 	for i, indicator := range []string{"old.example", "new.example"} {
 		p := &capture.Payload{Hash: capture.HashOf("x"), Text: "x", Analysis: capture.Analysis{Version: i + 1,
@@ -104,7 +98,7 @@ func TestNewerAnalysisReplacesQueuedLabels(t *testing.T) {
 	if err := errors.Join(saveInOneBatch(t, s, events)...); err != nil {
 		t.Fatal(err)
 	}
-	s.parts.Rollups.Refresh(t.Context())
+	s.Rollups.Refresh(t.Context())
 	for query, want := range map[string]string{
 		`SELECT group_concat(value) FROM payload_labels`:   "new.example",
 		`SELECT group_concat(value) FROM indicator_totals`: "new.example",
@@ -112,7 +106,7 @@ func TestNewerAnalysisReplacesQueuedLabels(t *testing.T) {
 		`SELECT count || ' ' || stale_after FROM payloads`: "2 0",
 	} {
 		var got string
-		if err := s.db.Readers.QueryRowContext(t.Context(), query).Scan(&got); err != nil || got != want {
+		if err := s.DB().Readers.QueryRowContext(t.Context(), query).Scan(&got); err != nil || got != want {
 			t.Errorf("%s gives %q, %v; want %q", query, got, err, want)
 		}
 	}

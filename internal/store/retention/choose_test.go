@@ -1,15 +1,17 @@
-package storage
+package retention_test
 
 import (
 	"fmt"
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/store/retention"
+	"antlion/internal/testkit/storetest"
 )
 
 // staging is an exploit of a known family that names a URL.
 func staging(e *capture.Event, text, url string) *capture.Event {
-	ofFamily(e, text, "fetch").Submissions[0].Payload.Analysis.Indicators = []string{url}
+	storetest.OfFamily(e, text, "fetch").Submissions[0].Payload.Analysis.Indicators = []string{url}
 	return e
 }
 
@@ -17,7 +19,7 @@ func staging(e *capture.Event, text, url string) *capture.Event {
 func stagers(size int) (events []*capture.Event) {
 	for i := range 10 {
 		url := fmt.Sprintf("http://203.0.113.5/%d", i)
-		events = append(events, staging(bulky("192.0.2.1", i, size), "curl "+url, url))
+		events = append(events, staging(storetest.Bulky("192.0.2.1", i, size), "curl "+url, url))
 	}
 	return events
 }
@@ -33,7 +35,7 @@ var freeRequests = map[string]func(e *capture.Event, name string){
 }
 
 // flood saves more than smallBudget has room for. Each event has a source of its own unless one is given.
-func flood(t *testing.T, s *Store, source string, shape func(*capture.Event, string)) {
+func flood(t *testing.T, s *storetest.Store, source string, shape func(*capture.Event, string)) {
 	t.Helper()
 	var events []*capture.Event
 	for i := range 50 {
@@ -41,16 +43,16 @@ func flood(t *testing.T, s *Store, source string, shape func(*capture.Event, str
 		if from == "" {
 			from = fmt.Sprint("198.51.100.", i)
 		}
-		events = append(events, bulky(from, 100+i, 256<<10))
+		events = append(events, storetest.Bulky(from, 100+i, 256<<10))
 		shape(events[i], fmt.Sprint("flood", i))
 	}
-	saveTogether(t, s, events...)
+	s.SaveTogether(events...)
 }
 
-func wantKept(t *testing.T, s *Store, events ...*capture.Event) {
+func wantKept(t *testing.T, s *storetest.Store, events ...*capture.Event) {
 	t.Helper()
-	tidyAll(t, s, s.Keep(Limits{Budget: smallBudget}))
-	if space, err := s.Space(t.Context()); err != nil || space.RemovedEvents == 0 {
+	tidyAll(t, s, s.Retention.Keep(retention.Limits{Budget: smallBudget}))
+	if space, err := s.Retention.Space(t.Context()); err != nil || space.RemovedEvents == 0 {
 		t.Fatalf("nothing was removed: %v", err)
 	}
 	if n := stillStored(t, s, events...); n != len(events) {
@@ -62,11 +64,11 @@ func TestFreeRequestsDoNotPushOutDistinctExploits(t *testing.T) {
 	for name, shape := range freeRequests {
 		for senders, source := range map[string]string{"many sources": "", "the same source": "192.0.2.1"} {
 			t.Run(name+" from "+senders, func(t *testing.T) {
-				s := mustOpen(t, t.TempDir())
+				s := storetest.New(t)
 				// Their size makes a flooder of their source.
-				exploits := stagers(smallBudget / floodShare / 5)
-				exploits = append(exploits, ofFamily(bulky("192.0.2.1", 10, 10), "id", "fetch"))
-				saveTogether(t, s, exploits...)
+				exploits := stagers(smallBudget / retention.FloodShare / 5)
+				exploits = append(exploits, storetest.OfFamily(storetest.Bulky("192.0.2.1", 10, 10), "id", "fetch"))
+				s.SaveTogether(exploits...)
 				flood(t, s, source, shape)
 				wantKept(t, s, exploits...)
 			})
@@ -77,30 +79,30 @@ func TestFreeRequestsDoNotPushOutDistinctExploits(t *testing.T) {
 func TestCheapVariantsDoNotPushOutNewIndicatorsOrFamilies(t *testing.T) {
 	for senders, source := range map[string]string{"many sources": "", "the same source": "192.0.2.1"} {
 		t.Run(senders, func(t *testing.T) {
-			s := mustOpen(t, t.TempDir())
+			s := storetest.New(t)
 			const url = "http://203.0.113.5/late"
-			harmless := staging(bulky("192.0.2.2", 0, 10), "see "+url, url)
+			harmless := staging(storetest.Bulky("192.0.2.2", 0, 10), "see "+url, url)
 			harmless.Verdict, harmless.Submissions[0].Payload.Analysis.Verdict = capture.Benign, capture.Benign
-			early := stagers(smallBudget / floodShare / 5)
-			saveTogether(t, s, append(early, harmless)...)
+			early := stagers(smallBudget / retention.FloodShare / 5)
+			s.SaveTogether(append(early, harmless)...)
 			flood(t, s, source, func(e *capture.Event, name string) {
 				staging(e, "curl # "+name, "http://203.0.113.5/0")
 			})
 			late := []*capture.Event{
-				staging(bulky("192.0.2.1", 200, 10), "curl "+url, url),
-				ofFamily(bulky("192.0.2.1", 201, 10), "id", "other"),
+				staging(storetest.Bulky("192.0.2.1", 200, 10), "curl "+url, url),
+				storetest.OfFamily(storetest.Bulky("192.0.2.1", 201, 10), "id", "other"),
 			}
-			saveTogether(t, s, late...)
+			s.SaveTogether(late...)
 			wantKept(t, s, append(early, late...)...)
 		})
 	}
 }
 
 func TestNewPathsDoNotPushOutAHoneytokenUse(t *testing.T) {
-	s := mustOpen(t, t.TempDir())
-	use := bulky("192.0.2.1", 0, 512<<10)
+	s := storetest.New(t)
+	use := storetest.Bulky("192.0.2.1", 0, 512<<10)
 	use.TokensUsed = []string{"token"}
-	saveTogether(t, s, use)
+	s.SaveTogether(use)
 	flood(t, s, "", freeRequests["new paths"])
 	wantKept(t, s, use)
 }

@@ -1,4 +1,4 @@
-package storage
+package revise_test
 
 import (
 	"context"
@@ -12,13 +12,16 @@ import (
 	"antlion/internal/query"
 	"antlion/internal/store/db"
 	"antlion/internal/store/record"
+	"antlion/internal/store/revise"
+	"antlion/internal/testkit/storetest"
 )
 
 func judged(version int) capture.Analysis {
 	if version == 1 {
 		return capture.Analysis{Version: 1, Verdict: capture.Benign}
 	}
-	return capture.Analysis{Version: version, Verdict: capture.Exploit, Severity: capture.SeverityHigh, Layers: []capture.Layer{{Text: "Hidden"}}}
+	return capture.Analysis{Version: version, Verdict: capture.Exploit, Severity: capture.SeverityHigh,
+		Layers: []capture.Layer{{Text: "Hidden"}}}
 }
 
 func secondClassifier(string) capture.Analysis { return judged(2) }
@@ -26,17 +29,18 @@ func secondClassifier(string) capture.Analysis { return judged(2) }
 func byEndpoint(_ capture.Analysis, e capture.Endpoint) []string { return []string{"CVE-" + string(e)} }
 
 func sighting(text string, version int) *capture.Event {
-	e := repeatedEvent(time.Now())
-	e.Endpoint, e.Submissions[0].Payload = "a", &capture.Payload{Hash: capture.HashOf(text), Text: text, Analysis: judged(version)}
+	e := storetest.RepeatedEvent(time.Now())
+	e.Endpoint, e.Submissions[0].Payload = "a", &capture.Payload{Hash: capture.HashOf(text), Text: text,
+		Analysis: judged(version)}
 	e.Conclude(byEndpoint)
 	return e
 }
 
 // saveAll saves n events in one transaction.
-func saveAll(t testing.TB, s *Store, n int, event func(int) *capture.Event) {
+func saveAll(t testing.TB, s *storetest.Store, n int, event func(int) *capture.Event) {
 	t.Helper()
-	err := s.db.Write(t.Context(), func(tx *db.Tx) (err error) {
-		batch := s.parts.Records.NewBatch(tx)
+	err := s.Revise.DB().Write(t.Context(), func(tx *db.Tx) (err error) {
+		batch := s.Records.NewBatch(tx)
 		for i := 0; i < n && err == nil; i++ {
 			err = batch.Add(record.Prepare(event(i)))
 		}
@@ -47,36 +51,37 @@ func saveAll(t testing.TB, s *Store, n int, event func(int) *capture.Event) {
 	}
 }
 
-const exploitEvents = `events e JOIN outcomes o ON o.id = e.outcome WHERE verdict = 'exploit' AND severity = 3 AND cves = '["CVE-a"]'`
+const exploitEvents = `events e JOIN outcomes o ON o.id = e.outcome WHERE verdict = 'exploit' AND severity = 3
+	AND cves = '["CVE-a"]'`
 
 func TestReclassifyResumesBesideASensor(t *testing.T) {
-	const payloads, repeats = reclassifyBatch + 5, 3 * refreshPage
+	const payloads, repeats = revise.ReclassifyBatch + 5, 3 * revise.RefreshPage
 	dir := t.TempDir()
-	sensor := mustOpen(t, dir)
-	saveAll(t, sensor, payloads+repeats, func(i int) *capture.Event { return sighting(fmt.Sprint(min(i, payloads-1)), 1) })
+	sensor := storetest.Open(t, dir)
+	saveAll(t, sensor, payloads+repeats, func(i int) *capture.Event {
+		return sighting(fmt.Sprint(min(i, payloads-1)), 1)
+	})
 	saveAll(t, sensor, 1, func(int) *capture.Event { return sighting("from the future", 3) })
-	s, err := OpenForUpkeep(t.Context(), dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
+	s := storetest.OpenForUpkeep(t, dir)
 
 	// Each run is interrupted after its first commit.
 	redone, changed := 0, 0
+	var err error
 	for err = context.Canceled; errors.Is(err, context.Canceled); {
 		ctx, interrupt := context.WithCancel(t.Context())
-		if err = s.Reclassify(ctx, 2, secondClassifier, func(_, _ capture.Analysis) { redone++; interrupt() }); err == nil {
-			err = s.RefreshEvents(ctx, byEndpoint, func(_, n int) { changed += n; interrupt() })
+		err = s.Revise.Reclassify(ctx, 2, secondClassifier, func(_, _ capture.Analysis) { redone++; interrupt() })
+		if err == nil {
+			err = s.Revise.RefreshEvents(ctx, byEndpoint, func(_, n int) { changed += n; interrupt() })
 		}
 		interrupt()
 	}
 	if err != nil || redone != payloads || changed != payloads+repeats {
 		t.Fatalf("redid %d payloads and changed %d events, with error %v", redone, changed, err)
 	}
-	if b, err := s.Backlog(t.Context(), 2); err != nil || b != (Backlog{Newer: 1}) {
+	if b, err := s.Revise.Backlog(t.Context(), 2); err != nil || b != (revise.Backlog{Newer: 1}) {
 		t.Errorf("backlog = %+v, %v", b, err)
 	}
-	if got := countRows(t, s, exploitEvents); got != payloads+repeats+1 {
+	if got := s.Count(exploitEvents); got != payloads+repeats+1 {
 		t.Errorf("%d events are exploits, want all", got)
 	}
 	found := 0
@@ -93,30 +98,32 @@ func TestReclassifyResumesBesideASensor(t *testing.T) {
 
 func TestEventsFollowTheNewestAnalysisInEitherOrder(t *testing.T) {
 	for _, versions := range [][]int{{1, 2}, {2, 1}, {1, 2, 1}} {
-		s := mustOpen(t, t.TempDir())
+		s := storetest.New(t)
 		for _, version := range versions {
 			saveAll(t, s, 1, func(int) *capture.Event { return sighting("text", version) })
 		}
-		if err := s.RefreshEvents(t.Context(), byEndpoint, func(int, int) {}); err != nil {
+		if err := s.Revise.RefreshEvents(t.Context(), byEndpoint, func(int, int) {}); err != nil {
 			t.Fatal(err)
 		}
-		if got := countRows(t, s, exploitEvents); got != len(versions) {
+		if got := s.Count(exploitEvents); got != len(versions) {
 			t.Errorf("after versions %v, %d events are exploits", versions, got)
 		}
 	}
 }
 
 func TestRefreshKeepsWhatDidNotComeFromThePayload(t *testing.T) {
-	s := mustOpen(t, t.TempDir())
+	s := storetest.New(t)
 	e := sighting("text", 1)
-	e.Fault, e.Findings = capture.FaultTimeout, []capture.Finding{{Name: "n", CVE: "CVE-b", Severity: capture.SeverityCritical}}
+	e.Fault, e.Findings = capture.FaultTimeout,
+		[]capture.Finding{{Name: "n", CVE: "CVE-b", Severity: capture.SeverityCritical}}
 	saveAll(t, s, 2, func(i int) *capture.Event { return []*capture.Event{e, sighting("text", 2)}[i] })
-	err := s.RefreshEvents(t.Context(), byEndpoint, func(int, int) {})
+	err := s.Revise.RefreshEvents(t.Context(), byEndpoint, func(int, int) {})
 	got, readErr := s.Event(t.Context(), e.ID.String())
 	if err := errors.Join(err, readErr); err != nil {
 		t.Fatal(err)
 	}
-	if got.Fault != e.Fault || got.Severity != capture.SeverityCritical || !slices.Equal(got.CVEs, []string{"CVE-a", "CVE-b"}) {
+	if got.Fault != e.Fault || got.Severity != capture.SeverityCritical ||
+		!slices.Equal(got.CVEs, []string{"CVE-a", "CVE-b"}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -126,16 +133,8 @@ func TestRefreshKeepsWhatDidNotComeFromThePayload(t *testing.T) {
 func BenchmarkRefreshBesideASensor(b *testing.B) {
 	const events = 200_000
 	dir := b.TempDir()
-	sensor, err := Open(b.Context(), dir)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer sensor.Close()
-	s, err := OpenForUpkeep(b.Context(), dir)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer s.Close()
+	sensor := storetest.Open(b, dir)
+	s := storetest.OpenForUpkeep(b, dir)
 	var longest time.Duration
 	for b.Loop() {
 		b.StopTimer()
@@ -143,7 +142,7 @@ func BenchmarkRefreshBesideASensor(b *testing.B) {
 		saveAll(b, sensor, events+1, func(i int) *capture.Event { return sighting(text, 1+i/events) })
 		b.StartTimer()
 		done := make(chan error, 1)
-		go func() { done <- s.RefreshEvents(b.Context(), byEndpoint, func(int, int) {}) }()
+		go func() { done <- s.Revise.RefreshEvents(b.Context(), byEndpoint, func(int, int) {}) }()
 		for ; len(done) == 0; time.Sleep(5 * time.Millisecond) {
 			start := time.Now()
 			saveAll(b, sensor, 1, func(int) *capture.Event { return sighting("other", 2) })

@@ -1,0 +1,7 @@
+package inbox
+
+const (
+	MaxStagedBytes = maxStagedBytes
+	LeastPartCost  = leastPartCost
+	MaxStagedAge   = maxStagedAge
+)

@@ -1,0 +1,9 @@
+package merge
+
+const (
+	MaxListeners    = maxListeners
+	SparePersonas   = sparePersonas
+	MaxFindingBytes = maxFindingBytes
+)
+
+var BlurFindings = blurFindings

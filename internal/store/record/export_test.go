@@ -1,0 +1,7 @@
+package record
+
+const (
+	MaxGapName  = maxGapName
+	MaxSoleGaps = maxSoleGaps
+	MaxGaps     = maxGaps
+)

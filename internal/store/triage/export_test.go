@@ -1,0 +1,3 @@
+package triage
+
+const KeptLists = keptLists

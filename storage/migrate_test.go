@@ -1,0 +1,60 @@
+package storage_test
+
+import (
+	"regexp"
+	"slices"
+	"testing"
+
+	"antlion/internal/testkit/storetest"
+)
+
+// A name or a grade in a trigger would be a copy of a Go constant that nothing keeps in step.
+func TestNoTriggerHoldsPolicy(t *testing.T) {
+	policy := regexp.MustCompile(`['"]|(?i)\b(grade|severity|stage)\b`)
+	comments := regexp.MustCompile(`--.*`)
+	triggers := storetest.Column(t, storetest.New(t).SQL, `SELECT sql FROM sqlite_schema WHERE type = 'trigger'`)
+	if len(triggers) == 0 {
+		t.Error("there are no triggers to look at")
+	}
+	for _, trigger := range triggers {
+		if found := policy.FindString(comments.ReplaceAllString(trigger, "")); found != "" {
+			t.Errorf("%s in\n%s", found, trigger)
+		}
+	}
+}
+
+// The first release wrote the number after its migration's commit.
+func TestFormatOneWithoutItsNumberIsUpgraded(t *testing.T) {
+	stamped, unstamped := unpackFixture(t, 1), unpackFixture(t, 1)
+	_, err := storetest.OpenSQL(t, unstamped).Exec(`PRAGMA user_version = 0`)
+	storetest.Must(t, err)
+	got, want := contentOf(t, storetest.Open(t, unstamped)), contentOf(t, storetest.Open(t, stamped))
+	if !slices.Equal(got, want) || !slices.Equal(schemaOf(t, unstamped), schemaOf(t, stamped)) {
+		t.Errorf("it holds %q, or has another schema; want %q", got, want)
+	}
+}
+
+func TestAnUpgradeLowersTheGradesThatAreNowTooHigh(t *testing.T) {
+	dir := unpackFixture(t, 1)
+	_, err := storetest.OpenSQL(t, dir).Exec(`INSERT INTO retention_lots (visitor, grade, newest, last_seq, bytes,
+		events)
+		SELECT 'visitor', value, 0, value, 1, '[]' FROM json_each('[0, 1, 2, 3, 4, 5, 6]')`)
+	storetest.Must(t, err)
+	got := storetest.Column(t, storetest.Open(t, dir).SQL, `SELECT grade FROM retention_lots ORDER BY last_seq`)
+	if want := []string{"0", "1", "2", "2", "2", "5", "6"}; !slices.Equal(got, want) {
+		t.Errorf("the grades are %v, want %v", got, want)
+	}
+}
+
+func TestFormatOneIsReadAsItIsAndUpgradedForAWrite(t *testing.T) {
+	dir := unpackFixture(t, 1)
+	before := schemaOf(t, dir)
+	read := contentOf(t, storetest.OpenReadOnly(t, dir))
+	if !slices.Equal(schemaOf(t, dir), before) {
+		t.Error("reading changed the schema")
+	}
+	upgraded := storetest.OpenForUpkeep(t, dir)
+	if got := contentOf(t, upgraded); !slices.Equal(got, read) || upgraded.Count("rollup_cursor") != 1 {
+		t.Errorf("it held %q, and after the upgrade %q", read, got)
+	}
+}
