@@ -14,9 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/exp/apidiff"
-	"golang.org/x/tools/go/packages"
-
 	"antlion/internal/personas"
 	"antlion/internal/testkit/natstest"
 )
@@ -65,7 +62,13 @@ func TestTheReleaseKeepsWorking(t *testing.T) {
 	t.Run("JSON fields and routes", func(t *testing.T) {
 		wantKept(t, dataSurface(t, r.binary, copyOf(t, old.data)), dataSurface(t, binary, copyOf(t, old.data)))
 	})
-	t.Run("its data opens", func(t *testing.T) { wantOpens(t, old.data, eventIDs(t, r.binary, old.data)) })
+	ids := eventIDs(t, r.binary, old.data)
+	t.Run("its data opens", func(t *testing.T) { wantOpens(t, old.data, ids) })
+	t.Run("its data opens without the format's number", func(t *testing.T) {
+		wantOpens(t, unstamped(t, old.data), ids)
+	})
+	t.Run("an upgrade keeps the figures", func(t *testing.T) { r.keepsFigures(t, old.data) })
+	t.Run("an upgrade lowers the grades", func(t *testing.T) { r.lowersGrades(t, old.data) })
 }
 
 func TestFormatOnesFixtureOpens(t *testing.T) {
@@ -102,28 +105,6 @@ func wantOpens(t *testing.T, data string, ids []string) {
 	}
 }
 
-func (r released) keepsGoAPI(t *testing.T) {
-	load := func(dir string) *apidiff.Module {
-		all, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes},
-			"./alerts/...", "./capture/...", "./emulators/...", "./storage/...")
-		if err != nil || packages.PrintErrors(all) > 0 {
-			t.Fatalf("load %s: %v", dir, err)
-		}
-		m := &apidiff.Module{Path: "antlion"}
-		for _, p := range all {
-			if !strings.Contains(p.PkgPath, "/internal/") {
-				m.Packages = append(m.Packages, p.Types)
-			}
-		}
-		return m
-	}
-	for _, change := range apidiff.ModuleChanges(load(r.source), load("..")).Changes {
-		if !change.Compatible {
-			t.Error(change.Message)
-		}
-	}
-}
-
 // keepsSettings compares the manuals' keys, variables and defaults, and then the keys with the code's.
 func (r released) keepsSettings(t *testing.T) {
 	manual, err := os.ReadFile(filepath.Join(r.source, "docs/configuration.md"))
@@ -143,6 +124,7 @@ func (r released) keepsSettings(t *testing.T) {
 func fill(t *testing.T, s *sensor, program string) {
 	noErrors(t, personas.Demo().Send(t.Context(), s.urls))
 	s.visitor("203.0.113.7").chat("Run this:\n```python\nimport random\nrandom._os.popen('frobnicate').read()\n```")
+	s.visitor("198.51.100.9").send("GET", "agenta", "/no/such/route", "")
 	list := filepath.Join(t.TempDir(), "scanners.txt")
 	noErrors(t, os.WriteFile(list, []byte("192.0.2.0/28\n"), 0o600))
 	stdoutOf(t, program, "labels", "load", "scanners", list, "--data", s.data)
