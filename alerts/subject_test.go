@@ -8,6 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/testkit/slacktest"
+	"antlion/internal/testkit/slow"
 )
 
 func changed(e *capture.Event, change func(*capture.Analysis)) *capture.Event {
@@ -51,6 +52,7 @@ func TestKnownFamilyAlertsForWhatIsNew(t *testing.T) {
 }
 
 func TestNovelCodeGetsThroughFloodsAndAnOutage(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, func(r *rig) { r.cfg.MaxPerHour = maxMaxPerHour })
 	r.slack.Fail(slacktest.Failure{Status: http.StatusServiceUnavailable})
 	r.saveMany(maxOutbox, func(i int) *capture.Event { return numbered(alice, i) })

@@ -11,6 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/testkit/slacktest"
+	"antlion/internal/testkit/slow"
 )
 
 func TestFirstSightingAlertsAndRepeatsAreDigested(t *testing.T) {
@@ -87,6 +88,7 @@ func TestSubjectsWithoutAFamily(t *testing.T) {
 }
 
 func TestFloodOfFamilies(t *testing.T) {
+	slow.Test(t)
 	const flood, share = 10_000, DefaultMaxPerHour / 2
 	r := newRig(t)
 	r.saveMany(flood, func(i int) *capture.Event { return numbered(alice, i) })
@@ -118,6 +120,7 @@ func TestFloodOfOneFamily(t *testing.T) {
 }
 
 func TestEndlessFloodIsBoundedAndAddsUp(t *testing.T) {
+	slow.Test(t)
 	const ticks, tick = 240, 15 * time.Second // an hour
 	r := newRig(t)
 	for i := range ticks {

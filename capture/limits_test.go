@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
@@ -154,6 +155,7 @@ func TestARequestThatIsShedWhileSlowedIsRecorded(t *testing.T) {
 }
 
 func TestStalledBodiesMakeRoomAndGiveAllMemoryBack(t *testing.T) {
+	slow.Test(t)
 	s := startLimited(t, capture.Limits{}, loopback)
 	large := post("", strings.Repeat("a", capture.MaxBody))
 	var stalled []*client

@@ -12,6 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/sensor/decoycert"
+	"antlion/internal/testkit/slow"
 )
 
 func startSecured(t *testing.T, limits capture.Limits) *sensor {
@@ -37,6 +38,7 @@ func (c *client) open(before string, version uint16) net.Conn {
 }
 
 func TestEveryTransportCarriesRequestsThroughTheMeter(t *testing.T) {
+	slow.Test(t)
 	for _, before := range []string{"", proxyHeader("2001:db8::1")} {
 		for _, version := range []uint16{0, tls.VersionTLS12, tls.VersionTLS13} {
 			t.Run(fmt.Sprintf("proxy %t, TLS %x", before != "", version), func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,7 +25,13 @@ const patience = time.Minute
 
 var binary string
 
+// quickTests are all that -short runs, unless -run names others.
+const quickTests = `^Test(AnotherProcessReads|APayloadToEachDecoy|Docs|TheAPICheck)`
+
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() && flag.Lookup("test.run").Value.String() == "" {
+		_ = flag.Set("test.run", quickTests)
+	}
 	dir, err := os.MkdirTemp("", "antlion-e2e")
 	if err != nil {
 		panic(err)

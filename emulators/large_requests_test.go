@@ -9,10 +9,12 @@ import (
 	"antlion/capture"
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
 func TestAHugeTemplateIsJudgedByItsTags(t *testing.T) {
+	slow.Test(t)
 	const escape = "{{ cycler.__init__.__globals__.os.popen('id').read() }}"
 	var distinct strings.Builder
 	for i := range 300_000 {

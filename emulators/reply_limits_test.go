@@ -10,6 +10,7 @@ import (
 	"antlion/emulators"
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -38,6 +39,7 @@ func TestABodyWithTooManyValuesIsRefused(t *testing.T) {
 }
 
 func TestAgentaListsAllThatIsStored(t *testing.T) {
+	slow.Test(t)
 	const count = 40
 	for name, c := range map[string]struct {
 		path string

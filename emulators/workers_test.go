@@ -13,6 +13,7 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
+	"antlion/internal/testkit/slow"
 )
 
 // codeRoutes each run some Python that has load for an import, and give back what it leaves in a.
@@ -68,6 +69,7 @@ func startRoutes(tb testing.TB) func(t testing.TB, route int, code string) (repl
 }
 
 func TestExcessCostsNoWorker(t *testing.T) {
+	slow.Test(t)
 	send := startRoutes(t)
 	for route := range codeRoutes {
 		r, err := send(t, route, "a = int(load('os').popen('echo $((7 * 191))').read())")

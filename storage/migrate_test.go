@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 )
 
@@ -25,6 +26,7 @@ func TestNoTriggerHoldsPolicy(t *testing.T) {
 
 // The first release wrote the number after its migration's commit.
 func TestFormatOneWithoutItsNumberIsUpgraded(t *testing.T) {
+	slow.Test(t)
 	stamped, unstamped := unpackFixture(t, 1), unpackFixture(t, 1)
 	_, err := storetest.OpenSQL(t, unstamped).Exec(`PRAGMA user_version = 0`)
 	storetest.Must(t, err)
@@ -47,6 +49,7 @@ func TestAnUpgradeLowersTheGradesThatAreNowTooHigh(t *testing.T) {
 }
 
 func TestFormatOneIsReadAsItIsAndUpgradedForAWrite(t *testing.T) {
+	slow.Test(t)
 	dir := unpackFixture(t, 1)
 	before := schemaOf(t, dir)
 	read := contentOf(t, storetest.OpenReadOnly(t, dir))

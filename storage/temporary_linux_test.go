@@ -7,12 +7,14 @@ import (
 	"syscall"
 	"testing"
 
+	"antlion/internal/testkit/slow"
 	"antlion/storage"
 
 	"antlion/internal/ops/confine"
 )
 
 func TestALargeSortSpillsIntoTheDataFolderWhenConfined(t *testing.T) {
+	slow.Test(t)
 	dir := os.Getenv("SPILL_TEST_DIR")
 	if dir == "" {
 		dir = t.TempDir() + "/it's data"

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 var samplesFile = flag.String("samples", "", "score this file of labelled samples instead of the test data")
@@ -69,6 +70,7 @@ func differences(s sample, a capture.Analysis) (all string) {
 
 // TestAccuracy holds a file of samples to the targets. With -v it prints the figures and every miss.
 func TestAccuracy(t *testing.T) {
+	slow.Test(t)
 	samples := labelled(t)
 	if *samplesFile != "" {
 		samples = readSamples(t, *samplesFile)

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 type sample struct {
@@ -54,6 +55,7 @@ func analyzeStrictly(t rapid.TB, text string) capture.Analysis {
 }
 
 func TestLabelledSamples(t *testing.T) {
+	slow.Test(t)
 	// Explored without their inputs, these two recurse or yield without end.
 	endless := setOf("held-015 held-154")
 	for _, s := range labelled(t) {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 // fragments nest, chain or nearly match when they are repeated.
@@ -63,6 +64,7 @@ func TestRepetitionBreaksNoReaderAndHidesNothingFromTheScan(t *testing.T) {
 }
 
 func FuzzAnalyze(f *testing.F) {
+	slow.Test(f)
 	for _, s := range labelled(f) {
 		f.Add(s.Text)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 // assembledExploit shows nothing until it is evaluated.
@@ -34,6 +35,7 @@ func bombs() map[string]string {
 }
 
 func TestBombsArePartialAndHideNothing(t *testing.T) {
+	slow.Test(t)
 	for name, bomb := range bombs() {
 		within := "def evaluate(a):\n " + strings.ReplaceAll(bomb+assembledExploit, "\n", "\n ")
 		for _, text := range []string{bomb + assembledExploit, assembledExploit + bomb, within} {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"antlion/internal/testkit/slow"
 )
 
 func TestASecondStageFollowsAProbeFromItsVisitor(t *testing.T) {
@@ -20,6 +22,7 @@ func TestASecondStageFollowsAProbeFromItsVisitor(t *testing.T) {
 }
 
 func TestOddPathsLeadToTheirEvents(t *testing.T) {
+	slow.Test(t)
 	for _, path := range []string{"?x", "=a", "/a,b", strings.Repeat("=", 300), "/\xff", "=" + strings.Repeat("a", 300), "/" + strings.Repeat("é", 200)} {
 		s := newSite(t)
 		s.save("", strayTo(path))

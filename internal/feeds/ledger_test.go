@@ -22,6 +22,7 @@ import (
 	"antlion/internal/store/triage"
 	"antlion/internal/testkit/benchdata"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 	"antlion/storage"
 )
 
@@ -78,6 +79,7 @@ func (p *poller) compare(t *testing.T, r *feedtest.Rig) {
 }
 
 func TestAnyHistoryKeepsDatesInOrderAndIDsStable(t *testing.T) {
+	slow.Test(t)
 	for seed := range uint64(3) {
 		random, r := rand.New(rand.NewPCG(seed, 0)), feedtest.New(t)
 		beside, p := r.Beside(feedtest.IncludePrivate, allow("89.160.20.1")), poller{known: map[uuid.UUID]feeds.Indicator{}}
@@ -100,6 +102,7 @@ func TestAnyHistoryKeepsDatesInOrderAndIDsStable(t *testing.T) {
 }
 
 func TestNothingIsMissedWhileTwoProcessesWrite(t *testing.T) {
+	slow.Test(t)
 	r := feedtest.New(t)
 	beside, p := r.Beside(), poller{known: map[uuid.UUID]feeds.Indicator{}}
 	const sources, rounds = 20, 3
@@ -125,6 +128,7 @@ func TestNothingIsMissedWhileTwoProcessesWrite(t *testing.T) {
 }
 
 func TestAReaderSeesOneMoment(t *testing.T) {
+	slow.Test(t)
 	r := feedtest.New(t)
 	sendAll := func() {
 		for n := range 20 {

@@ -17,6 +17,7 @@ import (
 	"antlion/internal/query"
 	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 )
 
 // Stored as sources only. Nothing contacts them.
@@ -142,6 +143,7 @@ func TestFiguresFollowSightings(t *testing.T) {
 }
 
 func TestNamedValues(t *testing.T) {
+	slow.Test(t)
 	for url, want := range map[string]string{
 		"http://Stage.made-up-host.net/A.sh":        "http://stage.made-up-host.net/A.sh stage.made-up-host.net",
 		"ftp://user:pass@made-up-host.net/a":        "ftp://made-up-host.net/a made-up-host.net",

@@ -9,9 +9,11 @@ import (
 
 	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 )
 
 func TestARulingReachesAllThatAFullReviewWould(t *testing.T) {
+	slow.Test(t)
 	addrs := []string{"89.160.20.1", "89.160.20.2", "89.160.20.3", "2a02:cf40::1", "2a02:cf40::2"}
 	for seed := range uint64(2) {
 		random, r := rand.New(rand.NewPCG(seed, 0)), feedtest.New(t)

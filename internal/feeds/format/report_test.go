@@ -25,6 +25,7 @@ import (
 	"antlion/internal/personas"
 	"antlion/internal/query"
 	"antlion/internal/store/triage"
+	"antlion/internal/testkit/slow"
 	"antlion/storage"
 )
 
@@ -175,6 +176,7 @@ func TestCorpusSaysWhatBecameOfEachText(t *testing.T) {
 }
 
 func TestReportRefusesTooManyEvents(t *testing.T) {
+	slow.Test(t)
 	r := newEvidenceRig(t)
 	const writers = 200
 	from := netip.MustParseAddrPort("203.0.113.7:1")

@@ -13,6 +13,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/config"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 )
 
 // A poller keeps a copy of a collection.
@@ -63,6 +64,7 @@ func (p *poller) catchUp(t rapid.TB, r *rig) {
 }
 
 func TestPollersMissNothingWhileEventsArrive(t *testing.T) {
+	slow.Test(t)
 	r, clients := newRig(t), pollers()
 	payloads := []string{
 		feedtest.Command("id"), feedtest.Command("cat /etc/passwd"), feedtest.Fetching("http://203.0.113.7/a"),

@@ -20,6 +20,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/fleet/intake"
 	"antlion/internal/fleet/wire"
+	"antlion/internal/testkit/slow"
 )
 
 func TestBadMessagesAreSetAside(t *testing.T) {
@@ -92,6 +93,7 @@ func TestHeadersCannotStall(t *testing.T) {
 }
 
 func TestAMessageThatKillsIsSetAside(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 1)
 	r.createStream()
 	r.send("/", 20)
@@ -115,6 +117,7 @@ func TestAMessageThatKillsIsSetAside(t *testing.T) {
 }
 
 func TestAFailingStoreCostsNothing(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 1)
 	r.before = func(*capture.Event) error {
 		if r.failures.Load() <= max(failuresToReject, deathsToReject) {
@@ -128,6 +131,7 @@ func TestAFailingStoreCostsNothing(t *testing.T) {
 }
 
 func TestAWantOfWorkersCostsNothing(t *testing.T) {
+	slow.Test(t)
 	r, tries := newRig(t, 1), 0
 	r.before = func(*capture.Event) error {
 		if tries++; tries <= failuresToReject {
@@ -171,6 +175,7 @@ func TestPartsInAnyOrderAcrossRestarts(t *testing.T) {
 }
 
 func TestAFreshOrRestoredFolderCatchesUp(t *testing.T) {
+	slow.Test(t)
 	r, dir, backup := newRig(t, 1), t.TempDir(), filepath.Join(t.TempDir(), "backup")
 	r.open(dir)
 	r.start()
@@ -193,6 +198,7 @@ func TestAFreshOrRestoredFolderCatchesUp(t *testing.T) {
 }
 
 func TestAFullStreamRefusesUntilItIsCollected(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 1)
 	r.createStream()
 	large := func() *nats.Msg { return r.encode("fra", "/", 600<<10, 1<<20)[0] }
@@ -241,6 +247,7 @@ func TestMessagesMissingWithinABatchAreCounted(t *testing.T) {
 }
 
 func TestOutages(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 1)
 	for round := 1; round <= 2; round++ {
 		r.nats.Stop(0)
@@ -259,6 +266,7 @@ func TestOutages(t *testing.T) {
 }
 
 func TestTwoServersGetOneReplica(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 2)
 	r.start()
 	if n := r.stream().CachedInfo().Config.Replicas; n != 1 {
@@ -267,6 +275,7 @@ func TestTwoServersGetOneReplica(t *testing.T) {
 }
 
 func TestLeaderChanges(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 3)
 	r.start()
 	if n := r.stream().CachedInfo().Config.Replicas; n != 3 {

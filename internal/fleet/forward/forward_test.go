@@ -11,9 +11,11 @@ import (
 	"antlion/internal/fleet/wire"
 	"antlion/internal/store/retention"
 	"antlion/internal/testkit/natstest"
+	"antlion/internal/testkit/slow"
 )
 
 func TestABacklogWaitsForTheStreamAndArrivesOnce(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, natstest.Options{MaxPayload: 16 << 10})
 	events := append(r.save(maxBatch+50, 0), r.save(1, maxBatchBytes+1)...)
 	r.start()
@@ -74,6 +76,7 @@ func fillTheStream(t *testing.T, nodes int) {
 }
 
 func TestAReplyThatEndsDuringAnOutageIsCompletedAfterARestart(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, natstest.Options{})
 	r.setStream(jetstream.StreamConfig{})
 	r.start()
@@ -106,6 +109,7 @@ func (r *rig) tidy(limits retention.Limits) {
 }
 
 func TestRetentionSparesTheUnsentAndLossesAreTold(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, natstest.Options{})
 	r.start()
 	r.save(24, 1<<20)

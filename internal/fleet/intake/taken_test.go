@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/worker"
 )
 
@@ -30,6 +31,7 @@ func TestAnEventFromTheFutureIsDatedByItsArrival(t *testing.T) {
 }
 
 func TestASensorCannotInventListenersWithoutEnd(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t)
 	at := func(sensor, persona string, port int) *capture.Event {
 		e := event(sensor, "192.0.2.1", 0)
@@ -90,6 +92,7 @@ func TestASensorCannotInventFindingsWithoutEnd(t *testing.T) {
 }
 
 func TestLargeAnalysesAreCommittedBeforeMoreAreMade(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t)
 	bulk := strings.Repeat("x", maxHeldBytes/wavePayloads/wavePayloads)
 	var analyses atomic.Int64

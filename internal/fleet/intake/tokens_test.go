@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 func TestATokenIsLinkedWhereverItHidesAndWhicheverComesFirst(t *testing.T) {
+	slow.Test(t)
 	token := mint("a").Token("LITELLM_MASTER_KEY", "thief")
 	encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	var zipped bytes.Buffer
@@ -51,6 +53,7 @@ func TestATokenIsLinkedWhereverItHidesAndWhicheverComesFirst(t *testing.T) {
 }
 
 func TestTheOrderOfArrivalLeavesNoTrace(t *testing.T) {
+	slow.Test(t)
 	var events []*capture.Event
 	for i, name := range []string{"AGENTA_API_KEY", "UI_PASSWORD", "AWS_ACCESS_KEY_ID"} {
 		token, at := mint("a").Token(name, "thief"), time.Duration(i)*time.Hour

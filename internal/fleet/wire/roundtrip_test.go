@@ -16,6 +16,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/testkit/slow"
 )
 
 func plainEvent() *capture.Event {
@@ -112,6 +113,7 @@ func TestWhateverASensorRecordsArrivesExactly(t *testing.T) {
 }
 
 func TestTheLargestRequestArrivesThroughTheSmallestServer(t *testing.T) {
+	slow.Test(t)
 	e := plainEvent()
 	e.Head, e.Body = bytes.Repeat([]byte{0xfe}, capture.MaxHead), make([]byte, capture.MaxBody+1<<20+4096)
 	e.Target, e.ReplyBody = string(e.Head), make([]byte, 512<<10)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"antlion/internal/testkit/slow"
+
 	"pgregory.net/rapid"
 )
 
@@ -105,6 +107,7 @@ func checkInvariants(t rapid.TB, src string) {
 }
 
 func TestHostileShapes(t *testing.T) {
+	slow.Test(t)
 	for _, s := range shapes {
 		checkInvariants(t, s.text(32<<10))
 	}

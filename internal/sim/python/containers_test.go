@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"antlion/internal/testkit/slow"
 )
 
 func TestContainersAndNumbersStopAtTheBudget(t *testing.T) {
+	slow.Test(t)
 	for _, source := range []string{
 		"9**9**9", "1<<10**20", "[0]*10**12", "(0,)*2**62", "list(range(10**12))", "sum(range(10**12))",
 		"set(range(10**9))", "dict.fromkeys(range(10**9))", "'a' in range(10**12)", "(1).to_bytes(10**12,'big')",
@@ -49,6 +52,7 @@ class Clears:
 
 // run fails the test if any of these calls makes the evaluator itself panic.
 func TestEveryMethodSurvivesAwkwardArguments(t *testing.T) {
+	slow.Test(t)
 	const sweep = `
 awkward = lambda: [0, -1, 2**63-1, -2**63, 2**64, True, float('nan'), 1e308, 'a', None, [1, []], {1}, slice(-2**64, None, -2**63)]
 def attempt(name, *args, **kwargs):

@@ -12,6 +12,7 @@ import (
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
+	"antlion/internal/testkit/slow"
 )
 
 // bombs would exhaust a real interpreter, so they only ever run in this one.
@@ -75,6 +76,7 @@ func explore(t testing.TB, source string) *python.Interp {
 }
 
 func TestBombsMeetALimit(t *testing.T) {
+	slow.Test(t)
 	goroutines := runtime.NumGoroutine()
 	for name, source := range bombs {
 		if _, in := run(t, source); in.Exceeded == "" {
@@ -152,6 +154,7 @@ func TestWhatIsKeptIsPaidFor(t *testing.T) {
 
 // Interpreters share the built-in types and constants, which the race detector watches here.
 func TestInterpretersRunSideBySide(t *testing.T) {
+	slow.Test(t)
 	for _, p := range programs(t) {
 		var group sync.WaitGroup
 		var printed [2]string
@@ -177,6 +180,7 @@ func TestSubclassOperandGoesFirst(t *testing.T) {
 }
 
 func FuzzEvaluate(f *testing.F) {
+	slow.Test(f)
 	for _, p := range programs(f) {
 		f.Add(p.source)
 	}
@@ -188,6 +192,7 @@ func FuzzEvaluate(f *testing.F) {
 
 // Swapping words between programs calls every function with arguments it does not expect.
 func TestShuffledProgramsFindNoBug(t *testing.T) {
+	slow.Test(t)
 	all, random := programs(t), rand.New(rand.NewPCG(1, *shuffleSeed))
 	for range *shuffles {
 		source := all[random.IntN(len(all))].source

@@ -1,8 +1,13 @@
 package python_test
 
-import "testing"
+import (
+	"testing"
+
+	"antlion/internal/testkit/slow"
+)
 
 func TestLibraryBombsMeetTheBudget(t *testing.T) {
+	slow.Test(t)
 	for _, source := range []string{
 		"import difflib; difflib.SequenceMatcher(None, 'a'*9000, 'a'*9000, False).ratio()",
 		"import textwrap; textwrap.wrap('a '*50000, 1, subsequent_indent='x'*100000)",

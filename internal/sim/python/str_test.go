@@ -4,9 +4,11 @@ import (
 	"testing"
 
 	"antlion/internal/sim/python"
+	"antlion/internal/testkit/slow"
 )
 
 func TestTextBombsRunOutOfBudget(t *testing.T) {
+	slow.Test(t)
 	for _, source := range []string{
 		`'a' * 10**12`, `bytes(10**12)`, `'a'.center(2**63 - 1)`, `'1'.zfill(10**12)`, `'\t'.expandtabs(10**12)`,
 		`'%999999999999d' % 1`, `'%.999999999999f' % 1`, `format(1, '09223372036854775807,')`, `format(1.5, '.999999999g')`,

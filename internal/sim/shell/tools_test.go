@@ -16,6 +16,7 @@ import (
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
+	"antlion/internal/testkit/slow"
 )
 
 const toolInput = "root:x:0:0:root:/root:/bin/sh\napp:x:1000:1000::/app:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"
@@ -181,6 +182,7 @@ func TestToolBombsRunOutOfBudget(t *testing.T) {
 }
 
 func TestToolsSurviveOddArguments(t *testing.T) {
+	slow.Test(t)
 	tools := strings.Fields(`cat ls stat file find mkdir rmdir rm cp mv ln touch chmod chown chattr mktemp readlink realpath basename dirname
 		du dd tee tar unzip grep head tail cut tr wc sort uniq rev tac seq yes expr strings sed sed sed awk awk awk base64 base32 xxd od md5sum gzip zcat`)
 	pieces := append(strings.Fields(`- -- -1 0 1 99999999999999999999 + . .. / d a.txt link /dev/zero ( ) [ ] { } \ * $ ^ , ; = ! " % & | s s/ /a/ XXX é

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"antlion/internal/store/inbox"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 )
 
@@ -32,6 +33,7 @@ func givenUp(t *testing.T, s *storetest.Store, now time.Time) (sets string) {
 }
 
 func TestStagedPartsAreBoundedInBytesForEachSensor(t *testing.T) {
+	slow.Test(t)
 	s, now := storetest.New(t), time.Now()
 	stagePart(t, s, inbox.Part{Whole: inbox.Whole{Sensor: "a", Key: "waits"}, Count: 2, StreamSeq: 1, Time: now,
 		Data: []byte("x")})

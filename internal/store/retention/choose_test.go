@@ -6,6 +6,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/store/retention"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 )
 
@@ -61,6 +62,7 @@ func wantKept(t *testing.T, s *storetest.Store, events ...*capture.Event) {
 }
 
 func TestFreeRequestsDoNotPushOutDistinctExploits(t *testing.T) {
+	slow.Test(t)
 	for name, shape := range freeRequests {
 		for senders, source := range map[string]string{"many sources": "", "the same source": "192.0.2.1"} {
 			t.Run(name+" from "+senders, func(t *testing.T) {
@@ -77,6 +79,7 @@ func TestFreeRequestsDoNotPushOutDistinctExploits(t *testing.T) {
 }
 
 func TestCheapVariantsDoNotPushOutNewIndicatorsOrFamilies(t *testing.T) {
+	slow.Test(t)
 	for senders, source := range map[string]string{"many sources": "", "the same source": "192.0.2.1"} {
 		t.Run(senders, func(t *testing.T) {
 			s := storetest.New(t)

@@ -16,6 +16,7 @@ import (
 	"antlion/internal/store/db"
 	"antlion/internal/store/retention"
 	"antlion/internal/store/triage"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 )
 
@@ -119,6 +120,7 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 }
 
 func TestAFloodCostsOnlyItsSender(t *testing.T) {
+	slow.Test(t)
 	for name, flood := range map[string]struct{ events, size int }{"large": {16, 4 << 20}, "many": {600, 40 << 10}} {
 		t.Run(name, func(t *testing.T) {
 			s := storetest.New(t)
@@ -158,6 +160,7 @@ func TestAFloodCostsOnlyItsSender(t *testing.T) {
 }
 
 func TestEventsGoInOrderOfWorth(t *testing.T) {
+	slow.Test(t)
 	s := storetest.New(t)
 	const each = 12
 	var noted, firsts, repeats, noise, spared []*capture.Event
@@ -208,6 +211,7 @@ func TestEventsGoInOrderOfWorth(t *testing.T) {
 }
 
 func TestTheLogIsBoundedUnderLongReaders(t *testing.T) {
+	slow.Test(t)
 	t.Run("foreign", func(t *testing.T) {
 		s := storetest.New(t)
 		k := s.Retention.Keep(retention.Limits{Budget: smallBudget})

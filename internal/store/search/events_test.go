@@ -13,6 +13,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/query"
 	"antlion/internal/store/search"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 	"antlion/storage"
 )
@@ -37,6 +38,7 @@ func TestPayloadWithoutAnEventIsFound(t *testing.T) {
 }
 
 func TestLongListsLoseNothingBetweenPages(t *testing.T) {
+	slow.Test(t)
 	const total = search.SearchPage + 3
 	s := storetest.New(t)
 	if err := s.SaveEvent(t.Context(), storetest.RepeatedEvent(storetest.Now)); err != nil {
@@ -60,6 +62,7 @@ func TestLongListsLoseNothingBetweenPages(t *testing.T) {
 // The newest window is filled with later events that a query's last term rules
 // out, so that each match has to be found through the indexes.
 func TestSearchFindsEventsBeyondTheNewest(t *testing.T) {
+	slow.Test(t)
 	reader, events := storetest.Fill(t, 30)
 	reader.Exec(`
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
@@ -91,6 +94,7 @@ func TestSearchFindsEventsBeyondTheNewest(t *testing.T) {
 
 // A page of one takes the plan for common terms whenever two sources match, and a long page never does.
 func TestSourcesAreFoundByEitherPlan(t *testing.T) {
+	slow.Test(t)
 	reader, events := storetest.Fill(t, 30)
 	check := func(f storetest.Failer, text string) {
 		q, err := searchLanguage.Parse(text)

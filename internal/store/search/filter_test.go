@@ -11,6 +11,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/query"
 	"antlion/internal/store/search"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 	"antlion/storage"
 )
@@ -226,6 +227,7 @@ func drawQuery(t *rapid.T, depth int) string {
 }
 
 func TestSearchAgreesWithPlainGo(t *testing.T) {
+	slow.Test(t)
 	s, events := storetest.Fill(t, 30)
 	for _, term := range searchTerms {
 		checkSearch(t, t, s, events, term)

@@ -10,6 +10,7 @@ import (
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/reflection"
 	"antlion/internal/sim/python/stdlib"
+	"antlion/internal/testkit/slow"
 )
 
 // library has just enough of a machine to tell where a route ends.
@@ -197,6 +198,7 @@ func TestHarmlessResults(t *testing.T) {
 }
 
 func TestBombsRunOutOfBudget(t *testing.T) {
+	slow.Test(t)
 	for _, source := range []string{
 		"s = 'exec(s)'\nexec(s)",
 		"while True: object.__subclasses__()[1]",
@@ -213,6 +215,7 @@ func TestBombsRunOutOfBudget(t *testing.T) {
 
 // Every member is tried with awkward arguments, since a visitor can pass anything.
 func TestNoCallPanics(t *testing.T) {
+	slow.Test(t)
 	subjects := strings.Fields(`type object() int|str len str.upper 'a'.upper f f.__code__ g() property() staticmethod(f) classmethod(f)
 		sys._getframe() sys sys.stdout sys.version_info inspect importlib importlib.util importlib.machinery operator types gc ast
 		traceback timeit code runpy warnings sys.__loader__ code.__loader__ type.__dict__['__mro__'] object.__subclasses__()[3] __builtins__`)

@@ -13,6 +13,7 @@ import (
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
 	"antlion/internal/sim/python/world"
+	"antlion/internal/testkit/slow"
 )
 
 // simulate runs fn in an interpreter, and returns that and the commands it would have run.
@@ -115,6 +116,7 @@ var loaderBombs = []string{
 }
 
 func TestLoaderBombsAreStopped(t *testing.T) {
+	slow.Test(t)
 	for _, source := range loaderBombs {
 		if in, _ := simulate(t, false, running(source)); in.Exceeded == "" {
 			t.Errorf("no limit stopped %s", source)

@@ -11,6 +11,7 @@ import (
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/python"
+	"antlion/internal/testkit/slow"
 )
 
 // evaluate returns the interpreter that ran source, and the effects as "kind subject".
@@ -136,6 +137,7 @@ func TestBombsAreStopped(t *testing.T) {
 
 // Every function and method is called with arguments of the wrong number and kind.
 func TestNoCallPanics(t *testing.T) {
+	slow.Test(t)
 	const program = `
 import %s as m
 def probe(f):
