@@ -21,6 +21,7 @@ func novel(source string, i int) *capture.Event {
 }
 
 func TestKnownFamilyAlertsForWhatIsNew(t *testing.T) {
+	slow.Test(t)
 	const wallet = "0x52908400098527886e0f7030069857d2e4169ee7"
 	r := newRig(t)
 	for i, step := range []struct {

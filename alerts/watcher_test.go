@@ -137,6 +137,7 @@ func TestEndlessFloodIsBoundedAndAddsUp(t *testing.T) {
 }
 
 func TestOutboxIsBoundedAndAddsUp(t *testing.T) {
+	slow.Test(t)
 	const sent = maxOutbox + 50
 	r := newRig(t, func(r *rig) { r.cfg.MaxPerHour = maxMaxPerHour })
 	r.slack.Fail(slacktest.Failure{Status: http.StatusServiceUnavailable})

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 func TestEveryRequestIsKeptExactly(t *testing.T) {
@@ -122,6 +123,7 @@ func TestExpectContinue(t *testing.T) {
 
 // None of these visitors finishes or hangs up, so a refusal cannot have waited for that.
 func TestLimitsRefuseAtOnce(t *testing.T) {
+	slow.Test(t)
 	s := startSensor(t, options{server: func(s *capture.Server) { s.ReadTimeout = time.Hour }})
 	huge := fmt.Sprintf("POST / HTTP/1.1\r\nHost: h\r\nContent-Length: %d\r\n", capture.MaxBody+1)
 	chunked := "POST / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -150,6 +152,7 @@ func TestLimitsRefuseAtOnce(t *testing.T) {
 }
 
 func TestStalledRequestIsKept(t *testing.T) {
+	slow.Test(t)
 	s := startSensor(t, options{server: func(s *capture.Server) { s.ReadTimeout = 300 * time.Millisecond }})
 	c := s.dial()
 	c.send("POST / HTTP/1.1\r\nHost: h\r\nContent-Length: 99\r\n\r\n{\"code\": \"print(1)")
@@ -261,6 +264,7 @@ func TestNothingIsAnsweredThatWasNotStored(t *testing.T) {
 }
 
 func TestShutdownDrains(t *testing.T) {
+	slow.Test(t)
 	entered := make(chan struct{})
 	s := startSensor(t, options{
 		server: func(s *capture.Server) { s.ReadTimeout = time.Hour },

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 // heldWork starts a sensor whose handler holds each request to /hold until the test ends.
@@ -33,6 +34,7 @@ func postFrom(source, path, body string) string {
 }
 
 func TestALargeRequestBehindItsOwnSourceHoldsUpNobody(t *testing.T) {
+	slow.Test(t)
 	s, held := heldWork(t)
 	large := strings.Repeat("a", 3<<20)
 	s.dial().send(postFrom("192.0.2.1", "/hold", ""))
@@ -45,6 +47,7 @@ func TestALargeRequestBehindItsOwnSourceHoldsUpNobody(t *testing.T) {
 }
 
 func TestASmallCompressedRequestDoesNotWaitForLargeOnes(t *testing.T) {
+	slow.Test(t)
 	s, held := heldWork(t)
 	s.dial().send(postFrom("192.0.2.1", "/hold", strings.Repeat("a", 4<<20)))
 	<-held

@@ -44,6 +44,7 @@ func (s *sensor) stall(prefix, head string) *client {
 func proxyHeader(addr string) string { return "PROXY TCP6 " + addr + " 2001:db8:f::1 5000 80\r\n" }
 
 func TestTheGreediestSourcesOldestStallMakesRoom(t *testing.T) {
+	slow.Test(t)
 	s := startLimited(t, capture.Limits{Connections: 3}, loopback)
 	medium := s.stall(proxyHeader("2001:db8:1::1"), "GET /modest HTTP/1.1\r\n")
 	oldest := s.stall(proxyHeader("2001:db8:2::1"), "GET /oldest HTTP/1.1\r\n")
@@ -70,6 +71,7 @@ func TestTheGreediestSourcesOldestStallMakesRoom(t *testing.T) {
 }
 
 func TestASourceIsTrimmedToItsCapAndStillServed(t *testing.T) {
+	slow.Test(t)
 	s := startLimited(t, capture.Limits{SourceConnections: 2}, nil)
 	for range 6 {
 		s.dial().send("GET /")
@@ -81,6 +83,7 @@ func TestASourceIsTrimmedToItsCapAndStillServed(t *testing.T) {
 }
 
 func TestAProxyIsNotCappedAsOneSource(t *testing.T) {
+	slow.Test(t)
 	s := startLimited(t, capture.Limits{SourceConnections: 1}, loopback)
 	own := []*client{s.stall("", "GET / HTTP/1.1\r\n"), s.stall("", "GET / HTTP/1.1\r\n")}
 	first := s.stall(proxyHeader("2001:db8::1"), "GET /")
@@ -111,6 +114,7 @@ func TestSilentConnectionsAreRecordedUpToALimit(t *testing.T) {
 }
 
 func TestTheRateSlowsOneForwardedSourceWithoutErrors(t *testing.T) {
+	slow.Test(t)
 	s := startLimited(t, capture.Limits{SourceRate: 10}, loopback)
 	ask := func(source func(int) string) {
 		var clients []*client
@@ -136,6 +140,7 @@ func TestTheRateSlowsOneForwardedSourceWithoutErrors(t *testing.T) {
 }
 
 func TestARequestThatIsShedWhileSlowedIsRecorded(t *testing.T) {
+	slow.Test(t)
 	s := startLimited(t, capture.Limits{SourceRate: 1, SourceConnections: 1}, nil)
 	var clients []*client
 	for i := range 30 {
@@ -191,6 +196,7 @@ func TestStalledBodiesMakeRoomAndGiveAllMemoryBack(t *testing.T) {
 }
 
 func TestHeldBackRepliesAreSentEarlyPastTheirLimit(t *testing.T) {
+	slow.Test(t)
 	const size = 10 << 20
 	s := startSensor(t, options{handler: func(w http.ResponseWriter, r *http.Request) {
 		capture.ExchangeOf(r).Delay(time.Hour)

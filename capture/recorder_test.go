@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 	"antlion/storage"
 )
 
@@ -105,6 +106,7 @@ func TestWellFormedValuesAreFoundExactly(t *testing.T) {
 }
 
 func TestDecompressionIsCapped(t *testing.T) {
+	slow.Test(t)
 	bomb := compressed(gzip.NewWriter, strings.Repeat("a", 2*capture.MaxBody))
 	if got := capture.Content([]byte(post("Content-Encoding: gzip\r\n", "")), []byte(bomb)); len(got) != capture.MaxBody {
 		t.Errorf("decoded %d bytes", len(got))

@@ -26,11 +26,12 @@ const patience = time.Minute
 var binary string
 
 // quickTests are all that -short runs, unless -run names others.
-const quickTests = `^Test(AnotherProcessReads|APayloadToEachDecoy|Docs|TheAPICheck)`
+const quickTests = `^Test(AnotherProcessReads|Docs|TheAPICheck)`
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); testing.Short() && flag.Lookup("test.run").Value.String() == "" {
 		_ = flag.Set("test.run", quickTests)
+		buildFlags = append(buildFlags, "-ldflags=-s") // writing the symbols takes longer than those tests
 	}
 	dir, err := os.MkdirTemp("", "antlion-e2e")
 	if err != nil {

@@ -51,6 +51,7 @@ func TestAHugeTemplateIsJudgedByItsTags(t *testing.T) {
 }
 
 func TestQuotingDoesNotMultiplyAnMCPCommand(t *testing.T) {
+	slow.Test(t)
 	s := start(t, litellm.New, t.TempDir())
 	args := slices.Repeat([]any{strings.Repeat("'", 28)}, 100_000)
 	s.post("/mcp-rest/test/connection", object(t, "transport", "stdio", "command", "sh", "args", args), masterKey)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAComputedReplyIsBoundedAfterEscaping(t *testing.T) {
+	slow.Test(t)
 	s := start(t, litellm.New, t.TempDir())
 	returning(s, "", `{"a": ["\0" * 100000] * 6}`).want(t, 200, strings.Repeat(`\u0000`, 100000))
 	returning(s, "", `{"a": ["\0" * 100000] * 7}`).want(t, 500, "Internal Server Error")

@@ -90,6 +90,7 @@ func TestExcessCostsNoWorker(t *testing.T) {
 
 // FuzzPersonaJobs mutates blindly, since the fuzzer sees no branch that a worker takes.
 func FuzzPersonaJobs(f *testing.F) {
+	slow.Test(f)
 	for i, code := range excesses {
 		f.Add(uint8(i), code)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 	"antlion/storage"
 
@@ -21,6 +22,7 @@ import (
 )
 
 func TestOpenRefusesAndChangesNothing(t *testing.T) {
+	slow.Test(t)
 	run := func(sql string) func(*testing.T, string) {
 		return func(t *testing.T, path string) {
 			db, err := storage.OpenWriter(path)
@@ -118,6 +120,7 @@ func TestSecretLastsAndDiffers(t *testing.T) {
 }
 
 func TestRepeatsAreStoredOnceAndABadWriteFailsAlone(t *testing.T) {
+	slow.Test(t)
 	s := storetest.New(t)
 	const events = 200
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -11,12 +11,15 @@ import (
 	"syscall"
 	"testing"
 
-	"antlion/internal/ops/backup"
 	"time"
+
+	"antlion/internal/ops/backup"
+	"antlion/internal/testkit/slow"
 )
 
 // Not parallel: a fork elsewhere could hold the program open while it is being copied.
 func TestAReadOnlyCopyCanBeRead(t *testing.T) {
+	slow.Test(t)
 	must := func(err error) {
 		t.Helper()
 		if err != nil {

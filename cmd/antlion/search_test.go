@@ -19,11 +19,13 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/classify"
+	"antlion/internal/testkit/slow"
 	"antlion/storage"
 )
 
 // TestSearchScripts runs the scripts that need events in ./antlion-data.
 func TestSearchScripts(t *testing.T) {
+	slow.Test(t)
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/script/search",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": scriptStatus},
@@ -93,6 +95,7 @@ func addSampleTraces(events []*capture.Event) {
 // TestFollow is not parallel: a fork elsewhere would briefly inherit the lock
 // of the folder that it closes and opens again.
 func TestFollow(t *testing.T) {
+	slow.Test(t)
 	for name, stop := range map[string]func(*exec.Cmd, io.Closer) error{
 		"signal":      func(cmd *exec.Cmd, _ io.Closer) error { return cmd.Process.Signal(syscall.SIGTERM) },
 		"closed pipe": func(_ *exec.Cmd, stdout io.Closer) error { return stdout.Close() },

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -67,6 +68,7 @@ func TestClassifyNeverPassesATextThatEndedItsWorker(t *testing.T) {
 }
 
 func TestReclassifyCountsKillersAndClearsNone(t *testing.T) {
+	slow.Test(t)
 	known := sampleEvent(1, "litellm", "203.0.113.7:1", quietKiller)
 	known.Submissions[0].Payload.Analysis = capture.Analysis{Version: 1, Verdict: capture.Exploit}
 	missed := sampleEvent(2, "litellm", "203.0.113.7:1", loudKiller)
@@ -85,6 +87,7 @@ func TestReclassifyCountsKillersAndClearsNone(t *testing.T) {
 }
 
 func TestImportAndExportShareTheFoldersKillers(t *testing.T) {
+	slow.Test(t)
 	secretive := sampleEvent(2, "litellm", "203.0.113.7:1", loudKiller+" # 192.0.2.1")
 	from, _ := folderWithKillers(t, nil, sampleEvent(1, "litellm", "203.0.113.7:1", quietKiller), secretive)
 	to, _ := folderWithKillers(t, []string{quietKiller, loudKiller + " # [REDACTED]"})

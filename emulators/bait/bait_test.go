@@ -15,6 +15,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/bait"
+	"antlion/internal/testkit/slow"
 )
 
 func load(t *testing.T, text string) (*bait.Bait, error) {
@@ -96,6 +97,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestLangflow(t *testing.T) {
+	slow.Test(t)
 	clean, err := os.ReadFile("../../deploy/baits/langflow.toml")
 	if err != nil {
 		t.Fatal(err)

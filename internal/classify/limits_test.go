@@ -97,6 +97,7 @@ func TestPaddingDoesNotHideAnExploit(t *testing.T) {
 }
 
 func TestSqueezedSamplesStayExploits(t *testing.T) {
+	slow.Test(t)
 	for _, s := range labelled(t) {
 		if s.Verdict == capture.Exploit && examineLarge(s.Text).alarms == 0 {
 			t.Errorf("padding would hide %s: %q", s.ID, s.Text)
@@ -105,6 +106,7 @@ func TestSqueezedSamplesStayExploits(t *testing.T) {
 }
 
 func TestManyShortStatementsHideNothing(t *testing.T) {
+	slow.Test(t)
 	text := strings.Repeat("1;", maxParsedBytes/2-100) + "\nif 0:\n " + strings.ReplaceAll(assembledExploit, "\n", ";")
 	if a := analyzeStrictly(t, text); a.Partial || !slices.Equal(a.Commands, []string{"id"}) {
 		t.Errorf("partial %t, commands %q", a.Partial, a.Commands)

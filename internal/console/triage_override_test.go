@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/testkit/slow"
 )
 
 func TestAnOverrideShowsBesideTheVerdict(t *testing.T) {
+	slow.Test(t)
 	s := newSite(t)
 	const code = "import os\nos.system('id')"
 	plain := s.save(code)

@@ -3,10 +3,12 @@ package worker
 import (
 	"testing"
 
+	"antlion/internal/testkit/slow"
 	"antlion/storage"
 )
 
 func TestAnInputEndsOnlyOneWorker(t *testing.T) {
+	slow.Test(t)
 	store, err := storage.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)

@@ -241,6 +241,7 @@ func TestTheSpawnersDeathEndsThePool(t *testing.T) {
 }
 
 func TestALentWorkerIsTakenBackFromALongJobWithoutBlame(t *testing.T) {
+	slow.Test(t)
 	p := startPool(t, 1)
 	job, _ := frames(misbehave.name, "sleep")
 	if _, err := p.do(job, true, nil); !errors.Is(err, errRecalled) || losses(p) != 0 {

@@ -17,6 +17,7 @@ import (
 	"antlion/capture/geo"
 	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 )
 
 func ecsExport(t *testing.T) Export {
@@ -133,6 +134,7 @@ func (d *fillingDisk) Write(p []byte) (int, error) {
 }
 
 func TestECSResumesWhereItStopped(t *testing.T) {
+	slow.Test(t)
 	e := ecsExport(t)
 	if lines, last := ecsLinesAfter(t, e, 0); len(lines) != 0 || last != 0 {
 		t.Fatalf("an empty store gave %q, %d", lines, last)

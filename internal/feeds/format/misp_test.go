@@ -22,6 +22,7 @@ import (
 	"antlion/internal/config"
 	"antlion/internal/store/triage"
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 )
 
 // A listing is a feed whose clock stands just short of a whole second, so that MISP's wait is brief.
@@ -143,6 +144,7 @@ func TestCSVHasTheFigures(t *testing.T) {
 }
 
 func TestMISPNoticesEveryChange(t *testing.T) {
+	slow.Test(t)
 	l, stamps, held := newListing(t, false), map[string]int64{}, map[string]mispAttribute{}
 	l.attack("203.0.113.7", "http://203.0.113.9/x", "203.0.113.9")
 	l.attack("203.0.113.8")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"antlion/internal/testkit/feedtest"
+	"antlion/internal/testkit/slow"
 )
 
 func TestDiscoveryLeadsToTheCollections(t *testing.T) {
@@ -75,6 +76,7 @@ func TestAccept(t *testing.T) {
 }
 
 func TestFilters(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t)
 	r.Exploit("192.0.2.1", feedtest.Fetching("http://203.0.113.7/a.sh"))
 	r.Exploit("2001:db8::2", feedtest.Command("id"))

@@ -69,6 +69,7 @@ func TestBadMessagesAreSetAside(t *testing.T) {
 }
 
 func TestHeadersCannotStall(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 1)
 	r.start()
 	r.catchUp()
@@ -145,6 +146,7 @@ func TestAWantOfWorkersCostsNothing(t *testing.T) {
 }
 
 func TestPartsInAnyOrderAcrossRestarts(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, 1)
 	parts := slices.Concat(r.encode("fra", "/a", 30_000, wire.MinPayload), r.encode("fra", "/b", 20_000, wire.MinPayload))
 	for _, p := range parts {

@@ -179,6 +179,7 @@ func TestARefusalIsNamedAndNothingCountsAsSent(t *testing.T) {
 }
 
 func TestAnEventThatCannotBeCarriedHoldsNothingUp(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t, natstest.Options{Plain: true})
 	r.setStream(jetstream.StreamConfig{})
 	events := r.save(1, 0)

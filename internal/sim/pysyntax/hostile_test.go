@@ -114,6 +114,7 @@ func TestHostileShapes(t *testing.T) {
 }
 
 func TestChainsAreLimited(t *testing.T) {
+	slow.Test(t)
 	for _, s := range chains {
 		src := s.text(len(s.unit) * 2 * MaxDepth)
 		if _, errs := Parse(src); errs == nil || errs[0].Kind != RecursionError {

@@ -106,6 +106,7 @@ func BenchmarkBombs(b *testing.B) {
 }
 
 func TestExploringReachesAllCode(t *testing.T) {
+	slow.Test(t)
 	for name, source := range map[string]string{
 		"function never called":    "def f(x):\n print('reached')",
 		"lambda never called":      "f = lambda: print('reached')",

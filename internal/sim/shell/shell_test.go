@@ -15,6 +15,7 @@ import (
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
 	"antlion/internal/sim/host/profile"
+	"antlion/internal/testkit/slow"
 )
 
 // Debian and BusyBox are two personas' containers. An external test file sets them, since personas import this package.
@@ -92,6 +93,7 @@ func TestScriptsPrintWhatIsExpected(t *testing.T) {
 
 // The script files hold only harmless commands, so the real shells can vouch for them.
 func TestRealShellsAgreeWithTheScripts(t *testing.T) {
+	slow.Test(t)
 	if target, _ := os.Readlink("/bin/sh"); target != "dash" {
 		t.Skip("sh is not dash")
 	}

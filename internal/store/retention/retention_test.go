@@ -50,6 +50,7 @@ func stillStored(t *testing.T, s *storetest.Store, events ...*capture.Event) int
 
 // A new table must be emptied with the events, or be named here.
 func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
+	slow.Test(t)
 	outlasting := strings.Fields(`
 		listener_totals meta rollup_cursor merge_removed retention feed_progress forward_progress listeners outcomes
 		technique_sets`)

@@ -250,6 +250,7 @@ func TestSearchTermsCoverTheLanguage(t *testing.T) {
 }
 
 func TestLargestQueryCompiles(t *testing.T) {
+	slow.Test(t)
 	s, events := storetest.Fill(t, 3)
 	text := strings.Repeat("(a OR persona:agenta ", query.MaxDepth) +
 		strings.Repeat("b ", query.MaxTerms-2*query.MaxDepth)

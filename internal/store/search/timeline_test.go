@@ -8,10 +8,12 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/store/search"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 )
 
 func TestLongTimelineKeepsItsEndsAndExploits(t *testing.T) {
+	slow.Test(t)
 	s := storetest.New(t)
 	var events []*capture.Event
 	for i := range 600 {

@@ -11,6 +11,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/query"
 	"antlion/internal/store/triage"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 )
 
@@ -118,6 +119,7 @@ func TestTagsAndLabels(t *testing.T) {
 }
 
 func TestOverrideFollowsARenamedFamily(t *testing.T) {
+	slow.Test(t)
 	for name, c := range map[string]struct {
 		families map[string]string
 		harmless []string

@@ -3,7 +3,7 @@ package slow
 
 import "testing"
 
-// Test skips the rest of a test that takes more than about a quarter of a second, if -short is given.
+// Test skips the rest of a test that takes more than about a fifth of a second, if -short is given.
 func Test(t testing.TB) {
 	t.Helper()
 	if testing.Short() {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"antlion/internal/testkit/slow"
+
 	"pgregory.net/rapid"
 )
 
@@ -89,6 +91,7 @@ for line in sys.stdin:
 `
 
 func TestMatchesCPython(t *testing.T) {
+	slow.Test(t)
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip("needs python3")
 	}

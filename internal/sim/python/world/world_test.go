@@ -121,6 +121,7 @@ func TestAnswersOnAKnownHost(t *testing.T) {
 }
 
 func TestBombsAreStopped(t *testing.T) {
+	slow.Test(t)
 	for _, source := range []string{
 		"b = io.BytesIO(); b.seek(2**62); b.write(b'x')",
 		"b = io.BytesIO(); b.seek(2**63 - 1); b.write(b'x')",
