@@ -9,7 +9,6 @@ import (
 	"antlion/capture"
 	"antlion/internal/store/sensors"
 	"antlion/internal/testkit/slacktest"
-	"antlion/internal/testkit/slow"
 )
 
 func asCollector(r *rig) {
@@ -112,7 +111,6 @@ func TestSilenceIsToldOnceAndSoIsTheReturn(t *testing.T) {
 }
 
 func TestTheCollectorsTroubleBlamesNoSensor(t *testing.T) {
-	slow.Test(t)
 	for title, trouble := range map[string]func(*rig){
 		"cannot reach NATS": func(r *rig) { r.collect(30*time.Minute, sensors.CollectorStatus{}) },
 		"30 minutes behind": func(r *rig) {

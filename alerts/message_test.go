@@ -8,7 +8,6 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
-	"antlion/internal/testkit/slow"
 )
 
 var hostile = []string{
@@ -18,7 +17,6 @@ var hostile = []string{
 
 // The stand-in fails the test for a message that is live or over a limit.
 func TestHostileTextInEveryField(t *testing.T) {
-	slow.Test(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	mixed := func() string {
 		var b strings.Builder

@@ -12,13 +12,11 @@ import (
 	"time"
 
 	"antlion/internal/testkit/slacktest"
-	"antlion/internal/testkit/slow"
 )
 
 type refused = slacktest.Failure
 
 func TestFailuresKeepTheAlert(t *testing.T) {
-	slow.Test(t)
 	elsewhere := slacktest.New(t)
 	for name, c := range map[string]struct {
 		via     func(*rig)
@@ -162,7 +160,6 @@ func (r *rig) run() (stop func()) {
 }
 
 func TestRunPacesAndDeliversAtShutdown(t *testing.T) {
-	slow.Test(t)
 	t.Parallel()
 	r := newRig(t)
 	r.save(numbered(alice, 1)) // between New and Run
@@ -179,7 +176,6 @@ func TestRunPacesAndDeliversAtShutdown(t *testing.T) {
 }
 
 func TestRunDeliversWhatArrivedJustBeforeItStopped(t *testing.T) {
-	slow.Test(t)
 	t.Parallel()
 	r := newRig(t)
 	stop := r.run()
@@ -191,7 +187,6 @@ func TestRunDeliversWhatArrivedJustBeforeItStopped(t *testing.T) {
 }
 
 func TestRunHonoursRetryAfterAtShutdown(t *testing.T) {
-	slow.Test(t)
 	t.Parallel()
 	r := newRig(t)
 	r.slack.FailNext(refused{Status: http.StatusTooManyRequests, RetryAfter: "600"})

@@ -8,7 +8,6 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/testkit/slacktest"
-	"antlion/internal/testkit/slow"
 )
 
 func changed(e *capture.Event, change func(*capture.Analysis)) *capture.Event {
@@ -21,7 +20,6 @@ func novel(source string, i int) *capture.Event {
 }
 
 func TestKnownFamilyAlertsForWhatIsNew(t *testing.T) {
-	slow.Test(t)
 	const wallet = "0x52908400098527886e0f7030069857d2e4169ee7"
 	r := newRig(t)
 	for i, step := range []struct {
@@ -53,7 +51,6 @@ func TestKnownFamilyAlertsForWhatIsNew(t *testing.T) {
 }
 
 func TestNovelCodeGetsThroughFloodsAndAnOutage(t *testing.T) {
-	slow.Test(t)
 	r := newRig(t, func(r *rig) { r.cfg.MaxPerHour = maxMaxPerHour })
 	r.slack.Fail(slacktest.Failure{Status: http.StatusServiceUnavailable})
 	r.saveMany(maxOutbox, func(i int) *capture.Event { return numbered(alice, i) })

@@ -6,7 +6,6 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/store/triage"
-	"antlion/internal/testkit/slow"
 )
 
 func (r *rig) override(kind, subject, ruling string) triage.TriageEntry {
@@ -19,7 +18,6 @@ func (r *rig) override(kind, subject, ruling string) triage.TriageEntry {
 }
 
 func TestHarmlessStaysQuietUntilUndone(t *testing.T) {
-	slow.Test(t)
 	for kind, subject := range map[string]string{"payload": capture.HashOf("x").String(), "family": "f", "source": alice} {
 		t.Run(kind, func(t *testing.T) {
 			r := newRig(t)
@@ -36,7 +34,6 @@ func TestHarmlessStaysQuietUntilUndone(t *testing.T) {
 }
 
 func TestRuledExploitAlertsOnce(t *testing.T) {
-	slow.Test(t)
 	benign := func() *capture.Event {
 		e := attack(alice, "f", "x")
 		e.Verdict, e.Severity = capture.Benign, 0

@@ -11,7 +11,6 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/testkit/slacktest"
-	"antlion/internal/testkit/slow"
 )
 
 func TestFirstSightingAlertsAndRepeatsAreDigested(t *testing.T) {
@@ -88,7 +87,6 @@ func TestSubjectsWithoutAFamily(t *testing.T) {
 }
 
 func TestFloodOfFamilies(t *testing.T) {
-	slow.Test(t)
 	const flood, share = 10_000, DefaultMaxPerHour / 2
 	r := newRig(t)
 	r.saveMany(flood, func(i int) *capture.Event { return numbered(alice, i) })
@@ -120,7 +118,6 @@ func TestFloodOfOneFamily(t *testing.T) {
 }
 
 func TestEndlessFloodIsBoundedAndAddsUp(t *testing.T) {
-	slow.Test(t)
 	const ticks, tick = 240, 15 * time.Second // an hour
 	r := newRig(t)
 	for i := range ticks {
@@ -137,7 +134,6 @@ func TestEndlessFloodIsBoundedAndAddsUp(t *testing.T) {
 }
 
 func TestOutboxIsBoundedAndAddsUp(t *testing.T) {
-	slow.Test(t)
 	const sent = maxOutbox + 50
 	r := newRig(t, func(r *rig) { r.cfg.MaxPerHour = maxMaxPerHour })
 	r.slack.Fail(slacktest.Failure{Status: http.StatusServiceUnavailable})

@@ -14,7 +14,6 @@ import (
 	"antlion/capture"
 	"antlion/internal/store/triage"
 	"antlion/internal/testkit/slacktest"
-	"antlion/internal/testkit/slow"
 )
 
 const urlType, exploitType = "staging_url.seen", "exploit.seen"
@@ -101,7 +100,6 @@ func TestOneRefusedMessageDoesNotBlockTheRest(t *testing.T) {
 }
 
 func TestAChannelThatIsDownLeavesTheOtherAlone(t *testing.T) {
-	slow.Test(t)
 	h := newHook(newRig(t, func(r *rig) { r.cfg.MaxPerHour = maxMaxPerHour }), true)
 	h.saveMany(maxOutbox, func(i int) *capture.Event { return numbered(alice, i) })
 	h.watch(0) // Slack's outbox is now full, and stays so
@@ -156,7 +154,6 @@ func TestURLsAreJudgedWithTheirRequest(t *testing.T) {
 }
 
 func TestAFloodOfURLsLeavesRoomForOthers(t *testing.T) {
-	slow.Test(t)
 	h := newHook(newRig(t), false)
 	h.saveMany(urlsPerHour, func(i int) *capture.Event { return staging(alice, fmt.Sprint("http://stage.example/", i)) })
 	h.watch(0)

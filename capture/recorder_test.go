@@ -35,6 +35,7 @@ func rawDeflate(w io.Writer) *flate.Writer {
 }
 
 func TestCodeIsFoundWhereverItArrives(t *testing.T) {
+	slow.Test(t)
 	const (
 		form     = "Content-Type: application/x-www-form-urlencoded\r\n"
 		document = `{"code": "print(1)"}`

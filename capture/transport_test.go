@@ -66,6 +66,7 @@ func TestEveryTransportCarriesRequestsThroughTheMeter(t *testing.T) {
 }
 
 func TestAStalledHandshakeIsMeteredAndRecorded(t *testing.T) {
+	slow.Test(t)
 	s := startSecured(t, capture.Limits{})
 	hello := "\x16\x03\x01\x3e\x80" + strings.Repeat("\x01", 12_000)
 	c := s.dial()

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"antlion/internal/testkit/slow"
 )
 
 // patience is how long a test waits for something that should happen at once.
@@ -25,13 +26,11 @@ const patience = time.Minute
 
 var binary string
 
-// quickTests are all that -short runs, unless -run names others.
-const quickTests = `^Test(AnotherProcessReads|Docs|TheAPICheck)`
-
 func TestMain(m *testing.M) {
-	if flag.Parse(); testing.Short() && flag.Lookup("test.run").Value.String() == "" {
-		_ = flag.Set("test.run", quickTests)
-		buildFlags = append(buildFlags, "-ldflags=-s") // writing the symbols takes longer than those tests
+	// These need no binary, which takes long to link. The scripts of cmd/antlion run the command under -short.
+	if slow.AllBut("TestDocs", "TestTheAPICheck") {
+		m.Run()
+		return
 	}
 	dir, err := os.MkdirTemp("", "antlion-e2e")
 	if err != nil {

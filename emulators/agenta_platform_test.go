@@ -13,7 +13,6 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/agenta"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -47,7 +46,6 @@ func agentaLacks(t *testing.T, r reply, part string) {
 }
 
 func TestAgentaKeepsVisitorsApart(t *testing.T) {
-	slow.Test(t)
 	dir := t.TempDir()
 	s := start(t, agenta.New, dir)
 	key := "Authorization: " + newKey(s, signUp(s, "test@example.com"))

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"antlion/emulators/agenta"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -49,7 +48,6 @@ func TestAgentaScores(t *testing.T) {
 }
 
 func TestAgentaFailures(t *testing.T) {
-	slow.Test(t)
 	s := start(t, agenta.New, t.TempDir())
 	session := signUp(s, "ann@example.com")
 	for _, body := range []string{

@@ -8,7 +8,6 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/agenta"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -35,7 +34,6 @@ func evaluation(t testing.TB, code string) string {
 }
 
 func TestAgentaCredentialsLastAndTravel(t *testing.T) {
-	slow.Test(t)
 	dir := t.TempDir()
 	s := start(t, agenta.New, dir)
 	session := signUp(s, "Ann@Example.com")
@@ -104,7 +102,6 @@ func TestAgentaRefreshAndSignOut(t *testing.T) {
 }
 
 func TestAgentaEvaluator(t *testing.T) {
-	slow.Test(t)
 	s := start(t, agenta.New, t.TempDir())
 	s.post("/api"+runCode+"/", evaluation(t, "x = 1")).want(t, 401, "Unauthorized")
 	s.wantSubmitted(capture.EndpointEvaluator, "body.settings.code", "x = 1")

@@ -14,7 +14,6 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -36,7 +35,6 @@ type recording struct {
 }
 
 func TestRecordings(t *testing.T) {
-	slow.Test(t)
 	for name, persona := range map[string]func(emulators.Env) capture.Decoy{
 		"litellm": litellm.New, "agenta": agenta.New, "smolagents": smolagents.New,
 	} {

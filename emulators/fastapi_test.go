@@ -7,7 +7,6 @@ import (
 
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
-	"antlion/internal/testkit/slow"
 )
 
 func TestRouting(t *testing.T) {
@@ -70,7 +69,6 @@ func TestCORS(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	slow.Test(t)
 	tooLong := "POST /api/health HTTP/1.1\r\nHost: x\r\nContent-Length: 99999999\r\n\r\n"
 	for s, fields := range map[*sensor]string{
 		start(t, litellm.New, t.TempDir()): "[date server content-length content-type Connection]",

@@ -9,12 +9,10 @@ import (
 	"antlion/capture"
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
 func TestAHugeTemplateIsJudgedByItsTags(t *testing.T) {
-	slow.Test(t)
 	const escape = "{{ cycler.__init__.__globals__.os.popen('id').read() }}"
 	var distinct strings.Builder
 	for i := range 300_000 {
@@ -51,7 +49,6 @@ func TestAHugeTemplateIsJudgedByItsTags(t *testing.T) {
 }
 
 func TestQuotingDoesNotMultiplyAnMCPCommand(t *testing.T) {
-	slow.Test(t)
 	s := start(t, litellm.New, t.TempDir())
 	args := slices.Repeat([]any{strings.Repeat("'", 28)}, 100_000)
 	s.post("/mcp-rest/test/connection", object(t, "transport", "stdio", "command", "sh", "args", args), masterKey)

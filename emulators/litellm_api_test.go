@@ -11,7 +11,6 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/litellm"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -175,7 +174,6 @@ func TestLiteLLMEmbeddings(t *testing.T) {
 }
 
 func TestLiteLLMQuota(t *testing.T) {
-	slow.Test(t)
 	s := start(t, litellm.New, t.TempDir())
 	hi := chatWith(t, "gpt-4o", "hi")
 	for range 100 {

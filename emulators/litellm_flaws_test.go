@@ -8,7 +8,6 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/litellm"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -25,7 +24,6 @@ func storedGuardrail(t testing.TB, name, code string) string {
 }
 
 func TestLiteLLMStoredGuardrails(t *testing.T) {
-	slow.Test(t)
 	const (
 		shout    = "async def apply_guardrail(inputs, data, kind):\n return modify([upper(inputs['texts'][0])])"
 		refuse   = "def apply_guardrail(inputs, data, kind):\n return block('no ' + inputs['texts'][0])"

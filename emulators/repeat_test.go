@@ -17,7 +17,6 @@ import (
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/litellm"
 	"antlion/internal/sim"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/worker"
 	"antlion/internal/worker/sandbox"
 )
@@ -77,7 +76,6 @@ func corpus(t *testing.T, persona string) (expressions, programs []string) {
 }
 
 func TestARepeatIsAnsweredAsIfItWereNew(t *testing.T) {
-	slow.Test(t)
 	for name, p := range map[string]struct {
 		persona              func(emulators.Env) capture.Decoy
 		target, key, program string

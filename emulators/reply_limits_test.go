@@ -10,12 +10,10 @@ import (
 	"antlion/emulators"
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
 func TestAComputedReplyIsBoundedAfterEscaping(t *testing.T) {
-	slow.Test(t)
 	s := start(t, litellm.New, t.TempDir())
 	returning(s, "", `{"a": ["\0" * 100000] * 6}`).want(t, 200, strings.Repeat(`\u0000`, 100000))
 	returning(s, "", `{"a": ["\0" * 100000] * 7}`).want(t, 500, "Internal Server Error")
@@ -40,7 +38,6 @@ func TestABodyWithTooManyValuesIsRefused(t *testing.T) {
 }
 
 func TestAgentaListsAllThatIsStored(t *testing.T) {
-	slow.Test(t)
 	const count = 40
 	for name, c := range map[string]struct {
 		path string

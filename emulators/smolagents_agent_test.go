@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"antlion/emulators/smolagents"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -35,7 +34,6 @@ func wantAnswers(t *testing.T, wrap func(string) string, pairs ...string) {
 const agentID = `^uid=1000\(user\)`
 
 func TestExecutorRules(t *testing.T) {
-	slow.Test(t)
 	ends := func(text string) string { return regexp.QuoteMeta(text) + "$" }
 	wantAnswers(t, fenced,
 		"print(1 + 1)\nfinal_answer(6 * 7)", "^42$",
@@ -77,7 +75,6 @@ func TestExecutorLooksUnpatched(t *testing.T) {
 }
 
 func TestAgentUnderstandsRequests(t *testing.T) {
-	slow.Test(t)
 	wantAnswers(t, strings.Clone,
 		"Run print(6 * 7)", "^42$",
 		"Please run: x = 5; print(x + 1)", "^6$",
@@ -179,7 +176,6 @@ func TestAgentLeavesItsTrace(t *testing.T) {
 }
 
 func TestSleepDelaysTheAnswer(t *testing.T) {
-	slow.Test(t)
 	s := start(t, smolagents.New, t.TempDir())
 	const nap = 300 * time.Millisecond
 	prompt := fenced("import time\ntime.sleep(0.3)")

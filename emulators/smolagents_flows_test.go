@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"antlion/emulators/smolagents"
-	"antlion/internal/testkit/slow"
 )
 
 var (
@@ -43,7 +42,6 @@ func gradioFlows(t *testing.T) []string {
 }
 
 func TestGradioFlows(t *testing.T) {
-	slow.Test(t)
 	s := start(t, smolagents.New, t.TempDir())
 	// The recording of the slow model leaves out the event that stores its prompt.
 	s.post(queueJoin, `{"data":["Answer slowly",null],"fn_index":0,"session_hash":"a8slow00008"}`)

@@ -10,7 +10,6 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/emulators/smolagents"
-	"antlion/internal/testkit/slow"
 	"antlion/internal/text/pyjson"
 )
 
@@ -123,7 +122,6 @@ func TestGradioPageHasItsFiles(t *testing.T) {
 }
 
 func TestPacedAgentStreamsInBursts(t *testing.T) {
-	slow.Test(t)
 	t.Parallel()
 	s := startAgent(t, emulators.Options{Pace: true, Models: []string{"acme/coder-9b"}})
 	join(s, 0, "Which model are you?", nil)

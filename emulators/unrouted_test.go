@@ -5,11 +5,9 @@ import (
 
 	"antlion/emulators"
 	"antlion/emulators/litellm"
-	"antlion/internal/testkit/slow"
 )
 
 func TestUnroutedDoesNotDependOnStatus(t *testing.T) {
-	slow.Test(t)
 	for s, paths := range map[*sensor]map[string]bool{
 		start(t, litellm.New, t.TempDir()): {"/.env": true, "/v1/models": false, "/v1/models/": false, testCode: false},
 		startAgent(t, emulators.Options{}): {"/no/such/path": true, "/config": false},

@@ -13,7 +13,6 @@ import (
 	"antlion/emulators/agenta"
 	"antlion/emulators/litellm"
 	"antlion/emulators/smolagents"
-	"antlion/internal/testkit/slow"
 )
 
 // codeRoutes each run some Python that has load for an import, and give back what it leaves in a.
@@ -69,7 +68,6 @@ func startRoutes(tb testing.TB) func(t testing.TB, route int, code string) (repl
 }
 
 func TestExcessCostsNoWorker(t *testing.T) {
-	slow.Test(t)
 	send := startRoutes(t)
 	for route := range codeRoutes {
 		r, err := send(t, route, "a = int(load('os').popen('echo $((7 * 191))').read())")
@@ -90,7 +88,6 @@ func TestExcessCostsNoWorker(t *testing.T) {
 
 // FuzzPersonaJobs mutates blindly, since the fuzzer sees no branch that a worker takes.
 func FuzzPersonaJobs(f *testing.F) {
-	slow.Test(f)
 	for i, code := range excesses {
 		f.Add(uint8(i), code)
 	}

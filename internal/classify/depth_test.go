@@ -8,6 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/testkit/slow"
 )
 
 // workerStack is the most stack that an analysis may take.
@@ -30,6 +31,7 @@ func TestALayerThatNamesItselfIsReadOnce(t *testing.T) {
 }
 
 func TestLongChainsFitTheStackAndHideNothing(t *testing.T) {
+	slow.Test(t)
 	defer debug.SetMaxStack(debug.SetMaxStack(workerStack))
 	const links = 2900
 	for _, c := range []struct{ start, before, after string }{

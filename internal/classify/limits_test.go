@@ -83,6 +83,7 @@ func paddings() map[string]string {
 }
 
 func TestPaddingDoesNotHideAnExploit(t *testing.T) {
+	slow.Test(t)
 	for name, padding := range paddings() {
 		a := analyzeStrictly(t, padding+assembledExploit+padding)
 		if !a.Partial || !slices.Equal(a.Commands, []string{"id"}) {

@@ -7,6 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/testkit/slow"
 )
 
 func TestScanFindsEscapesAndDroppers(t *testing.T) {
@@ -38,6 +39,7 @@ func TestScanFindsEscapesAndDroppers(t *testing.T) {
 }
 
 func TestManyNearMissesLookLikeCode(t *testing.T) {
+	slow.Test(t)
 	for _, miss := range []string{"{{a ", "open(' "} {
 		if LooksLikeCode(strings.Repeat(miss, maxNearMisses)) || !LooksLikeCode(strings.Repeat(miss, maxNearMisses+1)) {
 			t.Errorf("%q does not look like code from just past %d times", miss, maxNearMisses)

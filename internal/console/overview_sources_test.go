@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"antlion/internal/testkit/slow"
 )
 
 func TestASecondStageFollowsAProbeFromItsVisitor(t *testing.T) {
@@ -22,7 +20,6 @@ func TestASecondStageFollowsAProbeFromItsVisitor(t *testing.T) {
 }
 
 func TestOddPathsLeadToTheirEvents(t *testing.T) {
-	slow.Test(t)
 	for _, path := range []string{"?x", "=a", "/a,b", strings.Repeat("=", 300), "/\xff", "=" + strings.Repeat("a", 300), "/" + strings.Repeat("é", 200)} {
 		s := newSite(t)
 		s.save("", strayTo(path))

@@ -6,11 +6,9 @@ import (
 	"testing"
 
 	"antlion/capture"
-	"antlion/internal/testkit/slow"
 )
 
 func TestAnOverrideShowsBesideTheVerdict(t *testing.T) {
-	slow.Test(t)
 	s := newSite(t)
 	const code = "import os\nos.system('id')"
 	plain := s.save(code)

@@ -13,6 +13,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/classify"
 	"antlion/internal/store/retention"
+	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/workertest"
 	"antlion/internal/worker"
 	"antlion/storage"
@@ -142,6 +143,7 @@ func TestAPayloadThatEndsAWorkerMarksEachOfItsEvents(t *testing.T) {
 }
 
 func TestWithoutWorkersABatchIsLeftForAnotherTry(t *testing.T) {
+	slow.Test(t)
 	r := newRig(t)
 	shelf, e := r.store.State(worker.ShelfName), event("a", "192.0.2.1", 0, escape)
 	workertest.Start(t, shelf).Stop()
