@@ -34,7 +34,8 @@ var searchTerms = append(strings.Fields(`
 	has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location header:x-PROBE
 	header:chat header:% body:AFTER body:1_00 body:é body:chat tag:unused label:unused * [a] \ file:cron
 	file:=/tmp/a file:ca978112ca has:file ja4:T13d ja4:_8daa ja4:=t13 has:ja4 header_order:0,1,2,3,4,5,6,7
-	gap:nma has:gap visit:v1 % _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`), "\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
+	gap:nma has:gap visit:v1 % _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`),
+	"\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
 
 func evaluate(node query.Node, term func(query.Term) bool) bool {
 	switch n := node.(type) {
