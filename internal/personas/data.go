@@ -8,6 +8,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators"
 	"antlion/internal/config"
+	"antlion/internal/lists"
 	"antlion/internal/ops/demo"
 	"antlion/internal/redact"
 	"antlion/internal/sim/host/profile"
@@ -32,36 +33,29 @@ func find(wanted func(emulators.Persona) bool) emulators.Persona {
 	return emulators.Persona{}
 }
 
-func each[T any](of func(emulators.Persona) T) (all []T) {
-	for _, p := range All {
-		all = append(all, of(p))
-	}
-	return all
-}
-
 // Names returns the personas' names.
-func Names() []string { return each(func(p emulators.Persona) string { return p.Name }) }
+func Names() []string { return lists.Map(All, func(p emulators.Persona) string { return p.Name }) }
 
 // Endpoints returns those that a collector accepts.
 func Endpoints() []capture.Endpoint {
-	return slices.Concat(each(func(p emulators.Persona) []capture.Endpoint { return p.Endpoints })...)
+	return slices.Concat(lists.Map(All, func(p emulators.Persona) []capture.Endpoint { return p.Endpoints })...)
 }
 
 // Tokens returns the formats of the personas' own honeytokens.
 func Tokens() []honeytoken.Format {
-	return slices.Concat(each(func(p emulators.Persona) []honeytoken.Format { return p.Tokens })...)
+	return slices.Concat(lists.Map(All, func(p emulators.Persona) []honeytoken.Format { return p.Tokens })...)
 }
 
 // Schema returns the settings, with a port for each persona.
 func Schema() config.Schema {
-	return each(func(p emulators.Persona) config.Persona {
+	return lists.Map(All, func(p emulators.Persona) config.Persona {
 		return config.Persona{Name: p.Name, Title: p.Title, DefaultPort: p.Port}
 	})
 }
 
 // Demo returns made-up traffic for every persona.
 func Demo() *demo.Traffic {
-	return demo.New(each(func(p emulators.Persona) demo.Target {
+	return demo.New(lists.Map(All, func(p emulators.Persona) demo.Target {
 		return demo.Target{Name: p.Name, Health: p.Probe.Path, Campaigns: p.Demo}
 	}))
 }

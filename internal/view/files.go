@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"antlion/capture"
+	"antlion/internal/lists"
 	"antlion/internal/store/search"
 )
 
@@ -57,7 +58,7 @@ type FileWrite struct {
 // NewFileDetail returns the full JSON shape of f.
 func NewFileDetail(f *search.FileRecord, writes []search.FileWrite) FileDetail {
 	text := string(f.Data)
-	return FileDetail{NewFile(f), text, exact(text), each(writes, func(w search.FileWrite) FileWrite {
+	return FileDetail{NewFile(f), text, exact(text), lists.Map(writes, func(w search.FileWrite) FileWrite {
 		return FileWrite{w.Event, w.Time, w.Source, w.Persona, w.Path, exact(w.Path)}
 	})}
 }

@@ -53,12 +53,3 @@ func list[T any](items []T) []T {
 	}
 	return items
 }
-
-// each converts a list, into one that is not nil.
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"antlion/capture"
+	"antlion/internal/lists"
 	"antlion/internal/store/search"
 	"antlion/internal/text/inert"
 	"antlion/storage"
@@ -34,10 +35,10 @@ func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUs
 	if e.Truncated {
 		s.field("Truncated", "yes: this is only what arrived")
 	}
-	s.field("Credential", each(e.Credentials, credentialLine)...)
+	s.field("Credential", lists.Map(e.Credentials, credentialLine)...)
 	s.honeytokens(e, uses)
-	s.field("File", each(e.Files, fileLine)...)
-	s.field("Gap", each(e.Gaps, func(g capture.Gap) string { return g.Kind + " " + g.Name })...)
+	s.field("File", lists.Map(e.Files, fileLine)...)
+	s.field("Gap", lists.Map(e.Gaps, func(g capture.Gap) string { return g.Kind + " " + g.Name })...)
 	for _, submission := range e.Submissions {
 		fmt.Fprintln(s)
 		s.field("Payload", submission.Payload.Hash.String())

@@ -9,6 +9,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/lists"
 	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/storage"
@@ -86,10 +87,10 @@ func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
 		Status: e.Status, Truncated: e.Truncated, Unrouted: e.Unrouted, Fault: e.Fault, Endpoint: e.Endpoint,
 		Verdict: e.Verdict, Severity: e.Severity, Override: eventOverride(e, rulings), CVEs: list(e.CVEs),
 		Techniques: list(techniques(e)), Findings: list(e.Findings),
-		Payloads: []capture.Hash{}, Credentials: each(e.Credentials, NewCredential),
+		Payloads: []capture.Hash{}, Credentials: lists.Map(e.Credentials, NewCredential),
 		Honeytokens: list(e.TokensUsed), HoneytokensIssued: list(e.TokensIssued),
-		Leaks: each(e.Leaks, func(l capture.Leak) Leak { return Leak(l) }),
-		Files: each(e.Files, newWrittenFile), Gaps: list(e.Gaps),
+		Leaks: lists.Map(e.Leaks, func(l capture.Leak) Leak { return Leak(l) }),
+		Files: lists.Map(e.Files, newWrittenFile), Gaps: list(e.Gaps),
 	}
 	for _, s := range e.Submissions {
 		if !slices.Contains(shape.Payloads, s.Payload.Hash) {
@@ -141,10 +142,10 @@ func NewEventDetail(e *capture.Event, rulings triage.Rulings, uses ...search.Tok
 		Event:   NewEvent(e, rulings),
 		Request: newMessage(string(e.Head), string(e.Body)),
 		Reply:   newMessage(string(e.ReplyHead), string(e.ReplyBody)),
-		Submissions: each(e.Submissions, func(s capture.Submission) Submission {
+		Submissions: lists.Map(e.Submissions, func(s capture.Submission) Submission {
 			return Submission{s.Field, NewAnalysed(s.Payload), rulings.Payloads[s.Payload.Hash]}
 		}),
-		TokenUses: each(uses, newTokenUse),
+		TokenUses: lists.Map(uses, newTokenUse),
 	}
 }
 
@@ -204,5 +205,5 @@ type Sender struct {
 
 // NewPayloadDetail returns the full JSON shape of p, given some of its total senders.
 func NewPayloadDetail(p Payload, senders []search.Sender, total int) PayloadDetail {
-	return PayloadDetail{p, total, each(senders, func(s search.Sender) Sender { return Sender(s) })}
+	return PayloadDetail{p, total, lists.Map(senders, func(s search.Sender) Sender { return Sender(s) })}
 }

@@ -8,6 +8,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/lists"
 	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
@@ -55,7 +56,7 @@ type Step struct {
 
 // NewVisitDetail returns the full JSON shape of v.
 func NewVisitDetail(v *search.Visit, steps []search.Step, rulings triage.Rulings) VisitDetail {
-	return VisitDetail{NewVisit(v), each(steps, func(step search.Step) Step {
+	return VisitDetail{NewVisit(v), lists.Map(steps, func(step search.Step) Step {
 		e := &step.Event
 		return Step{
 			Event: NewEvent(e, rulings), Offset: e.Time.Sub(v.FirstSeen).Seconds(), Count: step.Count,
@@ -127,13 +128,13 @@ func (s *Screen) attempt(e *capture.Event) {
 		tried = append(tried, f.Name)
 	}
 	s.stepField("Tried", strings.Join(tried, ", "))
-	s.stepField("Payload", each(e.Submissions, func(sub capture.Submission) string {
+	s.stepField("Payload", lists.Map(e.Submissions, func(sub capture.Submission) string {
 		return sub.Payload.Hash.String()[:shortHash] + " " + qualifiedVerdict(sub.Payload.Analysis)
 	})...)
 	s.stepField("Command", commands(e)...)
-	s.stepField("File", each(e.Files, fileLine)...)
-	s.stepField("Credential", each(e.Credentials, credentialLine)...)
-	s.stepField("Token used", each(e.TokensUsed, func(token string) string {
+	s.stepField("File", lists.Map(e.Files, fileLine)...)
+	s.stepField("Credential", lists.Map(e.Credentials, credentialLine)...)
+	s.stepField("Token used", lists.Map(e.TokensUsed, func(token string) string {
 		return inert.Clip(token, widestText/2) + ", " + provenance(e, token)
 	})...)
 }
