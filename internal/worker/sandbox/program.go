@@ -77,7 +77,7 @@ func (p Program[In, Out]) Run(s *Sandbox, x *capture.Exchange, in In) (Out, erro
 func (p Program[In, Out]) run(s *Sandbox, x *capture.Exchange, in In) (r report[Out], err error) {
 	here := setting{
 		Persona: s.persona, Draws: s.draws, Now: x.ReplyTime(),
-		Tokens: s.allTokens(x), Planted: s.Tokens.Planted(),
+		Tokens: s.Tokens.Tokens(s.owner(x)), Planted: s.Tokens.Planted(),
 	}
 	// A visitor's runs must not overlap, or one would lose the other's changes to the disk.
 	client := worker.ForRequest(x)

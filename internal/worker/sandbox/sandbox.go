@@ -5,15 +5,11 @@ package sandbox
 import (
 	"log/slog"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"antlion/capture"
 	"antlion/internal/sim/host/profile"
 	"antlion/internal/text/honeytoken"
 	"antlion/internal/worker"
 )
-
-const maxMinted = 64
 
 // A Sandbox is one persona's machine, for all its visitors. It is safe for concurrent use.
 type Sandbox struct {
@@ -25,9 +21,7 @@ type Sandbox struct {
 	draws []byte
 	disks *disks
 	memo  *memo
-	// minted has the tokens of the latest visitors, since each run is given them all.
-	minted *lru.Cache[string, map[string]string]
-	log    *slog.Logger
+	log   *slog.Logger
 }
 
 // containers are the personas' own, by name. Like jobs, they are complete once the program is initialised.
@@ -42,10 +36,7 @@ func Offer(persona string, container profile.Container, jobs ...worker.Offering)
 // New returns the named persona's sandbox. One that was not offered has a plain container.
 func New(persona string, secret []byte, tokens *honeytoken.Mint, log *slog.Logger) *Sandbox {
 	draws := worker.Pack(profile.New(persona, containers[persona], secret).Draws)
-	minted, _ := lru.New[string, map[string]string](maxMinted) // fails only for a size below 1
-	return &Sandbox{
-		Tokens: tokens, persona: persona, draws: draws, disks: newDisks(), memo: newMemo(), minted: minted, log: log,
-	}
+	return &Sandbox{Tokens: tokens, persona: persona, draws: draws, disks: newDisks(), memo: newMemo(), log: log}
 }
 
 // Token returns the visitor's honeytoken of this name. One that then appears in
@@ -55,12 +46,3 @@ func (s *Sandbox) Token(x *capture.Exchange, name string) string {
 }
 
 func (s *Sandbox) owner(x *capture.Exchange) string { return s.persona + " " + x.Visitor() }
-
-func (s *Sandbox) allTokens(x *capture.Exchange) map[string]string {
-	tokens, known := s.minted.Get(x.Visitor())
-	if !known {
-		tokens = s.Tokens.Tokens(s.owner(x))
-		s.minted.Add(x.Visitor(), tokens)
-	}
-	return tokens
-}
