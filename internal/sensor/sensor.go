@@ -129,7 +129,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	for _, l := range s.listeners {
 		decoy, made := decoys[l.Persona]
 		if !made {
-			env := install.Env(l.Persona, reportingState{s.store.State(l.Persona), s.storeFailed})
+			env := install.Env(l.Persona, newReportingState(s.store.State(l.Persona), s.storeFailed))
 			env.Bait, env.Options = s.baits.Hook(l.Persona, env.Sandbox), emulators.Options(settings.Decoys)
 			decoy = personas.Named(l.Persona).New(env)
 			decoys[l.Persona] = decoy
