@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"runtime"
 	"sync"
 
 	"antlion/internal/store/db"
@@ -112,6 +113,9 @@ func (w *writer) loop(stop <-chan struct{}) {
 func (w *writer) commit(first job, limit int) {
 	jobs := []job{first}
 	takeAnother := func() bool {
+		if len(w.jobs) == 0 {
+			runtime.Gosched() // requests that are ready to run then join this commit, and spare one of their own
+		}
 		if len(jobs) == limit || len(w.jobs) == 0 {
 			return false
 		}
