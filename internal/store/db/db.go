@@ -68,6 +68,15 @@ func (d *DB) LastCounted() string {
 	return `(SELECT event FROM rollup_cursor)`
 }
 
+// HeadEvents is a table of each head and event, in which a head is quickly found.
+func (d *DB) HeadEvents() string {
+	const own = `SELECT head, seq AS event FROM events`
+	if d.Format == 1 { // which had an index
+		return `(` + own + `)`
+	}
+	return `(SELECT head, event FROM head_events UNION ALL ` + own + ` WHERE seq > ` + d.LastCounted() + `)`
+}
+
 // Wrap says what was being done when err happened. It is nil if err is.
 func Wrap(err error, doing string, args ...any) error {
 	if err == nil {

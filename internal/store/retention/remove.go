@@ -43,6 +43,7 @@ var eventRemoval = []string{
 	`DELETE FROM counted_techniques WHERE event` + db.InList,
 	`DELETE FROM retention_paths WHERE event` + db.InList,
 	`DELETE FROM forward_replies WHERE event` + db.InList,
+	`DELETE FROM head_events WHERE (head, event) IN (SELECT head, seq FROM events WHERE seq` + db.InList + `)`,
 	`DELETE FROM events WHERE seq` + db.InList,
 }
 
@@ -55,7 +56,7 @@ const (
 )
 
 var sweeps = []sweep{
-	{idsOf("head", "events WHERE seq"), []string{`DELETE FROM heads WHERE ` + unused("id", "events", "head")}},
+	{idsOf("head", "events WHERE seq"), []string{`DELETE FROM heads WHERE ` + unused("id", "head_events", "head")}},
 	{idsOf("source", "events WHERE seq"), []string{
 		`DELETE FROM address_payloads WHERE ip IN ` + goneAddresses,
 		`DELETE FROM address_listeners WHERE ip IN ` + goneAddresses,

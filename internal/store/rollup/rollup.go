@@ -14,9 +14,9 @@ import (
 
 const (
 	// interval is how often a sensor catches up.
-	interval = 250 * time.Millisecond
-	// page bounds the events, and the payloads, of one transaction, since requests wait behind it.
-	page = 4096
+	interval = 500 * time.Millisecond
+	// maxPage bounds the events, and the payloads, of one transaction, since requests wait behind it.
+	maxPage = 4096
 )
 
 // A Store holds the roll-ups.
@@ -68,38 +68,37 @@ func (s *Store) current(ctx context.Context) *db.DB {
 
 // Advance counts the next page of payloads and of events, and reports whether there may be more.
 func Advance(tx *db.Tx) (more bool, err error) {
-	for _, follower := range []struct {
-		next, advance string
-		count         func(tx *db.Tx, list string) error
-	}{
-		{`SELECT id FROM payloads WHERE id > (SELECT payload FROM rollup_cursor)`,
-			`UPDATE rollup_cursor SET payload = ?`, addIndicators},
-		{`SELECT seq AS id FROM events WHERE seq > (SELECT event FROM rollup_cursor)`,
-			`UPDATE rollup_cursor SET event = ?`, addEvents},
-	} {
-		var list string
-		var n, last int64
-		err = tx.Row(`SELECT json_group_array(id), count(*), ifnull(max(id), 0) FROM (`+follower.next+`
-			ORDER BY 1 LIMIT ?)`,
-			page).Scan(&list, &n, &last)
-		if err == nil && n > 0 {
-			if err = tx.Exec(follower.advance, last); err == nil {
-				err = follower.count(tx, list)
-			}
-		}
-		if err != nil {
-			return false, err
-		}
-		more = more || n == page
+	payloads, err := nextPage(tx, "payloads", "payload")
+	if err == nil && payloads.size > 0 {
+		err = addIndicators(tx, payloads.list)
 	}
-	return more, nil
+	if err != nil {
+		return false, err
+	}
+	events, err := nextPage(tx, "events", "event")
+	if err == nil && events.size > 0 {
+		if err = tally(tx, events.list); err == nil {
+			err = tx.ExecEach(addToTotals, events.first, events.last)
+		}
+	}
+	return max(payloads.size, events.size) == maxPage, err
 }
 
-func addEvents(tx *db.Tx, seqs string) error {
-	if err := tally(tx, seqs); err != nil {
-		return err
+// A page is some rows of a table, as a JSON list and as a range.
+type page struct {
+	list              string
+	size, first, last int64
+}
+
+// nextPage moves a cursor over a table's next rows.
+func nextPage(tx *db.Tx, table, cursor string) (p page, err error) {
+	err = tx.Row(`SELECT json_group_array(id), count(*), ifnull(min(id), 0), ifnull(max(id), 0) FROM (
+		SELECT rowid AS id FROM `+table+` WHERE rowid > (SELECT `+cursor+` FROM rollup_cursor) ORDER BY 1 LIMIT ?)`,
+		maxPage).Scan(&p.list, &p.size, &p.first, &p.last)
+	if err == nil && p.size > 0 {
+		err = tx.Exec(`UPDATE rollup_cursor SET `+cursor+` = ?`, p.last)
 	}
-	return tx.ExecEach(addToTotals, seqs)
+	return p, err
 }
 
 // Amend runs change, which gives events another outcome, analysis or honeytoken, and moves them in the figures.

@@ -6,12 +6,14 @@ import (
 )
 
 const (
-	pageEvents = `json_each(?1) page CROSS JOIN events e ON e.seq = page.value`
+	inPage     = ` BETWEEN ?1 AND ?2`
+	pageEvents = `events e NOT INDEXED WHERE e.seq` + inPage
 	spanOfPage = `count(*), min(e.time), max(e.time)`
 	widenSpan  = `first_seen = min(first_seen, excluded.first_seen), last_seen = max(last_seen, excluded.last_seen)`
 	addSpan    = `count = count + excluded.count, ` + widenSpan
-	carried    = pageEvents + ` CROSS JOIN event_payloads ep ON ep.event = e.seq`
-	gapsMet    = pageEvents + ` CROSS JOIN event_gaps met ON met.event = e.seq CROSS JOIN visits v ON v.id = e.visit`
+	carried    = `event_payloads CROSS JOIN events ON seq = event WHERE event` + inPage
+	gapsMet    = `event_gaps met CROSS JOIN events e ON e.seq = met.event CROSS JOIN visits v ON v.id = e.visit
+		WHERE met.event` + inPage
 	// indicatorsOf lacks its condition on l.payload.
 	indicatorsOf = `payload_labels l INDEXED BY payload_labels_by_payload CROSS JOIN payloads p ON p.id = l.payload
 		WHERE l.kind = '` + record.Indicator + `' AND l.payload`
@@ -22,9 +24,11 @@ const (
 		FROM ` + indicatorsOf + db.InList + isCounted + ` GROUP BY l.value`
 )
 
-// addToTotals takes a JSON list of events. The totals spare the lists of sources, credentials,
+// addToTotals takes the first and the last of some events. The totals spare the lists of sources, credentials,
 // indicators and gaps a look at the events, and go on counting those that retention has removed.
 var addToTotals = []string{
+	`INSERT OR IGNORE INTO head_events SELECT head, seq FROM ` + pageEvents,
+
 	`INSERT INTO address_totals (ip, source, count, first_seen, last_seen)
 	SELECT (SELECT ip FROM sources WHERE id = e.source), e.source, ` + spanOfPage + ` FROM ` + pageEvents + `
 	GROUP BY e.source ON CONFLICT (ip) DO UPDATE
@@ -33,8 +37,9 @@ var addToTotals = []string{
 	`INSERT INTO listener_totals SELECT e.listener, ` + spanOfPage + ` FROM ` + pageEvents + `
 	GROUP BY 1 ON CONFLICT DO UPDATE SET ` + addSpan,
 
-	`INSERT INTO credential_totals SELECT c.credential, ` + spanOfPage + ` FROM ` + pageEvents + `
-	CROSS JOIN event_credentials c ON c.event = e.seq GROUP BY 1 ON CONFLICT DO UPDATE SET ` + addSpan,
+	`INSERT INTO credential_totals SELECT c.credential, ` + spanOfPage + `
+	FROM event_credentials c CROSS JOIN events e ON e.seq = c.event WHERE c.event` + inPage + `
+	GROUP BY +c.credential ON CONFLICT DO UPDATE SET ` + addSpan,
 
 	`INSERT OR IGNORE INTO address_listeners SELECT s.ip, listener
 	FROM (SELECT DISTINCT source, listener FROM ` + pageEvents + `) CROSS JOIN sources s ON s.id = source`,
@@ -46,13 +51,13 @@ var addToTotals = []string{
 
 	`INSERT INTO indicator_totals (value, count, first_seen, last_seen)
 	SELECT l.value, 0, p.first_seen, p.last_seen FROM ` + indicatorsOf + ` IN (
-		SELECT payload FROM event_payloads WHERE event` + db.InList + `)` + isCounted + `
+		SELECT payload FROM event_payloads WHERE event` + inPage + `)` + isCounted + `
 	ON CONFLICT DO UPDATE SET ` + widenSpan,
 
 	// SQLite takes the bare e.id from the row that has the max.
 	`INSERT INTO gap_totals SELECT met.gap, count(DISTINCT v.visitor) FILTER (WHERE NOT EXISTS (
 		SELECT 1 FROM gap_visitors WHERE gap = met.gap AND visitor = v.visitor)), count(*), max(e.time), e.id
-	FROM ` + gapsMet + ` GROUP BY 1 ON CONFLICT DO UPDATE SET visitors = visitors + excluded.visitors,
+	FROM ` + gapsMet + ` GROUP BY +met.gap ON CONFLICT DO UPDATE SET visitors = visitors + excluded.visitors,
 		count = count + excluded.count, last_seen = max(last_seen, excluded.last_seen),
 		example = iif(excluded.last_seen >= last_seen, excluded.example, example)`,
 

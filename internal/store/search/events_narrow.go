@@ -38,7 +38,7 @@ func narrowest(terms query.And) int {
 // the [narrowest] term, which must exist. It also returns the terms left to test.
 func (s *Store) narrow(ctx context.Context, bounds db.Clause, terms query.And) (db.Clause, query.And, error) {
 	at := narrowest(terms)
-	routes := routesTo(terms[at].(query.Term))
+	routes := s.routesTo(terms[at].(query.Term))
 	ways := make([]db.Clause, len(routes))
 	scans, ctx := errgroup.WithContext(ctx)
 	scans.SetLimit(parallelScans)
@@ -69,11 +69,15 @@ type route struct {
 }
 
 // routesTo returns every way in which an event can match t, the slowest first.
-func routesTo(t query.Term) (routes []route) {
+func (s *Store) routesTo(t query.Term) (routes []route) {
 	const carrying = "SELECT event FROM event_payloads WHERE payload IN (%s)"
-	holding := func(table, column string) route {
+	inBody := func(table string) route {
 		return route{db.Compose("SELECT id FROM "+table+" r WHERE %s", dataContains(table, t)),
-			"SELECT seq FROM events WHERE " + column + " IN (%s)"}
+			"SELECT seq FROM events WHERE body IN (%s)"}
+	}
+	withHead := func(condition db.Clause) route {
+		return route{db.Compose("SELECT id FROM heads r WHERE %s", condition),
+			"SELECT event FROM " + s.db.HeadEvents() + " WHERE head IN (%s)"}
 	}
 	f := filterFor(t)
 	if t.Field == query.Text && inSearchTable(t) {
@@ -84,9 +88,13 @@ func routesTo(t query.Term) (routes []route) {
 	}
 	switch {
 	case t.Field == query.Text:
-		return append(routes, holding("blobs", "body"), holding("heads", "head"), holding("unpacked_bodies", "body"))
+		return append(routes, inBody("blobs"), withHead(dataContains("heads", t)), inBody("unpacked_bodies"))
 	case t.Field == query.Body:
-		return append(routes, holding("blobs", "body"), holding("unpacked_bodies", "body"))
+		return append(routes, inBody("blobs"), inBody("unpacked_bodies"))
+	case t.Field == query.Path:
+		return append(routes, withHead(matches("r.path", t)))
+	case t.Field == query.Header:
+		return append(routes, withHead(headerHolds(t)))
 	case f.event != nil:
 		return append(routes, route{db.Compose("SELECT seq AS id FROM events e WHERE %s", f.event(rowsFirst, t)), "%s"})
 	}

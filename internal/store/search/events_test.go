@@ -70,6 +70,8 @@ func TestSearchFindsEventsBeyondTheNewest(t *testing.T) {
 				(id, time, visit, listener, source, source_port, head, truncated, status, reply_date, outcome)
 		SELECT randomblob(16), ? + i, 1, 1, 1, 1, 1, 0, 599, 0, 1 FROM n`, search.NewestWindow,
 		storetest.Now.UnixMicro())
+	// Half of the events are as yet unknown to the tables that follow them.
+	reader.Exec(`DELETE FROM head_events WHERE event > 15; UPDATE rollup_cursor SET event = 15`)
 	check := func(f storetest.Failer, text string) {
 		q, err := searchLanguage.Parse("-status:599 " + text)
 		if err != nil {

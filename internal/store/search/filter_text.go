@@ -54,11 +54,14 @@ func headContains(l lookup, t query.Term) db.Clause {
 	return l.refers("e.head", "heads r", "r.id", dataContains("heads", t))
 }
 
-// headerContains looks at what follows the request line.
 func headerContains(l lookup, t query.Term) db.Clause {
-	return l.refers("e.head", "heads r", "r.id", db.AllOf(
-		dataContains("heads", t), db.Bind("instr(r.data, x'0a')"), matches("substr(r.data, instr(r.data, x'0a') + 1)",
-			t)))
+	return l.refers("e.head", "heads r", "r.id", headerHolds(t))
+}
+
+// headerHolds looks at what follows the request line of head r.
+func headerHolds(t query.Term) db.Clause {
+	return db.AllOf(dataContains("heads", t), db.Bind("instr(r.data, x'0a')"),
+		matches("substr(r.data, instr(r.data, x'0a') + 1)", t))
 }
 
 func bodyContains(l lookup, t query.Term) db.Clause {

@@ -9,6 +9,15 @@ CREATE TABLE rollup_cursor (
 );
 INSERT INTO rollup_cursor SELECT 1, (SELECT ifnull(max(seq), 0) FROM events), (SELECT ifnull(max(id), 0) FROM payloads);
 
+-- This follows the events in place of an index, of which a scanner's requests would each change another page.
+CREATE TABLE head_events (
+    head  INTEGER NOT NULL REFERENCES heads,
+    event INTEGER NOT NULL REFERENCES events,
+    PRIMARY KEY (head, event)
+) WITHOUT ROWID;
+INSERT INTO head_events SELECT head, seq FROM events ORDER BY head, seq;
+DROP INDEX IF EXISTS events_by_head;
+
 -- These rules are in Go. The triggers that remain only keep one table in step with another.
 DROP TRIGGER IF EXISTS indicator_found;
 DROP TRIGGER IF EXISTS indicator_withdrawn;
