@@ -79,22 +79,38 @@ func (p Program[In, Out]) run(s *Sandbox, x *capture.Exchange, in In) (r report[
 		Persona: s.persona, Draws: s.draws, Now: x.ReplyTime(),
 		Tokens: s.Tokens.Tokens(s.owner(x)), Planted: s.Tokens.Planted(),
 	}
-	// A visitor's runs must not overlap, or one would lose the other's changes to the disk.
-	client := worker.ForRequest(x)
-	unlock, err := client.Lock()
-	if err != nil {
+	if r, err = p.runOnDisk(s.disks, x, order[In]{here, in}); err != nil {
 		return r, err
 	}
-	defer unlock()
-	here.Disk = s.disks.get(x.Visitor(), here.Now)
-	if r, err = p.job.Run(client, order[In]{here, in}); err != nil {
-		return r, err
-	}
-	s.disks.put(x.Visitor(), r.Outcome.Disk, here.Now)
 	if r.Outcome.Bug != "" {
 		s.log.Error("bug in the simulation", "persona", s.persona, "error", inert.Clip(r.Outcome.Bug, maxBug))
 	}
 	r.Outcome.leaveOn(x)
+	return r, nil
+}
+
+// runOnDisk runs with what the visitor has left, and keeps the changes. Runs that change or
+// read such a disk take turns, or one would lose the other's changes. The rest may overlap.
+func (p Program[In, Out]) runOnDisk(d *disks, x *capture.Exchange, o order[In]) (r report[Out], err error) {
+	client, visitor, now := worker.ForRequest(x), x.Visitor(), o.Setting.Now
+	clean := d.get(visitor, now) == nil
+	if clean {
+		if r, err = p.job.Run(client, o); err != nil || len(r.Outcome.Disk) == 0 {
+			return r, err
+		}
+	}
+	unlock, err := client.Lock()
+	if err != nil {
+		return report[Out]{}, err
+	}
+	defer unlock()
+	// The first run counts, unless another has left a disk meanwhile.
+	if o.Setting.Disk = d.get(visitor, now); !clean || o.Setting.Disk != nil {
+		if r, err = p.job.Run(client, o); err != nil {
+			return r, err
+		}
+	}
+	d.put(visitor, r.Outcome.Disk, now)
 	return r, nil
 }
 
