@@ -2,8 +2,10 @@ package emulators_test
 
 import (
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -141,4 +143,19 @@ func BenchmarkLiteLLMGuardrail(b *testing.B) {
 	for b.Loop() {
 		returning(s, "", `block(regex_match('a1', r'\d'))`).want(b, 200, `"reason":true`)
 	}
+}
+
+func TestRunsAtOnceLoseNoChangeToTheVisitorsFiles(t *testing.T) {
+	const runs = 16
+	s := start(t, litellm.New, t.TempDir())
+	var running sync.WaitGroup
+	for i := range runs {
+		running.Go(func() {
+			returning(s, findImport+"load = __import__",
+				fmt.Sprintf("{'out': load('os').system('echo %d >> /tmp/log')}", i))
+		})
+	}
+	running.Wait()
+	returning(s, findImport+"load = __import__", "{'out': load('os').popen('sort -u /tmp/log | wc -l').read()}").
+		want(t, 200, fmt.Sprintf(`"out":"%d\n"`, runs))
 }
