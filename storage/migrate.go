@@ -101,8 +101,8 @@ func readFormat(ctx context.Context, db *sql.DB) (format int, err error) {
 	var application, tables int
 	var hasEvents bool
 	err = db.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_application_id), (SELECT * FROM pragma_user_version),
-		count(*), count(*) FILTER (WHERE name = 'events') FROM sqlite_schema`).Scan(&application, &format, &tables,
-		&hasEvents)
+		count(*), count(*) FILTER (WHERE name = 'events') FROM sqlite_schema`).
+		Scan(&application, &format, &tables, &hasEvents)
 	switch {
 	case err != nil:
 		return 0, err

@@ -62,8 +62,7 @@ func (s *Store) CreateToken(ctx context.Context, name string, role Role) (string
 	}
 	secret := accessTokenPrefix + rand.Text()
 	made, err := s.changeAccess(ctx, `INSERT OR IGNORE INTO access_tokens (name, role, hash, created)
-		VALUES (?, ?, ?, unixepoch())`,
-		name, role, hashSecret(secret))
+		VALUES (?, ?, ?, unixepoch())`, name, role, hashSecret(secret))
 	if err != nil {
 		return "", err
 	}
@@ -79,8 +78,8 @@ func (s *Store) CreateFirstToken(ctx context.Context) (string, error) {
 	secret := accessTokenPrefix + rand.Text()
 	made, err := s.changeAccess(ctx, `
 		INSERT INTO access_tokens (name, role, hash, created)
-		SELECT 'admin', ?, ?, unixepoch() WHERE NOT EXISTS (SELECT 1 FROM access_tokens)`, RoleAdmin,
-		hashSecret(secret))
+		SELECT 'admin', ?, ?, unixepoch() WHERE NOT EXISTS (SELECT 1 FROM access_tokens)`,
+		RoleAdmin, hashSecret(secret))
 	if !made {
 		return "", err
 	}
@@ -102,7 +101,7 @@ func (s *Store) Tokens(ctx context.Context) ([]AccessToken, error) {
 	return s.accessTokensWhere(ctx, `true`)
 }
 
-// Token returns the token that has this secret, or [ErrNotFound].
+// Token returns the token that has this secret, or [db.ErrNotFound].
 func (s *Store) Token(ctx context.Context, secret string) (AccessToken, error) {
 	return firstAccessToken(s.accessTokensWhere(ctx, `hash = ?`, hashSecret(secret)))
 }
@@ -113,18 +112,18 @@ func (s *Store) StartSession(ctx context.Context, token AccessToken, expires tim
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		err := tx.Exec(`
 			DELETE FROM access_sessions WHERE expires <= unixepoch()
-			OR id IN (SELECT id FROM access_sessions WHERE token = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`, token.id,
-			maxSessions-1)
+			OR id IN (SELECT id FROM access_sessions WHERE token = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+			token.id, maxSessions-1)
 		if err == nil {
-			err = tx.Exec(`INSERT INTO access_sessions (hash, token, expires) VALUES (?, ?, ?)`, hashSecret(secret),
-				token.id, expires.Unix())
+			err = tx.Exec(`INSERT INTO access_sessions (hash, token, expires) VALUES (?, ?, ?)`,
+				hashSecret(secret), token.id, expires.Unix())
 		}
 		return err
 	})
 	return secret, db.Wrap(err, "start a session")
 }
 
-// SessionToken returns the token behind a session, or [ErrNotFound] if either has ended.
+// SessionToken returns the token behind a session, or [db.ErrNotFound] if either has ended.
 func (s *Store) SessionToken(ctx context.Context, secret string) (AccessToken, error) {
 	return firstAccessToken(s.accessTokensWhere(ctx,
 		`id = (SELECT token FROM access_sessions WHERE hash = ? AND expires > unixepoch())`, hashSecret(secret)))

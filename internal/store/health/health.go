@@ -82,8 +82,8 @@ func (p probe) SaveEvent(ctx context.Context, e *capture.Event) error {
 		return err
 	}
 	return p.store.db.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Exec(`INSERT OR REPLACE INTO meta (key, value) VALUES ('probe:' || ?, ?)`, p.id,
-			encoded); err != nil {
+		if err := tx.Exec(`INSERT OR REPLACE INTO meta (key, value) VALUES ('probe:' || ?, ?)`,
+			p.id, encoded); err != nil {
 			return err
 		}
 		return tx.Exec(`DELETE FROM meta WHERE key IN (
@@ -105,7 +105,7 @@ func (s *Store) rehearseEvent(ctx context.Context, e *capture.Event) (r ProbeRes
 	return r, err
 }
 
-// ProbeResult fails with [ErrNotFound] if the probe was never stored.
+// ProbeResult fails with [db.ErrNotFound] if the probe was never stored.
 func (s *Store) ProbeResult(ctx context.Context, id string) (r ProbeResult, err error) {
 	err = s.db.Row(ctx, `SELECT value FROM meta WHERE key = 'probe:' || ?`, id).Scan(db.JSON(&r))
 	if errors.Is(err, sql.ErrNoRows) {
@@ -120,8 +120,8 @@ func (s *Store) TryWrite(ctx context.Context) error { return s.writeTrial(ctx, 1
 // TryRecording is a harder [Store.TryWrite], for a store that has failed: it
 // rehearses an event, and commits as much as a real one would.
 func (s *Store) TryRecording(ctx context.Context) error {
-	if _, err := s.rehearseEvent(ctx, &capture.Event{ID: uuid.New(), Time: time.Now(), Verdict: capture.Benign,
-		Source: trialSource}); err != nil {
+	trial := &capture.Event{ID: uuid.New(), Time: time.Now(), Verdict: capture.Benign, Source: trialSource}
+	if _, err := s.rehearseEvent(ctx, trial); err != nil {
 		return err
 	}
 	return s.writeTrial(ctx, trialSize)

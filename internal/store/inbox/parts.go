@@ -62,8 +62,7 @@ func (s *Store) StageParts(ctx context.Context, parts []Part) (completes []bool,
 			t, counted := tallies[p.Whole]
 			if !counted {
 				if err := tx.Row(`SELECT count(*), stream_seq, max(id) FROM staged_parts WHERE sensor = ?
-					AND whole = ?`,
-					p.Sensor, p.Key).Scan(&t.parts, &t.lastSeq, new(int64)); err != nil {
+					AND whole = ?`, p.Sensor, p.Key).Scan(&t.parts, &t.lastSeq, new(int64)); err != nil {
 					return err
 				}
 				tallies[p.Whole] = t
@@ -91,8 +90,7 @@ func markJoined(tx *db.Tx, w Whole, now time.Time) error {
 	err := unstage(tx, w)
 	if err == nil {
 		err = tx.Exec(`INSERT INTO staged_parts (sensor, whole, part, subject, stream_seq, time, size, data)
-			VALUES (?, ?, -1, '', 0, ?, 0, x'')`,
-			w.Sensor, w.Key, now.UnixMicro())
+			VALUES (?, ?, -1, '', 0, ?, 0, x'')`, w.Sensor, w.Key, now.UnixMicro())
 	}
 	return err
 }

@@ -51,8 +51,7 @@ func reject(tx *db.Tx, all []Rejection) error {
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM rejections WHERE id IN (SELECT id FROM rejections WHERE sensor = ?
-			ORDER BY id DESC LIMIT -1 OFFSET ?)`,
-			sensor, maxRejectionsPerSensor); err != nil {
+			ORDER BY id DESC LIMIT -1 OFFSET ?)`, sensor, maxRejectionsPerSensor); err != nil {
 			return err
 		}
 	}

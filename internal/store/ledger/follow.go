@@ -68,8 +68,7 @@ func Reanalysed(tx *db.Tx, r record.Reanalysis) error {
 	return tx.ExecEach([]string{
 		`UPDATE feed_evidence SET due = 1 WHERE id IN (SELECT evidence FROM feed_carried WHERE payload = ?)`,
 		reopenSubjects + `role = '` + FeedNamed + `' AND key IN (SELECT value FROM feed_names WHERE payload = ?)`,
-		`DELETE FROM feed_names WHERE payload = ?`,
-	}, r.ID)
+		`DELETE FROM feed_names WHERE payload = ?`}, r.ID)
 }
 
 // Relocated has an address judged again, since its entry names its place.

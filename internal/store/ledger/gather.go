@@ -189,8 +189,8 @@ var touchFeedSubjects = []string{
 
 // spreadFeedEvidence passes the next page of changed evidence on to its subjects.
 func spreadFeedEvidence(tx *db.Tx, after int64, names func([]string) []string) (page []int64, err error) {
-	err = tx.Each(db.Values(&page), `SELECT id FROM feed_evidence WHERE due AND id > ? ORDER BY id LIMIT ?`, after,
-		feedSpreadBatch)
+	err = tx.Each(db.Values(&page), `SELECT id FROM feed_evidence WHERE due AND id > ? ORDER BY id LIMIT ?`,
+		after, feedSpreadBatch)
 	if err == nil {
 		err = saveFeedNames(tx, db.JSONList(page), names)
 	}

@@ -222,8 +222,7 @@ func (l *ledgerTx) introduce(t FeedTopic, private bool) error {
 	}
 	var known bool
 	err := l.Row(`SELECT EXISTS (SELECT 1 FROM feed_topics WHERE kind = ? AND name = ? AND private <= ?
-		AND detail = ?)`,
-		t.Kind, t.Name, private, t.Detail).Scan(&known)
+		AND detail = ?)`, t.Kind, t.Name, private, t.Detail).Scan(&known)
 	if err == nil && !known {
 		err = l.Exec(`
 			INSERT INTO feed_topics (kind, name, private, detail, created, modified, added)

@@ -36,8 +36,7 @@ type Outgoing struct {
 
 func (m Outgoing) enqueue(tx *db.Tx) error {
 	return tx.Exec(`INSERT INTO outbox (channel, rank, subject, reply, reserved_for, staged_by, body)
-		VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		m.Channel, m.Rank, m.Subject, m.Reply, m.ReservedFor, m.StagedBy, m.Body)
+		VALUES (?, ?, ?, ?, ?, ?, ?)`, m.Channel, m.Rank, m.Subject, m.Reply, m.ReservedFor, m.StagedBy, m.Body)
 }
 
 // Next returns the message whose turn it is in a channel, or nil. It
@@ -70,8 +69,8 @@ func (s *Store) Postpone(ctx context.Context, m Outgoing) error {
 func (s *Store) Finish(ctx context.Context, m Outgoing) error {
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		if !m.Reply && m.Thread != "" {
-			if err := tx.Exec(`UPDATE alert_subjects SET thread = ? WHERE channel = ? AND key = ?`, m.Thread, m.Channel,
-				m.Subject); err != nil {
+			if err := tx.Exec(`UPDATE alert_subjects SET thread = ? WHERE channel = ? AND key = ?`,
+				m.Thread, m.Channel, m.Subject); err != nil {
 				return err
 			}
 		}

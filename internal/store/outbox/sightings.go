@@ -65,8 +65,8 @@ func (s *Store) Sightings(
 ) (sightings []Sighting, through int64, err error) {
 	payloads := sightedPayloads{}
 	err = s.db.Row(ctx,
-		`SELECT ifnull(max(seq), ?1) FROM (SELECT seq FROM events WHERE seq > ?1 ORDER BY seq LIMIT ?2)`, seq,
-		limit).Scan(&through)
+		`SELECT ifnull(max(seq), ?1) FROM (SELECT seq FROM events WHERE seq > ?1 ORDER BY seq LIMIT ?2)`,
+		seq, limit).Scan(&through)
 	if err == nil && through > seq {
 		err = s.db.Each(ctx, func(rows *sql.Rows) (err error) {
 			sightings, err = appendSighting(sightings, payloads, rows)
@@ -118,8 +118,8 @@ func appendSighting(sightings []Sighting, payloads sightedPayloads, rows *sql.Ro
 // Reanalysed returns up to limit payloads that have had a newer analysis since
 // they were last in an [AlertUpdate]'s Covered.
 func (s *Store) Reanalysed(ctx context.Context, channel string, limit int) ([]*SightedPayload, error) {
-	ids, err := s.db.IDs(ctx, `SELECT payload FROM alert_payloads WHERE channel = ? AND reanalysed LIMIT ?`, channel,
-		limit)
+	ids, err := s.db.IDs(ctx, `SELECT payload FROM alert_payloads WHERE channel = ? AND reanalysed LIMIT ?`,
+		channel, limit)
 	payloads, inOrder := sightedPayloads{}, make([]*SightedPayload, len(ids))
 	for i, id := range ids {
 		inOrder[i] = payloads.get(id)
@@ -171,8 +171,8 @@ func (s *Store) fillSighted(ctx context.Context, channel string, payloads sighte
 		FROM json_each(?) wanted
 		CROSS JOIN payloads p ON p.id = wanted.value
 		LEFT JOIN alert_payloads a ON a.payload = p.id AND a.channel = ?
-		LEFT JOIN payload_labels l ON l.payload = p.id`, maxSightedLabel,
-		db.JSONList(slices.Collect(maps.Keys(payloads))), channel)
+		LEFT JOIN payload_labels l ON l.payload = p.id`,
+		maxSightedLabel, db.JSONList(slices.Collect(maps.Keys(payloads))), channel)
 }
 
 // LateTokenUses is [Store.Sightings] for the events that were marked as using a

@@ -60,8 +60,8 @@ func (s *Store) Progress(ctx context.Context, channel string) (AlertProgress, er
 		SELECT cursor, state, (SELECT count(*) FROM outbox WHERE channel = ?1 AND reserved_for = '' AND staged_by = ''),
 			(SELECT json_group_array(reserved_for) FROM outbox WHERE channel = ?1 AND reserved_for != ''),
 			(SELECT json_group_array(staged_by) FROM outbox WHERE channel = ?1 AND staged_by != '')
-		FROM alert_progress WHERE channel = ?1`, channel).Scan(&p.Cursor, &p.State, &p.Waiting, db.JSON(&p.Reserved),
-		db.JSON(&p.Staged))
+		FROM alert_progress WHERE channel = ?1`, channel).
+		Scan(&p.Cursor, &p.State, &p.Waiting, db.JSON(&p.Reserved), db.JSON(&p.Staged))
 	return p, db.Wrap(err, "read the alert cursor")
 }
 
@@ -104,8 +104,7 @@ func (u AlertUpdate) apply(tx *db.Tx) error {
 	}
 	for hash, subject := range u.Covered {
 		err := tx.Exec(`INSERT OR REPLACE INTO alert_payloads (payload, channel, subject) SELECT id, ?, ? FROM payloads
-			WHERE sha256 = ?`,
-			channel, subject, hash[:])
+			WHERE sha256 = ?`, channel, subject, hash[:])
 		if err != nil {
 			return err
 		}
@@ -126,8 +125,8 @@ func (u AlertUpdate) apply(tx *db.Tx) error {
 			return err
 		}
 	}
-	return tx.Exec(`UPDATE alert_progress SET cursor = ?, state = ? WHERE channel = ?`, u.Progress.Cursor,
-		u.Progress.State, channel)
+	return tx.Exec(`UPDATE alert_progress SET cursor = ?, state = ? WHERE channel = ?`,
+		u.Progress.Cursor, u.Progress.State, channel)
 }
 
 func (a AlertSubject) save(tx *db.Tx, channel string) error {
@@ -148,8 +147,8 @@ func (a AlertSubject) save(tx *db.Tx, channel string) error {
 
 func forgetAlertSubjects(tx *db.Tx, channel string, before time.Time) error {
 	err := tx.Exec(`DELETE FROM alert_payloads WHERE channel = ?1
-		AND subject IN (SELECT key FROM alert_subjects WHERE channel = ?1 AND last_seen < ?2)`, channel,
-		before.UnixMicro())
+		AND subject IN (SELECT key FROM alert_subjects WHERE channel = ?1 AND last_seen < ?2)`,
+		channel, before.UnixMicro())
 	if err == nil {
 		err = tx.Exec(`DELETE FROM alert_subjects WHERE channel = ? AND last_seen < ?`, channel, before.UnixMicro())
 	}

@@ -16,12 +16,11 @@ func (b *Batch) addFiles(e *Event) error {
 			err = b.tx.Exec(`INSERT INTO files (id, sha256, size, count, first_seen, last_seen)
 				VALUES (?1, ?2, ?3, 1, ?4, ?4)
 				ON CONFLICT (id) DO UPDATE SET count = count + 1, first_seen = min(first_seen, ?4),
-				last_seen = max(last_seen, ?4)`,
-				id, content.hash[:], len(content.data), e.Time.UnixMicro())
+				last_seen = max(last_seen, ?4)`, id, content.hash[:], len(content.data), e.Time.UnixMicro())
 		}
 		if err == nil {
-			err = b.tx.Exec(`INSERT INTO event_files (event, position, file, path) VALUES (?, ?, ?, ?)`, e.Seq,
-				position, id, e.Files[position].Path)
+			err = b.tx.Exec(`INSERT INTO event_files (event, position, file, path) VALUES (?, ?, ?, ?)`,
+				e.Seq, position, id, e.Files[position].Path)
 		}
 		if err != nil {
 			return err

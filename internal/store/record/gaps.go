@@ -48,8 +48,8 @@ func gapID(tx *db.Tx, gap capture.Gap, visitor string) (id int64, err error) {
 
 func addGap(tx *db.Tx, gap capture.Gap, visitor string) (int64, error) {
 	var own, all int
-	err := tx.Row(`SELECT count(*), (SELECT count(*) FROM gaps) FROM gaps WHERE sole_visitor = ?`, visitor).Scan(&own,
-		&all)
+	err := tx.Row(`SELECT count(*), (SELECT count(*) FROM gaps) FROM gaps WHERE sole_visitor = ?`, visitor).
+		Scan(&own, &all)
 	if err != nil || own >= maxSoleGaps {
 		return 0, err
 	}

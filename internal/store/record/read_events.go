@@ -29,7 +29,7 @@ func (s *Store) EventsAfter(ctx context.Context, seq int64, limit int) ([]captur
 }
 
 // Event returns the event whose id starts with idPrefix, with the bytes of its
-// request and reply. It fails with [ErrNotFound] or an [AmbiguousError] unless
+// request and reply. It fails with [db.ErrNotFound] or an [AmbiguousError] unless
 // there is exactly one.
 func (s *Store) Event(ctx context.Context, idPrefix string) (*capture.Event, error) {
 	found, err := s.Resolve(ctx, idPrefix, KindEvent)

@@ -102,8 +102,8 @@ func (b *Batch) mergeVisit(from, into capture.VisitID) error {
 }
 
 func saveVisit(tx *db.Tx, v *visitSpan) error {
-	return tx.Exec(`UPDATE visits SET first_seen = ?, last_seen = ?, events = ? WHERE id = ?`, v.first, v.last,
-		v.events, v.id)
+	return tx.Exec(`UPDATE visits SET first_seen = ?, last_seen = ?, events = ? WHERE id = ?`,
+		v.first, v.last, v.events, v.id)
 }
 
 func (b *Batch) flushVisits() error {

@@ -111,7 +111,7 @@ func (s *Store) EventTotal(ctx context.Context) (n int, err error) {
 	return n, db.Wrap(err, "count events")
 }
 
-// NextEvent returns the sequence number and the size of the first event after seq, or [ErrNotFound].
+// NextEvent returns the sequence number and the size of the first event after seq, or [db.ErrNotFound].
 func (s *Store) NextEvent(ctx context.Context, seq int64) (next int64, size int, err error) {
 	var known sql.Null[int] // not if its head is missing
 	err = s.db.Row(ctx, fmt.Sprintf(selectSizes, `e.seq > ?`), seq, 1).Scan(&next, &known)

@@ -70,8 +70,8 @@ type staleEvent struct {
 func (r *refresh) run() error {
 	for first := true; first || time.Now().Before(r.deadline); first = false {
 		var payload, after int64
-		err := r.tx.Row(`SELECT id, stale_after FROM payloads WHERE stale_after IS NOT NULL LIMIT 1`).Scan(&payload,
-			&after)
+		err := r.tx.Row(`SELECT id, stale_after FROM payloads WHERE stale_after IS NOT NULL LIMIT 1`).
+			Scan(&payload, &after)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		}

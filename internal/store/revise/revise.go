@@ -41,9 +41,8 @@ type Backlog struct {
 func (s *Store) Backlog(ctx context.Context, version int) (b Backlog, err error) {
 	err = s.db.Row(ctx, `
 		SELECT count(*) FILTER (WHERE version < ?1), count(*) FILTER (WHERE version > ?1),
-			(SELECT count(*) FROM payloads p CROSS JOIN event_payloads ep ON ep.payload = p.id
-			AND ep.event > p.stale_after
-			 WHERE p.stale_after IS NOT NULL)
+			(SELECT count(*) FROM payloads p CROSS JOIN event_payloads ep
+				ON ep.payload = p.id AND ep.event > p.stale_after WHERE p.stale_after IS NOT NULL)
 		FROM payloads`, version).Scan(&b.Outdated, &b.Newer, &b.Stale)
 	return b, db.Wrap(err, "count outdated analyses")
 }
@@ -105,8 +104,8 @@ func (s *Store) analyseWhere(
 func (s *Store) reanalyse(
 	ctx context.Context, after int64, due string, analyse func(string) capture.Analysis,
 ) (batch []reanalysis, err error) {
-	ids, err := s.db.IDs(ctx, `SELECT id FROM payloads WHERE `+due+` AND id > ? ORDER BY id LIMIT ?`, after,
-		reclassifyBatch)
+	ids, err := s.db.IDs(ctx, `SELECT id FROM payloads WHERE `+due+` AND id > ? ORDER BY id LIMIT ?`,
+		after, reclassifyBatch)
 	if err != nil {
 		return nil, err
 	}

@@ -63,8 +63,8 @@ func (s *Store) NewFamilies(ctx context.Context, since time.Time, limit int) ([]
 func (s *Store) NovelArrivals(ctx context.Context, since time.Time, limit int) ([]Arrival, error) {
 	return s.arrivals(ctx, `
 		SELECT id, min(first_seen) AS first FROM payloads INDEXED BY exploits_by_first_seen
-		WHERE verdict = 'exploit' AND first_seen >= ?1 AND novel GROUP BY family ORDER BY first DESC LIMIT ?2`, since,
-		limit)
+		WHERE verdict = 'exploit' AND first_seen >= ?1 AND novel GROUP BY family ORDER BY first DESC LIMIT ?2`,
+		since, limit)
 }
 
 func (s *Store) arrivals(ctx context.Context, selectIDs string, since time.Time, limit int) ([]Arrival, error) {

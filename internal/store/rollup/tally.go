@@ -101,8 +101,8 @@ func noteTechniques(tx *db.Tx, seqs string) error {
 		names := strings.ReplaceAll(sets[i].names, ",", " ")
 		id, err = db.Intern(tx, distinctTechniqueSets, techniqueSetKey(names), func() []any { return []any{names} })
 		if err == nil {
-			err = tx.Exec(`INSERT OR FAIL INTO counted_techniques SELECT value, ? FROM json_each(?)`, id,
-				sets[i].events)
+			err = tx.Exec(`INSERT OR FAIL INTO counted_techniques SELECT value, ? FROM json_each(?)`,
+				id, sets[i].events)
 		}
 	}
 	return err
@@ -196,8 +196,8 @@ func (f figures) save(tx *db.Tx) (err error) {
 	for at, n := range f.techniques {
 		exec(`INSERT INTO rollup_techniques VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET events = events + ?4`,
 			at.hour, at.persona, at.technique, n)
-		dropIfEmpty(n, `rollup_techniques WHERE (hour, persona, technique) = (?, ?, ?)`, at.hour, at.persona,
-			at.technique)
+		dropIfEmpty(n, `rollup_techniques WHERE (hour, persona, technique) = (?, ?, ?)`,
+			at.hour, at.persona, at.technique)
 	}
 	// The overview breaks ties by id, so paths get theirs in the order of arrival.
 	byArrival := func(a, b pathHour) int { return cmp.Compare(f.paths[a].first, f.paths[b].first) }

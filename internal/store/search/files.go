@@ -39,8 +39,8 @@ type FileWrite struct {
 // Files yields the files written by an event that matches q, the most recently
 // written first: limit of them, or all if it is zero. Their Data is only the start.
 func (s *Store) Files(ctx context.Context, q query.Node, limit int) iter.Seq2[FileRecord, error] {
-	c := db.Compose(`SELECT f.id FROM files f WHERE %s ORDER BY f.last_seen DESC, f.id DESC %s`, fileFilter("f", q),
-		db.Limit(limit))
+	c := db.Compose(`SELECT f.id FROM files f WHERE %s ORDER BY f.last_seen DESC, f.id DESC %s`,
+		fileFilter("f", q), db.Limit(limit))
 	return listRows(ctx, s, "files", c, eventPage, s.loadFiles)
 }
 
@@ -57,7 +57,7 @@ func fileFilter(alias string, q query.Node) db.Clause {
 }
 
 // File returns the whole file whose hash starts with hashPrefix. It fails with
-// [ErrNotFound] or an [AmbiguousError] unless there is exactly one.
+// [db.ErrNotFound] or an [AmbiguousError] unless there is exactly one.
 func (s *Store) File(ctx context.Context, hashPrefix string) (*FileRecord, error) {
 	found, err := s.records.Resolve(ctx, hashPrefix, record.KindFile)
 	if err != nil {

@@ -67,8 +67,8 @@ func (s *Store) Siblings(
 	err = s.db.Each(ctx, db.Into(&siblings, func(v *Sibling) []any {
 		return []any{&total, db.Hash(&v.Hash), &v.Size, &v.Count, db.Time(&v.FirstSeen), db.Time(&v.LastSeen)}
 	}), `SELECT (SELECT count(*) - 1 FROM payloads WHERE family = ?1), sha256, size, count, first_seen, last_seen
-		FROM payloads WHERE family = ?1 AND sha256 != ?2 ORDER BY id DESC LIMIT ?3`, p.Analysis.Family, p.Hash[:],
-		limit)
+		FROM payloads WHERE family = ?1 AND sha256 != ?2 ORDER BY id DESC LIMIT ?3`,
+		p.Analysis.Family, p.Hash[:], limit)
 	return siblings, total, db.Wrap(err, "read the variants of payload %s", p.Hash)
 }
 

@@ -112,7 +112,7 @@ func aboutSourceOnly(node query.Node) bool {
 	return all
 }
 
-// Source returns the tally of one address, or [ErrNotFound].
+// Source returns the tally of one address, or [db.ErrNotFound].
 func (s *Store) Source(ctx context.Context, addr netip.Addr) (*SourceRecord, error) {
 	s.rollups.Refresh(ctx)
 	return db.Only(s.loadSources(ctx, db.Bind("SELECT id FROM address_totals WHERE ip = ?", db.AddrBytes(addr))))

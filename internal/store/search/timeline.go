@@ -141,8 +141,8 @@ func (s *Store) fillSteps(ctx context.Context, steps []Step) error {
 		bySeq[seq].ReplyBody = bytes.Clone(body)
 		return nil
 	}, `SELECT e.seq, substr(b.data, 1, ?) FROM json_each(?) wanted
-		CROSS JOIN events e ON e.seq = wanted.value CROSS JOIN blobs b ON b.id = e.reply_body`, maxStepReply,
-		db.JSONList(seqs))
+		CROSS JOIN events e ON e.seq = wanted.value CROSS JOIN blobs b ON b.id = e.reply_body`,
+		maxStepReply, db.JSONList(seqs))
 }
 
 // StepPayloadStarts returns the first size bytes of each payload in a timeline.
@@ -156,8 +156,8 @@ func (s *Store) StepPayloadStarts(ctx context.Context, steps []Step, size int) (
 	},
 		`SELECT p.sha256, ifnull(substr(t.text, 1, ?), '') FROM payloads p CROSS JOIN payload_texts t
 			ON t.payload = p.id
-		WHERE p.id IN (SELECT payload FROM event_payloads WHERE event IN (SELECT value FROM json_each(?)))`, size,
-		db.JSONList(seqs))
+		WHERE p.id IN (SELECT payload FROM event_payloads WHERE event IN (SELECT value FROM json_each(?)))`,
+		size, db.JSONList(seqs))
 	starts := map[capture.Hash]string{}
 	for _, p := range found {
 		starts[p.Hash] = p.Text

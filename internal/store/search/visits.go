@@ -33,12 +33,12 @@ func (s *Store) Visits(ctx context.Context, q query.Node, limit int) iter.Seq2[V
 	return listRows(ctx, s, "visits", c, eventPage, s.loadVisits)
 }
 
-// Visit returns one visit, or [ErrNotFound].
+// Visit returns one visit, or [db.ErrNotFound].
 func (s *Store) Visit(ctx context.Context, id capture.VisitID) (*Visit, error) {
 	return s.findVisit(ctx, `SELECT ifnull(merged_into, id) FROM visits WHERE id = ?`, id)
 }
 
-// LatestVisit returns the latest visit of the visitor at addr, or [ErrNotFound].
+// LatestVisit returns the latest visit of the visitor at addr, or [db.ErrNotFound].
 func (s *Store) LatestVisit(ctx context.Context, addr netip.Addr) (*Visit, error) {
 	return s.findVisit(ctx, `SELECT id FROM visits WHERE visitor = ? AND merged_into IS NULL ORDER BY first_seen DESC
 		LIMIT 1`, capture.Visitor(addr))

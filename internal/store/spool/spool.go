@@ -37,8 +37,8 @@ func (s *Store) Start(ctx context.Context) (f Forwarding, err error) {
 		if err := tx.Exec(`INSERT OR IGNORE INTO forward_progress (id) VALUES (1)`); err != nil {
 			return err
 		}
-		return tx.Row(`SELECT sent, position, skipped, resend FROM forward_progress`).Scan(&f.Sent, &f.Position,
-			&f.Skipped, &f.Resend)
+		return tx.Row(`SELECT sent, position, skipped, resend FROM forward_progress`).
+			Scan(&f.Sent, &f.Position, &f.Skipped, &f.Resend)
 	})
 	return f, db.Wrap(err, "start forwarding")
 }
@@ -46,8 +46,8 @@ func (s *Store) Start(ctx context.Context) (f Forwarding, err error) {
 // Save records f, and forgets the completed replies up to f.Reply.
 func (s *Store) Save(ctx context.Context, f Forwarding) error {
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
-		err := tx.Exec(`UPDATE forward_progress SET sent = ?, position = ?, skipped = ?, resend = ?`, f.Sent,
-			f.Position, f.Skipped, f.Resend)
+		err := tx.Exec(`UPDATE forward_progress SET sent = ?, position = ?, skipped = ?, resend = ?`,
+			f.Sent, f.Position, f.Skipped, f.Resend)
 		if err == nil {
 			err = tx.Exec(`DELETE FROM forward_replies WHERE id <= ?`, f.Reply)
 		}
@@ -89,11 +89,10 @@ type Spool struct {
 	Removed int64
 }
 
-// Measure measures the events after seq, in time that grows with their number.
+// Measure counts the events after seq, in time that grows with their number.
 func (s *Store) Measure(ctx context.Context, seq int64) (b Spool, err error) {
 	err = s.db.Row(ctx, `SELECT ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0),
 		(SELECT count(*) FROM events WHERE seq > ?1), (SELECT time FROM events WHERE seq > ?1 ORDER BY seq LIMIT 1),
-		removed_spared
-		FROM retention`, seq).Scan(&b.LastStored, &b.Unsent, db.OptionalTime(&b.Oldest), &b.Removed)
+		removed_spared FROM retention`, seq).Scan(&b.LastStored, &b.Unsent, db.OptionalTime(&b.Oldest), &b.Removed)
 	return b, db.Wrap(err, "count unsent events")
 }

@@ -42,8 +42,8 @@ func (s *Store) LoadAddressList(
 	}
 	return s.recordTriage(ctx, e, func(tx *db.Tx, id int64) error {
 		for _, r := range ranges {
-			if err := tx.Exec(`INSERT INTO triage_ranges (entry, low, high) VALUES (?, ?, ?)`, id,
-				db.AddrBytes(r.From()), db.AddrBytes(r.To())); err != nil {
+			if err := tx.Exec(`INSERT INTO triage_ranges (entry, low, high) VALUES (?, ?, ?)`,
+				id, db.AddrBytes(r.From()), db.AddrBytes(r.To())); err != nil {
 				return err
 			}
 		}
@@ -84,8 +84,8 @@ func (s *Store) RemoveAddressList(ctx context.Context, label, author, reason str
 func settleRanges(tx *db.Tx, id int64) error {
 	const inSlot = `t.slot = (SELECT slot FROM triage WHERE id = ?1 AND action = 'list')`
 	err := tx.Exec(`DELETE FROM triage_ranges WHERE entry IN (SELECT id FROM triage t WHERE `+inSlot+` AND id NOT IN (
-		SELECT id FROM triage t WHERE `+inSlot+` AND undone_at IS NULL AND value != ?2 ORDER BY id DESC LIMIT ?3))`, id,
-		RemovedList, keptLists)
+		SELECT id FROM triage t WHERE `+inSlot+` AND undone_at IS NULL AND value != ?2 ORDER BY id DESC LIMIT ?3))`,
+		id, RemovedList, keptLists)
 	if err != nil {
 		return err
 	}

@@ -64,8 +64,8 @@ func (s *Store) findTarget(ctx context.Context, kind, name string) (triageTarget
 func (s *Store) findFamilyTarget(ctx context.Context, start string) (triageTarget, error) {
 	var first, last string
 	err := s.db.Row(ctx, `SELECT ifnull((SELECT min(family) FROM payloads WHERE family >= ?1 AND family < ?2), ''),
-		ifnull((SELECT max(family) FROM payloads WHERE family >= ?1 AND family < ?2), '')`, start,
-		start+"\xff").Scan(&first, &last)
+		ifnull((SELECT max(family) FROM payloads WHERE family >= ?1 AND family < ?2), '')`,
+		start, start+"\xff").Scan(&first, &last)
 	switch {
 	case err != nil:
 		return triageTarget{}, err
