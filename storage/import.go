@@ -21,20 +21,24 @@ func OpenForImport(ctx context.Context, dir string) (*Store, error) {
 }
 
 // OpenForeignCopy opens a scratch copy of a database that may come from a taken
-// sensor. It changes the copy: it disarms it, and brings it up to the current format.
+// sensor. It changes the copy: it drops its triggers.
 func OpenForeignCopy(ctx context.Context, dir string) (*Store, error) {
 	path := filepath.Join(dir, databaseName)
 	err := withConnection(ctx, path, func(conn *sql.Conn) error { return disarm(ctx, conn) })
-	if err == nil {
-		err = prepare(ctx, path)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("read database %s: %w", path, err)
 	}
-	return OpenReadOnly(ctx, dir)
+	s, err := OpenReadOnly(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPages(ctx, s.db.Readers); err != nil {
+		return nil, errors.Join(fmt.Errorf("read database %s: %w", path, err), s.Close())
+	}
+	return s, nil
 }
 
-// disarm leaves no SQL of the file's own that reading or upgrading it would run.
+// disarm leaves no SQL of the file's own that reading it would run.
 func disarm(ctx context.Context, conn *sql.Conn) error {
 	var triggers []string
 	var hasEvents, hasViews bool

@@ -23,6 +23,7 @@ var migrationFiles embed.FS
 
 const (
 	currentFormat = 2
+	upgradeWait   = 3 * time.Second
 	// applicationID marks the file as ours: "Antl".
 	applicationID = 0x416e746c
 	// maxCheckTime bounds the search for damage at start-up, which would keep a
@@ -55,22 +56,34 @@ func prepare(ctx context.Context, path string) (err error) {
 	}
 	for ; format < currentFormat; format++ {
 		if err := migrateTo(ctx, db, format+1); err != nil {
-			return fmt.Errorf("upgrade from format %d: %w", format, err)
+			return fmt.Errorf("upgrade from format %d, which needs about 25 bytes of free disk for each event: %w",
+				format, err)
 		}
 	}
 	return nil
 }
 
-// upgrade is prepare for a process that does not own the folder.
-func upgrade(ctx context.Context, path string) error {
-	lock, err := lockFolder(filepath.Dir(path))
-	if errors.Is(err, errInUse) {
-		return errors.New("an older release of Antlion is running on it: restart that sensor with this release")
-	} else if err != nil {
-		return err
+// upgrade is prepare for a process that does not own the folder. Whoever has it may be upgrading it too.
+func (s *Store) upgrade(ctx context.Context) error {
+	for deadline := time.Now().Add(upgradeWait); s.db.Format < currentFormat; time.Sleep(upgradeWait / 100) {
+		lock, err := lockFolder(filepath.Dir(s.db.Path))
+		switch {
+		case err == nil:
+			err = errors.Join(prepare(ctx, s.db.Path), lock.Close())
+		case errors.Is(err, errInUse) && time.Now().Before(deadline):
+			err = nil
+		case errors.Is(err, errInUse):
+			err = errors.New("it has an older format, and another process has the folder: " +
+				"if that is a sensor of an older release, restart it with this one")
+		}
+		if err == nil {
+			s.db.Format, err = readFormat(ctx, s.db.Readers)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	defer lock.Close()
-	return prepare(ctx, path)
+	return nil
 }
 
 // migrateTo commits one format's migrations together with its number.
@@ -106,7 +119,7 @@ func readFormat(ctx context.Context, db *sql.DB) (format int, err error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case application != applicationID && tables > 0:
+	case application != applicationID && tables > 0, format < 0:
 		return 0, errors.New("it belongs to another program: choose another folder with --data")
 	case format > currentFormat:
 		return 0, fmt.Errorf("it was written by a newer version of Antlion (format %d; this one reads up to %d): "+

@@ -1,12 +1,16 @@
 package storage_test
 
 import (
+	"context"
 	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
+	"antlion/storage"
 )
 
 // A name or a grade in a trigger would be a copy of a Go constant that nothing keeps in step.
@@ -43,7 +47,7 @@ func TestAnUpgradeLowersTheGradesThatAreNowTooHigh(t *testing.T) {
 		SELECT 'visitor', value, 0, value, 1, '[]' FROM json_each('[0, 1, 2, 3, 4, 5, 6]')`)
 	storetest.Must(t, err)
 	got := storetest.Column(t, storetest.Open(t, dir).SQL, `SELECT grade FROM retention_lots ORDER BY last_seq`)
-	if want := []string{"0", "1", "2", "2", "2", "5", "6"}; !slices.Equal(got, want) {
+	if want := []string{"0", "1", "2", "2", "2", "0", "6"}; !slices.Equal(got, want) {
 		t.Errorf("the grades are %v, want %v", got, want)
 	}
 }
@@ -59,5 +63,42 @@ func TestFormatOneIsReadAsItIsAndUpgradedForAWrite(t *testing.T) {
 	upgraded := storetest.OpenForUpkeep(t, dir)
 	if got := contentOf(t, upgraded); !slices.Equal(got, read) || upgraded.Count("rollup_cursor") != 1 {
 		t.Errorf("it held %q, and after the upgrade %q", read, got)
+	}
+}
+
+func TestAWriterOfFormatOneFailsAfterTheUpgrade(t *testing.T) {
+	dir := unpackFixture(t, 1)
+	old := storetest.OpenSQL(t, dir)
+	const count = `INSERT INTO rollup_activity VALUES (1, 1, 0, 0) ON CONFLICT DO UPDATE SET events = events + 1`
+	_, err := old.Exec(count)
+	storetest.Must(t, err)
+	storetest.Open(t, dir)
+	if _, err := old.Exec(count); err == nil {
+		t.Error("it can still count an event, which the roll-ups will count again")
+	}
+}
+
+func TestCommandsThatStartTogetherShareAnUpgrade(t *testing.T) {
+	dir := unpackFixture(t, 1)
+	var opening sync.WaitGroup
+	for range 3 {
+		opening.Go(func() {
+			if s, err := storage.OpenForUpkeep(t.Context(), dir); err != nil || s.Close() != nil {
+				t.Error(err)
+			}
+		})
+	}
+	opening.Wait()
+}
+
+func TestANegativeFormatIsRefused(t *testing.T) {
+	dir := unpackFixture(t, 1)
+	_, err := storetest.OpenSQL(t, dir).Exec(`PRAGMA user_version = -2000000000`)
+	storetest.Must(t, err)
+	for _, open := range []func(context.Context, string) (*storage.Store, error){storage.Open,
+		storage.OpenForeignCopy} {
+		if _, err := open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "another program") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

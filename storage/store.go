@@ -136,10 +136,7 @@ func OpenForUpkeep(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.db.Format < currentFormat {
-		err, s.db.Format = upgrade(ctx, s.db.Path), currentFormat
-	}
-	if err == nil {
+	if err = s.upgrade(ctx); err == nil {
 		err = s.startWriter(ctx)
 	}
 	if err != nil {
@@ -175,11 +172,11 @@ func (s *Store) follow(ctx context.Context) {
 	following, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { s.parts.Rollups.Follow(following) })
-	s.stopFollowing = func() {
+	s.stopFollowing = sync.OnceFunc(func() {
 		stop()
 		running.Wait()
 		s.parts.Rollups.CatchUp(ctx)
-	}
+	})
 }
 
 // Close waits for the write in progress and releases the folder.

@@ -71,8 +71,10 @@ func newTokenCreateCommand() *cobra.Command {
 func newTokenListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the tokens in force", Example: "  antlion token list --json", Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
-	return tokenCommand(cmd, func(store *access.Store, _ []string) error {
-		tokens, err := store.Tokens(cmd.Context())
+	addDataFlag(cmd)
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	list := func(store *storage.Store, _ *view.Screen) error {
+		tokens, err := store.Parts().Access.Tokens(cmd.Context())
 		switch {
 		case err != nil:
 			return err
@@ -91,7 +93,9 @@ func newTokenListCommand() *cobra.Command {
 			err = table.Flush()
 		}
 		return err
-	})
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return readStore(cmd, list) }
+	return cmd
 }
 
 func newTokenRevokeCommand() *cobra.Command {

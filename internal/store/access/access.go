@@ -112,7 +112,7 @@ func (s *Store) StartSession(ctx context.Context, token AccessToken, expires tim
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		err := tx.Exec(`
 			DELETE FROM access_sessions WHERE expires <= unixepoch()
-			OR id IN (SELECT id FROM access_sessions WHERE token = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+				OR id IN (SELECT id FROM access_sessions WHERE token = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
 			token.id, maxSessions-1)
 		if err == nil {
 			err = tx.Exec(`INSERT INTO access_sessions (hash, token, expires) VALUES (?, ?, ?)`,
@@ -120,7 +120,10 @@ func (s *Store) StartSession(ctx context.Context, token AccessToken, expires tim
 		}
 		return err
 	})
-	return secret, db.Wrap(err, "start a session")
+	if err != nil {
+		return "", fmt.Errorf("start a session: %w", err)
+	}
+	return secret, nil
 }
 
 // SessionToken returns the token behind a session, or [db.ErrNotFound] if either has ended.

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mattn/go-sqlite3"
 	"golang.org/x/sys/unix"
 )
 
@@ -115,7 +114,7 @@ func (d *DB) WriteInTurn(ctx context.Context, fn func(*Tx) error) error {
 		if err == nil {
 			break
 		}
-		if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code != sqlite3.ErrBusy {
+		if !IsBusy(err) {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/mattn/go-sqlite3"
 )
 
 // maxCachedIDs bounds the memory that saves look-ups of repeated rows.
@@ -138,6 +139,20 @@ func (tx *Tx) Pragma(text string) error {
 		return err
 	}
 	return scanRows(rows, func(*sql.Rows) error { return nil })
+}
+
+// Briefly runs fn with only a short wait for other processes' locks, since replies wait meanwhile.
+func (tx *Tx) Briefly(fn func() error) error {
+	if err := tx.Pragma(`busy_timeout = 20`); err != nil {
+		return err
+	}
+	return errors.Join(fn(), tx.Pragma(`busy_timeout = 5000`))
+}
+
+// IsBusy reports whether err says that another process holds the lock.
+func IsBusy(err error) bool {
+	cause, _ := errors.AsType[sqlite3.Error](err)
+	return cause.Code == sqlite3.ErrBusy
 }
 
 // A Distinct table holds each distinct row once.

@@ -35,7 +35,7 @@ var floodRemoval = []string{
 		floodSubjects + `)`,
 	`DELETE FROM feed_subjects WHERE (role, key) IN ` + floodSubjects,
 	`DELETE FROM feed_evidence AS v WHERE id IN (SELECT evidence FROM feed_carried WHERE payload` + db.InList + `)
-	 AND EXISTS (SELECT 1 FROM feed_evidence earlier WHERE earlier.ip = v.ip AND earlier.outcome = v.outcome
+		 AND EXISTS (SELECT 1 FROM feed_evidence earlier WHERE earlier.ip = v.ip AND earlier.outcome = v.outcome
 	AND +earlier.id < v.id)`,
 }
 

@@ -88,12 +88,12 @@ func backedBy(q query.Node) db.Clause {
 	matches := search.EventMatches(q)
 	return db.Compose(`CASE f.role WHEN 'source' THEN EXISTS (
 			SELECT 1 FROM sources sender CROSS JOIN events e ON e.source = sender.id WHERE sender.ip = f.key AND %s
-			AND (f.revoked
+				AND (f.revoked
 				OR (SELECT verdict FROM outcomes WHERE id = e.outcome) = 'exploit'
 				OR `+triage.AnyRuledExploit+` AND ((SELECT `+triage.SourceOverride+`
 				FROM (SELECT sender.ip AS ip) s) IS 'exploit' OR EXISTS (
 					SELECT 1 FROM event_payloads ep CROSS JOIN payloads p ON p.id = ep.payload WHERE ep.event = e.seq
-					AND `+triage.PayloadRuling+` IS 'exploit'))))
+						AND `+triage.PayloadRuling+` IS 'exploit'))))
 		ELSE EXISTS (
 			SELECT 1 FROM event_payloads carrier CROSS JOIN events e ON e.seq = carrier.event WHERE carrier.payload IN (
 				SELECT id FROM payloads WHERE sha256 = f.key UNION ALL SELECT payload FROM feed_names

@@ -153,7 +153,7 @@ func (m *tokenMerge) finish() error {
 const relinkUses = `UPDATE event_honeytokens AS eh SET (leak, recipients) = (
 	SELECT coalesce(
 		(SELECT event FROM honeytoken_holders WHERE honeytoken = ?1 AND used = 0 AND visitor = v.visitor
-		AND time <= e.time),
+			AND time <= e.time),
 		(SELECT event FROM honeytoken_holders WHERE honeytoken = ?1 AND used = 0 AND time <= e.time ORDER BY time DESC
 		LIMIT 1),
 		(SELECT h.event FROM honeytoken_holders h CROSS JOIN events given ON given.seq = h.event

@@ -108,3 +108,6 @@ func HexRange(digits string) (low, high []byte, ok bool) {
 	high, highErr := hex.DecodeString(digits + strings.Repeat("f", longest-len(digits)))
 	return low, high, lowErr == nil && highErr == nil
 }
+
+// RowOf returns the row of what n names. It is no field, because the type is public and rows are not.
+func RowOf(n Name) int64 { return n.row }

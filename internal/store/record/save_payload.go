@@ -103,12 +103,10 @@ func (s *Store) SaveAnalysis(tx *db.Tx, id int64, p *capture.Payload) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
-	tell := func(hooks []func(*db.Tx, Reanalysis) error) {
-		for i := 0; i < len(hooks) && err == nil; i++ {
-			err = hooks[i](tx, change)
-		}
+	if err == nil {
+		err = change.tell(tx, s.hooks.BeforeReanalysis)
 	}
-	if tell(s.hooks.BeforeReanalysis); err == nil {
+	if err == nil {
 		err = tx.Exec(`UPDATE payloads SET (version, verdict, severity, family, novel, partial) = (?, ?, ?, ?, ?, ?),
 			stale_after = CASE WHEN count > 0 THEN 0 END WHERE id = ?`,
 			a.Version, string(a.Verdict), int(a.Severity), a.Family, a.Novel, a.Partial, id)
@@ -119,7 +117,16 @@ func (s *Store) SaveAnalysis(tx *db.Tx, id int64, p *capture.Payload) error {
 	if err == nil {
 		err = saveFindings(tx, id, p)
 	}
-	tell(s.hooks.AfterReanalysis)
+	if err != nil {
+		return err
+	}
+	return change.tell(tx, s.hooks.AfterReanalysis)
+}
+
+func (r Reanalysis) tell(tx *db.Tx, hooks []func(*db.Tx, Reanalysis) error) (err error) {
+	for i := 0; i < len(hooks) && err == nil; i++ {
+		err = hooks[i](tx, r)
+	}
 	return err
 }
 

@@ -17,7 +17,7 @@ var selectPayloadFacts = `
 		p.id IS (SELECT id FROM payloads
 			WHERE family = p.family AND verdict = 'exploit' AND count > 0 ORDER BY first_seen, id LIMIT 1),
 		EXISTS (SELECT 1 FROM payload_labels l WHERE p.verdict = 'exploit' AND l.payload = p.id
-		AND +l.kind = 'indicator' AND (
+			AND +l.kind = 'indicator' AND (
 			SELECT earlier.id FROM payload_labels same CROSS JOIN payloads earlier ON earlier.id = same.payload
 			WHERE same.kind = l.kind AND same.value = l.value AND same.payload < p.id
 				AND earlier.verdict = 'exploit' AND earlier.count > 0 ORDER BY same.payload DESC LIMIT 1) IS NULL),

@@ -71,7 +71,7 @@ var sweeps = []sweep{
 		`DELETE FROM visits WHERE visitor IN (SELECT visitor ` + emptyVisits + `)
 			AND merged_into IN (SELECT id ` + emptyVisits + `)`,
 		`DELETE FROM gap_visitors WHERE visitor IN (SELECT visitor ` + emptyVisits + `)
-		 AND NOT EXISTS (SELECT 1 FROM visits v WHERE v.visitor = gap_visitors.visitor AND v.events > 0)`,
+			 AND NOT EXISTS (SELECT 1 FROM visits v WHERE v.visitor = gap_visitors.visitor AND v.events > 0)`,
 		`DELETE ` + emptyVisits,
 	}},
 	{idsOf("credential", "event_credentials WHERE event"), []string{

@@ -66,12 +66,11 @@ func (k *Keeper) logFreed() {
 	k.overrun.Store(false)
 }
 
-// emptyLog waits only briefly for readers, since replies wait meanwhile.
 func emptyLog(tx *db.Tx) (emptied bool, err error) {
-	if err := tx.Pragma(`busy_timeout = 20`); err != nil {
-		return false, err
-	}
 	var busy, frames, moved int
-	err = tx.Conn.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
-	return busy == 0, errors.Join(err, tx.Pragma(`busy_timeout = 5000`))
+	err = tx.Briefly(func() error {
+		return tx.Conn.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames,
+			&moved)
+	})
+	return busy == 0, err
 }

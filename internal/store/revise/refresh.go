@@ -91,14 +91,26 @@ func (r *refresh) page(payload, after int64) error {
 	if err != nil {
 		return err
 	}
-	var next sql.NullInt64
-	seqs := make([]int64, len(events))
-	for i, e := range events {
-		seqs[i], next = e.seq, sql.NullInt64{Int64: e.seq, Valid: len(events) == refreshPage}
+	next := sql.NullInt64{Valid: len(events) == refreshPage}
+	var seqs []int64
+	for _, e := range events {
+		if len(seqs) > 0 && time.Now().After(r.deadline) {
+			next.Valid = true
+			break
+		}
+		if r.outcomes[e.premises] == 0 {
+			if r.outcomes[e.premises], err = r.conclude(e.premises); err != nil {
+				return err
+			}
+		}
+		seqs, next.Int64 = append(seqs, e.seq), e.seq
 	}
 	err = rollup.Amend(r.tx, seqs, func() (err error) {
-		for i := 0; i < len(events) && err == nil; i++ {
-			err = r.event(events[i])
+		for _, e := range events[:len(seqs)] {
+			if r.seen++; err == nil && r.outcomes[e.premises] != e.outcome {
+				r.changed++
+				err = r.tx.Exec(`UPDATE events SET outcome = ? WHERE seq = ?`, r.outcomes[e.premises], e.seq)
+			}
 		}
 		return err
 	})
@@ -115,21 +127,6 @@ func (r *refresh) staleEvents(payload, after int64) (events []staleEvent, err er
 		FROM event_payloads ep CROSS JOIN events e ON e.seq = ep.event
 		WHERE ep.payload = ? AND ep.event > ? ORDER BY ep.event LIMIT ?`, payload, after, refreshPage)
 	return events, err
-}
-
-func (r *refresh) event(e staleEvent) (err error) {
-	outcome, ok := r.outcomes[e.premises]
-	if !ok {
-		if outcome, err = r.conclude(e.premises); err != nil {
-			return err
-		}
-		r.outcomes[e.premises] = outcome
-	}
-	if r.seen++; outcome != e.outcome {
-		r.changed++
-		err = r.tx.Exec(`UPDATE events SET outcome = ? WHERE seq = ?`, outcome, e.seq)
-	}
-	return err
 }
 
 // conclude returns the id of the outcome that follows from the stored analyses.

@@ -53,7 +53,7 @@ type ReturnedToken struct {
 func (s *Store) NewFamilies(ctx context.Context, since time.Time, limit int) ([]Arrival, error) {
 	return s.arrivals(ctx, `
 		SELECT id FROM payloads p INDEXED BY exploits_by_first_seen WHERE verdict = 'exploit' AND first_seen >= ?1
-		AND id = (
+			AND id = (
 			SELECT id FROM payloads INDEXED BY exploits_by_family_and_age
 			WHERE verdict = 'exploit' AND family = p.family ORDER BY first_seen, id LIMIT 1)
 		ORDER BY first_seen DESC LIMIT ?2`, since, limit)

@@ -65,8 +65,7 @@ type SourceSummary struct {
 func (s *Store) Activity(ctx context.Context, since time.Time, step time.Duration) ([]ActivitySpan, error) {
 	return db.Rows(ctx, s.current(ctx), "activity", func(a *ActivitySpan) []any {
 		return []any{db.Time(&a.Start), &a.Events, &a.Exploits, &a.HoneytokenUses}
-	},
-		`SELECT slot - (slot - ?1) % ?2, sum(events), sum(exploits), sum(token_uses)
+	}, `SELECT slot - (slot - ?1) % ?2, sum(events), sum(exploits), sum(token_uses)
 		FROM rollup_activity WHERE slot >= ?1 GROUP BY 1 ORDER BY 1`, since.UnixMicro(), step.Microseconds())
 }
 
@@ -74,8 +73,7 @@ func (s *Store) Activity(ctx context.Context, since time.Time, step time.Duratio
 func (s *Store) TechniqueTraffic(ctx context.Context, since time.Time) ([]TechniqueTraffic, error) {
 	return db.Rows(ctx, s.current(ctx), "traffic by technique", func(t *TechniqueTraffic) []any {
 		return []any{&t.Technique, &t.Persona, &t.Events}
-	},
-		`SELECT technique, persona, sum(events) AS n FROM rollup_techniques WHERE hour >= ?
+	}, `SELECT technique, persona, sum(events) AS n FROM rollup_techniques WHERE hour >= ?
 		GROUP BY 1, 2 HAVING n > 0 ORDER BY n DESC, 1, 2`, since.UnixMicro())
 }
 

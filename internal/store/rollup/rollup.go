@@ -7,7 +7,10 @@ package rollup
 
 import (
 	"context"
+	"log/slog"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"antlion/internal/store/db"
 )
@@ -20,10 +23,13 @@ const (
 )
 
 // A Store holds the roll-ups.
-type Store struct{ db *db.DB }
+type Store struct {
+	db       *db.DB
+	failures rate.Sometimes
+}
 
 // New returns the roll-ups of a database.
-func New(d *db.DB) *Store { return &Store{d} }
+func New(d *db.DB) *Store { return &Store{db: d, failures: rate.Sometimes{Interval: time.Hour}} }
 
 // Follow keeps up with the events until ctx ends.
 func (s *Store) Follow(ctx context.Context) {
@@ -39,17 +45,26 @@ func (s *Store) Follow(ctx context.Context) {
 	}
 }
 
-// CatchUp counts the events that have been stored so far. If it cannot write, the figures
-// stay behind until it can: a store that fails is reported by the writes that matter more.
+// CatchUp counts the events that have been stored so far. If it cannot write, the figures stay behind until it can.
+// It does not wait for another process, which would hold up replies, a page of the console or a stop.
 func (s *Store) CatchUp(ctx context.Context) {
-	var behind bool
-	err := s.db.Row(ctx, `SELECT event < (SELECT ifnull(max(seq), 0) FROM events)
-		OR payload < (SELECT ifnull(max(id), 0) FROM payloads) FROM rollup_cursor`).Scan(&behind)
-	for err == nil && behind {
-		err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
-			behind, err = Advance(tx)
-			return err
+	var err error
+	for more := true; more && err == nil; {
+		err = s.db.Alone(ctx, func(tx *db.Tx) error {
+			err := tx.Row(`SELECT event < (SELECT ifnull(max(seq), 0) FROM events)
+				OR payload < (SELECT ifnull(max(id), 0) FROM payloads) FROM rollup_cursor`).Scan(&more)
+			if err != nil || !more {
+				return err
+			}
+			if err := tx.Briefly(tx.Begin); err != nil {
+				return err
+			}
+			more, err = Advance(tx)
+			return tx.End(err)
 		})
+	}
+	if err != nil && ctx.Err() == nil && !db.IsBusy(err) && s.db.Owner {
+		s.failures.Do(func() { slog.Error("cannot update the overview and the totals", "error", err) })
 	}
 }
 

@@ -92,7 +92,7 @@ func noteTechniques(tx *db.Tx, seqs string) error {
 		SELECT names, '[' || group_concat(events) || ']' FROM (
 			SELECT group_concat(event) AS events, (SELECT group_concat(DISTINCT l.value ORDER BY l.value)
 				FROM json_each(payloads) p CROSS JOIN payload_labels l INDEXED BY payload_labels_by_payload
-				ON l.payload = p.value AND l.kind = ?2) AS names
+					ON l.payload = p.value AND l.kind = ?2) AS names
 			FROM (SELECT event, json_group_array(payload) AS payloads FROM event_payloads
 				WHERE event`+db.InList+` GROUP BY event) GROUP BY payloads)
 		WHERE names IS NOT NULL GROUP BY names`, seqs, record.Technique)
@@ -101,7 +101,7 @@ func noteTechniques(tx *db.Tx, seqs string) error {
 		names := strings.ReplaceAll(sets[i].names, ",", " ")
 		id, err = db.Intern(tx, distinctTechniqueSets, techniqueSetKey(names), func() []any { return []any{names} })
 		if err == nil {
-			err = tx.Exec(`INSERT OR FAIL INTO counted_techniques SELECT value, ? FROM json_each(?)`,
+			err = tx.Exec(`INSERT OR REPLACE INTO counted_techniques SELECT value, ? FROM json_each(?)`,
 				id, sets[i].events)
 		}
 	}
@@ -184,8 +184,9 @@ func (f figures) save(tx *db.Tx) (err error) {
 		}
 	}
 	for slot, a := range f.activity {
-		exec(`INSERT INTO rollup_activity VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET events = events + ?2,
-			exploits = exploits + ?3, token_uses = token_uses + ?4`, slot, a.events, a.exploits, a.tokenUses)
+		exec(`INSERT INTO rollup_activity (slot, events, exploits, token_uses) VALUES (?1, ?2, ?3, ?4)
+			ON CONFLICT DO UPDATE SET events = events + ?2, exploits = exploits + ?3, token_uses = token_uses + ?4`,
+			slot, a.events, a.exploits, a.tokenUses)
 		dropIfEmpty(a.events, `rollup_activity WHERE slot = ?`, slot)
 	}
 	for at, s := range f.sources {

@@ -81,7 +81,7 @@ func WithdrawIndicators(tx *db.Tx, payloads string) error {
 			FROM payload_labels l CROSS JOIN payloads p ON p.id = l.payload
 			WHERE l.kind = '` + record.Indicator + `' AND l.value = t.value AND +l.payload NOT` + db.InList +
 			isCounted + `)` + gone + `
-		AND (gone.first <= t.first_seen OR gone.last >= t.last_seen)`}, payloads)
+			AND (gone.first <= t.first_seen OR gone.last >= t.last_seen)`}, payloads)
 }
 
 // BeforeReanalysis is one of [record.Hooks].

@@ -100,6 +100,6 @@ func (s *Store) CredentialPage(
 			max(octet_length(c.username), octet_length(c.secret)) > ?1,
 			EXISTS (SELECT 1 FROM honeytokens WHERE value IN (c.secret, c.username)), t.count, t.first_seen, t.last_seen
 		FROM json_each(?2) wanted CROSS JOIN credential_totals t ON t.id = wanted.value CROSS JOIN credentials c
-		ON c.id = t.id`, maxListedCredential, db.JSONList(ids))
+			ON c.id = t.id`, maxListedCredential, db.JSONList(ids))
 	return found, next, err
 }

@@ -17,7 +17,7 @@ const parallelScans = db.MaxReaders - 1
 // narrowing lists the fields from which an index leads to events, those that tend to match fewest first.
 var narrowing = []query.Field{
 	query.Visit, query.Hash, query.IP, query.Family, query.Indicator, "is:novel", "is:partial", "is:unanalysed",
-	query.Path, query.Header, query.Body, query.Text, query.Technique, query.Intent,
+	query.Path, query.Header, query.Body, query.Text, query.Technique, query.Intent, query.Agent,
 }
 
 // narrowest returns the index of the term to start a search from, or -1.
@@ -93,6 +93,8 @@ func (s *Store) routesTo(t query.Term) (routes []route) {
 		return append(routes, inBody("blobs"), inBody("unpacked_bodies"))
 	case t.Field == query.Path:
 		return append(routes, withHead(matches("r.path", t)))
+	case t.Field == query.Agent:
+		return append(routes, withHead(matches("r.user_agent", t)))
 	case t.Field == query.Header:
 		return append(routes, withHead(headerHolds(t)))
 	case f.event != nil:

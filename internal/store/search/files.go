@@ -2,8 +2,6 @@ package search
 
 import (
 	"context"
-	"encoding/hex"
-	"fmt"
 	"iter"
 	"net/netip"
 	"time"
@@ -63,16 +61,12 @@ func (s *Store) File(ctx context.Context, hashPrefix string) (*FileRecord, error
 	if err != nil {
 		return nil, err
 	}
-	hash, _ := hex.DecodeString(found.Full)
-	ids, err := s.db.IDs(ctx, `SELECT id FROM files WHERE sha256 = ?`, hash)
-	if err != nil {
-		return nil, fmt.Errorf("find file %s: %w", found.Full, err)
-	}
-	f, err := db.Only(s.loadFiles(ctx, ids))
+	id := record.RowOf(found)
+	f, err := db.Only(s.loadFiles(ctx, []int64{id}))
 	if err != nil {
 		return nil, err
 	}
-	err = s.db.Row(ctx, `SELECT data FROM blobs WHERE id = ?`, ids[0]).Scan(&f.Data)
+	err = s.db.Row(ctx, `SELECT data FROM blobs WHERE id = ?`, id).Scan(&f.Data)
 	return f, db.Wrap(err, "read file %s", f.Hash)
 }
 

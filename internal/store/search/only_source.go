@@ -26,8 +26,7 @@ func (s *Store) OnlySource(ctx context.Context) (netip.Addr, error) {
 	}
 	tallies, err := db.Rows(ctx, s.db, "the latest sources", func(t *tally) []any {
 		return []any{db.Addr(&t.addr), &t.events}
-	},
-		`SELECT s.ip, count(*) FROM (SELECT source FROM events ORDER BY seq DESC LIMIT ?) e
+	}, `SELECT s.ip, count(*) FROM (SELECT source FROM events ORDER BY seq DESC LIMIT ?) e
 		CROSS JOIN sources s ON s.id = e.source GROUP BY s.ip`, onlySourceWindow)
 	if err != nil {
 		return netip.Addr{}, fmt.Errorf("look for hidden sources: %w", err)

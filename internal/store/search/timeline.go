@@ -153,8 +153,7 @@ func (s *Store) StepPayloadStarts(ctx context.Context, steps []Step, size int) (
 	}
 	found, err := db.Rows(ctx, s.db, "a visit's payloads", func(p *capture.Payload) []any {
 		return []any{db.Hash(&p.Hash), &p.Text}
-	},
-		`SELECT p.sha256, ifnull(substr(t.text, 1, ?), '') FROM payloads p CROSS JOIN payload_texts t
+	}, `SELECT p.sha256, ifnull(substr(t.text, 1, ?), '') FROM payloads p CROSS JOIN payload_texts t
 			ON t.payload = p.id
 		WHERE p.id IN (SELECT payload FROM event_payloads WHERE event IN (SELECT value FROM json_each(?)))`,
 		size, db.JSONList(seqs))

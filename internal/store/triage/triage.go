@@ -193,7 +193,7 @@ func checkSignature(author, reason string) error {
 func settleSlot(tx *db.Tx, id int64) error {
 	err := tx.Exec(`
 		UPDATE triage SET in_force = id IS (SELECT max(id) FROM triage t WHERE t.slot = triage.slot
-		AND t.undone_at IS NULL)
+			AND t.undone_at IS NULL)
 		WHERE slot = (SELECT slot FROM triage WHERE id = ?)`, id)
 	if err != nil {
 		return err

@@ -46,3 +46,9 @@ CREATE INDEX triage_undone ON triage (undone_at) WHERE undone_at IS NOT NULL;
 
 -- Format 1 gave 3 to paths, and 4 to findings and honeytokens, which is now too high. A grade may be too low.
 UPDATE retention_lots SET grade = 2 WHERE grade IN (3, 4);
+-- It gave 5 to annotated events, which an undo would no longer lower.
+UPDATE retention_lots SET grade = 0 WHERE grade = 5;
+
+-- An import or reclassify of format 1 may still be running, and would count its events a second time.
+-- It fails here, because its INSERT names no columns.
+ALTER TABLE rollup_activity ADD COLUMN stops_format_1 INTEGER;
