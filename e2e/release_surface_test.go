@@ -97,6 +97,7 @@ func dataSurface(t *testing.T, program, data string) (facts []string) {
 			facts = append(facts, "the page "+page)
 		}
 	}
+	facts = append(facts, regexp.MustCompile(`#/components/schemas/[^"]+`).FindAllString(description, -1)...)
 	_, metrics := s.getConsole("/metrics", token)
 	facts = append(facts, regexp.MustCompile(`(?m)^# TYPE antlion_.*`).FindAllString(metrics, -1)...)
 	return append(facts, api.surface()...)

@@ -171,7 +171,11 @@ func (all apiSchemas) object(t reflect.Type) apiSchema {
 		all.addFields(schema.Properties, t)
 		return schema
 	}
-	name := strings.Trim(notInName.ReplaceAllString(t.String(), "_"), "_")
+	name := t.String()
+	if strings.HasPrefix(t.PkgPath(), "antlion/internal/store/") {
+		name = "storage." + t.Name() // as released: generated clients name their types after this
+	}
+	name = strings.Trim(notInName.ReplaceAllString(name, "_"), "_")
 	if _, known := all[name]; !known {
 		all[name] = schema // first, since a type may contain itself
 		all.addFields(schema.Properties, t)
