@@ -1,16 +1,26 @@
 package agenta_test
 
 import (
+	"context"
 	"fmt"
+	"os"
 
 	"antlion/emulators"
 	"antlion/emulators/agenta"
+	"antlion/storage"
 )
 
-// Package emulators shows how to serve a decoy, with a State in a store.
+// Package emulators shows how to serve a decoy.
 func ExampleNew() {
-	var state emulators.State
-	env := emulators.NewInstall([]byte("32 random bytes, kept on disk..."), nil, nil, agenta.Persona).Env("agenta", state)
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	store, err := storage.Open(context.Background(), dir)
+	if err != nil {
+		panic(err)
+	}
+	defer store.Close()
+	state := store.State("agenta")
+	env := emulators.NewInstall(store.Secret(), nil, nil, agenta.Persona).Env("agenta", state)
 	env.Apps = []string{"support-bot"}
 	decoy := agenta.New(env)
 	fmt.Println(decoy.Name, agenta.Persona.Port, decoy.IdleTimeout)
