@@ -57,7 +57,7 @@ func (r released) keepsFigures(t *testing.T, data string) {
 	old.wantExactFigures() // so the recount means what the release meant
 	upgraded.wantExactFigures()
 	if _, stderr, status := run(t, "reclassify", "--data", old.data); status == 0 ||
-		!strings.Contains(stderr, "an older release of Antlion is running") {
+		!strings.Contains(stderr, "sensor of an older release") {
 		t.Errorf("a write beside the release's sensor: status %d, %s", status, stderr)
 	}
 	before := len(upgraded.events())

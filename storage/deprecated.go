@@ -203,7 +203,7 @@ func (s *Store) AnalyseWarily(
 	return err == nil, db.Wrap(err, "analyse payload %s", p.Hash)
 }
 
-// Deprecated: moved to [revise.Store.AnalyseUnfinished].
+// Deprecated: only Antlion itself needs this. It forwards to [revise.Store.AnalyseUnfinished].
 func (s *Store) AnalysePending(ctx context.Context, analyse func(text string) capture.Analysis) error {
 	return s.parts.Revise.AnalyseUnfinished(ctx, 0, analyse)
 }

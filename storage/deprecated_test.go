@@ -78,7 +78,7 @@ func TestEachForwardAnswersAsTheMethodThatItNames(t *testing.T) {
 	}
 	source, err := os.ReadFile("deprecated_methods.go")
 	s.Must(err)
-	forwards := regexp.MustCompile(`moved to \[(\w+\.\w+)\.(\w+)\].*\n(?://.*\n)*func \(s \*Store\) (\w+)`).
+	forwards := regexp.MustCompile(`forwards to \[(\w+\.\w+)\.(\w+)\].*\n(?://.*\n)*func \(s \*Store\) (\w+)`).
 		FindAllStringSubmatch(string(source), -1)
 	if n := strings.Count(string(source), "\nfunc "); n == 0 || len(forwards) != n {
 		t.Errorf("%d of %d forwards say where they lead", len(forwards), n)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"time"
@@ -54,7 +55,10 @@ func prepare(ctx context.Context, path string) (err error) {
 	if _, err := db.ExecContext(ctx, setup); err != nil {
 		return err
 	}
-	for ; format < currentFormat; format++ {
+	for existed := format > 0; format < currentFormat; format++ {
+		if existed {
+			slog.Info("upgrading the database, after which older releases refuse it", "path", path, "format", format+1)
+		}
 		if err := migrateTo(ctx, db, format+1); err != nil {
 			return fmt.Errorf("upgrade from format %d, which needs about 25 bytes of free disk for each event: %w",
 				format, err)

@@ -4,6 +4,9 @@
 // [OpenForUpkeep] for a command that also writes. Save with [Store.SaveEvent], and search with [ParseQuery] and
 // [Store.Events]. Writes go through a single goroutine that commits whatever is waiting as one transaction, so
 // many requests share each fsync. A write returns only once it is durable.
+//
+// The types and methods for events and payloads are current. The many for triage, feeds, alerts, the fleet and the
+// console are deprecated: they keep working, but serve Antlion's own features and have no public replacement.
 package storage
 
 import (
@@ -142,7 +145,7 @@ func OpenForUpkeep(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(explain(s.db.Path, err), s.Close())
 	}
-	s.parts.Rollups.CatchUp(ctx) // in case the sensor was killed
+	s.parts.Rollups.CatchUp(ctx) // for those who only read, in case the sensor was killed
 	return s, nil
 }
 

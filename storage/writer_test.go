@@ -7,12 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"antlion/internal/testkit/storetest"
-
 	"github.com/google/uuid"
 
 	"antlion/capture"
 	"antlion/internal/store/db"
+	"antlion/internal/testkit/storetest"
 )
 
 // saveInOneBatch holds the writer up until all the events wait, so that they share a transaction.
@@ -51,7 +50,7 @@ func TestQueuedRows(t *testing.T) {
 	}
 	expect := func(want int) {
 		t.Helper()
-		s.Rollups.Refresh(t.Context())
+		s.Rollups.CatchUp(t.Context())
 		for _, query := range []string{
 			`SELECT count(*) FROM events WHERE visit = 1`, `SELECT max(seq) FROM events`, `SELECT count(*)
 				FROM event_payloads`,
@@ -98,7 +97,7 @@ func TestNewerAnalysisReplacesQueuedLabels(t *testing.T) {
 	if err := errors.Join(saveInOneBatch(t, s, events)...); err != nil {
 		t.Fatal(err)
 	}
-	s.Rollups.Refresh(t.Context())
+	s.Rollups.CatchUp(t.Context())
 	for query, want := range map[string]string{
 		`SELECT group_concat(value) FROM payload_labels`:   "new.example",
 		`SELECT group_concat(value) FROM indicator_totals`: "new.example",

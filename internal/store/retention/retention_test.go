@@ -217,7 +217,7 @@ func TestTheLogIsBoundedUnderLongReaders(t *testing.T) {
 		s := storetest.New(t)
 		k := s.Retention.Keep(retention.Limits{Budget: smallBudget})
 		rows, err := s.SQL.Query(`SELECT name FROM sqlite_schema`)
-		if err != nil || !rows.Next() {
+		if err != nil || !rows.Next() || rows.Err() != nil {
 			t.Fatal(err)
 		}
 		for i := 0; i < 100 && err == nil; i++ {

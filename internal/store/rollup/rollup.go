@@ -47,6 +47,7 @@ func (s *Store) Follow(ctx context.Context) {
 
 // CatchUp counts the events that have been stored so far. If it cannot write, the figures stay behind until it can.
 // It does not wait for another process, which would hold up replies, a page of the console or a stop.
+// It comes before each query of the roll-ups, so that a process which can write reads them up to date.
 func (s *Store) CatchUp(ctx context.Context) {
 	var err error
 	for more := true; more && err == nil; {
@@ -68,16 +69,8 @@ func (s *Store) CatchUp(ctx context.Context) {
 	}
 }
 
-// Refresh comes before a query of the roll-ups. The folder's owner catches up, and so reads its own
-// writes. Any other process would have to fight it for the write lock, and reads what is there.
-func (s *Store) Refresh(ctx context.Context) {
-	if s.db.Owner {
-		s.CatchUp(ctx)
-	}
-}
-
 func (s *Store) current(ctx context.Context) *db.DB {
-	s.Refresh(ctx)
+	s.CatchUp(ctx)
 	return s.db
 }
 

@@ -55,7 +55,7 @@ func (s *Store) IndicatorPage(
 	if part != "" {
 		where = matches("t.value", query.Term{Text: part})
 	}
-	s.rollups.Refresh(ctx)
+	s.rollups.CatchUp(ctx)
 	ids, next, err := s.pageAfter(ctx, "indicator_totals", "last_seen", where, after, limit)
 	if err != nil {
 		return nil, next, err
@@ -87,7 +87,7 @@ func (s *Store) CredentialPage(
 		where = eventsFirst.refers("t.id", "credentials c", "c.id", db.AnyOf(matches("c.username", t),
 			matches("c.secret", t)))
 	}
-	s.rollups.Refresh(ctx)
+	s.rollups.CatchUp(ctx)
 	ids, next, err := s.pageAfter(ctx, "credential_totals", "last_seen", where, after, limit)
 	if err != nil {
 		return nil, next, err

@@ -57,7 +57,7 @@ func (g *GapRecord) columns() []any {
 // GapTotals returns the gaps whose name contains part, in no order, each
 // counted over all events. The store keeps only so many gaps.
 func (s *Store) GapTotals(ctx context.Context, part string) ([]GapRecord, error) {
-	s.rollups.Refresh(ctx)
+	s.rollups.CatchUp(ctx)
 	where := db.Always
 	if part != "" {
 		where = matches("g.name", query.Term{Text: part})

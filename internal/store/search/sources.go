@@ -40,7 +40,7 @@ type SourceRecord struct {
 func (s *Store) SourcePage(
 	ctx context.Context, q query.Node, after Bookmark, limit int,
 ) ([]SourceRecord, Bookmark, error) {
-	s.rollups.Refresh(ctx)
+	s.rollups.CatchUp(ctx)
 	filter, err := s.addressFilter(ctx, q, after, limit)
 	if err != nil {
 		return nil, Bookmark{}, err
@@ -114,7 +114,7 @@ func aboutSourceOnly(node query.Node) bool {
 
 // Source returns the tally of one address, or [db.ErrNotFound].
 func (s *Store) Source(ctx context.Context, addr netip.Addr) (*SourceRecord, error) {
-	s.rollups.Refresh(ctx)
+	s.rollups.CatchUp(ctx)
 	return db.Only(s.loadSources(ctx, db.Bind("SELECT id FROM address_totals WHERE ip = ?", db.AddrBytes(addr))))
 }
 

@@ -89,7 +89,7 @@ var tieSearches = []tieSearch{
 
 // Ties returns what addr shares with other sources, in the order of the kinds.
 func (s *Store) Ties(ctx context.Context, addr netip.Addr) (ties []Tie, err error) {
-	s.rollups.Refresh(ctx)
+	s.rollups.CatchUp(ctx)
 	for _, search := range tieSearches {
 		var source any = db.AddrBytes(addr)
 		if search.byVisitor {

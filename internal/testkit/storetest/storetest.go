@@ -105,7 +105,7 @@ func Column(t testing.TB, db *sql.DB, query string) (values []string) {
 // Count counts the rows of a table, or of whatever else may follow FROM, once the roll-ups have caught up.
 func (s *Store) Count(from string) (n int) {
 	s.T.Helper()
-	s.Rollups.Refresh(s.T.Context())
+	s.Rollups.CatchUp(s.T.Context())
 	s.Must(s.SQL.QueryRow(`SELECT count(*) FROM ` + from).Scan(&n))
 	return n
 }
