@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Checks the files in deploy/ with the programs that read them. Loads and starts nothing.
+# Fails if "systemd-analyze security" rates a unit's exposure over 2.0 of 10. systemd 252 gives the sensor's 1.4.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 PATH="$PATH:/usr/sbin"

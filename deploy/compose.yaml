@@ -1,6 +1,11 @@
 # A sensor that is open to the network. See docs/deploy.md.
 #
 #   docker compose -f deploy/compose.yaml up -d --build
+#
+# The image has no shell, and runs as user 65532, which must own a folder mounted on /data. It sets ANTLION_BIND and
+# ANTLION_DATA, so a file of settings cannot change those two. Podman and Buildah keep its health check only with
+# --format docker. To publish the console's port in a trial, set ANTLION_CONSOLE=0.0.0.0:9190 and
+# ANTLION_CONSOLE_INSECURE=true.
 services:
   antlion:
     build: ..

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: deploy/release.sh [VERSION]
 # Builds the commit HEAD into dist/: an archive, a .deb and SHA256SUMS. Needs Go, gcc, git and dpkg-deb.
+# VERSION defaults to the latest v tag, and DEB_MAINTAINER names the package's maintainer.
 set -euo pipefail
 umask 022
 cd "$(dirname "${BASH_SOURCE[0]}")/.."

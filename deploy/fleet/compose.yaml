@@ -1,6 +1,14 @@
 # A collector and its NATS. See docs/fleet.md.
 #
 #   cd deploy/fleet && ./fleet.sh init nats.example.com && docker compose up -d --build
+#
+# Without Docker, copy nats.conf and private/ to /etc/nats and set store_dir. Install the package, put this file's
+# nats settings in antlion.toml, and add this with "systemctl edit antlion":
+#
+#   [Service]
+#   ExecStart=
+#   ExecStart=antlion collect
+#   MemoryMax=1G
 x-hardened: &hardened
   restart: unless-stopped
   stop_grace_period: 30s
