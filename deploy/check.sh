@@ -10,7 +10,7 @@ fail() { printf 'deploy/check.sh: %s\n' "$*" >&2; exit 1; }
 work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
 
-shellcheck ./*.sh fleet/fleet.sh debian/{postinst,prerm,postrm} ../.ci/run
+shellcheck ./*.sh recipes/*.sh fleet/fleet.sh debian/{postinst,prerm,postrm} ../.ci/run
 
 # The check wants each command to exist, and only warns of an unknown key.
 cp ./*.service ./*.timer "$work"

@@ -39,7 +39,7 @@ make_tree() {
     deploy/build.sh "$tree" "v$version"
     cp -r LICENSE README.md SECURITY.md docs "$tree"
     mkdir "$tree/deploy" "$tree/completions"
-    cp -r deploy/{baits,antlion.1,antlion.example.toml,antlion.sysusers,egress.nft} deploy/*.{service,timer} "$tree/deploy"
+    cp -r deploy/{baits,recipes,antlion.1,antlion.example.toml,antlion.sysusers,egress.nft} deploy/*.{service,timer} "$tree/deploy"
     sed 's|^#data = .*|data = "/var/lib/antlion"|' deploy/antlion.example.toml >"$tree/deploy/antlion.toml"
     for shell in bash zsh fish; do
         "$tree/antlion" completion "$shell" >"$tree/completions/antlion.$shell"
@@ -61,7 +61,7 @@ make_deb() {
     install -D -m 644 -t "$doc" README.md SECURITY.md deploy/debian/copyright "$tree/THIRD_PARTY_LICENSES"
     install -D -m 644 -t "$doc/deploy" deploy/antlion.example.toml
     cp -r docs "$doc"
-    cp -r deploy/baits "$doc/deploy"
+    cp -r deploy/{baits,recipes} "$doc/deploy"
     printf 'antlion (%s) unstable; urgency=medium\n\n  * Release v%s.\n\n -- %s  %s\n' \
         "$deb_version" "$version" "$maintainer" "$(date -uR -d "@$SOURCE_DATE_EPOCH")" >"$doc/changelog"
     gzip -9n "$doc/changelog" "$root/usr/share/man/man1/antlion.1"
