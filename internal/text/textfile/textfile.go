@@ -23,8 +23,9 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // What is not UTF-16 or UTF-32 is taken for UTF-8, and its invalid bytes are kept.
 func Decode(data []byte) (string, error) {
 	text, _, err := transform.Bytes(decoder(data), data)
+	cut := len(data)%2 != 0 || len(data)%4 != 0 && isUTF32(data)
 	// The decoder hides a missing last byte behind a replacement character.
-	if end := []byte("\ufffd"); len(data)%2 == 1 && bytes.HasSuffix(text, end) && !bytes.HasSuffix(data, end) {
+	if end := []byte("\ufffd"); cut && bytes.HasSuffix(text, end) && !bytes.HasSuffix(data, end) {
 		return "", errors.New("the text is UTF-16 or UTF-32 but ends in the middle of a character: save it as UTF-8")
 	}
 	return lineEnds.Replace(string(text)), err
@@ -47,7 +48,7 @@ func NewReader(r io.Reader) (io.Reader, error) {
 // decoder goes by the byte order mark, and finds UTF-16 without one, which the manual also allows.
 func decoder(start []byte) transform.Transformer {
 	switch {
-	case bytes.HasPrefix(start, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(start, []byte("\x00\x00\xfe\xff")):
+	case isUTF32(start):
 		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder() // BOMOverride would take it for UTF-16
 	case mostlyLatin(start, binary.LittleEndian):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
@@ -55,6 +56,10 @@ func decoder(start []byte) transform.Transformer {
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
 	}
 	return unicode.BOMOverride(transform.Nop)
+}
+
+func isUTF32(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(start, []byte("\x00\x00\xfe\xff"))
 }
 
 // mostlyLatin reports whether data, read as UTF-16, starts with mostly Latin-1

@@ -46,3 +46,9 @@ func TestDecodeRefusesHalfACharacter(t *testing.T) {
 		t.Errorf("error = %v, want one that names UTF-16", err)
 	}
 }
+
+func TestUTF32ThatLacksHalfACharacterIsRefused(t *testing.T) {
+	if text, err := Decode([]byte("\xff\xfe\x00\x00a\x00\x00\x00b\x00")); err == nil {
+		t.Errorf("got %q", text)
+	}
+}
