@@ -119,7 +119,11 @@ func TestDoctorProbesAmongVisitorsLoseNoEvent(t *testing.T) {
 		want += <-answered
 	}
 	var stored, counted int
-	s.execute("SELECT (SELECT count(*) FROM events), (SELECT ifnull(sum(events), 0) FROM rollup_activity)", &stored, &counted)
+	eventually(t, "the roll-ups", func() bool {
+		s.execute("SELECT (SELECT count(*) FROM events), (SELECT ifnull(sum(events), 0) FROM rollup_activity)",
+			&stored, &counted)
+		return counted >= stored
+	})
 	if stored != want || counted != want {
 		t.Errorf("%d were answered, %d stored and %d counted", want, stored, counted)
 	}

@@ -92,7 +92,9 @@ func (r released) lowersGrades(t *testing.T, data string) {
 	if got := storetest.Column(t, db, `SELECT DISTINCT grade FROM retention_lots WHERE grade IN (3, 4)`); len(got) < 2 {
 		t.Fatalf("of grades 3 and 4, the release stored only %v", got)
 	}
-	want := storetest.Column(t, db, `SELECT events || iif(grade IN (3, 4), 2, grade) FROM retention_lots ORDER BY id`)
+	want := storetest.Column(t, db,
+		`SELECT events || CASE WHEN grade IN (3, 4) THEN 2 WHEN grade = 5 THEN 0 ELSE grade END
+		FROM retention_lots ORDER BY id`)
 	startSensor(t, data, nil).stop()
 	got := storetest.Column(t, db, `SELECT events || grade FROM retention_lots ORDER BY id`)
 	if !slices.Equal(got, want) {
