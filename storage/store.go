@@ -25,7 +25,6 @@ import (
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
-	_ "github.com/mattn/go-sqlite3" // the database/sql driver
 
 	"antlion/internal/store"
 	"antlion/internal/store/db"

@@ -12,6 +12,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/lists"
 )
 
 // Times are stored as microseconds since 1970, and addresses as 16 bytes, with IPv4 in its mapped form.
@@ -124,11 +125,7 @@ func JSONList[T any](list []T) string {
 
 // HexList encodes a name of each item, for json_each and unhex.
 func HexList[T any](items []T, name func(T) []byte) string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = hex.EncodeToString(name(item))
-	}
-	return JSONList(names)
+	return JSONList(lists.Map(items, func(item T) string { return hex.EncodeToString(name(item)) }))
 }
 
 // OrAll turns a limit of zero into none.

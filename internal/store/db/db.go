@@ -1,5 +1,5 @@
 // Package db is what the packages of the store share: an open database's readers, the way to its one writer,
-// and helpers to build statements and scan rows. It knows no table.
+// and helpers to build statements and scan rows.
 package db
 
 import (
