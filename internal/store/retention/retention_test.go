@@ -236,6 +236,8 @@ func TestTheLogIsBoundedUnderLongReaders(t *testing.T) {
 				t.Fatal("no recovery")
 			}
 		}
+		// A turn empties the log before it writes, so only one with nothing left to do is sure to leave it small.
+		tidyAll(t, s, k)
 		time.Sleep(retention.LogRetry) // the least between two tries to empty the log
 		if tidyAll(t, s, k); k.Overrun() || db.FileSize(s.Path+"-wal") > k.MaxLog() {
 			t.Errorf("the log still has %d bytes", db.FileSize(s.Path+"-wal"))
