@@ -59,6 +59,9 @@ func (r *Recorder) enrich(x *Exchange) error {
 	n.credentials.finish()
 	err := r.submit(x, "overflow", n.overflow.String())
 	e.settleTokens(r.config.FindTokens)
+	if r.config.Recognise != nil {
+		r.config.Recognise(e)
+	}
 	return err
 }
 

@@ -56,11 +56,20 @@ type Event struct {
 	TokensIssued, TokensUsed []string
 	// Leaks say where TokensUsed came from, as far as a store that is read knows.
 	Leaks []Leak
-	// Files and Gaps are as in Trace.
+	// Files, Gaps and Run are as in Trace.
 	Files []File
 	Gaps  []Gap
 
-	// Verdict, Severity and CVEs sum up Findings and Submissions.
+	Run Run
+
+	// Signatures are the known probes and exploits that the request matches. A probe has no severity.
+	Signatures []Finding
+	// KeyAbuse says that it called a model or managed the service with a key, and Model is the model asked for.
+	KeyAbuse bool
+	Model    string
+
+	// Activity, Verdict, Severity and CVEs sum up the rest. See [Event.Conclude].
+	Activity Activity
 	Verdict  Verdict
 	Severity Severity
 	CVEs     []string

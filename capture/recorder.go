@@ -52,6 +52,8 @@ type RecorderConfig struct {
 	// FindTokens returns the honeytokens in a text. Like LooksLikeCode, it must
 	// always give the same answer for the same text.
 	FindTokens func(text string) []string
+	// Recognise sets an event's Signatures, Model and KeyAbuse from its request.
+	Recognise func(*Event)
 	// Attribute returns the CVEs that a payload aims at when sent to an endpoint.
 	Attribute func(Analysis, Endpoint) []string
 
@@ -150,28 +152,4 @@ func (r *Recorder) failed(err error) error {
 		r.config.StoreFailed(err)
 	}
 	return err
-}
-
-// Conclude sets the verdict, severity and CVEs from the findings and the
-// payloads' analyses. attribute may be nil.
-func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
-	e.Verdict, e.Severity, e.CVEs = Benign, SeverityNone, nil
-	for _, s := range e.Submissions {
-		a := s.Payload.Analysis
-		if a.Verdict == Exploit || a.Verdict == Mention && e.Verdict == Benign {
-			e.Verdict = a.Verdict
-		}
-		e.Severity = max(e.Severity, a.Severity)
-		if a.Verdict == Exploit && attribute != nil {
-			e.CVEs = append(e.CVEs, attribute(a, e.Endpoint)...)
-		}
-	}
-	for _, f := range e.Findings {
-		e.Verdict, e.Severity = Exploit, max(e.Severity, f.Severity)
-		if f.CVE != "" {
-			e.CVEs = append(e.CVEs, f.CVE)
-		}
-	}
-	slices.Sort(e.CVEs)
-	e.CVEs = slices.Compact(e.CVEs)
 }

@@ -5,6 +5,8 @@ import "slices"
 const (
 	// maxTokens bounds the honeytokens of one event, issued or used.
 	maxTokens = 64
+	// maxRunItems bounds each list of an event's run.
+	maxRunItems = 256
 	// FindingStolenKey is the name of the finding on an event that brings a honeytoken back.
 	FindingStolenKey = "honeytoken-use"
 )
@@ -17,6 +19,26 @@ type Trace struct {
 	Gaps  []Gap
 	// Tokens are the honeytokens that it read.
 	Tokens []string
+	Run    Run
+}
+
+// A Run is what a request really did on its visitor's host, whatever its payloads seemed to ask for.
+type Run struct {
+	// Severity is SeverityNone unless it gave up a secret or touched the host.
+	Severity Severity `json:"severity"`
+	// Effects are in order, and have no line or layer.
+	Effects    []Effect `json:"effects,omitempty"`
+	Intents    []string `json:"intents,omitempty"`
+	Commands   []string `json:"commands,omitempty"`
+	Indicators []string `json:"indicators,omitempty"`
+}
+
+// add appends a later run of the same request.
+func (r *Run) add(later Run) {
+	r.Severity = max(r.Severity, later.Severity)
+	r.Effects, r.Intents = union(r.Effects, later.Effects, maxRunItems), union(r.Intents, later.Intents, maxRunItems)
+	r.Commands = union(r.Commands, later.Commands, maxRunItems)
+	r.Indicators = union(r.Indicators, later.Indicators, maxRunItems)
 }
 
 // A File is one that a request wrote, kept as evidence.
@@ -37,15 +59,7 @@ func (x *Exchange) Leave(t Trace) {
 	e := &x.event
 	e.Files, e.Gaps = append(e.Files, t.Files...), append(e.Gaps, t.Gaps...)
 	e.TokensIssued = addTokens(e.TokensIssued, t.Tokens)
-}
-
-func addTokens(to, tokens []string) []string {
-	for _, token := range tokens {
-		if len(to) < maxTokens && !slices.Contains(to, token) {
-			to = append(to, token)
-		}
-	}
-	return to
+	e.Run.add(t.Run)
 }
 
 // settleTokens adds those that the payloads hide and the reply shows.
@@ -61,4 +75,16 @@ func (e *Event) settleTokens(find func(string) []string) {
 	if len(e.TokensUsed) > 0 {
 		e.Findings = append(e.Findings, stolenKey)
 	}
+}
+
+func addTokens(to, tokens []string) []string { return union(to, tokens, maxTokens) }
+
+// union appends the items that to lacks, up to a limit.
+func union[T comparable](to, items []T, limit int) []T {
+	for _, item := range items {
+		if len(to) < limit && !slices.Contains(to, item) {
+			to = append(to, item)
+		}
+	}
+	return to
 }

@@ -1,0 +1,91 @@
+package capture
+
+import "slices"
+
+// An Activity says what a visitor was doing with a request.
+type Activity string
+
+// The activities. An event has the first that fits.
+const (
+	ActivityCodeExecution Activity = "code-execution" // it touched the host, or sent code that tries to
+	ActivityProductFlaw   Activity = "product-flaw"   // it used another flaw of the product that the decoy imitates
+	ActivityKeyAbuse      Activity = "key-abuse"      // it called a model or managed the service with a key
+	ActivityWebExploit    Activity = "web-exploit"    // an exploit that is aimed at some other product
+	ActivityProbe         Activity = "probe"          // a known look for a file, a panel or a product
+	ActivityUse           Activity = "use"            // an ordinary call to a route that the decoy serves
+	ActivityUnknown       Activity = "unknown"
+)
+
+// Conclude sets the verdict, severity, CVEs and activity from the run, the findings,
+// the signatures and the payloads' analyses. attribute may be nil.
+func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
+	e.Verdict, e.Severity, e.CVEs = Benign, e.Run.Severity, nil
+	for _, s := range e.Submissions {
+		a := s.Payload.Analysis
+		if a.Verdict == Exploit || a.Verdict == Mention && e.Verdict == Benign {
+			e.Verdict = a.Verdict
+		}
+		e.Severity = max(e.Severity, a.Severity)
+		if a.Verdict == Exploit && attribute != nil {
+			e.CVEs = append(e.CVEs, attribute(a, e.Endpoint)...)
+		}
+	}
+	exploits := slices.Concat(e.Findings, slices.DeleteFunc(slices.Clone(e.Signatures), isProbe))
+	for _, f := range exploits {
+		if e.Severity = max(e.Severity, f.Severity); f.CVE != "" {
+			e.CVEs = append(e.CVEs, f.CVE)
+		}
+	}
+	if len(exploits) > 0 || e.Run.Severity > SeverityNone {
+		e.Verdict = Exploit
+	}
+	slices.Sort(e.CVEs)
+	e.CVEs = slices.Compact(e.CVEs)
+	e.Activity = e.activity()
+}
+
+func isProbe(signature Finding) bool { return signature.Severity == SeverityNone }
+
+func (e *Event) activity() Activity {
+	switch {
+	case e.Run.Severity > SeverityNone && len(e.Run.Effects) > 0, slices.ContainsFunc(e.Submissions, e.triesToEscape):
+		return ActivityCodeExecution
+	case slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Name != FindingStolenKey }):
+		return ActivityProductFlaw
+	case e.KeyAbuse, len(e.Findings) > 0, e.Run.Severity > SeverityNone:
+		return ActivityKeyAbuse
+	case e.Verdict == Exploit:
+		return ActivityWebExploit
+	case len(e.Signatures) > 0:
+		return ActivityProbe
+	case e.routed():
+		return ActivityUse
+	}
+	return ActivityUnknown
+}
+
+// triesToEscape reports whether a payload is an exploit that is not plainly meant for another product.
+func (e *Event) triesToEscape(s Submission) bool {
+	switch a := &s.Payload.Analysis; {
+	case a.Verdict != Exploit:
+		return false
+	case e.Endpoint != "" || a.Novel:
+		return true
+	case slices.ContainsFunc(e.Signatures, func(f Finding) bool { return !isProbe(f) }):
+		return false
+	default:
+		// A line of shell or a template's arithmetic is sprayed at any web server, and escapes no sandbox.
+		return slices.ContainsFunc(a.Techniques, func(t string) bool { return !slices.Contains(sprayed, t) })
+	}
+}
+
+var sprayed = []string{"template-injection", "encoded-payload"}
+
+// routed reports whether the request reached a route of the decoy.
+func (e *Event) routed() bool {
+	switch e.Fault {
+	case "", FaultInternal, FaultWorkerCrash, FaultWorkerTimeout:
+		return !e.Unrouted
+	}
+	return false
+}
