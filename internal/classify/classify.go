@@ -17,7 +17,7 @@ import (
 )
 
 // Version rises whenever the same text could get a different analysis.
-const Version = 6
+const Version = 7
 
 // maxParsedBytes is the largest text that is parsed. Anything longer is squeezed or scanned.
 const maxParsedBytes = 256 << 10
