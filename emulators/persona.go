@@ -36,6 +36,9 @@ type Persona struct {
 	Endpoints []capture.Endpoint
 	// Echoes is the field that it passes to [capture.Exchange.Echoes] at those endpoints.
 	Echoes string
+	// Recognise reports whether a request calls a model or manages the service with a key, accepted or not,
+	// and which model it asks for. It is also given stored events, so it must go by the request alone.
+	Recognise func(*capture.Event) (keyAbuse bool, model string)
 
 	// Sample returns the path and arguments of a curl command that a new operator can try an exploit with.
 	Sample func(Options) string

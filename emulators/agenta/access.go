@@ -38,10 +38,13 @@ func (p *platform) asOwner(c *fastapi.Context) *principal {
 
 var publicPrefixes = []string{"/health", "/docs", "/openapi.json", "/billing/stripe/events/"}
 
+func startsWithAny(path string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+}
+
 // requireAccount comes before routing, so that even unknown paths are 401.
 func (p *platform) requireAccount(c *fastapi.Context, next fastapi.Handler) *fastapi.Response {
-	isPublic := func(prefix string) bool { return strings.HasPrefix(c.Path, prefix) }
-	if slices.ContainsFunc(publicPrefixes, isPublic) || strings.HasPrefix(c.Request.URL.Path, authPrefix) {
+	if startsWithAny(c.Path, publicPrefixes) || strings.HasPrefix(c.Request.URL.Path, authPrefix) {
 		return next(c)
 	}
 	who, err := p.identify(c)

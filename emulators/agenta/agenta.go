@@ -47,18 +47,22 @@ func New(env emulators.Env) capture.Decoy {
 	web := newWebFront(p.keys)
 
 	traefik := func(c *fastapi.Context) *fastapi.Response {
-		if !strings.HasPrefix(c.Path, apiPrefix+"/") {
+		path, ok := apiPath(c.Path)
+		if !ok {
 			return web.serve(c)
 		}
-		// Traefik strips the prefix, and the API's root path strips it once more.
-		c.Path = c.Path[len(apiPrefix):]
-		if strings.HasPrefix(c.Path, apiPrefix+"/") {
-			c.Path = c.Path[len(apiPrefix):]
-		}
+		c.Path = path
 		return p.api.Serve(c)
 	}
 	proxy := &fastapi.Proxy{Rewrite: traefikHeader, IdleTimeout: traefikIdleTimeout}
 	return fastapi.Server{Name: personaName, Env: env, Pace: 6 * time.Millisecond, Handle: traefik, Proxy: proxy}.Decoy()
+}
+
+// apiPath returns a path as the API sees it, if Traefik sends it there.
+func apiPath(path string) (string, bool) {
+	// Traefik strips the prefix, and the API's root path strips it once more.
+	path, ok := strings.CutPrefix(path, apiPrefix+"/")
+	return "/" + strings.TrimPrefix(path, apiPrefix[1:]+"/"), ok
 }
 
 // traefikHeader capitalises and sorts the fields. After them Traefik adds a

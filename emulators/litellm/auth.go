@@ -165,10 +165,13 @@ func refuseKey(key string) *fastapi.Response {
 		", Key Hash (Token) ="+hashKey(key)+". Unable to find token in cache or `LiteLLM_VerificationTokenTable`")
 }
 
-// offeredKey returns the key in the first of the fields that LiteLLM reads. It
-// is empty if Authorization lacks a scheme.
+// keyFields are those that LiteLLM reads a key from, in its order.
+var keyFields = strings.Fields(
+	"x-litellm-api-key authorization api-key x-api-key x-goog-api-key ocp-apim-subscription-key")
+
+// offeredKey returns the key in the first of keyFields. It is empty if Authorization lacks a scheme.
 func offeredKey(c *fastapi.Context) (key string, offered bool) {
-	for _, name := range []string{"x-litellm-api-key", "Authorization", "API-Key", "x-api-key", "x-goog-api-key", "Ocp-Apim-Subscription-Key"} {
+	for _, name := range keyFields {
 		value, _ := c.RequestHeader(name)
 		if value == "" {
 			continue
@@ -176,9 +179,9 @@ func offeredKey(c *fastapi.Context) (key string, offered bool) {
 		scheme, rest, _ := strings.Cut(value, " ")
 		hasScheme := scheme == "Bearer" || scheme == "bearer" || scheme == "Basic"
 		switch {
-		case hasScheme && (name == "Authorization" || name == "x-litellm-api-key"):
+		case hasScheme && (name == "authorization" || name == "x-litellm-api-key"):
 			return rest, true
-		case name == "Authorization":
+		case name == "authorization":
 			return "", true
 		}
 		return value, true

@@ -32,11 +32,18 @@ func (p *proxy) callRoutes() []fastapi.Route {
 		return fastapi.Route{Methods: "POST", Path: path, Name: name, Tag: tag, Capture: p.captureCall, Auth: p.authenticateCall, Handle: handle}
 	}
 	return slices.Concat(
-		alsoUnderV1(route("/chat/completions", "chat_completion", "chat/completions", p.modelCall("/chat/completions", "messages", chatCompletion))),
-		alsoUnderV1(route("/completions", "completion", "completions", p.modelCall("/completions", "prompt", textCompletion))),
-		alsoUnderV1(route("/embeddings", "embeddings", "embeddings", p.modelCall("/embeddings", "input", embeddings))),
+		everySpelling(route("/chat/completions", "chat_completion", "chat/completions", p.modelCall("/chat/completions", "messages", chatCompletion))),
+		everySpelling(route("/completions", "completion", "completions", p.modelCall("/completions", "prompt", textCompletion))),
+		everySpelling(route("/embeddings", "embeddings", "embeddings", p.modelCall("/embeddings", "input", embeddings))),
 		[]fastapi.Route{route("/v1/messages", "anthropic_response", "[beta] Anthropic `/v1/messages`", p.modelCall("anthropic_messages", "messages", anthropicMessage))},
 	)
+}
+
+// everySpelling adds the paths that name the model, as Azure's clients and OpenAI's oldest do.
+func everySpelling(route fastapi.Route) []fastapi.Route {
+	engine, deployment := route, route
+	engine.Path, deployment.Path = "/engines/{model:path}"+route.Path, "/openai/deployments/{model:path}"+route.Path
+	return append(alsoUnderV1(route), engine, deployment)
 }
 
 // promptOf returns a request's last user message, or its prompt or input, and the field that holds it.
@@ -124,7 +131,7 @@ func (p *proxy) modelCall(route, input string, answer func(*llmCall) *fastapi.Re
 }
 
 func (call *llmCall) admit(route, input string) *fastapi.Response {
-	who, name := callerOf(call.Context), call.Fields().Text("model")
+	who, name := callerOf(call.Context), cmp.Or(call.Param("model"), call.Fields().Text("model"))
 	if name != "" && !who.mayUse(name) {
 		return proxyError(http.StatusUnauthorized, "key_model_access_denied", "model",
 			"key not allowed to access model. This key can only access models="+listRepr(who.key.List("models"))+". Tried to access "+name)

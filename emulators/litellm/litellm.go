@@ -40,12 +40,16 @@ func New(env emulators.Env) capture.Decoy {
 		p.deployments = append(p.deployments,
 			jobs.Deployment{Name: m.name, Upstream: m.upstream, ID: p.deploymentID(m)})
 	}
+	const pace = 2 * time.Millisecond
+	return fastapi.Server{Name: personaName, Env: env, Pace: pace, Handle: p.app().Serve, Python313: true}.Decoy()
+}
+
+func (p *proxy) app() *fastapi.App {
 	cors := fastapi.CORS{Expose: "x-litellm-semantic-filter, x-litellm-semantic-filter-tools"}
 	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.servePassThrough}}
 	app.Routes = slices.Concat(pageRoutes(app), p.modelRoutes(), p.callRoutes(), p.loginRoutes(), discoveryRoutes(app),
 		p.healthRoutes(), p.keyRoutes(), p.userRoutes(), p.guardrailRoutes(), p.flawRoutes())
-	const pace = 2 * time.Millisecond
-	return fastapi.Server{Name: personaName, Env: env, Pace: pace, Handle: app.Serve, Python313: true}.Decoy()
+	return app
 }
 
 func (p *proxy) requestOf(c *fastapi.Context) jobs.Request {

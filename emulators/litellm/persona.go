@@ -30,6 +30,7 @@ var Persona = emulators.Persona{
 	},
 	Identifiers: func(secret []byte, o emulators.Options) []string { return Identifiers(secret, o.Models) },
 	Endpoints:   []capture.Endpoint{capture.EndpointGuardrail, capture.EndpointProxyFlaw},
+	Recognise:   recognise,
 	Sample:      sample,
 	Demo:        campaigns,
 }

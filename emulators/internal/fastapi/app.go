@@ -93,6 +93,18 @@ func (a *App) find(method, path string) (route *Route, allowed bool) {
 	return route, false
 }
 
+// Lookup returns the route, if any, that a request was meant for, though its method or last slash be wrong.
+func (a *App) Lookup(method, path string) (route *Route, params gin.Params) {
+	if route, _ = a.find(method, path); route == nil {
+		path = otherSlash(path)
+		route, _ = a.find(method, path)
+	}
+	if route != nil {
+		route.match(path, &params)
+	}
+	return route, params
+}
+
 func listed(list, item string) bool {
 	for entry := range strings.SplitSeq(list, ", ") {
 		if entry == item {
@@ -104,14 +116,18 @@ func listed(list, item string) bool {
 
 // otherSpelling returns the path with or without its last slash, if a route has that.
 func (a *App) otherSpelling(c *Context) string {
-	other := strings.TrimRight(c.Path, "/")
-	if other == c.Path {
-		other += "/"
-	}
+	other := otherSlash(c.Path)
 	if route, _ := a.find(c.Request.Method, other); route != nil && c.Path != "/" && c.Path != "" {
 		return other
 	}
 	return ""
+}
+
+func otherSlash(path string) string {
+	if other := strings.TrimRight(path, "/"); other != path {
+		return other
+	}
+	return path + "/"
 }
 
 func notFound(*Context) *Response { return Detail(http.StatusNotFound, "Not Found") }

@@ -164,13 +164,14 @@ func withoutConclusions(events []*capture.Event) (arrivals []merge.Incoming) {
 // complete concludes and locates an event, and finds what may be other sensors' tokens in it.
 func (in *Intake) complete(a *merge.Incoming) {
 	e := a.Event
-	e.Conclude(taxonomy.Attribute)
+	defer e.Conclude(taxonomy.Attribute)
 	// A bug from here on must not cost the event, or stall those behind it.
 	defer func() {
 		if p := recover(); p != nil {
 			in.config.Logger.Error("panic while reading a sensor's event", "event", e.ID, "panic", p, "stack", string(debug.Stack()))
 		}
 	}()
+	personas.Recognise(e)
 	if in.config.Locate != nil {
 		e.Geo = cmp.Or(in.config.Locate(e.Source.Addr()), e.Geo)
 	}
