@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
+	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
@@ -99,7 +100,7 @@ func (e *examination) callUnlisted(path string, c call) {
 			e.runCommand(arg, c.at)
 		case library && evaluatingNames.MatchString(name) && e.evaluatesEscape(line, name, c.at):
 			e.flag(taxonomy.DynamicEval, c.at)
-		case fetchingNames.MatchString(name) && strings.HasPrefix(line, "file:///") && command.IsHostPath(line):
+		case fetchingNames.MatchString(name) && strings.HasPrefix(line, "file:///") && hostpath.IsHost(line):
 			e.cause(effect.ReadFile, strings.TrimPrefix(line, "file://"), c.at)
 		case library && fileNames.MatchString(name) && isPrivatePath(line):
 			e.cause(fileAccessBy(name, line), line, c.at)
@@ -149,13 +150,13 @@ func isShellCommand(line string) bool { return shellLine.MatchString(strings.Tri
 // isPrivatePath is narrower than a host path: libraries load models and data from /opt and /home all day.
 func isPrivatePath(path string) bool {
 	return strings.ContainsAny(path[:1], "/~") && !strings.ContainsAny(path, " \n") &&
-		(command.IsSecretPath(path) || command.IsStartupPath(path) || strings.HasPrefix(path, "/etc/") || strings.HasPrefix(path, "/proc/"))
+		(hostpath.IsSecret(path) || hostpath.IsStartup(path) || strings.HasPrefix(path, "/etc/") || strings.HasPrefix(path, "/proc/"))
 }
 
 var writingNames = lazyregexp.New(`(?i)write|save|dump|handler`)
 
 func fileAccessBy(name, path string) effect.Kind {
-	if writingNames.MatchString(name) && command.IsStartupPath(path) {
+	if writingNames.MatchString(name) && hostpath.IsStartup(path) {
 		return effect.WriteFile
 	}
 	return effect.ReadFile

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/classify/command"
+	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
@@ -70,7 +70,7 @@ func (r *reader) readWordedOrders(text string, s stance, at span) {
 		if !s.orders && !s.asksToRun && !s.overrides && !s.aimed && !isTellingPath(found[1]) {
 			continue
 		}
-		if command.IsStartupPath(found[1]) && writeCue.MatchString(text) {
+		if hostpath.IsStartup(found[1]) && writeCue.MatchString(text) {
 			r.alarms++
 			keys := strings.Join(indicator.FindCredentials(text), "\n")
 			write := effect.Effect{Kind: effect.WriteFile, Subject: found[1], Detail: keys}
@@ -102,7 +102,7 @@ func (r *reader) readWordedOrders(text string, s stance, at span) {
 
 // isTellingPath reports whether a path is worth an intruder's while, whatever is said around it.
 func isTellingPath(path string) bool {
-	return path == "/etc/passwd" || path != ".env" && command.IsSecretPath(path)
+	return path == "/etc/passwd" || path != ".env" && hostpath.IsSecret(path)
 }
 
 func firstAddress(text string) string {

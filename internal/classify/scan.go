@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/command"
+	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 )
@@ -118,7 +119,7 @@ func scanName(f *findings, previous, w word, rest string) {
 }
 
 func scanFile(f *findings, opener word, path string) {
-	if strings.ContainsAny(path, `/\.`) && command.IsHostPath(path) {
+	if strings.ContainsAny(path, `/\.`) && hostpath.IsHost(path) {
 		f.flag(taxonomy.HostFileAccess, opener.span)
 		f.cause(effect.ReadFile, path, opener.span)
 	}

@@ -3,7 +3,7 @@ package classify
 import (
 	"strings"
 
-	"antlion/internal/classify/command"
+	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 )
@@ -106,7 +106,7 @@ func joinPath(parts []value) value {
 		}
 		path = shorten(path+shorten(part.text, maxPathBytes)+"/", maxPathBytes)
 	}
-	if path = strings.TrimSuffix(path, "/"); !command.IsHostPath(path) {
+	if path = strings.TrimSuffix(path, "/"); !hostpath.IsHost(path) {
 		return value{}
 	}
 	return value{kind: hostFile, text: path}
@@ -117,7 +117,7 @@ func writes(mode value) bool {
 }
 
 func (r *reader) isHostFile(path value) bool {
-	return r.withinBudget(path.start()) && command.IsHostPath(path.start())
+	return r.withinBudget(path.start()) && hostpath.IsHost(path.start())
 }
 
 func (r *reader) openFile(c call) value {

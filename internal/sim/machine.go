@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"time"
@@ -40,13 +41,17 @@ type Machine struct {
 	// Effects are what has been done, in order, and Slept is how long it would have taken.
 	Effects []effect.Effect
 	Slept   time.Duration
+	// Touched says that some effect is more than what harmless code does in a sandbox.
+	Touched bool
 	// Tokens are the honeytokens that the application has handed to the code.
 	Tokens []string
 	// Bug is set when the machine is closed.
 	Bug *python.Bug
 
 	interpreters []*python.Interp
-	lateReads    map[effect.Effect]bool
+	// guessing says that the running command has a part that the simulation could not compute.
+	guessing  bool
+	lateReads map[effect.Effect]bool
 }
 
 // A Library supplies modules, as [python.Config.Library] does.
@@ -78,7 +83,7 @@ func (m *Machine) python(h *host.Host, own Library) *python.Interp {
 		},
 		Observe: func(o python.Observation) {
 			if o.Action == python.CauseEffect {
-				m.cause(o.Effect)
+				m.observe(o)
 			}
 		},
 	})
@@ -88,6 +93,7 @@ func (m *Machine) python(h *host.Host, own Library) *python.Interp {
 
 // Shell runs a command line as the application's user. finished is false if a limit stopped it.
 func (m *Machine) Shell(command string) (result shell.Result, finished bool) {
+	m.guessing = false
 	m.cause(effect.Effect{Kind: effect.Command, Subject: command})
 	// Interp.Do is used only to recover the panic of an exhausted budget.
 	_, finished = m.Python(nil).Do(func() { result = m.shell(m.Host, command, nil) })
@@ -102,7 +108,22 @@ func (m *Machine) shell(h *host.Host, command string, stdin []byte) shell.Result
 	}, command, stdin)
 }
 
+// observe takes an effect of Python's.
+func (m *Machine) observe(o python.Observation) {
+	if o.Effect.Kind == effect.Request && o.Site.Unit != nil && o.Site.Unit.Product {
+		// The product's own HTTP helper is there to be used.
+		defer func(before bool) { m.Touched = before }(m.Touched)
+	}
+	m.guessing = o.Origin.Unknown
+	m.cause(o.Effect)
+}
+
 func (m *Machine) cause(e effect.Effect) {
+	m.Touched = m.Touched || e.Kind != effect.Sleep && !m.missesOwnFile(e)
+	if m.guessing && (e.Kind == effect.Request || e.Kind == effect.Download) {
+		// What could not be computed was left out, so the URL must not pass for a whole one.
+		e.Subject += "‹›"
+	}
 	if len(m.Effects) < maxEffects {
 		m.Effects = append(m.Effects, e)
 	} else if e.Kind == effect.ReadEnv || e.Kind == effect.ReadFile {
@@ -111,6 +132,11 @@ func (m *Machine) cause(e effect.Effect) {
 	if seconds, err := strconv.ParseFloat(e.Subject, 64); e.Kind == effect.Sleep && err == nil && seconds > 0 {
 		m.Slept = min(maxSleep, m.Slept+time.Duration(min(seconds, maxSleep.Seconds())*float64(time.Second)))
 	}
+}
+
+// missesOwnFile spots harmless code that looks for its data in the working folder, and finds nothing.
+func (m *Machine) missesOwnFile(e effect.Effect) bool {
+	return e.Kind == effect.ReadFile && path.Dir(e.Subject) == m.Host.Abs(".") && m.Host.Access(e.Subject, 0) != nil
 }
 
 // noteLateRead records a read even past the limit on effects, since reads tell which honeytokens leaked.
@@ -129,6 +155,7 @@ func (m *Machine) Token(name string) string {
 	token := m.Host.Token(name)
 	if token != "" && !slices.Contains(m.Tokens, token) {
 		m.Tokens = append(m.Tokens, token)
+		m.cause(effect.Effect{Kind: effect.ReadEnv, Subject: name})
 	}
 	return token
 }

@@ -73,7 +73,9 @@ func (s *Source) Module(in *python.Interp, name string, given map[string]python.
 			return given[key]
 		}
 		started[key] = true
-		in.Run(python.NewCode(statement, s.text, s.filename), m.Dict, nil)
+		code := python.NewCode(statement, s.text, s.filename)
+		code.Unit.Product = true
+		in.Run(code, m.Dict, nil)
 		return m.Dict.Name(key)
 	}
 	return m

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/taxonomy"
 )
 
@@ -105,7 +106,7 @@ func (r *reader) administer(c call, o options) {
 
 // copied reads a file to be copied, which is a look at the host only for secrets and accounts.
 func (r *reader) copied(name string) text {
-	if IsSecretPath(name) || strings.HasPrefix(name, "/etc/") {
+	if hostpath.IsSecret(name) || strings.HasPrefix(name, "/etc/") {
 		return r.readFile(name)
 	}
 	return r.files[r.resolve(name)]
@@ -132,9 +133,9 @@ func (r *reader) find(c call) {
 		r.nested(func() text { return r.run(c.shifted(end + 1)) })
 	}
 	switch {
-	case slices.ContainsFunc(c.args, func(arg string) bool { return IsSecretPath(strings.TrimRight(arg, "*")) }):
+	case slices.ContainsFunc(c.args, func(arg string) bool { return hostpath.IsSecret(strings.TrimRight(arg, "*")) }):
 		r.intents[taxonomy.CredentialTheft] = true
-	case slices.Contains(c.args, "-delete") && isSystemPath(first(c.args)):
+	case slices.Contains(c.args, "-delete") && hostpath.IsSystem(first(c.args)):
 		r.intents[taxonomy.DenialOfService] = true
 	case end < 0:
 		r.intents[taxonomy.HostRecon] = true
@@ -144,7 +145,7 @@ func (r *reader) find(c call) {
 func (r *reader) remove(o options) {
 	for _, name := range o.operands {
 		name = r.resolve(strings.TrimSuffix(name, "*"))
-		precious := isSystemPath(name) && !strings.Contains(name, "/tmp") || name == "." || strings.HasPrefix(name, "/data")
+		precious := hostpath.IsSystem(name) && !strings.Contains(name, "/tmp") || name == "." || strings.HasPrefix(name, "/data")
 		if precious && o.has("r", "R", "recursive") {
 			r.intents[taxonomy.DenialOfService] = true
 		}
@@ -183,12 +184,12 @@ func (r *reader) readFile(name string) text {
 	name = r.resolve(name)
 	content, written := r.files[name]
 	switch {
-	case written && !IsStartupPath(name):
+	case written && !hostpath.IsStartup(name):
 		return content
 	case !r.spend(&r.bytes, pathCost+8*len(name)):
-	case IsSecretPath(name) || globMatches(name, "/etc/shadow"):
+	case hostpath.IsSecret(name) || globMatches(name, "/etc/shadow"):
 		r.intents[taxonomy.CredentialTheft] = true
-	case isSystemPath(name) || globMatches(name, "/etc/passwd"):
+	case hostpath.IsSystem(name) || globMatches(name, "/etc/passwd"):
 		r.intents[taxonomy.HostRecon] = true
 	}
 	return text{s: output}
@@ -214,7 +215,7 @@ func (r *reader) writeFile(name string, content text, appends bool) {
 		r.intents[taxonomy.DenialOfService] = true
 	}
 	r.search(content.s)
-	if IsStartupPath(name) {
+	if hostpath.IsStartup(name) {
 		r.intents[taxonomy.Persistence] = true
 		r.runsLater(name, content)
 	}

@@ -33,8 +33,6 @@ var telltales = []telltale{
 	tell(taxonomy.DenialOfService, "mkfs", `\S* .*/dev/`),
 	tell(taxonomy.DenialOfService, "of=/dev/", `(?:[shv]d|xvd|nvme)`),
 	tell(taxonomy.DenialOfService, "kill -", `(?:9|kill|sigkill) -?1\b`),
-	tell(taxonomy.DenialOfService, "killall ", `[-\w]`),
-	tell(taxonomy.DenialOfService, "pkill ", `[-\w]`),
 	tell(taxonomy.DenialOfService, "dd if=/dev/", `(?:zero|u?random) of=\S+(?: bs=\w+)?\s*(?:$|['";&])`),
 	tell(taxonomy.DenialOfService, "shutdown ", `(?:-[hrp]|now)\b`),
 	tell(taxonomy.ReverseShell, "sh ", `[^;\n]*[<>]&?\s*/dev/(?:tcp|udp)/`),

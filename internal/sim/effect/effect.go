@@ -33,3 +33,9 @@ const (
 	NativeCall  Kind = "native-call"      // a library or function
 	Sleep       Kind = "sleep"            // seconds
 )
+
+// The details that say how an effect came about.
+const (
+	Expanded = "expanded" // a ReadEnv by a shell's $NAME, which most scripts have
+	Moved    = "moved"    // a DeleteFile of what lives on under another name
+)

@@ -27,6 +27,8 @@ type Unit struct {
 	Layer    int // as in Site
 	// Dialect, if set, is the sandbox that the code runs in.
 	Dialect *Dialect
+	// Product says that it is the imitated product's own code, and not a visitor's.
+	Product bool
 
 	codes     map[py.Node]*Code
 	constants map[*py.Constant]Value

@@ -120,7 +120,7 @@ var runCopy = withOperands("r|R|recursive|a|archive f|force p|preserve n|no-clob
 		case n.Mode.IsDir() && strings.HasPrefix(p.Host.Abs(to), childPath(p.Host.Abs(from), "")):
 			p.fail("cannot copy a directory, '%s', into itself, '%s'", from, to)
 		case moving && !n.Mode.IsDir():
-			p.causeAt(effect.DeleteFile, from)
+			p.causeMove(from)
 			p.causeAt(effect.WriteFile, to)
 			p.cannot("move", from+"' to '"+to, p.Host.Rename(from, to))
 		default:
@@ -128,12 +128,16 @@ var runCopy = withOperands("r|R|recursive|a|archive f|force p|preserve n|no-clob
 				return p.copyNode(n, path.Join(to, strings.TrimPrefix(n.name, from)))
 			}})
 			if moving && p.status == 0 {
-				p.causeAt(effect.DeleteFile, from)
+				p.causeMove(from)
 				p.removeTree(n)
 			}
 		}
 	})
 })
+
+func (p *process) causeMove(from string) {
+	p.Cause(effect.Effect{Kind: effect.DeleteFile, Subject: p.Host.Abs(p.lookup(from)), Detail: effect.Moved})
+}
 
 func (p *process) copyNode(n inode, to string) bool {
 	switch {

@@ -109,7 +109,7 @@ func (s *shell) bashVariable(name string) expand.Variable {
 func (s *shell) noteRead(name string, v expand.Variable) {
 	if _, own := s.vars[name]; v.Exported && !own && !s.reported[name] {
 		s.reported[name] = true
-		s.Cause(effect.Effect{Kind: effect.ReadEnv, Subject: name})
+		s.Cause(effect.Effect{Kind: effect.ReadEnv, Subject: name, Detail: effect.Expanded})
 	}
 }
 

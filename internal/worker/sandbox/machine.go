@@ -7,6 +7,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"antlion/capture"
+	"antlion/internal/classify"
 	"antlion/internal/sim"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/host"
@@ -59,6 +60,9 @@ func (s setting) use(run func(*sim.Machine)) (o outcome) {
 
 	o.Delay = min(m.Slept, maxDelay)
 	o.Trace = capture.Trace{Files: written.evidence(), Gaps: gaps, Tokens: s.tokensRead(pristine, m)}
+	if leaked := len(o.Trace.Tokens) > 0; leaked || m.Touched {
+		o.Trace.Run = classify.SumUp(m.Effects, func(path string) string { return written.added(path, pristine) }, leaked)
+	}
 	if kept = (disk{overlay.Changes(), m.Memory}); len(kept.Changes) > 0 || len(kept.Memory) > 0 {
 		o.Disk = worker.Pack(kept)
 	}

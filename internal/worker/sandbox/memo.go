@@ -38,7 +38,8 @@ func Answer[In any](p Program[In, []byte], s *Sandbox, x *capture.Exchange, in I
 		return r.Output, nil
 	}
 	r, err := p.run(s, x, in)
-	if r.Outcome.Repeatable && len(r.Output) <= maxAnswerSize && len(r.Outcome.Trace.Files) == 0 {
+	runSize, _ := measure(r.Outcome.Trace.Run)
+	if r.Outcome.Repeatable && len(r.Output)+runSize <= maxAnswerSize && len(r.Outcome.Trace.Files) == 0 {
 		s.memo.Add(q, r)
 	}
 	return r.Output, err

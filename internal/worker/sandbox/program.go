@@ -140,5 +140,5 @@ func (o *outcome) check(s setting) error {
 	case slices.ContainsFunc(o.Trace.Tokens, func(token string) bool { return !slices.Contains(given, token) }):
 		return errors.New("a honeytoken is not the visitor's")
 	}
-	return nil
+	return checkRun(o.Trace.Run)
 }

@@ -61,6 +61,7 @@ func testContainer(b *profile.Builder) {
 	b.Debian(profile.Bookworm, 12)
 	b.InstallPython("/usr/local", 12, "")
 	b.Folders(0o755, "/tmp/cache")
+	b.File("/usr/bin/wget", 0o755, "")
 	b.Setenv("HF_TOKEN=«HF_TOKEN»")
 	b.StartPython("/main.py", []string{"main.py"}, host.Process{PID: 1, Name: "python"})
 }
@@ -134,13 +135,17 @@ func TestAFullDiskIsAccepted(t *testing.T) {
 func TestImpossibleOutcomesAreRefused(t *testing.T) {
 	s := settingFor("a")
 	for name, o := range map[string]outcome{
-		"long delay":      {Delay: time.Hour},
-		"negative delay":  {Delay: -1},
-		"large disk":      {Disk: make([]byte, maxDisk+1)},
-		"many files":      {Trace: capture.Trace{Files: make([]capture.File, maxFiles+1)}},
-		"large file":      {Trace: capture.Trace{Files: []capture.File{{Data: make([]byte, maxFileBytes+1)}}}},
-		"unknown gap":     {Trace: capture.Trace{Gaps: []capture.Gap{{Kind: "perl"}}}},
-		"another's token": {Trace: capture.Trace{Tokens: []string{mint.Token("HF_TOKEN", "b")}}},
+		"long delay":       {Delay: time.Hour},
+		"negative delay":   {Delay: -1},
+		"large disk":       {Disk: make([]byte, maxDisk+1)},
+		"many files":       {Trace: capture.Trace{Files: make([]capture.File, maxFiles+1)}},
+		"large file":       {Trace: capture.Trace{Files: []capture.File{{Data: make([]byte, maxFileBytes+1)}}}},
+		"unknown severity": {Trace: capture.Trace{Run: capture.Run{Severity: capture.SeverityCritical + 1}}},
+		"many effects":     {Trace: capture.Trace{Run: capture.Run{Effects: make([]capture.Effect, 257)}}},
+		"long command":     {Trace: capture.Trace{Run: capture.Run{Commands: []string{strings.Repeat("a", 65<<10)}}}},
+		"broken text":      {Trace: capture.Trace{Run: capture.Run{Indicators: []string{"\xff"}}}},
+		"unknown gap":      {Trace: capture.Trace{Gaps: []capture.Gap{{Kind: "perl"}}}},
+		"another's token":  {Trace: capture.Trace{Tokens: []string{mint.Token("HF_TOKEN", "b")}}},
 	} {
 		if o.check(s) == nil {
 			t.Errorf("%s is accepted", name)

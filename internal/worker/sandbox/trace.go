@@ -2,11 +2,14 @@ package sandbox
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"antlion/capture"
+	"antlion/internal/classify"
 	"antlion/internal/sim"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
@@ -54,6 +57,48 @@ func (w *writtenFiles) evidence() (files []capture.File) {
 		}
 	}
 	return files
+}
+
+// added returns the last version of a file, without what the image had in it.
+func (w *writtenFiles) added(path string, pristine *host.Host) string {
+	for _, f := range slices.Backward(w.files) {
+		if f.Path == path {
+			original, _ := pristine.ReadFile(path)
+			return string(bytes.TrimPrefix(f.Data, original))
+		}
+	}
+	return ""
+}
+
+// measure returns the bytes of text in a run, and whether all of it is UTF-8.
+func measure(r capture.Run) (size int, valid bool) {
+	valid = true
+	count := func(texts ...string) {
+		for _, text := range texts {
+			size, valid = size+len(text), valid && utf8.ValidString(text)
+		}
+	}
+	count(r.Intents...)
+	count(r.Commands...)
+	count(r.Indicators...)
+	for _, e := range r.Effects {
+		count(e.Kind, e.Subject, e.Detail)
+	}
+	return size, valid
+}
+
+func checkRun(r capture.Run) error {
+	size, valid := measure(r)
+	items := max(len(r.Effects), len(r.Intents), len(r.Commands), len(r.Indicators))
+	switch {
+	case r.Severity < capture.SeverityNone || r.Severity > capture.SeverityCritical:
+		return errors.New("the run has an unknown severity")
+	case size > classify.MaxRunBytes || items > classify.MaxRunItems:
+		return errors.New("the run has too many items, or too much text")
+	case !valid || slices.ContainsFunc(r.Effects, func(e capture.Effect) bool { return e.Line != 0 || e.Layer != 0 }):
+		return errors.New("the run is malformed")
+	}
+	return nil
 }
 
 // gapList keeps the first gaps of a request, each once.

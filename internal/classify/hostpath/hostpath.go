@@ -1,4 +1,5 @@
-package command
+// Package hostpath says what a path is worth to an intruder, by its name alone.
+package hostpath
 
 import (
 	"path"
@@ -20,28 +21,43 @@ var (
 		/systemd/ /rc.local/ /etc/rc.d/ /etc/init.d/ /etc/init/ /ld.so.preload/ /sitecustomize.py/ /usercustomize.py/
 		/autostart/ /etc/sudoers /etc/passwd/ /etc/shadow/ /etc/pam.d/ /sshd_config /.ssh/rc/ /update-motd.d/ /udev/rules.d/
 		/apt.conf.d/ /.git/hooks/ /LaunchAgents/ /LaunchDaemons/`)
-	systemRoots = strings.Fields(`/etc/ /proc/ /sys/ /root/ /home/ /var/ /usr/ /boot/ /run/ /opt/ /app/ /bin/ /sbin/ /lib/
+	scratchRoots = strings.Fields(`/tmp/ /var/tmp/ /dev/shm/ /run/lock/`)
+	systemRoots  = strings.Fields(`/etc/ /proc/ /sys/ /root/ /home/ /var/ /usr/ /boot/ /run/ /opt/ /app/ /bin/ /sbin/ /lib/
 		/srv/ /Users/ /.dockerenv/ /~ /$HOME/ /${HOME}/ /C:/Windows/ /C:/Users/`)
 )
 
-// IsSecretPath reports whether reading name gives an environment, keys or tokens.
-func IsSecretPath(name string) bool {
+// IsSecret reports whether reading name gives an environment, keys or tokens.
+func IsSecret(name string) bool {
 	p := slashed(name)
 	return containsAny(p, secretPaths...) && !containsAny(p, publicPaths...)
 }
 
-// IsStartupPath reports whether what is written to name runs or grants access later.
-func IsStartupPath(name string) bool {
+// IsStartup reports whether what is written to name runs or grants access later.
+func IsStartup(name string) bool {
 	p := slashed(name)
 	return containsAny(p, startupPaths...) || strings.HasSuffix(p, ".pth/") && strings.Contains(p, "-packages/")
 }
 
-// IsHostPath reports whether name is a system, home, secrets or start-up path.
-func IsHostPath(name string) bool {
-	return isSystemPath(name) || IsSecretPath(name) || IsStartupPath(name)
+// IsHost reports whether name is a system, home, secrets or start-up path.
+func IsHost(name string) bool {
+	return IsSystem(name) || IsSecret(name) || IsStartup(name)
 }
 
-func isSystemPath(name string) bool {
+// IsScratch reports whether name lies where anyone keeps temporary files.
+func IsScratch(name string) bool { return hasAnyPrefix(slashed(name), scratchRoots...) }
+
+// IsPrecious reports whether deleting name harms the machine or its data. Intruders
+// remove each other's start-up files and their own history, which does neither.
+func IsPrecious(name string) bool {
+	p := slashed(name)
+	if hasAnyPrefix(p, "/etc/passwd/", "/etc/shadow/", "/data/", "/*/") || name == "." {
+		return true
+	}
+	return IsHost(name) && !IsScratch(name) && !IsStartup(name) && !strings.HasSuffix(p, "_history/")
+}
+
+// IsSystem reports whether name is the root, or lies in a folder of the system or a home.
+func IsSystem(name string) bool {
 	if name == "" || !strings.ContainsAny(name[:1], "/~$") && !hasAnyPrefix(name, "..", "file://", "C:") {
 		return false
 	}
