@@ -19,6 +19,9 @@ const (
 // Conclude sets the verdict, severity, CVEs and activity from the run, the findings,
 // the signatures and the payloads' analyses. attribute may be nil.
 func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
+	if len(e.TokensIssued) > 0 {
+		e.Run.Severity = SeverityCritical
+	}
 	e.Verdict, e.Severity, e.CVEs = Benign, e.Run.Severity, nil
 	for _, s := range e.Submissions {
 		a := s.Payload.Analysis
@@ -48,7 +51,7 @@ func isProbe(signature Finding) bool { return signature.Severity == SeverityNone
 
 func (e *Event) activity() Activity {
 	switch {
-	case e.Run.Severity > SeverityNone && len(e.Run.Effects) > 0, slices.ContainsFunc(e.Submissions, e.triesToEscape):
+	case e.Run.Severity > SeverityNone && len(e.Run.Intents) > 0, slices.ContainsFunc(e.Submissions, e.triesToEscape):
 		return ActivityCodeExecution
 	case slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Name != FindingStolenKey }):
 		return ActivityProductFlaw

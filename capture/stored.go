@@ -46,4 +46,7 @@ func (e *Event) MarkTokenUse(token string) {
 		e.Findings = append(slices.Clip(e.Findings), stolenKey)
 	}
 	e.Verdict, e.Severity = Exploit, stolenKey.Severity
+	if e.Activity != ActivityCodeExecution && e.Activity != ActivityProductFlaw {
+		e.Activity = ActivityKeyAbuse
+	}
 }

@@ -88,3 +88,21 @@ func union[T comparable](to, items []T, limit int) []T {
 	}
 	return to
 }
+
+// Behaviour returns what the run and the payloads' analyses show together, with each list but the effects sorted.
+// The severity and the effects are the run's alone.
+func (e *Event) Behaviour() Run {
+	all := e.Run
+	gather := func(ran []string, analysed func(*Analysis) []string) []string {
+		found := slices.Clone(ran)
+		for _, s := range e.Submissions {
+			found = append(found, analysed(&s.Payload.Analysis)...)
+		}
+		slices.Sort(found)
+		return slices.Compact(found)
+	}
+	all.Intents = gather(all.Intents, func(a *Analysis) []string { return a.Intents })
+	all.Commands = gather(all.Commands, func(a *Analysis) []string { return a.Commands })
+	all.Indicators = gather(all.Indicators, func(a *Analysis) []string { return a.Indicators })
+	return all
+}

@@ -129,7 +129,7 @@ func (s *Store) RebaseFeed(ctx context.Context, basis string) error {
 func (s *Store) GatherFeedEvidence(
 	ctx context.Context, names func(indicators []string) []string, progress func(done, total int),
 ) error {
-	return s.parts.Ledger.Gather(ctx, names, progress)
+	return s.parts.Ledger.Gather(ctx, func(indicators, _ []string) []string { return names(indicators) }, progress)
 }
 
 // Deprecated: only Antlion itself needs this. It forwards to [ledger.Store.CountCases].

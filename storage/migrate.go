@@ -69,7 +69,7 @@ func prepare(ctx context.Context, path string) (err error) {
 
 // upgrade is prepare for a process that does not own the folder. Whoever has it may be upgrading it too.
 func (s *Store) upgrade(ctx context.Context) error {
-	for deadline := time.Now().Add(upgradeWait); s.db.Format < currentFormat; time.Sleep(upgradeWait / 100) {
+	for deadline := time.Now().Add(upgradeWait); s.format < currentFormat; time.Sleep(upgradeWait / 100) {
 		lock, err := lockFolder(filepath.Dir(s.db.Path))
 		switch {
 		case err == nil:
@@ -81,7 +81,10 @@ func (s *Store) upgrade(ctx context.Context) error {
 				"if that is a sensor of an older release, restart it with this one")
 		}
 		if err == nil {
-			s.db.Format, err = readFormat(ctx, s.db.Readers)
+			err = s.reopenReaders(plainDriver)
+		}
+		if err == nil {
+			s.format, err = readFormat(ctx, s.db.Readers)
 		}
 		if err != nil {
 			return err

@@ -49,14 +49,15 @@ type Store struct {
 	parts  *store.Parts
 	writer *writer // nil if read-only
 	secret []byte
+	format int // only a reader meets one that is not the current
 	// Only the folder's owner has these.
 	lock          *os.File
 	stopFollowing func()
 }
 
 func newStore(dir string) *Store {
-	d := &db.DB{Writer: db.ReadOnly{}, Path: filepath.Join(dir, databaseName), Format: currentFormat}
-	return &Store{db: d, parts: store.New(d)}
+	d := &db.DB{Writer: db.ReadOnly{}, Path: filepath.Join(dir, databaseName)}
+	return &Store{db: d, parts: store.New(d), format: currentFormat}
 }
 
 // Open opens dir for a sensor, creating or upgrading its database. It fails,
@@ -117,13 +118,18 @@ func OpenReadOnly(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s.db.Readers = readers
-	if s.db.Format, err = readFormat(ctx, readers); err == nil && s.db.Format == 0 {
+	if s.format, err = readFormat(ctx, readers); err == nil && s.format == 0 {
 		err = errors.New(`it is not set up yet: start "antlion serve" on this folder once`)
 	}
 	if err != nil {
 		return nil, errors.Join(explain(path, err), s.Close())
 	}
 	spillInto(ctx, readers, dir)
+	if s.format == 1 {
+		if err := s.reopenReaders(formatOneDriver); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
 	// The row is missing only until a sensor's first start has finished.
 	if err := s.db.Row(ctx, selectSecret).Scan(&s.secret); err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, errors.Join(explain(path, err), s.Close())
@@ -242,7 +248,22 @@ func checkOrphanedLog(path string) error {
 	return nil
 }
 
+func (s *Store) reopenReaders(driver string) error {
+	readers, err := openWith(driver, s.db.Path, readerOptions, db.MaxReaders)
+	if err != nil {
+		return err
+	}
+	readers, s.db.Readers = s.db.Readers, readers
+	return readers.Close()
+}
+
+const plainDriver = "sqlite3"
+
 func openDatabase(path, options string, connections int) (*sql.DB, error) {
+	return openWith(plainDriver, path, options, connections)
+}
+
+func openWith(driver, path, options string, connections int) (*sql.DB, error) {
 	if err := checkOrphanedLog(path); err != nil {
 		return nil, err
 	}
@@ -252,7 +273,7 @@ func openDatabase(path, options string, connections int) (*sql.DB, error) {
 	}
 	// As a URI, so that a ? or # in the folder's name is not read as an option.
 	uri := url.URL{Scheme: "file", Path: abs, RawQuery: options}
-	pool, err := sql.Open("sqlite3", uri.String())
+	pool, err := sql.Open(driver, uri.String())
 	if err != nil {
 		return nil, err
 	}

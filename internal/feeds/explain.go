@@ -114,6 +114,7 @@ func (f *Feed) reasons(j *judgement, entries []ledger.FeedEntry) (listed bool, r
 		{j.overruled, "with a payload that is marked harmless"},
 		{j.followed, "that a crawler or browser could cause by following a link"},
 		{j.harmless, "with only a visit, a mention or harmless code"},
+		{j.unheeded, "with only an order in words, of which nothing was run"},
 		{j.deleted, "whose payload has been deleted"},
 	} {
 		if ignored.count > 0 {

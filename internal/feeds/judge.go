@@ -13,6 +13,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/redact"
 	"antlion/internal/store/ledger"
 	"antlion/internal/store/triage"
@@ -25,7 +26,7 @@ type judgement struct {
 	excluded string
 	private  bool
 	// The events that do not count, by the reason.
-	excused, overruled, followed, harmless, deleted int
+	excused, overruled, followed, harmless, unheeded, deleted int
 
 	topics  map[Topic]bool
 	sensors map[string]bool
@@ -36,7 +37,7 @@ func (j *judgement) listed() bool { return j.excluded == "" && j.Count > 0 }
 // unproven reports whether the evidence is gone, which is no ground for a revocation.
 func (j *judgement) unproven() bool {
 	return j.excluded == "" && j.Count == 0 &&
-		(j.deleted > 0 || j.Role != Named && j.excused+j.overruled+j.followed+j.harmless == 0)
+		(j.deleted > 0 || j.Role != Named && j.excused+j.overruled+j.followed+j.harmless+j.unheeded == 0)
 }
 
 func indicatorFor(s ledger.FeedSubject) Indicator {
@@ -101,11 +102,14 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 		j.excused += e.Count
 		return
 	}
-	var exploit, overruled, deleted bool
+	ran := e.Run.Severity > capture.SeverityNone
+	var exploit, overruled, unheeded, deleted bool
 	for _, c := range e.Payloads {
 		switch {
 		case c.Ruling == triage.RuledHarmless:
 			overruled = true
+		case j.Role == Source && !ran && c.Ruling == "" && taxonomy.ProseAlone(c.Techniques):
+			unheeded = true
 		case c.Ruling == triage.RuledExploit || c.Verdict == capture.Exploit:
 			exploit = true
 			j.Severity = max(j.Severity, capture.Severity(c.Severity))
@@ -115,7 +119,17 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 			deleted = true
 		}
 	}
+	if ran && (exploit || !overruled) {
+		exploit, j.Severity = true, max(j.Severity, e.Run.Severity)
+		j.note(Intent, e.Run.Intents...)
+	}
 	if j.Role == Source {
+		for _, s := range e.Signatures {
+			if s.Severity > capture.SeverityNone && (exploit || !overruled) {
+				exploit, j.Severity = true, max(j.Severity, s.Severity)
+				j.note(Finding, s.Name)
+			}
+		}
 		for _, f := range e.Findings {
 			if exploit || !e.Link && !overruled || slices.Contains(deliberateFindings, f.Name) {
 				exploit = true
@@ -130,6 +144,8 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 		j.count(e)
 	case overruled:
 		j.overruled += e.Count
+	case unheeded:
+		j.unheeded += e.Count
 	case deleted:
 		j.deleted += e.Count
 	case j.Role == Source && len(e.Findings) > 0:

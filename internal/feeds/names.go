@@ -8,18 +8,22 @@ import (
 	"unicode/utf8"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/percent"
 )
 
 const (
-	// maxNamesPerPayload bounds the URLs and hosts that one payload can put in a feed.
+	// maxNamesPerPayload bounds the URLs and hosts that one payload or run can put in a feed.
 	maxNamesPerPayload = 32
 	maxURLBytes        = 2048
 )
 
-// namesIn returns the URLs and hosts among a payload's indicators, and the URLs' hosts.
-func namesIn(indicators []string) (names []string) {
+// namesIn is the [ledger.Namer]. It returns the URLs and hosts among indicators, and the URLs' hosts.
+func namesIn(indicators, ranWith []string) (names []string) {
 	for _, value := range indicators {
+		if taxonomy.MayCarrySecrets(ranWith) {
+			value = indicator.Host(value)
+		}
 		for _, name := range []string{publishableURL(value), indicator.Host(value)} {
 			if isHostOrURL(name) && len(names) < maxNamesPerPayload && !slices.Contains(names, name) {
 				names = append(names, name)

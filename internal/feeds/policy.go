@@ -11,7 +11,7 @@ import (
 )
 
 // policyVersion rises with any change to the code that makes the same evidence give another ledger.
-const policyVersion = 2
+const policyVersion = 3
 
 // A policy judges values and their evidence.
 type policy struct {

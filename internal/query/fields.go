@@ -18,6 +18,9 @@ const (
 	CVE        Field = "cve"
 	Verdict    Field = "verdict"
 	Severity   Field = "severity"
+	Activity   Field = "activity"
+	Signature  Field = "signature"
+	Model      Field = "model"
 	Family     Field = "family"
 	Indicator  Field = "indicator"
 	Hash       Field = "hash"
@@ -75,10 +78,18 @@ type FieldSpec struct {
 
 var (
 	verdicts   = []string{string(capture.Exploit), string(capture.Mention), string(capture.Benign)}
+	activities = []string{
+		string(capture.ActivityCodeExecution), string(capture.ActivityProductFlaw), string(capture.ActivityKeyAbuse),
+		string(capture.ActivityWebExploit), string(capture.ActivityProbe), string(capture.ActivityUse),
+		string(capture.ActivityUnknown),
+	}
 	severities = []string{"none", "low", "medium", "high", "critical"}
 	states     = slices.Concat(verdicts, []string{"novel", "partial", "truncated", "proxied", "unrouted", "unanalysed", "harmless"})
-	parts      = []string{"payload", "cve", "indicator", "credential", "honeytoken", "file", "gap", "fault", "location", "tag", "label", "override", "ja4"}
-	faults     = []string{
+	parts      = []string{
+		"payload", "cve", "indicator", "credential", "honeytoken", "file", "gap", "fault", "location", "tag", "label",
+		"override", "ja4", "signature", "model", "effect",
+	}
+	faults = []string{
 		string(capture.FaultMalformed), string(capture.FaultHeadTooLarge), string(capture.FaultBodyTooLarge),
 		string(capture.FaultIncomplete), string(capture.FaultTimeout), string(capture.FaultInternal), string(capture.FaultAfterClose),
 		string(capture.FaultHandshake), string(capture.FaultSilent), string(capture.FaultShed),
@@ -91,12 +102,15 @@ var (
 func (l Language) fields() []FieldSpec {
 	return []FieldSpec{
 		{Technique, token, nil, l.Techniques, "escape technique"},
-		{Intent, token, nil, l.Intents, "what the payload is after"},
+		{Intent, token, nil, l.Intents, "what a payload or its run is after"},
 		{CVE, token, parseCVE, nil, "CVE id"},
 		{Verdict, token, nil, verdicts, "exploit, mention or benign"},
 		{Severity, number, ranged(severityBounds), severities, "none to critical, as in severity:>=high"},
+		{Activity, token, nil, activities, "code-execution, key-abuse, probe, unknown and others"},
+		{Signature, token, parsePart, nil, "part of the name of a known probe or web exploit"},
+		{Model, token, parsePart, nil, "part of the name of the model asked for"},
 		{Family, token, parseName, nil, "start of a family's name"},
-		{Indicator, word, parsePart, nil, "part of a URL, domain or address in a payload"},
+		{Indicator, word, parsePart, nil, "part of a URL, domain or address in a payload or its run"},
 		{Hash, token, parseHash, nil, "start of a payload's SHA-256"},
 		{Text, prose, parseText, nil, "same as a word or phrase alone"},
 		{Persona, token, nil, l.Personas, "decoy"},

@@ -45,11 +45,18 @@ type Event struct {
 	Unrouted          bool              `json:"unrouted"`
 	Fault             capture.Fault     `json:"fault"`
 	Endpoint          capture.Endpoint  `json:"endpoint"`
+	Activity          capture.Activity  `json:"activity"`
+	Signatures        []string          `json:"signatures"`
+	Model             string            `json:"model"`
 	Verdict           capture.Verdict   `json:"verdict"`
 	Severity          capture.Severity  `json:"severity"`
 	Override          string            `json:"override"`
 	CVEs              []string          `json:"cves"`
 	Techniques        []string          `json:"techniques"`
+	Intents           []string          `json:"intents"`
+	Commands          []string          `json:"commands"`
+	Indicators        []string          `json:"indicators"`
+	Effects           []capture.Effect  `json:"effects"`
 	Findings          []capture.Finding `json:"findings"`
 	Payloads          []capture.Hash    `json:"payloads"`
 	Credentials       []Credential      `json:"credentials"`
@@ -76,6 +83,7 @@ func NewCredential(c capture.Credential) Credential {
 
 // NewEvent returns the JSON shape of e, given the rulings on its source and payloads.
 func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
+	did := e.Behaviour()
 	shape := Event{
 		ID: e.ID, Seq: e.Seq, Visit: e.Visit, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
 		SourceIP: e.Source.Addr(), SourcePort: e.Source.Port(),
@@ -86,7 +94,10 @@ func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
 		UserAgent: e.UserAgent, UserAgentBase64: exact(e.UserAgent), HeaderOrder: e.HeaderOrder, JA4: e.JA4,
 		Status: e.Status, Truncated: e.Truncated, Unrouted: e.Unrouted, Fault: e.Fault, Endpoint: e.Endpoint,
 		Verdict: e.Verdict, Severity: e.Severity, Override: eventOverride(e, rulings), CVEs: list(e.CVEs),
-		Techniques: list(techniques(e)), Findings: list(e.Findings),
+		Activity: e.Activity, Model: e.Model,
+		Signatures: lists.Map(e.Signatures, func(s capture.Finding) string { return s.Name }),
+		Intents:    list(did.Intents), Commands: list(did.Commands), Indicators: list(did.Indicators),
+		Effects: list(did.Effects), Techniques: list(techniques(e)), Findings: list(e.Findings),
 		Payloads: []capture.Hash{}, Credentials: lists.Map(e.Credentials, NewCredential),
 		Honeytokens: list(e.TokensUsed), HoneytokensIssued: list(e.TokensIssued),
 		Leaks: lists.Map(e.Leaks, func(l capture.Leak) Leak { return Leak(l) }),

@@ -120,3 +120,9 @@ func Lookup(id string) (Technique, bool) {
 func IsDisguise(id string) bool {
 	return id == NameObfuscation || id == EncodedPayload || id == UnicodeDisguise || id == DefinitionTime
 }
+
+// ProseAlone reports whether an exploit with these techniques is only an order in words, with no code.
+func ProseAlone(techniques []string) bool {
+	isCode := func(t string) bool { return t != PromptInjection && !IsDisguise(t) }
+	return slices.Contains(techniques, PromptInjection) && !slices.ContainsFunc(techniques, isCode)
+}

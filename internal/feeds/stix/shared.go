@@ -126,7 +126,7 @@ func describe(c common, topic feeds.Topic) named {
 			}
 		}
 	case feeds.Finding:
-		n.Description = "A request that aims at a flaw which the honeypot pretends to have."
+		n.Description = "A request that aims at a known flaw, which the honeypot may pretend to have."
 		if topic.Name == capture.FindingStolenKey {
 			n.Description = "Uses a fake credential that was taken from the honeypot."
 		}

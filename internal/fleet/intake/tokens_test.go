@@ -73,7 +73,7 @@ func TestTheOrderOfArrivalLeavesNoTrace(t *testing.T) {
 		}
 		for batch := range slices.Chunk(events, int(seed)+1) {
 			r.add(len(batch), batch...)
-			r.must(r.store.Parts().Ledger.Gather(t.Context(), func([]string) []string {
+			r.must(r.store.Parts().Ledger.Gather(t.Context(), func(_, _ []string) []string {
 				return nil
 			}, func(int, int) {}))
 		}

@@ -80,6 +80,16 @@ func JSON(to any) sql.Scanner {
 	}))
 }
 
+// JSONOrNil is [JSON] for a list that is mostly empty, which it then leaves nil.
+func JSONOrNil[T any](to *[]T) sql.Scanner {
+	return scanFunc(func(value any) error {
+		if value == "[]" {
+			return nil
+		}
+		return JSON(to).Scan(value)
+	})
+}
+
 // Names is [JSON] for a list of names, which it sorts.
 func Names(to *[]string) sql.Scanner {
 	return scanFunc(func(value any) error {

@@ -40,8 +40,6 @@ type DB struct {
 	Readers *sql.DB
 	// Owner says that this process holds the folder's lock: it is the sensor, and not a command beside it.
 	Owner bool
-	// Format is the database's. Only a reader meets one that is not the current.
-	Format int
 	// Gate is nil unless there is a disk budget.
 	Gate atomic.Pointer[Gate]
 	// NewEvents fires after each commit of events by this process.
@@ -59,22 +57,13 @@ func (ReadOnly) Write(context.Context, func(*Tx) error) error { return ErrReadOn
 // Alone fails.
 func (ReadOnly) Alone(context.Context, func(*Tx) error) error { return ErrReadOnly }
 
-// LastCounted is an expression for the last event that is in the roll-ups.
-func (d *DB) LastCounted() string {
-	if d.Format == 1 { // which counted each event as it came
-		return `(SELECT max(seq) FROM events)`
-	}
-	return `(SELECT event FROM rollup_cursor)`
-}
-
-// HeadEvents is a table of each head and event, in which a head is quickly found.
-func (d *DB) HeadEvents() string {
-	const own = `SELECT head, seq AS event FROM events`
-	if d.Format == 1 { // which had an index
-		return `(` + own + `)`
-	}
-	return `(SELECT head, event FROM head_events UNION ALL ` + own + ` WHERE seq > ` + d.LastCounted() + `)`
-}
+const (
+	// LastCounted is an expression for the last event that is in the roll-ups.
+	LastCounted = `(SELECT event FROM rollup_cursor)`
+	// HeadEvents is a table of each head and event, in which a head is quickly found.
+	HeadEvents = `(SELECT head, event FROM head_events UNION ALL SELECT head, seq FROM events WHERE seq > ` +
+		LastCounted + `)`
+)
 
 // Wrap says what was being done when err happened. It is nil if err is.
 func Wrap(err error, doing string, args ...any) error {

@@ -36,8 +36,10 @@ type FeedEvidence struct {
 	// Ruling is that on the source, as in [Rulings].
 	Ruling, Sensor string
 	// Link says that following a link could have made the request.
-	Link        bool
-	Findings    []capture.Finding
+	Link                 bool
+	Findings, Signatures []capture.Finding
+	// Run has only the severity and intents of the events' run, and only if that bears on the subject.
+	Run         capture.Run
 	CVEs        []string
 	Count       int
 	First, Last time.Time
@@ -89,13 +91,15 @@ const (
 )
 
 // selectFeedEvidence takes a JSON array of keys in hex. rows joins each, as page, to its evidence s.
-func selectFeedEvidence(rows, payloads string) string {
+// ran is the condition under which its run bears on the subject.
+func selectFeedEvidence(rows, payloads, ran string) string {
 	labels := func(kind string) string {
 		return `(SELECT json_group_array(value) FROM payload_labels INDEXED BY payload_labels_by_payload
 			WHERE payload = p.id AND kind = '` + kind + `')`
 	}
 	return `SELECT page.key, s.ip, ifnull(CASE WHEN ` + anySourceRuled + ` THEN ` + triage.SourceRuling + ` END, ''),
-			s.sensor, s.link, o.findings, o.cves, s.count, s.first, s.last,
+			s.sensor, s.link, o.findings, o.signatures, iif(` + ran + `, o.run_severity, 0), o.run_intents,
+			o.cves, s.count, s.first, s.last,
 			(SELECT concat('[', group_concat(concat('{"Verdict":', json_quote(p.verdict), ',"Severity":',
 			ifnull(p.severity, 0),
 				',"Ruling":', json_quote(CASE WHEN ` + payloadTriaged + ` THEN ` + triage.PayloadRuling + ` END),
@@ -108,14 +112,17 @@ const feedCarriedPayloads = `FROM feed_carried c LEFT JOIN payloads p ON p.id = 
 
 var feedEvidenceByRole = map[string]string{
 	FeedSource: selectFeedEvidence(`json_each(?) page CROSS JOIN feed_evidence s ON s.ip = unhex(page.value)`,
-		feedCarriedPayloads),
+		feedCarriedPayloads, `1`),
 	FeedPayload: selectFeedEvidence(`json_each(?) page CROSS JOIN payloads own ON own.sha256 = unhex(page.value)
 		CROSS JOIN feed_carried c ON c.payload = own.id CROSS JOIN feed_evidence s ON s.id = c.evidence`,
-		`FROM payloads p WHERE p.id = own.id`),
-	FeedNamed: selectFeedEvidence(`(SELECT DISTINCT k.key, n.value, c.evidence FROM json_each(?) k
-			CROSS JOIN feed_names n ON n.value = unhex(k.value) CROSS JOIN feed_carried c ON c.payload = n.payload) page
+		`FROM payloads p WHERE p.id = own.id`, `0`),
+	FeedNamed: selectFeedEvidence(`(SELECT k.key, n.value, c.evidence FROM json_each(?1) k
+			CROSS JOIN feed_names n ON n.value = unhex(k.value) CROSS JOIN feed_carried c ON c.payload = n.payload
+		UNION SELECT k.key, n.value, v.id FROM json_each(?1) k
+			CROSS JOIN feed_run_names n ON n.value = unhex(k.value) CROSS JOIN feed_evidence v ON v.run = n.run) page
 		CROSS JOIN feed_evidence s ON s.id = page.evidence`,
-		feedCarriedPayloads+` AND EXISTS (SELECT 1 FROM feed_names WHERE payload = c.payload AND value = page.value)`),
+		feedCarriedPayloads+` AND EXISTS (SELECT 1 FROM feed_names WHERE payload = c.payload AND value = page.value)`,
+		`EXISTS (SELECT 1 FROM feed_run_names WHERE run = s.run AND value = page.value)`),
 }
 
 // Evidence calls visit with each subject's index and each row of its evidence. visit must not use the store,
@@ -145,8 +152,9 @@ func (s *Store) feedEvidenceOf(
 	var at int
 	var e FeedEvidence
 	columns := []any{
-		&at, db.Addr(&e.Source), &e.Ruling, &e.Sensor, &e.Link, memoInto(&e.Findings), memoInto(&e.CVEs),
-		&e.Count, db.Time(&e.First), db.Time(&e.Last), memoInto(&e.Payloads),
+		&at, db.Addr(&e.Source), &e.Ruling, &e.Sensor, &e.Link, memoInto(&e.Findings), memoInto(&e.Signatures),
+		&e.Run.Severity, memoInto(&e.Run.Intents), memoInto(&e.CVEs), &e.Count, db.Time(&e.First), db.Time(&e.Last),
+		memoInto(&e.Payloads),
 	}
 	// With a context that can end, the driver would start a goroutine for each row.
 	return s.db.Each(context.WithoutCancel(ctx), func(rows *sql.Rows) error {
@@ -171,7 +179,10 @@ func (s *Store) Location(ctx context.Context, addr netip.Addr) (at geo.Location,
 func (s *Store) OfferedKeys(ctx context.Context, named FeedSubject) (keys []string, err error) {
 	err = s.db.Each(ctx, db.Values(&keys), `SELECT secret FROM event_credentials JOIN credentials ON id = credential
 		WHERE event = (
-		SELECT min((SELECT min(event) FROM event_payloads WHERE payload = n.payload)) FROM feed_names n
-		WHERE n.value = ?)`, named.Key)
+		SELECT min(first) FROM (
+			SELECT (SELECT min(event) FROM event_payloads WHERE payload = n.payload) AS first FROM feed_names n
+			WHERE value = ?1
+			UNION ALL SELECT (SELECT min(event) FROM event_runs WHERE run = n.run) FROM feed_run_names n
+			WHERE value = ?1))`, named.Key)
 	return keys, db.Wrap(err, "read the keys that came with an indicator")
 }

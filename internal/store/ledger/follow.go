@@ -13,8 +13,8 @@ const evidenceOfEvent = `(SELECT v.id FROM events e
 	CROSS JOIN listeners l ON l.id = e.listener CROSS JOIN heads h ON h.id = e.head
 	CROSS JOIN feed_evidence v ON v.ip = s.ip AND v.payloads = (SELECT json_group_array(payload) FROM event_payloads
 	WHERE event = ?1)
-		AND v.premises = o.endpoint || o.findings AND v.sensor = l.sensor AND v.link = (e.body IS NULL
-		AND h.method IN ('GET', 'HEAD', 'OPTIONS'))
+		AND v.premises = o.premises || ifnull(' ' || ` + namingRun + `, '') AND v.sensor = l.sensor
+		AND v.link = (e.body IS NULL AND h.method IN ('GET', 'HEAD', 'OPTIONS'))
 	WHERE e.seq = ?1)`
 
 var unfoldEvent = []string{
@@ -30,17 +30,31 @@ const floodSubjects = `(SELECT * FROM (SELECT 'payload', sha256 FROM payloads WH
 
 // The feed outlasts events, but what a flood left in it would crowd out the
 // history. The source keeps its earliest evidence of each kind, and so stays listed.
-var floodRemoval = []string{
-	`DELETE FROM feed_ledger WHERE id IN (SELECT id FROM feed_ledger WHERE superseded IS NULL AND (role, key) IN ` +
-		floodSubjects + `)`,
-	`DELETE FROM feed_subjects WHERE (role, key) IN ` + floodSubjects,
-	`DELETE FROM feed_evidence AS v WHERE id IN (SELECT evidence FROM feed_carried WHERE payload` + db.InList + `)
-		 AND EXISTS (SELECT 1 FROM feed_evidence earlier WHERE earlier.ip = v.ip AND earlier.outcome = v.outcome
-	AND +earlier.id < v.id)`,
+func floodRemoval(subjects, evidence string) []string {
+	return []string{
+		`DELETE FROM feed_ledger WHERE id IN (SELECT id FROM feed_ledger
+			WHERE superseded IS NULL AND (role, key) IN ` + subjects + `)`,
+		`DELETE FROM feed_subjects WHERE (role, key) IN ` + subjects,
+		`DELETE FROM feed_evidence AS v WHERE ` + evidence + ` AND EXISTS (SELECT 1 FROM feed_evidence earlier
+			WHERE earlier.ip = v.ip AND +earlier.outcome = v.outcome AND +earlier.id < v.id)`,
+	}
 }
 
 // ForgetFlood removes what a JSON list of a flooder's payloads left in the feed.
-func ForgetFlood(tx *db.Tx, payloads string) error { return tx.ExecEach(floodRemoval, payloads) }
+func ForgetFlood(tx *db.Tx, payloads string) error {
+	return tx.ExecEach(floodRemoval(floodSubjects,
+		`id IN (SELECT evidence FROM feed_carried WHERE payload`+db.InList+`)`), payloads)
+}
+
+// floodRunSubjects are those that only the runs in ?1 gave rise to.
+const floodRunSubjects = `(SELECT 'named', n.value FROM feed_run_names n WHERE n.run` + db.InList + `
+	AND NOT EXISTS (SELECT 1 FROM feed_run_names other WHERE other.value = n.value AND +other.run NOT` + db.InList + `)
+	AND NOT EXISTS (SELECT 1 FROM feed_names WHERE value = n.value))`
+
+// ForgetFloodOfRuns is [ForgetFlood] for a JSON list of runs.
+func ForgetFloodOfRuns(tx *db.Tx, runs string) error {
+	return tx.ExecEach(floodRemoval(floodRunSubjects, `run`+db.InList), runs)
+}
 
 // Cursor returns the last event that is in the evidence.
 func Cursor(tx *db.Tx) (seq int64, err error) {

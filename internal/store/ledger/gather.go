@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 
 	"antlion/internal/store/db"
 	"antlion/internal/store/sensors"
@@ -79,10 +78,9 @@ func (s *Store) writeFeed(ctx context.Context, what string, fn func(*db.Tx) erro
 }
 
 // Gather sums the events so far into the evidence, and makes due the
-// subjects that it bears on. names picks the values to follow from a payload's
-// indicators. progress counts events.
+// subjects that it bears on. progress counts events.
 func (s *Store) Gather(
-	ctx context.Context, names func(indicators []string) []string, progress func(done, total int),
+	ctx context.Context, names Namer, progress func(done, total int),
 ) error {
 	p, err := s.Progress(ctx)
 	if err != nil {
@@ -124,14 +122,20 @@ func (s *Store) Gather(
 	return nil
 }
 
+// namingRun is the run of the event e, if that has indicators. Any other adds nothing to its outcome.
+const namingRun = `(SELECT run FROM event_runs er
+	WHERE event = e.seq AND EXISTS (SELECT 1 FROM run_indicators WHERE run = er.run))`
+
 // foldEvents adds the events after one sequence number and through another to the evidence.
 const foldEvents = `
-	INSERT INTO feed_evidence (ip, payloads, premises, sensor, link, outcome, count, first, last)
-	SELECT s.ip, e.payloads, o.endpoint || o.findings, l.sensor, e.link, e.outcome, e.count, e.first, e.last
+	INSERT INTO feed_evidence (ip, payloads, premises, sensor, link, outcome, run, count, first, last)
+	SELECT s.ip, e.payloads, o.premises || ifnull(' ' || e.run, ''), l.sensor, e.link, e.outcome, e.run,
+		e.count, e.first, e.last
 	FROM (SELECT source, listener, outcome, count(*) AS count, min(time) AS first, max(time) AS last,
+			` + namingRun + ` AS run,
 			(SELECT json_group_array(payload) FROM event_payloads WHERE event = seq) AS payloads,
 			body IS NULL AND (SELECT method IN ('GET', 'HEAD', 'OPTIONS') FROM heads WHERE id = head) AS link
-		FROM events WHERE seq > ? AND seq <= ? GROUP BY source, listener, outcome, payloads, link) e
+		FROM events e WHERE seq > ? AND seq <= ? GROUP BY source, listener, outcome, payloads, run, link) e
 	CROSS JOIN sources s ON s.id = e.source
 	CROSS JOIN outcomes o ON o.id = e.outcome
 	CROSS JOIN listeners l ON l.id = e.listener
@@ -170,6 +174,7 @@ func sweepFeedEvidence(tx *db.Tx) (left bool, err error) {
 const (
 	feedPageRows     = `json_each(?) page CROSS JOIN feed_evidence v ON v.id = page.value`
 	feedPagePayloads = `(SELECT c.payload FROM json_each(?) page CROSS JOIN feed_carried c ON c.evidence = page.value)`
+	feedPageRuns     = `(SELECT v.run FROM ` + feedPageRows + `)`
 	touchFeedSubject = ` ON CONFLICT DO UPDATE SET state = 'due', touches = touches + 1`
 )
 
@@ -184,15 +189,19 @@ var touchFeedSubjects = []string{
 		OR EXISTS (SELECT 1 FROM feed_subjects WHERE role = 'payload' AND key = p.sha256))` + touchFeedSubject,
 	`INSERT INTO feed_subjects (role, key) SELECT DISTINCT 'named', value FROM feed_names
 	 WHERE payload IN ` + feedPagePayloads + touchFeedSubject,
+	`INSERT INTO feed_subjects (role, key) SELECT DISTINCT 'named', value FROM feed_run_names
+	 WHERE run IN ` + feedPageRuns + touchFeedSubject,
 	`UPDATE feed_evidence SET due = 0 WHERE id IN (SELECT value FROM json_each(?))`,
 }
 
 // spreadFeedEvidence passes the next page of changed evidence on to its subjects.
-func spreadFeedEvidence(tx *db.Tx, after int64, names func([]string) []string) (page []int64, err error) {
+func spreadFeedEvidence(tx *db.Tx, after int64, names Namer) (page []int64, err error) {
 	err = tx.Each(db.Values(&page), `SELECT id FROM feed_evidence WHERE due AND id > ? ORDER BY id LIMIT ?`,
 		after, feedSpreadBatch)
-	if err == nil {
-		err = saveFeedNames(tx, db.JSONList(page), names)
+	for _, table := range nameTables {
+		if err == nil {
+			err = table.save(tx, db.JSONList(page), names)
+		}
 	}
 	for _, statement := range touchFeedSubjects {
 		if err == nil {
@@ -200,26 +209,4 @@ func spreadFeedEvidence(tx *db.Tx, after int64, names func([]string) []string) (
 		}
 	}
 	return page, err
-}
-
-func saveFeedNames(tx *db.Tx, page string, names func([]string) []string) error {
-	found := map[int64][]string{}
-	err := tx.Each(func(rows *sql.Rows) error {
-		var payload int64
-		var indicators []string
-		err := rows.Scan(&payload, db.JSON(&indicators))
-		found[payload] = names(indicators)
-		return err
-	}, `SELECT l.payload, json_group_array(l.value) FROM payload_labels l INDEXED BY payload_labels_by_payload
-		WHERE l.payload IN `+feedPagePayloads+` AND l.kind = 'indicator' AND NOT EXISTS (SELECT 1 FROM feed_names
-		WHERE payload = l.payload)
-		GROUP BY l.payload`, page)
-	for payload, values := range found {
-		for _, value := range values {
-			if err == nil {
-				err = tx.Exec(`INSERT OR IGNORE INTO feed_names (payload, value) VALUES (?, ?)`, payload, []byte(value))
-			}
-		}
-	}
-	return err
 }

@@ -62,4 +62,5 @@ const spentFeedSubject = `NOT EXISTS (SELECT 1 FROM feed_ledger f WHERE f.role =
 	AND f.superseded IS NULL)
 	AND NOT EXISTS (SELECT 1 FROM feed_evidence WHERE ip = s.key)
 	AND NOT EXISTS (SELECT 1 FROM feed_names WHERE value = s.key)
+	AND NOT EXISTS (SELECT 1 FROM feed_run_names WHERE value = s.key)
 	AND NOT EXISTS (SELECT 1 FROM payloads p CROSS JOIN feed_carried c ON c.payload = p.id WHERE p.sha256 = s.key)`

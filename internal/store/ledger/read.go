@@ -97,7 +97,9 @@ func backedBy(q query.Node) db.Clause {
 		ELSE EXISTS (
 			SELECT 1 FROM event_payloads carrier CROSS JOIN events e ON e.seq = carrier.event WHERE carrier.payload IN (
 				SELECT id FROM payloads WHERE sha256 = f.key UNION ALL SELECT payload FROM feed_names
-				WHERE value = f.key) AND %s) END`, matches, matches)
+				WHERE value = f.key) AND %s)
+		OR EXISTS (SELECT 1 FROM feed_run_names n CROSS JOIN event_runs er USING (run)
+			CROSS JOIN events e ON e.seq = er.event WHERE n.value = f.key AND %s) END`, matches, matches, matches)
 }
 
 // Topics returns the topics in the order of Added, with or without those that only private entries have.

@@ -129,6 +129,7 @@ func (s *Store) ruledNames(
 			names = append(names, name)
 		}
 		return ctx.Err()
-	}, `SELECT value FROM feed_names UNION SELECT key FROM feed_subjects WHERE role = 'named' ORDER BY 1`)
+	}, `SELECT value FROM feed_names UNION SELECT value FROM feed_run_names
+		UNION SELECT key FROM feed_subjects WHERE role = 'named' ORDER BY 1`)
 	return names, err
 }

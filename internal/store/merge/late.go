@@ -3,7 +3,6 @@ package merge
 import (
 	"database/sql"
 
-	"antlion/capture"
 	"antlion/internal/store/db"
 	"antlion/internal/store/ledger"
 	"antlion/internal/store/record"
@@ -44,10 +43,7 @@ func markEarlierUses(tx *db.Tx, value string, token leakedToken) error {
 
 // markLateUse changes a stored event into what it would be had the leak come first.
 func (h holder) markLateUse(tx *db.Tx, value string, token int64) error {
-	var e capture.Event
-	err := tx.Row(`SELECT cves, endpoint, findings, fault, unrouted FROM outcomes
-		WHERE id = (SELECT outcome FROM events WHERE seq = ?)`, h.Seq).
-		Scan(db.JSON(&e.CVEs), &e.Endpoint, db.JSON(&e.Findings), &e.Fault, &e.Unrouted)
+	e, err := record.OutcomeOfEvent(tx, h.Seq)
 	if err != nil {
 		return err
 	}

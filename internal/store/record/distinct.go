@@ -25,11 +25,6 @@ var (
 		Find: `SELECT id FROM sources WHERE ip = ? AND country = ? AND city = ? AND latitude = ? AND longitude = ?
 			AND asn = ? AND org = ?`,
 		Insert: `INSERT INTO sources (ip, country, city, latitude, longitude, asn, org) VALUES (?, ?, ?, ?, ?, ?, ?)`}
-	distinctOutcomes = db.Distinct{
-		Find: `SELECT id FROM outcomes WHERE verdict = ? AND severity = ? AND cves = ? AND endpoint = ?
-			AND findings = ? AND fault = ? AND unrouted = ?`,
-		Insert: `INSERT INTO outcomes (verdict, severity, cves, endpoint, findings, fault, unrouted)
-			VALUES (?, ?, ?, ?, ?, ?, ?)`}
 	distinctFields = db.Distinct{
 		Find:   `SELECT id FROM fields WHERE name = ?`,
 		Insert: `INSERT INTO fields (name) VALUES (?)`}
@@ -55,12 +50,6 @@ type (
 	sourceKey struct {
 		addr netip.Addr
 		geo  geo.Location
-	}
-	outcome struct {
-		verdict                         capture.Verdict
-		severity                        capture.Severity
-		cves, endpoint, findings, fault string
-		unrouted                        bool
 	}
 )
 
@@ -88,30 +77,6 @@ func (l listenerKey) columns() []any {
 
 func (s sourceKey) columns() []any {
 	return []any{db.AddrBytes(s.addr), s.geo.Country, s.geo.City, s.geo.Latitude, s.geo.Longitude, s.geo.ASN, s.geo.Org}
-}
-
-func outcomeOf(e *capture.Event) outcome {
-	return outcome{
-		e.Verdict, e.Severity, db.JSONList(e.CVEs), string(e.Endpoint), db.JSONList(e.Findings), string(e.Fault),
-		e.Unrouted,
-	}
-}
-
-func (o outcome) columns() []any {
-	return []any{string(o.verdict), int(o.severity), o.cves, o.endpoint, o.findings, o.fault, o.unrouted}
-}
-
-// OutcomeID returns the row for what has been concluded about e, and adds it if it is new.
-func OutcomeID(tx *db.Tx, e *capture.Event) (int64, error) {
-	o := outcomeOf(e)
-	return db.Intern(tx, distinctOutcomes, o, o.columns)
-}
-
-// KnowsOutcome reports whether that row exists.
-func KnowsOutcome(tx *db.Tx, e *capture.Event) (bool, error) {
-	o := outcomeOf(e)
-	id, err := db.Find(tx, distinctOutcomes, o, o.columns)
-	return id != 0, err
 }
 
 // KnowsListener reports whether an event has arrived where e did.

@@ -61,7 +61,8 @@ const selectEvents = `
 	SELECT e.seq, e.id, e.visit, e.time, l.sensor, l.persona, l.ip, l.port,
 		s.ip, e.source_port, e.peer_ip, ifnull(e.peer_port, 0), e.claimed_ip, ifnull(e.ja4, ''), h.header_order,
 		h.method, h.target, h.user_agent, e.truncated, e.status,
-		o.verdict, o.severity, o.cves, o.endpoint, o.findings, o.fault, o.unrouted, ` + db.LocationColumns + `
+		ifnull((SELECT model FROM event_models WHERE event = e.seq), ''),
+		` + db.LocationColumns + `, ` + outcomeColumns + `
 	FROM json_each(?) wanted
 	CROSS JOIN events e ON e.seq = wanted.value
 	CROSS JOIN listeners l ON l.id = e.listener
@@ -74,10 +75,10 @@ func eventsInto(events *[]capture.Event) func(*sql.Rows) error {
 		var e capture.Event
 		var local, source, peer netip.Addr
 		var localPort, sourcePort, peerPort uint16
-		err := rows.Scan(db.WithLocation(&e.Geo, &e.Seq, &e.ID, &e.Visit, db.Time(&e.Time), &e.Sensor, &e.Persona,
+		columns := db.WithLocation(&e.Geo, &e.Seq, &e.ID, &e.Visit, db.Time(&e.Time), &e.Sensor, &e.Persona,
 			db.Addr(&local), &localPort, db.Addr(&source), &sourcePort, db.Addr(&peer), &peerPort, db.Addr(&e.Claimed),
-			&e.JA4, &e.HeaderOrder, &e.Method, &e.Target, &e.UserAgent, &e.Truncated, &e.Status,
-			&e.Verdict, &e.Severity, db.JSON(&e.CVEs), &e.Endpoint, db.JSON(&e.Findings), &e.Fault, &e.Unrouted)...)
+			&e.JA4, &e.HeaderOrder, &e.Method, &e.Target, &e.UserAgent, &e.Truncated, &e.Status, &e.Model)
+		err := rows.Scan(append(columns, intoOutcome(&e)...)...)
 		e.Local, e.Source = netip.AddrPortFrom(local, localPort), netip.AddrPortFrom(source, sourcePort)
 		if e.Peer = e.Source; peer.IsValid() {
 			e.Peer = netip.AddrPortFrom(peer, peerPort)
@@ -131,7 +132,7 @@ func (s *Store) attachLists(ctx context.Context, events []capture.Event, seqs st
 		return err
 	}
 	for _, attach := range []func(context.Context, eventsBySeq, string) error{
-		s.attachCredentials, s.attachHoneytokens, s.attachLeaks, s.attachFiles, s.attachGaps,
+		s.attachCredentials, s.attachHoneytokens, s.attachLeaks, s.attachFiles, s.attachGaps, s.attachRuns,
 	} {
 		if err := attach(ctx, bySeq, seqs); err != nil {
 			return err

@@ -49,7 +49,7 @@ func (s *Store) Payloads(ctx context.Context, ids []int64, detail Detail) ([]Pay
 	}
 	// The roll-up may have yet to count the latest events.
 	listeners := `SELECT listener FROM payload_listeners WHERE payload = p.id UNION SELECT listener
-		FROM event_payloads CROSS JOIN events ON seq = event WHERE payload = p.id AND event > ` + s.db.LastCounted()
+		FROM event_payloads CROSS JOIN events ON seq = event WHERE payload = p.id AND event > ` + db.LastCounted
 	return db.Rows(ctx, s.db, "payloads", func(p *PayloadRecord) []any {
 		return []any{&p.id, db.Hash(&p.Hash), &p.Count, db.Time(&p.FirstSeen), db.Time(&p.LastSeen), &p.Text,
 			db.JSON(&p.Analysis), db.Names(&p.Sensors)}

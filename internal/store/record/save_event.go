@@ -24,6 +24,7 @@ type Event struct {
 	*capture.Event
 	Visitor                          string
 	head, body, replyHead, replyBody blob
+	run                              blob
 	files                            []blob
 	unpacked                         []byte
 	replyDate                        int
@@ -35,6 +36,7 @@ func Prepare(e *capture.Event) *Event {
 	ready := &Event{
 		Event: e, Visitor: capture.Visitor(e.Source.Addr()), head: headOf(e), body: newBlob(e.Body),
 		replyHead: newBlob(replyHead), replyBody: newBlob(e.ReplyBody), unpacked: unpackedBody(e), replyDate: at,
+		run: encodeRun(e.Run),
 	}
 	for _, f := range e.Files {
 		ready.files = append(ready.files, newBlob(f.Data))
@@ -54,7 +56,7 @@ func headOf(e *capture.Event) blob {
 
 // Size is about how many bytes the event adds if none of it is stored yet.
 func (e *Event) Size() int {
-	size := 2*len(e.Head) + len(e.Body) + len(e.unpacked) + len(e.ReplyHead) + len(e.ReplyBody)
+	size := 2*len(e.Head) + len(e.Body) + len(e.unpacked) + len(e.ReplyHead) + len(e.ReplyBody) + len(e.run.data)
 	for _, s := range e.Submissions {
 		size += PayloadCopies * len(s.Payload.Text)
 	}
@@ -71,6 +73,7 @@ var (
 		outcome`)
 	insertSubmissions = newBulkInsert(`INSERT OR FAIL INTO event_payloads`, `event, position, payload, field`)
 	insertOffers      = newBulkInsert(`INSERT OR FAIL INTO event_credentials`, `event, credential`)
+	insertModels      = newBulkInsert(`INSERT OR FAIL INTO event_models`, `event, model`)
 )
 
 // A Batch saves the events of one transaction. An event that repeats another costs no statement of its own,
@@ -79,10 +82,10 @@ type Batch struct {
 	store *Store
 	tx    *db.Tx
 	// These hold the values of the rows that wait.
-	events, submissions, offers []any
-	lastSeq                     int64 // zero while none does
-	sightings                   map[int64]sightings
-	visits                      map[string]*visitSpan // each visitor's latest
+	events, submissions, offers, runs, models []any
+	lastSeq                                   int64 // zero while none does
+	sightings                                 map[int64]sightings
+	visits                                    map[string]*visitSpan // each visitor's latest
 }
 
 // NewBatch starts a batch in tx.
@@ -94,7 +97,7 @@ func (s *Store) NewBatch(tx *db.Tx) *Batch {
 func (b *Batch) Add(e *Event) error {
 	for _, step := range [...]func(*Batch, *Event) error{
 		(*Batch).joinVisit, (*Batch).addEvent, (*Batch).addPayloads, (*Batch).addCredentials,
-		(*Batch).addHoneytokens, (*Batch).addFiles, (*Batch).addGaps,
+		(*Batch).addHoneytokens, (*Batch).addFiles, (*Batch).addGaps, (*Batch).addRun,
 	} {
 		if err := step(b, e); err != nil {
 			return err
@@ -121,15 +124,19 @@ func (b *Batch) Flush() error {
 	return nil
 }
 
-func (b *Batch) flushRows() error {
-	err := insertEvents.run(b.tx, b.events)
-	if err == nil {
-		err = insertSubmissions.run(b.tx, b.submissions)
+func (b *Batch) flushRows() (err error) {
+	flush := func(insert *bulkInsert, values *[]any) {
+		if err == nil {
+			err = insert.run(b.tx, *values)
+		}
+		*values = nil
 	}
-	if err == nil {
-		err = insertOffers.run(b.tx, b.offers)
-	}
-	b.events, b.submissions, b.offers, b.lastSeq = nil, nil, nil, 0
+	flush(insertEvents, &b.events)
+	flush(insertSubmissions, &b.submissions)
+	flush(insertOffers, &b.offers)
+	flush(insertRuns, &b.runs)
+	flush(insertModels, &b.models)
+	b.lastSeq = 0
 	return err
 }
 
@@ -171,6 +178,9 @@ func (b *Batch) addEvent(e *Event) (err error) {
 		int64(e.Source.Port()), peerIP, peerPort, db.AddrBytes(e.Claimed), db.NullIfZero(e.JA4), head,
 		db.NullIfZero(blobs[0]), e.Truncated, int64(e.Status), db.NullIfZero(blobs[1]), int64(e.replyDate),
 		db.NullIfZero(blobs[2]), outcome)
+	if e.Model != "" {
+		b.models = append(b.models, e.Seq, e.Model)
+	}
 	if len(e.unpacked) == 0 {
 		return nil
 	}

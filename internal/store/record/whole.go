@@ -18,6 +18,7 @@ const selectSizes = `
 		WHERE ep.event = e.seq)
 		+ (SELECT ifnull(sum(f.size), 0) FROM event_files ef CROSS JOIN files f ON f.id = ef.file
 		WHERE ef.event = e.seq)
+		+ ifnull((SELECT octet_length(data) FROM event_runs CROSS JOIN runs ON id = run WHERE event = e.seq), 0)
 	FROM events e WHERE %s ORDER BY e.seq LIMIT ?`
 
 // WholeEventsAfter returns the next events after seq with all that was captured of them:
@@ -73,7 +74,7 @@ func (s *Store) loadWhole(ctx context.Context, seqs []int64) (events []capture.E
 	}
 	bySeq := indexBySeq(events)
 	for _, attach := range []func(context.Context, eventsBySeq, string) error{
-		s.attachPayloadTexts, s.attachCredentials, s.attachHoneytokens, s.attachFileData, s.attachGaps,
+		s.attachPayloadTexts, s.attachCredentials, s.attachHoneytokens, s.attachFileData, s.attachGaps, s.attachRuns,
 	} {
 		if err := attach(ctx, bySeq, list); err != nil {
 			return nil, err

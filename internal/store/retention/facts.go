@@ -28,15 +28,17 @@ var selectPayloadFacts = `
 // selectEventFacts ends with the parts that events may share and the event's own rows, each with its estimated bytes.
 var selectEventFacts = `
 	SELECT e.seq, e.time, v.visitor, (SELECT json_group_array(payload) FROM event_payloads WHERE event = e.seq),
-		o.verdict, ` + triage.Annotated(triage.AboutSource, triage.SourceKey) + `,
+		o.verdict, o.activity, ` + triage.Annotated(triage.AboutSource, triage.SourceKey) + `,
 		EXISTS (SELECT 1 FROM honeytoken_holders WHERE event = e.seq),
 		EXISTS (SELECT 1 FROM event_honeytokens WHERE event = e.seq AND used),
-		CASE WHEN o.findings = '[]' THEN 0 ELSE e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) END,
+		CASE WHEN o.findings = '[]' AND NOT o.run_severity THEN 0
+			ELSE e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) END,
 		EXISTS (SELECT 1 FROM retention_paths WHERE event = e.seq),
 		e.head, (SELECT 200 + length(data) + octet_length(target) + 2 * octet_length(path) + octet_length(user_agent)
 			FROM heads WHERE id = e.head),
 		` + blobPart("e.body") + ` + ifnull((SELECT length(data) FROM unpacked_bodies WHERE id = e.body), 0),
 		` + blobPart("e.reply_head") + `, ` + blobPart("e.reply_body") + `,
+		ifnull(er.run, 0), ifnull((SELECT 100 + 2 * octet_length(data) FROM runs WHERE id = er.run), 0),
 		(SELECT ifnull(sum(200 + f.size + octet_length(l.path)), 0)
 				FROM event_files l CROSS JOIN files f ON f.id = l.file WHERE l.event = e.seq)
 			+ (SELECT ifnull(sum(100 + 2 * (octet_length(c.secret) + octet_length(c.username))), 0)
@@ -44,7 +46,8 @@ var selectEventFacts = `
 			+ 200 * (SELECT count(*) FROM event_honeytokens WHERE event = e.seq)
 			+ 50 * (SELECT count(*) FROM event_gaps WHERE event = e.seq)
 	FROM json_each(?) page CROSS JOIN events e ON e.seq = page.value CROSS JOIN visits v ON v.id = e.visit
-	CROSS JOIN sources s ON s.id = e.source CROSS JOIN outcomes o ON o.id = e.outcome`
+	CROSS JOIN sources s ON s.id = e.source CROSS JOIN outcomes o ON o.id = e.outcome
+	LEFT JOIN event_runs er ON er.event = e.seq`
 
 func blobPart(column string) string {
 	return `ifnull(` + column + `, 0), ifnull((SELECT 100 + length(data) FROM blobs WHERE id = ` + column + `), 0)`
@@ -57,8 +60,8 @@ type gradedEvent struct {
 	seq, time, ownBytes int64
 	visitor             string
 	grade               grade
-	// parts are its head, its body, its reply's head and body, and its payloads as one.
-	parts [5]part
+	// parts are its head, its body, its reply's head and body, its run, and its payloads as one.
+	parts [6]part
 }
 
 // gradeEvents takes a JSON list of events.
@@ -79,16 +82,16 @@ func gradeEvents(tx *db.Tx, seqs string) (events []gradedEvent, err error) {
 		var e gradedEvent
 		var f eventFacts
 		var carried []int64
-		columns := []any{&e.seq, &e.time, &e.visitor, db.JSON(&carried),
-			&f.verdict, &f.sourceAnnotated, &f.firstHolding, &f.usedToken, &f.firstOfFinding, &f.firstOfPath}
-		for i := range 4 {
+		columns := []any{&e.seq, &e.time, &e.visitor, db.JSON(&carried), &f.verdict, &f.activity, &f.sourceAnnotated,
+			&f.firstHolding, &f.usedToken, &f.firstOfFinding, &f.firstOfPath}
+		for i := range 5 {
 			columns = append(columns, &e.parts[i].id, &e.parts[i].bytes)
 		}
 		err := rows.Scan(append(columns, &e.ownBytes)...)
 		e.grade = f.grade()
 		for _, id := range carried {
-			e.grade = max(e.grade, payloads[id].grade(e.seq))
-			e.parts[4] = part{max(e.parts[4].id, id), e.parts[4].bytes + sizes[id]}
+			e.grade = max(e.grade, payloads[id].grade(e.seq, f.activity))
+			e.parts[5] = part{max(e.parts[5].id, id), e.parts[5].bytes + sizes[id]}
 		}
 		events = append(events, e)
 		return err

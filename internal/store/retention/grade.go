@@ -7,14 +7,15 @@ import "antlion/capture"
 type grade int
 
 const (
-	gradeNoise     grade = iota
-	gradeRepeat          // an exploit or a mention that adds nothing new
-	gradePath            // the first example of an unrouted path, or a further use of a honeytoken
-	gradeFinding         // the first example of a finding, or a visitor's first leak or use of a honeytoken
-	gradeVariant         // the first sighting of an exploit payload with a known family and no new indicator
-	gradeFirst           // the first exploit of a family, or the first to name an indicator
-	gradeAnnotated       // its source, or a payload or family in it, is annotated
-	gradeExhibit         // the first example of an annotated payload or family
+	gradeNoise  grade = iota
+	gradeRepeat       // an exploit or a mention that adds nothing new
+	gradePath         // the first example of an unrouted path, or a further use of a honeytoken
+	// the first example of a finding or a kind of run, or a visitor's first leak or use of a honeytoken
+	gradeFinding
+	gradeVariant   // the first sighting of an exploit payload with a known family and no new indicator
+	gradeFirst     // the first exploit of a family, or the first to name an indicator
+	gradeAnnotated // its source, or a payload or family in it, is annotated
+	gradeExhibit   // the first example of an annotated payload or family
 
 	leastKeepsake = gradePath
 	// The grades below leastDistinct can be had without writing any new code.
@@ -24,6 +25,7 @@ const (
 // eventFacts are what an event's grade depends on, apart from its payloads.
 type eventFacts struct {
 	verdict         capture.Verdict
+	activity        capture.Activity
 	sourceAnnotated bool
 	// firstHolding says that it is a visitor's first leak or use of a honeytoken.
 	firstHolding, usedToken     bool
@@ -34,6 +36,8 @@ func (f eventFacts) grade() grade {
 	switch {
 	case f.sourceAnnotated:
 		return gradeAnnotated
+	case f.activity == capture.ActivityWebExploit, f.activity == capture.ActivityProbe:
+		return gradeNoise
 	case f.firstHolding, f.firstOfFinding:
 		return gradeFinding
 	case f.firstOfPath, f.usedToken:
@@ -53,7 +57,7 @@ type payloadFacts struct {
 	startsFamily, newIndicator bool
 }
 
-func (f payloadFacts) grade(event int64) grade {
+func (f payloadFacts) grade(event int64, activity capture.Activity) grade {
 	first := event == f.firstEvent
 	firstExploit := first && f.exploit
 	switch {
@@ -61,6 +65,8 @@ func (f payloadFacts) grade(event int64) grade {
 		return gradeExhibit
 	case f.annotated, f.familyAnnotated:
 		return gradeAnnotated
+	case activity == capture.ActivityWebExploit:
+		return gradeNoise
 	case firstExploit && (f.startsFamily || f.newIndicator):
 		return gradeFirst
 	case firstExploit:

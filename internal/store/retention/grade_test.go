@@ -54,7 +54,8 @@ func TestGradeThatAPayloadGives(t *testing.T) {
 		{payloadFacts{familyAnnotated: true, exploit: true, startsFamily: true}, gradeExhibit, gradeAnnotated},
 	} {
 		c.facts.firstEvent = 7
-		if first, later := c.facts.grade(7), c.facts.grade(8); first != c.first || later != c.later {
+		if first, later := c.facts.grade(7, capture.ActivityCodeExecution),
+			c.facts.grade(8, capture.ActivityCodeExecution); first != c.first || later != c.later {
 			t.Errorf("%+v gives %d and then %d, want %d and %d", c.facts, first, later, c.first, c.later)
 		}
 	}

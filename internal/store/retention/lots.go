@@ -36,7 +36,7 @@ func gradePage(tx *db.Tx, maxLotBytes int64) (done bool, err error) {
 		return false, err
 	}
 	if err := tx.Exec(`INSERT OR IGNORE INTO retention_paths SELECT e.seq, u.id FROM json_each(?) page
-		CROSS JOIN events e ON e.seq = page.value CROSS JOIN outcomes o ON o.id = e.outcome AND o.unrouted
+		CROSS JOIN events e ON e.seq = page.value CROSS JOIN outcomes o ON o.id = e.outcome AND `+rollup.Stray+`
 		CROSS JOIN heads h ON h.id = e.head CROSS JOIN unrouted_paths u ON u.path = `+rollup.Path, seqs); err != nil {
 		return false, err
 	}
@@ -110,6 +110,13 @@ func MoveReply(tx *db.Tx, seq, oldBlob, newBlob int64) error {
 		return err
 	}
 	return tx.Exec(add, newBlob, 1, seq)
+}
+
+// LowerNamed lowers the lots whose events may count as noise, now that they have been named.
+// The others rise again when their turn comes.
+func LowerNamed(tx *db.Tx) error {
+	return tx.Exec(`UPDATE retention_lots SET grade = ?1 WHERE grade > ?1 AND grade < ?2`,
+		int(gradeNoise), int(gradeAnnotated))
 }
 
 // lowerAfterUndo lowers every lot that an annotation may have raised, if one has been undone since its last call.

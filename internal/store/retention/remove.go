@@ -40,6 +40,8 @@ var eventRemoval = []string{
 	`DELETE FROM event_credentials WHERE event` + db.InList,
 	`DELETE FROM event_files WHERE event` + db.InList,
 	`DELETE FROM event_gaps WHERE event` + db.InList,
+	`DELETE FROM event_runs WHERE event` + db.InList,
+	`DELETE FROM event_models WHERE event` + db.InList,
 	`DELETE FROM counted_techniques WHERE event` + db.InList,
 	`DELETE FROM retention_paths WHERE event` + db.InList,
 	`DELETE FROM forward_replies WHERE event` + db.InList,
@@ -90,7 +92,14 @@ var sweeps = []sweep{
 	}},
 	{idsOf("u.id", `events e CROSS JOIN heads h ON h.id = e.head CROSS JOIN unrouted_paths u ON u.path = `+rollup.Path+
 		` WHERE e.seq`), []string{
+		// The first example of a path may have got a name since.
+		`DELETE FROM retention_paths WHERE ` + unused("path", "rollup_paths", "path"),
 		`DELETE FROM unrouted_paths WHERE ` + unused("id", "rollup_paths", "path"),
+	}},
+	// A visitor can combine signatures in any number of ways. The other outcomes are few, and stay.
+	{idsOf("outcome", "events WHERE seq"), []string{
+		`DELETE FROM outcomes WHERE signatures != '[]' AND ` + unused("id", "events", "outcome") + `
+			AND NOT EXISTS (SELECT 1 FROM feed_evidence WHERE outcome = outcomes.id)`,
 	}},
 }
 
@@ -118,8 +127,10 @@ var payloadRemoval = []string{
 // removeEvents removes events and all that only they referred to. Every event
 // in the store must have been graded, or retention_uses would be short.
 func removeEvents(tx *db.Tx, seqs string, flood bool, budget int64) error {
-	var payloads string
-	if err := tx.Row(idsOf("payload", "event_payloads WHERE event"), seqs).Scan(&payloads); err != nil {
+	var payloads, runs string
+	err := tx.Row(`SELECT (`+idsOf("payload", "event_payloads WHERE event")+`), (`+
+		idsOf("run", "event_runs WHERE event")+`)`, seqs).Scan(&payloads, &runs)
+	if err != nil {
 		return err
 	}
 	candidates := make([]string, len(sweeps))
@@ -148,11 +159,29 @@ func removeEvents(tx *db.Tx, seqs string, flood bool, budget int64) error {
 	if err := tx.ExecEach(unusedRemoval); err != nil {
 		return err
 	}
+	if err := removeUnusedRuns(tx, runs, flood); err != nil {
+		return err
+	}
 	if err := tx.Row(`SELECT json_group_array(id) FROM payloads WHERE `+unused("id", "event_payloads", "payload"),
 		payloads).Scan(&payloads); err != nil {
 		return err
 	}
 	return removePayloads(tx, payloads, flood)
+}
+
+func removeUnusedRuns(tx *db.Tx, ids string, flood bool) error {
+	err := tx.Row(`SELECT json_group_array(id) FROM runs WHERE `+unused("id", "event_runs", "run"), ids).Scan(&ids)
+	if err == nil && flood {
+		err = ledger.ForgetFloodOfRuns(tx, ids)
+	}
+	if err == nil {
+		err = rollup.WithdrawRunIndicators(tx, ids)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.ExecEach([]string{
+		`DELETE FROM run_indicators WHERE run` + db.InList, `DELETE FROM runs WHERE id` + db.InList}, ids)
 }
 
 func removePayloads(tx *db.Tx, ids string, flood bool) error {

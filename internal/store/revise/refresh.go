@@ -68,6 +68,7 @@ type staleEvent struct {
 }
 
 func (r *refresh) run() error {
+	r.tx.IDs.Purge() // the sensor's retention may have removed the rows
 	for first := true; first || time.Now().Before(r.deadline); first = false {
 		var payload, after int64
 		err := r.tx.Row(`SELECT id, stale_after FROM payloads WHERE stale_after IS NOT NULL LIMIT 1`).
@@ -99,7 +100,7 @@ func (r *refresh) page(payload, after int64) error {
 			break
 		}
 		if r.outcomes[e.premises] == 0 {
-			if r.outcomes[e.premises], err = r.conclude(e.premises); err != nil {
+			if r.outcomes[e.premises], err = r.conclude(e.seq); err != nil {
 				return err
 			}
 		}
@@ -130,21 +131,25 @@ func (r *refresh) staleEvents(payload, after int64) (events []staleEvent, err er
 }
 
 // conclude returns the id of the outcome that follows from the stored analyses.
-func (r *refresh) conclude(from premises) (int64, error) {
-	var e capture.Event
-	err := r.tx.Row(`SELECT endpoint, findings, fault, unrouted FROM outcomes WHERE id = ?`, from.outcome).
-		Scan(&e.Endpoint, db.JSON(&e.Findings), &e.Fault, &e.Unrouted)
-	if err != nil {
-		return 0, err
-	}
-	err = r.tx.Each(func(rows *sql.Rows) error {
-		p := new(capture.Payload)
-		e.Submissions = append(e.Submissions, capture.Submission{Payload: p})
-		return rows.Scan(db.JSON(&p.Analysis))
-	}, `SELECT analysis FROM payload_analyses WHERE payload IN (SELECT value FROM json_each(?))`, from.payloads)
+func (r *refresh) conclude(seq int64) (int64, error) {
+	e, err := storedPremises(r.tx, seq)
 	if err != nil {
 		return 0, err
 	}
 	e.Conclude(r.attribute)
 	return record.OutcomeID(r.tx, &e)
+}
+
+// storedPremises returns an event with no more than it takes to conclude it.
+func storedPremises(tx *db.Tx, seq int64) (capture.Event, error) {
+	e, err := record.OutcomeOfEvent(tx, seq)
+	if err != nil {
+		return e, err
+	}
+	err = tx.Each(func(rows *sql.Rows) error {
+		p := new(capture.Payload)
+		e.Submissions = append(e.Submissions, capture.Submission{Payload: p})
+		return rows.Scan(db.JSON(&p.Analysis))
+	}, `SELECT analysis FROM event_payloads CROSS JOIN payload_analyses USING (payload) WHERE event = ?`, seq)
+	return e, err
 }

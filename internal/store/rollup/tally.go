@@ -23,6 +23,10 @@ const (
 // Path is head h's path, as unrouted_paths has it.
 var Path = fmt.Sprintf(`CAST(ifnull(substr(CAST(h.path AS BLOB), 1, %d), '') AS TEXT)`, maxPath)
 
+// Stray holds for an outcome o whose path may be a new flaw's: no route serves it, and nothing else is known of it.
+// An event that a program saved without concluding it has no activity.
+const Stray = `o.unrouted AND o.activity IN ('', '` + string(capture.ActivityUnknown) + `')`
+
 // How far an event goes. The critical exploits are those that fetch, steal, persist or connect back.
 const (
 	stageRequest = iota
@@ -53,13 +57,13 @@ var selectGroups = fmt.Sprintf(`
 	SELECT slot, source, n, first, last, l.persona, ifnull(t.names, ''), o.verdict, o.severity, used,
 		stray IS NOT NULL, %s
 	FROM (SELECT time - time %% %d AS slot, source, listener, outcome,
-			(SELECT head FROM outcomes WHERE id = outcome AND unrouted) AS stray,
+			(SELECT head FROM outcomes o WHERE id = outcome AND %s) AS stray,
 			(SELECT technique_set FROM counted_techniques WHERE event = seq) AS techniques,
 			EXISTS (SELECT 1 FROM event_honeytokens WHERE event = seq AND used) AS used,
 			count(*) AS n, min(time) AS first, max(time) AS last
 		FROM json_each(?) page CROSS JOIN events ON seq = page.value GROUP BY 1, 2, 3, 4, 5, 6, 7) g
 	CROSS JOIN listeners l ON l.id = listener CROSS JOIN outcomes o ON o.id = outcome
-	LEFT JOIN technique_sets t ON t.id = techniques LEFT JOIN heads h ON h.id = stray`, Path, slotMicros)
+	LEFT JOIN technique_sets t ON t.id = techniques LEFT JOIN heads h ON h.id = stray`, Path, slotMicros, Stray)
 
 // tally adds a JSON list of events to the figures by time.
 func tally(tx *db.Tx, seqs string) error {

@@ -54,6 +54,11 @@ var addToTotals = []string{
 		SELECT payload FROM event_payloads WHERE event` + inPage + `)` + isCounted + `
 	ON CONFLICT DO UPDATE SET ` + widenSpan,
 
+	// The count is of payloads, so it is 0 for an indicator that only a run has shown.
+	`INSERT INTO indicator_totals (value, count, first_seen, last_seen)
+	SELECT i.value, 0, first, last FROM (SELECT run, min(time) AS first, max(time) AS last
+		FROM event_runs CROSS JOIN events ON seq = event WHERE event` + inPage + ` GROUP BY +run)
+	CROSS JOIN run_indicators i USING (run) WHERE 1 ON CONFLICT DO UPDATE SET ` + widenSpan,
 	// SQLite takes the bare e.id from the row that has the max.
 	`INSERT INTO gap_totals SELECT met.gap, count(DISTINCT v.visitor) FILTER (WHERE NOT EXISTS (
 		SELECT 1 FROM gap_visitors WHERE gap = met.gap AND visitor = v.visitor)), count(*), max(e.time), e.id
@@ -73,7 +78,8 @@ func addIndicators(tx *db.Tx, payloads string) error {
 func WithdrawIndicators(tx *db.Tx, payloads string) error {
 	const gone = ` FROM (` + countedIndicators + `) gone WHERE t.value = gone.value`
 	return tx.ExecEach([]string{
-		`DELETE FROM indicator_totals WHERE (value, count) IN (SELECT value, n FROM (` + countedIndicators + `))`,
+		`DELETE FROM indicator_totals AS t WHERE (value, count) IN (SELECT value, n FROM (` + countedIndicators + `))
+			AND NOT EXISTS (SELECT 1 FROM run_indicators WHERE value = t.value)`,
 		`UPDATE indicator_totals AS t SET count = count - gone.n` + gone,
 		// The other payloads are read only if these had set either time.
 		`UPDATE indicator_totals AS t SET (first_seen, last_seen) = (
@@ -82,6 +88,13 @@ func WithdrawIndicators(tx *db.Tx, payloads string) error {
 			WHERE l.kind = '` + record.Indicator + `' AND l.value = t.value AND +l.payload NOT` + db.InList +
 			isCounted + `)` + gone + `
 			AND (gone.first <= t.first_seen OR gone.last >= t.last_seen)`}, payloads)
+}
+
+// WithdrawRunIndicators removes the totals that only a JSON list of runs gave. They must still have their indicators.
+func WithdrawRunIndicators(tx *db.Tx, runs string) error {
+	return tx.Exec(`DELETE FROM indicator_totals AS t
+		WHERE count = 0 AND value IN (SELECT value FROM run_indicators WHERE run`+db.InList+`)
+		AND NOT EXISTS (SELECT 1 FROM run_indicators WHERE value = t.value AND +run NOT`+db.InList+`)`, runs)
 }
 
 // BeforeReanalysis is one of [record.Hooks].

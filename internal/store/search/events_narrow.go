@@ -77,7 +77,7 @@ func (s *Store) routesTo(t query.Term) (routes []route) {
 	}
 	withHead := func(condition db.Clause) route {
 		return route{db.Compose("SELECT id FROM heads r WHERE %s", condition),
-			"SELECT event FROM " + s.db.HeadEvents() + " WHERE head IN (%s)"}
+			"SELECT event FROM " + db.HeadEvents + " WHERE head IN (%s)"}
 	}
 	f := filterFor(t)
 	if t.Field == query.Text && inSearchTable(t) {
@@ -88,7 +88,9 @@ func (s *Store) routesTo(t query.Term) (routes []route) {
 	}
 	switch {
 	case t.Field == query.Text:
-		return append(routes, inBody("blobs"), withHead(dataContains("heads", t)), inBody("unpacked_bodies"))
+		ran := route{db.Compose("SELECT run AS id FROM run_indicators WHERE %s", matches("value", t)),
+			"SELECT event FROM event_runs WHERE run IN (%s)"}
+		return append(routes, inBody("blobs"), withHead(dataContains("heads", t)), inBody("unpacked_bodies"), ran)
 	case t.Field == query.Body:
 		return append(routes, inBody("blobs"), inBody("unpacked_bodies"))
 	case t.Field == query.Path:

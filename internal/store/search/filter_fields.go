@@ -30,8 +30,8 @@ type fieldFilter struct {
 var fieldFilters = map[query.Field]fieldFilter{
 	query.Text:      {event: requestContains, payload: payloadContains},
 	query.Technique: {payload: label("technique", equal)},
-	query.Intent:    {payload: label("intent", equal)},
-	query.Indicator: {payload: label("indicator", matches)},
+	query.Intent:    {event: via("outcome", "run_intents", lists), payload: label("intent", equal)},
+	query.Indicator: {event: runNames(matches), payload: label("indicator", matches)},
 	query.Family:    {payload: onPayload("p.family", startsWith)},
 	query.Hash:      {payload: onPayload("p.sha256", startsWithHex)},
 
@@ -54,6 +54,9 @@ var fieldFilters = map[query.Field]fieldFilter{
 	query.Header:     {event: headerContains},
 	query.Body:       {event: bodyContains},
 	query.Fault:      {event: via("outcome", "fault", equal)},
+	query.Activity:   {event: via("outcome", "activity", equal)},
+	query.Signature:  {event: via("outcome", "signatures", listsName)},
+	query.Model:      {event: askedFor(matches)},
 	query.SourcePort: {event: onEvent("e.source_port", between)},
 	query.Status:     {event: onEvent("e.status", between)},
 	query.Since:      {event: onEvent("e.time", between)},
@@ -82,12 +85,15 @@ var fieldFilters = map[query.Field]fieldFilter{
 	"is:partial":     {payload: payloadIs("p.partial")},
 	"has:payload":    {payload: payloadIs("1")},
 	"has:cve":        {event: via("outcome", "cves", listsAny), payload: label("cve", filled), summed: true},
-	"has:indicator":  {payload: label("indicator", filled)},
+	"has:indicator":  {event: runNames(filled), payload: label("indicator", filled)},
 	"has:fault":      {event: via("outcome", "fault", filled)},
 	"has:ja4":        {event: eventIs("e.ja4 IS NOT NULL")},
 	"has:location":   {event: via("source", "country", filled)},
 	"has:credential": {event: eventIs("e.seq IN (SELECT event FROM event_credentials)")},
 	"has:file":       {event: eventIs("e.seq IN (SELECT event FROM event_files)")},
+	"has:signature":  {event: via("outcome", "signatures", listsAny)},
+	"has:model":      {event: askedFor(filled)},
+	"has:effect":     {event: eventIs("e.seq IN (SELECT event FROM event_runs)")},
 	"has:gap":        {event: eventIs("e.seq IN (SELECT event FROM event_gaps)")},
 	"has:honeytoken": {event: eventIs("e.seq IN (SELECT event FROM event_honeytokens WHERE used)")},
 }
@@ -136,6 +142,20 @@ func linked(kind string, columns ...string) eventTest {
 	}
 }
 
+func askedFor(test comparison) eventTest {
+	return func(l lookup, t query.Term) db.Clause {
+		return l.refers("e.seq", "event_models r", "r.event", test("r.model", t))
+	}
+}
+
+// runNames tests the indicators of an event's run.
+func runNames(test comparison) eventTest {
+	return func(l lookup, t query.Term) db.Clause {
+		return l.refers("e.seq", "event_runs ran", "ran.event",
+			l.refers("ran.run", "run_indicators r", "r.run", test("r.value", t)))
+	}
+}
+
 func wroteFile(_ lookup, t query.Term) db.Clause {
 	return db.Compose("EXISTS (SELECT 1 FROM event_files written WHERE written.event = e.seq AND %s)", namesFile(t))
 }
@@ -176,6 +196,10 @@ func between(column string, t query.Term) db.Clause {
 
 func lists(column string, t query.Term) db.Clause {
 	return db.Bind("? IN (SELECT value FROM json_each("+column+") WHERE type = 'text')", t.Text)
+}
+
+func listsName(column string, t query.Term) db.Clause {
+	return db.Compose("EXISTS (SELECT 1 FROM json_each("+column+") WHERE %s)", matches("(value ->> 'name')", t))
 }
 
 func listsAny(column string, _ query.Term) db.Clause {

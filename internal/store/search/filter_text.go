@@ -71,7 +71,7 @@ func bodyContains(l lookup, t query.Term) db.Clause {
 }
 
 func requestContains(l lookup, t query.Term) db.Clause {
-	return db.AnyOf(headContains(l, t), bodyContains(l, t))
+	return db.AnyOf(headContains(l, t), bodyContains(l, t), runNames(matches)(l, t))
 }
 
 func payloadContains(t query.Term) db.Clause {

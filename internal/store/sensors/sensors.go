@@ -39,7 +39,7 @@ func (s *Store) All(ctx context.Context) ([]Sensor, error) {
 			db.OptionalTime(&n.LastEvent), &n.Rejected}
 	}, `WITH totals AS (SELECT sensor AS name, sum(count) AS events, max(last_seen) AS last_event
 			FROM (SELECT id, count, last_seen FROM listener_totals
-				UNION ALL SELECT listener, 1, time FROM events WHERE seq > `+s.db.LastCounted()+`)
+				UNION ALL SELECT listener, 1, time FROM events WHERE seq > `+db.LastCounted+`)
 			JOIN listeners USING (id) GROUP BY 1)
 		SELECT name, ifnull(origin, iif(r.count AND events IS NULL, ?, ?)),
 			heard, sent, received, ifnull(version, ''), ifnull(unsent, 0), oldest_unsent, ifnull(dropped, 0),
@@ -110,7 +110,7 @@ func (s *Store) OfFamily(ctx context.Context, family string, payload capture.Has
 		column, value = "sha256", payload[:]
 	}
 	uncounted := `SELECT listener FROM events CROSS JOIN event_payloads ON event = seq
-		CROSS JOIN payloads p ON p.id = payload WHERE seq > ` + s.db.LastCounted() + ` AND p.`
+		CROSS JOIN payloads p ON p.id = payload WHERE seq > ` + db.LastCounted + ` AND p.`
 	seen := record.SensorsAmong(`SELECT listener FROM payloads p CROSS JOIN payload_listeners ON payload = p.id
 		WHERE p.` + column + ` = ?1 UNION ` + uncounted + column + ` = ?1`)
 	err = s.db.Row(ctx, `SELECT `+seen, value).Scan(db.Names(&names))

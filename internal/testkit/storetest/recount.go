@@ -78,7 +78,8 @@ func slotsOf(e capture.Event) []string {
 	if len(e.TokensUsed) > 0 {
 		figures = append(figures, slot+" token uses")
 	}
-	if path, _, _ := strings.Cut(e.Target, "?"); e.Unrouted {
+	unknown := e.Activity == "" || e.Activity == capture.ActivityUnknown
+	if path, _, _ := strings.Cut(e.Target, "?"); e.Unrouted && unknown {
 		figures = append(figures, hour+" path "+strings.ToLower(path))
 	}
 	for _, s := range e.Submissions {
