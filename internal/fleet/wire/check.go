@@ -44,6 +44,8 @@ const (
 	maxFileBytes    = 16 << 20
 	maxGaps         = 32
 	maxGapName      = 100
+	maxRunItems     = 256
+	maxRunBytes     = 256 << 10
 	maxPlaceName    = 256
 )
 
@@ -90,7 +92,7 @@ func (w *event) check() error {
 		each("gaps", w.Gaps, maxGaps, func(g gap) error {
 			return cmp.Or(oneOf("kind", g.Kind, gapKinds), atMost("name", len(g.Name), maxGapName))
 		}),
-		w.checkPayloads(), w.checkFiles(),
+		w.checkPayloads(), w.checkFiles(), checkRun(w.Run),
 	)
 }
 
@@ -122,6 +124,24 @@ func (w *event) checkFiles() error {
 		size += len(f.Path) + len(f.Data)
 		return atMost("paths and data together", size, maxFileBytes)
 	})
+}
+
+func checkRun(r capture.Run) error {
+	size := 0
+	count := func(text string) error {
+		size += len(text)
+		return atMost("the run's texts together", size, maxRunBytes)
+	}
+	return cmp.Or(
+		each("run.effects", r.Effects, maxRunItems, func(e capture.Effect) error {
+			if e.Line != 0 || e.Layer != 0 {
+				return errors.New("a run's effect has no line or layer")
+			}
+			return cmp.Or(matches("kind", e.Kind, label), count(e.Subject), count(e.Detail))
+		}),
+		each("run.intents", r.Intents, maxRunItems, count), each("run.commands", r.Commands, maxRunItems, count),
+		each("run.indicators", r.Indicators, maxRunItems, count),
+	)
 }
 
 // checkHashes keeps one sensor from putting its own text under the name of another's payload.

@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/classify/taxonomy"
 )
 
 // An event is what a sensor saw. What it concluded is left out, since the collector does not take its word.
@@ -48,6 +50,7 @@ type event struct {
 	TokensUsed   []string          `json:"tokens_used,omitempty"`
 	Files        []file            `json:"files,omitempty"`
 	Gaps         []gap             `json:"gaps,omitempty"`
+	Run          capture.Run       `json:"run,omitzero"`
 }
 
 type payload struct {
@@ -98,6 +101,10 @@ func eventOf(e *capture.Event) *event {
 		}
 	}
 	w.addEvidence(e)
+	// What a run came to arrives even if its details are past a bound.
+	if w.Run = e.Run; checkRun(w.Run) != nil {
+		w.Run, w.Truncated = capture.Run{Severity: e.Run.Severity, Intents: knownIntents(e.Run.Intents)}, true
+	}
 	return w
 }
 
@@ -138,6 +145,8 @@ func decodeEvent(sensor string, data []byte, endpoints []capture.Endpoint) (*cap
 		Status: w.Status, ReplyHead: w.ReplyHead, ReplyBody: w.ReplyBody,
 		Endpoint: w.Endpoint, Findings: w.Findings, TokensIssued: w.TokensIssued, TokensUsed: w.TokensUsed,
 	}
+	e.Run = w.Run
+	e.Run.Intents = knownIntents(w.Run.Intents)
 	for _, p := range w.Payloads {
 		e.Submissions = append(e.Submissions, capture.Submission{Field: string(p.Field), Payload: &capture.Payload{Hash: p.Hash, Text: string(p.Text)}})
 	}
@@ -154,4 +163,15 @@ func decodeEvent(sensor string, data []byte, endpoints []capture.Endpoint) (*cap
 		e.Gaps = append(e.Gaps, capture.Gap{Kind: g.Kind, Name: string(g.Name)})
 	}
 	return e, nil
+}
+
+// knownIntents leaves out those of a later release, and any that a sensor made up to fill the collector's tables.
+func knownIntents(intents []string) (known []string) {
+	for _, intent := range taxonomy.Intents {
+		if slices.Contains(intents, intent.ID) {
+			known = append(known, intent.ID)
+		}
+	}
+	slices.Sort(known)
+	return known
 }
