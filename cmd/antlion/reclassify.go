@@ -7,6 +7,8 @@ import (
 
 	"antlion/internal/classify"
 	"antlion/internal/ops/reclassify"
+	"antlion/internal/personas"
+	"antlion/internal/store/revise"
 	"antlion/internal/view"
 	"antlion/storage"
 )
@@ -15,9 +17,10 @@ func newReclassifyCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "reclassify",
-		Short: "Bring stored payloads up to this release's classifier",
+		Short: "Bring stored events up to this release's classifier and signatures",
 		Long: `Analyse again each payload that an older classifier judged, and update the
-verdict, severity and CVEs of its events. It works beside a running sensor and
+verdict, severity and CVEs of its events. Then match the stored requests against
+the signatures, and name their activity. It works beside a running sensor and
 sends no alerts. If it is interrupted, run it again to go on.`,
 		Example: `  antlion reclassify
   antlion reclassify --data /var/lib/antlion --json`,
@@ -54,12 +57,15 @@ func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error 
 	if err == nil {
 		err = reclassify.Events(ctx, parts.Revise, bars, changes)
 	}
+	if err == nil {
+		err = reclassify.Names(ctx, parts.Revise, revise.Recogniser{Recognise: personas.Recognise}, bars, changes)
+	}
 	screen := view.NewScreen(cmd.OutOrStdout())
 	if asJSON {
 		return cmp.Or(view.WriteJSON(screen, changes), screen.Flush(), err)
 	}
 	screen.Changes(changes)
-	if err == nil && changes.Payloads+changes.Events == 0 {
+	if err == nil && changes.Payloads+changes.Events+changes.Named == 0 {
 		cmd.PrintErrln("Everything was up to date.")
 	}
 	return cmp.Or(screen.Flush(), err)

@@ -9,7 +9,7 @@ import (
 	"antlion/capture"
 )
 
-// Changes sums up a reclassification. Apart from Events, it counts payloads.
+// Changes sums up a reclassification. Apart from Events and Named, it counts payloads.
 type Changes struct {
 	Version    int            `json:"classifier_version"`
 	Payloads   int            `json:"payloads"`
@@ -20,6 +20,7 @@ type Changes struct {
 	Novel      int            `json:"novel"`
 	Killers    int            `json:"worker_killers"`
 	Events     int            `json:"events"`
+	Named      int            `json:"named_events"` // given other signatures, another model or another activity
 }
 
 // NewChanges returns an empty summary.
@@ -61,4 +62,7 @@ func (s *Screen) Changes(c *Changes) {
 	line(c.Families, "in another family")
 	line(c.Novel, "newly novel: antlion payloads is:novel")
 	line(c.Killers, "ended a worker, and so could be read only in part")
+	if c.Named > 0 {
+		fmt.Fprintf(s, "Named %s anew.\n", Count(c.Named, "request"))
+	}
 }

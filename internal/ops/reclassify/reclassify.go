@@ -4,6 +4,7 @@ package reclassify
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"antlion/capture"
 	"antlion/internal/classify"
@@ -64,6 +65,23 @@ func Events(ctx context.Context, store *revise.Store, bars *view.Screen, changes
 	defer bar.Clear()
 	return store.RefreshEvents(ctx, taxonomy.Attribute, func(seen, changed int) {
 		changes.Events += changed
+		bar.Add(seen)
+	})
+}
+
+// Names gives stored events the signatures, model and activity that they would get now.
+func Names(
+	ctx context.Context, store *revise.Store, r revise.Recogniser, bars *view.Screen, changes *view.Changes,
+) error {
+	r.Digest, r.Attribute = fmt.Sprint(classify.Version, " ", r.Digest), taxonomy.Attribute
+	total, err := store.Unrecognised(ctx, r)
+	if err != nil {
+		return err
+	}
+	bar := view.NewProgress(bars, "Requests", total)
+	defer bar.Clear()
+	return store.Recognise(ctx, r, func(seen, changed int) {
+		changes.Named += changed
 		bar.Add(seen)
 	})
 }
