@@ -26,7 +26,7 @@ const (
 	maxListed       = 8  // subjects named in a digest
 	maxThreads      = 10 // threads that a digest replies in
 	maxEarlyThreads = 3
-	maxTallied      = 100 // sources counted by name
+	maxTallied      = 100 // sources, signatures or models counted by name
 	maxNamed        = 3   // sources or personas in a line
 
 	digestRank = maxMaxPerHour // after every alert
@@ -43,6 +43,9 @@ type tally struct {
 	HeldURLs   int              `json:"held_urls"`
 	HeldFrom   map[string]int   `json:"held_from"`
 	Worst      capture.Severity `json:"worst"`
+
+	WebExploits noiseCount `json:"web_exploits,omitzero"`
+	KeyAbuse    noiseCount `json:"key_abuse,omitzero"`
 }
 
 func (t *tally) repeat(now time.Time) {
@@ -56,12 +59,7 @@ func (t *tally) hold(visitor string, s subject, now time.Time) {
 		t.HeldNovel++
 	}
 	t.Worst = max(t.Worst, s.severity)
-	if t.HeldFrom == nil {
-		t.HeldFrom = map[string]int{}
-	}
-	if len(t.HeldFrom) < maxTallied || t.HeldFrom[visitor] > 0 {
-		t.HeldFrom[visitor]++
-	}
+	t.HeldFrom = countIn(t.HeldFrom, visitor, 1)
 	t.touch(now)
 }
 
@@ -118,7 +116,7 @@ func (p *pass) digest(ctx context.Context, early bool) error {
 			return err
 		}
 	}
-	if d.Held+d.HeldURLs+d.Repeats > 0 {
+	if d.Held+d.HeldURLs+d.Repeats+d.WebExploits.Events+d.KeyAbuse.Events > 0 {
 		if err := p.queue(d, outbox.Outgoing{Rank: digestRank}); err != nil {
 			return err
 		}
@@ -162,7 +160,11 @@ func (d digest) message(cfg Config) message {
 			m.addf("%d × others", rest)
 		}
 	}
-	m.title = "Digest: " + strings.Join(counts, " and ") + " held back"
+	noise := slices.Concat(d.WebExploits.addTo(&m, "web exploit", "Signatures", capture.ActivityWebExploit),
+		d.KeyAbuse.addTo(&m, "key-abuse call", "Models", capture.ActivityKeyAbuse))
+	if m.title = "Digest: " + strings.Join(counts, " and ") + " held back"; len(counts) == 0 {
+		m.title, m.command = "Digest: "+strings.Join(noise, " and "), "antlion events"
+	}
 	return m
 }
 

@@ -162,7 +162,7 @@ func visibleEnds(token string) (start, end string) {
 // tokenHider masks the tokens that e used. It keeps their length, and so the offsets of evidence.
 func tokenHider(e *capture.Event) *strings.Replacer {
 	var pairs []string
-	for _, token := range e.TokensUsed {
+	for _, token := range slices.Concat(e.TokensUsed, e.TokensIssued) {
 		start, end := visibleEnds(token)
 		pairs = append(pairs, token, start+strings.Repeat("*", len(token)-len(start)-len(end))+end)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/inert"
 )
 
@@ -42,6 +43,8 @@ type eventRecord struct {
 	Org      string    `json:"org,omitempty"`
 	Method   string    `json:"method,omitempty"`
 	Target   string    `json:"target,omitempty"`
+
+	Activity capture.Activity `json:"activity,omitempty"`
 }
 
 // event also returns what may be told of e's payloads. Texts are clipped only after
@@ -54,7 +57,7 @@ func (g Guard) event(e *capture.Event) (eventRecord, []capture.Payload) {
 	return eventRecord{
 		ID: e.ID, Persona: e.Persona, SourceIP: g.Text(e.Source.Addr().Unmap().WithZone("").String()),
 		Country: e.Geo.Country, ASN: e.Geo.ASN, Org: e.Geo.Org,
-		Method: inert.Clip(method, maxName), Target: inert.Clip(target, maxRecordField),
+		Method: inert.Clip(method, maxName), Target: inert.Clip(target, maxRecordField), Activity: e.Activity,
 	}, payloads
 }
 
@@ -67,23 +70,29 @@ type exploitRecord struct {
 	Findings []string         `json:"findings,omitempty"`
 	CVEs     []string         `json:"cves,omitempty"`
 	Payload  *payloadRecord   `json:"payload,omitempty"`
+	Run      behaviourRecord  `json:"run,omitzero"`
+}
+
+type behaviourRecord struct {
+	Intents    []string `json:"intents,omitempty"`
+	Commands   []string `json:"commands,omitempty"`
+	Indicators []string `json:"indicators,omitempty"`
 }
 
 type payloadRecord struct {
 	SHA256     capture.Hash `json:"sha256"`
 	Family     string       `json:"family,omitempty"`
 	Techniques []string     `json:"techniques,omitempty"`
-	Intents    []string     `json:"intents,omitempty"`
 	Withheld   bool         `json:"withheld"`
 	Text       string       `json:"text,omitempty"`
-	Commands   []string     `json:"commands,omitempty"`
-	Indicators []string     `json:"indicators,omitempty"`
+	behaviourRecord
 }
 
 func (x exploit) record(g Guard) record {
 	event, payloads := g.event(x.event)
-	r := exploitRecord{Event: event, Novel: x.novel(), Changed: len(x.news) > 0, Sensors: x.sensors, CVEs: x.cves()}
+	r := exploitRecord{Event: event, Novel: x.novel(), Changed: len(x.news) > 0, Sensors: x.sensors, CVEs: x.event.CVEs}
 	r.Findings, r.Severity = x.findings()
+	r.Run = g.run(x.event)
 	for _, p := range payloads {
 		if x.payload != nil && p.Hash == x.payload.Hash {
 			r.Payload = g.payload(p)
@@ -95,15 +104,32 @@ func (x exploit) record(g Guard) record {
 // payload describes p, which is already redacted.
 func (g Guard) payload(p capture.Payload) *payloadRecord {
 	a := p.Analysis
-	r := &payloadRecord{
-		SHA256: p.Hash, Family: a.Family, Techniques: a.Techniques, Intents: a.Intents,
-		Withheld: p.Text == "", Text: inert.Clip(p.Text, maxRecordText),
+	return &payloadRecord{
+		SHA256: p.Hash, Family: a.Family, Techniques: a.Techniques, Withheld: p.Text == "",
+		Text: inert.Clip(p.Text, maxRecordText), behaviourRecord: g.behaviour(a.Intents, a.Commands, a.Indicators),
 	}
-	for _, command := range a.Commands[:min(len(a.Commands), maxRecordItems)] {
+}
+
+// run describes e's run, without the commands and indicators that may hold a secret.
+func (g Guard) run(e *capture.Event) behaviourRecord {
+	if taxonomy.MayCarrySecrets(e.Run.Intents) {
+		return behaviourRecord{Intents: e.Run.Intents}
+	}
+	safe := func(texts []string) []string {
+		first := slices.Clone(texts[:min(len(texts), maxRecordItems)])
+		return slices.DeleteFunc(first, func(text string) bool { return !g.passes(e, text) })
+	}
+	return g.behaviour(e.Run.Intents, safe(e.Run.Commands), safe(e.Run.Indicators))
+}
+
+func (g Guard) behaviour(intents, commands, indicators []string) behaviourRecord {
+	r := behaviourRecord{Intents: intents}
+	for _, command := range commands[:min(len(commands), maxRecordItems)] {
 		r.Commands = append(r.Commands, inert.Clip(command, maxRecordField))
 	}
-	for _, value := range a.Indicators {
-		if len(r.Indicators) < maxRecordItems && len(value) <= maxRecordField && (indicator.Kind(value) != indicator.URL || g.Fetchable(value)) {
+	for _, value := range indicators {
+		fetchable := indicator.Kind(value) != indicator.URL || g.Fetchable(value)
+		if len(r.Indicators) < maxRecordItems && len(value) <= maxRecordField && fetchable {
 			r.Indicators = append(r.Indicators, value)
 		}
 	}
@@ -120,10 +146,14 @@ type urlRecord struct {
 
 func (u stagingURL) record(g Guard) record {
 	event, _ := g.event(u.event)
-	return record{Type: "staging_url.seen", Timestamp: u.event.Time, Data: urlRecord{
-		URL: u.url, Event: event,
-		SHA256: u.payload.Hash, Family: u.payload.Family, Severity: payloadSubject(u.payload).severity,
-	}}
+	r := urlRecord{URL: u.url, Event: event, Severity: u.event.Severity}
+	if u.payload != nil {
+		r.SHA256, r.Family, r.Severity = u.payload.Hash, u.payload.Family, payloadSubject(u.payload).severity
+	} else if len(u.event.Submissions) > 0 {
+		ran := u.event.Submissions[0].Payload
+		r.SHA256, r.Family = ran.Hash, ran.Analysis.Family
+	}
+	return record{Type: "staging_url.seen", Timestamp: u.event.Time, Data: r}
 }
 
 type tokenUseRecord struct {
@@ -164,6 +194,9 @@ type digestRecord struct {
 	Worst     capture.Severity `json:"worst_held,omitzero"`
 	HeldFrom  map[string]int   `json:"held_from,omitempty"`
 	Repeated  []repeatRecord   `json:"repeated,omitempty"`
+
+	WebExploits noiseCount `json:"web_exploits,omitzero"`
+	KeyAbuse    noiseCount `json:"key_abuse,omitzero"`
 }
 
 type repeatRecord struct {
@@ -179,10 +212,8 @@ type repeatRecord struct {
 func (d digest) record(g Guard) record {
 	r := digestRecord{
 		Since: d.Since.UTC(), Repeats: d.Repeats, Held: d.Held, HeldNovel: d.HeldNovel, HeldURLs: d.HeldURLs,
-		Worst: d.Worst, HeldFrom: map[string]int{},
-	}
-	for visitor, n := range d.HeldFrom {
-		r.HeldFrom[g.Text(visitor)] += n
+		Worst: d.Worst, HeldFrom: renamed(d.HeldFrom, g.Text),
+		WebExploits: d.WebExploits.redacted(g), KeyAbuse: d.KeyAbuse.redacted(g),
 	}
 	for _, s := range d.listed {
 		r.Repeated = append(r.Repeated, repeatRecord{s.Label, s.Reference, s.Severity, s.Repeats, s.Personas, g.Text(s.LastSource), d.sensors[s.Key]})

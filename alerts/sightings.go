@@ -46,6 +46,9 @@ func (p *pass) scan(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 	}
+	if err := p.countNoise(ctx, cursor, through); err != nil {
+		return false, err
+	}
 	p.update.Subjects = slices.Collect(maps.Values(p.known))
 	p.update.Progress.Cursor = through
 	return more || through-cursor >= eventsPerPass, p.commit(ctx)

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"net/netip"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/store/outbox"
 	"antlion/internal/store/triage"
 )
@@ -26,7 +28,7 @@ var fetchSchemes = []string{"http", "https", "ftp", "ftps", "tftp"}
 type stagingURL struct {
 	url     string
 	event   *capture.Event
-	payload *outbox.SightedPayload
+	payload *outbox.SightedPayload // nil if only the run names it
 }
 
 func (u stagingURL) message(Config) message {
@@ -46,50 +48,77 @@ func (p *pass) considerURLs(ctx context.Context, s outbox.Sighting) error {
 	if !p.channel.guarded || p.isHistory(s) || p.cfg.ignores(s.Source) || p.cfg.Guard.Allowed(s.Source) {
 		return nil
 	}
+	urls, err := p.urlsOf(ctx, s)
+	if err != nil {
+		return err
+	}
 	var e *capture.Event
-	for _, payload := range s.Payloads {
-		urls, err := p.urlsOf(ctx, payload)
-		if err != nil {
-			return err
-		}
-		for _, url := range urls {
-			key := urlKey(url)
-			if _, known := p.known[key]; known {
-				p.touch(key, s)
-				continue
-			}
-			place, admitted := p.admitURL(capture.Visitor(s.Source))
-			if !admitted {
-				p.saved.Unreported.HeldURLs++
-				p.saved.Unreported.touch(p.now)
-				continue
-			}
-			if e == nil {
-				if e, err = p.eventOf(ctx, s); e == nil {
-					return err
-				}
-			}
-			if !p.cfg.Guard.passes(e, url) {
-				continue
-			}
-			p.known[key] = outbox.AlertSubject{Key: key}
+	for _, u := range urls {
+		key := urlKey(u.url)
+		if _, known := p.known[key]; known {
 			p.touch(key, s)
-			p.update.ForgetBefore = p.now.Add(-forgetAfter) // there may never be a digest to do it
-			if err := p.queue(stagingURL{url, e, payload}, place); err != nil {
+			continue
+		}
+		place, admitted := p.admitURL(capture.Visitor(s.Source))
+		if !admitted {
+			p.saved.Unreported.HeldURLs++
+			p.saved.Unreported.touch(p.now)
+			continue
+		}
+		if e == nil {
+			if e, err = p.eventOf(ctx, s); e == nil {
 				return err
 			}
+		}
+		if u.event = e; !p.cfg.Guard.passes(e, u.url) {
+			continue
+		}
+		p.known[key] = outbox.AlertSubject{Key: key}
+		p.touch(key, s)
+		p.update.ForgetBefore = p.now.Add(-forgetAfter) // there may never be a digest to do it
+		if err := p.queue(u, place); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// urlsOf returns the URLs of a payload that may go to a fetcher, and adds to p.known those already sent.
-// Reading them once a pass makes a flood of one exploit many times cheaper.
-func (p *pass) urlsOf(ctx context.Context, payload *outbox.SightedPayload) ([]string, error) {
-	if urls, read := p.urls[payload.Hash]; read || !slices.ContainsFunc(payload.Indicators, isDownload) {
+// urlsOf returns the URLs of a sighting's payloads, and then those that only its run names.
+func (p *pass) urlsOf(ctx context.Context, s outbox.Sighting) (all []stagingURL, err error) {
+	for _, payload := range s.Payloads {
+		if !slices.ContainsFunc(payload.Indicators, isDownload) {
+			continue
+		}
+		urls, err := p.fetchable(ctx, payload.Hash, func() ([]string, error) {
+			return p.outbox.WholeIndicators(ctx, payload.Hash)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, url := range urls {
+			all = append(all, stagingURL{url: url, payload: payload})
+		}
+	}
+	ran := s.Run.Indicators
+	if s.Run.Severity == capture.SeverityNone || len(ran) == 0 || taxonomy.MayCarrySecrets(s.Run.Intents) {
+		return all, nil
+	}
+	urls, err := p.fetchable(ctx, capture.HashOf(fmt.Sprintf("run %q", ran)), func() ([]string, error) { return ran, nil })
+	for _, url := range urls {
+		if !slices.ContainsFunc(all, func(u stagingURL) bool { return u.url == url }) {
+			all = append(all, stagingURL{url: url})
+		}
+	}
+	return all, err
+}
+
+// fetchable returns those of some indicators that may go to a fetcher, and adds to p.known those already sent.
+// Reading them once a pass, by a name for them all, makes a flood of one exploit many times cheaper.
+func (p *pass) fetchable(ctx context.Context, name capture.Hash, read func() ([]string, error)) ([]string, error) {
+	if urls, done := p.urls[name]; done {
 		return urls, nil
 	}
-	values, err := p.outbox.WholeIndicators(ctx, payload.Hash)
+	values, err := read()
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +137,7 @@ func (p *pass) urlsOf(ctx context.Context, payload *outbox.SightedPayload) ([]st
 	}
 	sent, err := p.outbox.Subjects(ctx, p.channel.key, keys)
 	maps.Copy(p.known, sent)
-	p.urls[payload.Hash] = urls
+	p.urls[name] = urls
 	return urls, err
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/store/outbox"
 )
 
@@ -27,6 +28,9 @@ const (
 	ruledSourceFinding = "source overridden as exploit"
 )
 
+// runFinding names a run that did more than its payloads show.
+const runFinding = "host touched"
+
 // The keys of subjects start with these.
 const familyKey, payloadKey = "family:", "payload:"
 
@@ -34,8 +38,10 @@ const familyKey, payloadKey = "family:", "payload:"
 type subject struct {
 	key      string
 	severity capture.Severity
-	payload  *outbox.SightedPayload // nil for a finding
+	payload  *outbox.SightedPayload // nil for a finding or a run
 	finding  string
+	// intents and indicators are the payload's or the run's.
+	intents, indicators []string
 }
 
 func payloadSubject(p *outbox.SightedPayload) subject {
@@ -43,7 +49,7 @@ func payloadSubject(p *outbox.SightedPayload) subject {
 	if p.Family == "" {
 		key = payloadKey + p.Hash.String()
 	}
-	sub := subject{key: key, severity: p.Severity, payload: p}
+	sub := subject{key: key, severity: p.Severity, payload: p, intents: p.Intents, indicators: p.Indicators}
 	if p.RuledExploit {
 		sub.severity = max(sub.severity, ruledSeverity)
 	}
@@ -56,7 +62,8 @@ func (c Config) subjectsOf(s outbox.Sighting) (payloads, findings []subject) {
 		return nil, nil
 	}
 	for _, p := range s.Payloads {
-		if p.Novel || p.RuledExploit || p.Severity >= c.MinSeverity {
+		// What is aimed at another product goes into the digest.
+		if p.Novel || p.RuledExploit || p.Severity >= c.MinSeverity && s.Activity != capture.ActivityWebExploit {
 			payloads = append(payloads, payloadSubject(p))
 		}
 	}
@@ -67,10 +74,28 @@ func (c Config) subjectsOf(s outbox.Sighting) (payloads, findings []subject) {
 			findings = append(findings, subject{key: "finding:" + f.Name, severity: f.Severity, finding: f.Name})
 		}
 	}
+	if s.Run.Severity >= c.MinSeverity && runSaysMore(s) {
+		findings = append(findings, subject{
+			key: "run:" + s.Family, severity: s.Run.Severity, finding: runFinding,
+			intents: s.Run.Intents, indicators: s.Run.Indicators,
+		})
+	}
 	if s.SourceRuledExploit {
 		findings = append(findings, subject{key: "source:" + capture.Visitor(s.Source), severity: ruledSeverity, finding: ruledSourceFinding})
 	}
 	return payloads, findings
+}
+
+// runSaysMore reports whether what ran on the host is not all told by the event's payloads and findings.
+func runSaysMore(s outbox.Sighting) bool {
+	if len(s.Run.Intents) == 0 { // nothing ran, but the reply may have given up a secret
+		return s.Run.Severity > capture.SeverityNone && len(s.Findings)+len(s.Payloads) == 0
+	}
+	told := outbox.AlertSubject{Traits: []string{intentTrait + taxonomy.Probe}}
+	for _, p := range s.Payloads {
+		payloadSubject(p).addTo(&told)
+	}
+	return len(subject{severity: s.Run.Severity, intents: s.Run.Intents, indicators: s.Run.Indicators}.news(told)) > 0
 }
 
 func (s subject) novel() bool { return s.payload != nil && s.payload.Novel }
@@ -107,9 +132,6 @@ func eventPage(e *capture.Event) string { return "/events/" + e.ID.String() }
 
 // newTraits returns the subject's traits that are not among told.
 func (s subject) newTraits(told []string) (fresh []string) {
-	if s.payload == nil {
-		return nil
-	}
 	add := func(trait string) {
 		if !slices.Contains(told, trait) && !slices.Contains(fresh, trait) {
 			fresh = append(fresh, trait)
@@ -118,10 +140,10 @@ func (s subject) newTraits(told []string) (fresh []string) {
 	if s.novel() {
 		add(novelTrait)
 	}
-	for _, intent := range s.payload.Intents {
+	for _, intent := range s.intents {
 		add(intentTrait + intent)
 	}
-	for _, value := range s.payload.Indicators[:min(len(s.payload.Indicators), maxIndicatorTraits)] {
+	for _, value := range s.indicators[:min(len(s.indicators), maxIndicatorTraits)] {
 		add(indicatorTrait + indicator.Key(value))
 	}
 	return fresh

@@ -66,7 +66,7 @@ type pass struct {
 	saved  savedState
 	update outbox.AlertUpdate
 	known  map[string]outbox.AlertSubject // those that the pass's events concern
-	urls   map[capture.Hash][]string      // the staging URLs of their payloads
+	urls   map[capture.Hash][]string      // the staging URLs of their payloads and runs
 }
 
 // run watches until stop is closed, and then catches up once more.

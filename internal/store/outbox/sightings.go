@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -21,11 +22,16 @@ const maxSightedLabel = 512
 
 // A Sighting is as much of an exploit's event as it takes to decide on an alert.
 type Sighting struct {
-	Seq        int64
-	Time       time.Time
-	Source     netip.Addr
-	Persona    string
-	Findings   []capture.Finding
+	Seq      int64
+	Time     time.Time
+	Source   netip.Addr
+	Persona  string
+	Findings []capture.Finding
+	Activity capture.Activity
+	// Run has no effects or commands. It is empty if an override has made one of the event's payloads harmless.
+	Run capture.Run
+	// Family is that of the event's first payload, exploit or not.
+	Family     string
 	TokensUsed []string
 	Payloads   []*SightedPayload // the exploits only, shared between sightings
 	// SourceRuledExploit says that an override makes all that the source sends an exploit.
@@ -84,33 +90,41 @@ func (s *Store) Sightings(
 
 var selectSightings = `
 	SELECT e.seq, e.time, (SELECT origin FROM sensors WHERE name = l.sensor) IS '` + string(sensors.SensorImported) +
-	`', s.ip, l.persona, o.findings, p.id, ` + triage.SourceOverride + ` IS ?1,
+	`', s.ip, l.persona, o.findings, ` + triage.SourceOverride + ` IS ?1,
 		(SELECT json_group_array(h.value) FROM event_honeytokens eh CROSS JOIN honeytokens h ON h.id = eh.honeytoken
-		 WHERE eh.event = e.seq AND eh.used)
+		 WHERE eh.event = e.seq AND eh.used),
+		o.activity, o.run_severity, o.run_intents,
+		(SELECT json_group_array(value) FROM event_runs CROSS JOIN run_indicators USING (run) WHERE event = e.seq),
+		ifnull(p.id, 0), ifnull(p.family, ''), ifnull(p.verdict, ''), ifnull(` + triage.PayloadRuling + `, '')
 	FROM events e
 	CROSS JOIN outcomes o ON o.id = e.outcome AND (o.verdict = ?1 OR ` + triage.AnyRuledExploit + `)
 	CROSS JOIN sources s ON s.id = e.source
 	CROSS JOIN listeners l ON l.id = e.listener
 	LEFT JOIN event_payloads ep ON ep.event = e.seq
-	LEFT JOIN payloads p ON p.id = ep.payload AND ifnull(` + triage.PayloadRuling + `, p.verdict) = ?1
-	WHERE e.seq > ?2 AND e.seq <= ?3
-		AND ifnull(` + triage.SourceRuling + ` = ?1, o.verdict = ?1 OR p.id IS NOT NULL)
+	LEFT JOIN payloads p ON p.id = ep.payload
+	WHERE e.seq > ?2 AND e.seq <= ?3 AND ifnull(` + triage.SourceRuling + ` = ?1,
+		o.verdict = ?1 OR ifnull(` + triage.PayloadRuling + `, p.verdict) = ?1)
 	ORDER BY e.seq, ep.position`
 
 // appendSighting takes one row, of which an event has one for each payload.
 func appendSighting(sightings []Sighting, payloads sightedPayloads, rows *sql.Rows) ([]Sighting, error) {
 	var next Sighting
-	var payload sql.NullInt64
+	var payload int64
+	var verdict, ruling string
 	if err := rows.Scan(&next.Seq, db.Time(&next.Time), &next.Imported, db.Addr(&next.Source), &next.Persona,
-		db.JSON(&next.Findings), &payload, &next.SourceRuledExploit, db.JSON(&next.TokensUsed)); err != nil {
+		db.JSON(&next.Findings), &next.SourceRuledExploit, db.JSON(&next.TokensUsed),
+		&next.Activity, &next.Run.Severity, db.JSONOrNil(&next.Run.Intents), db.JSONOrNil(&next.Run.Indicators),
+		&payload, &next.Family, &verdict, &ruling); err != nil {
 		return nil, err
 	}
 	if len(sightings) == 0 || sightings[len(sightings)-1].Seq != next.Seq {
 		sightings = append(sightings, next)
 	}
-	if payload.Valid {
-		last := &sightings[len(sightings)-1]
-		last.Payloads = append(last.Payloads, payloads.get(payload.Int64))
+	switch last := &sightings[len(sightings)-1]; cmp.Or(ruling, verdict) {
+	case triage.RuledExploit:
+		last.Payloads = append(last.Payloads, payloads.get(payload))
+	case triage.RuledHarmless:
+		last.Run = capture.Run{}
 	}
 	return sightings, nil
 }
