@@ -57,7 +57,7 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 	unrelated := strings.Fields(`
 		sensors sensor_secrets collector_status persona_state alert_progress alert_subjects outbox access_tokens
 		access_sessions staged_parts rejections rejection_counts triage triage_targets triage_ranges triage_renames
-		feed_evidence feed_carried feed_names feed_subjects feed_ledger feed_topics feed_rulings`)
+		feed_evidence feed_carried feed_names feed_run_names feed_subjects feed_ledger feed_topics feed_rulings`)
 	s, payloads := storetest.New(t), storetest.Payloads()
 	r := rand.New(rand.NewPCG(3, 4))
 	for i := range 400 {
