@@ -61,7 +61,7 @@ func (e *Event) activity() Activity {
 		return ActivityWebExploit
 	case len(e.Signatures) > 0:
 		return ActivityProbe
-	case e.routed():
+	case e.Routed():
 		return ActivityUse
 	}
 	return ActivityUnknown
@@ -84,8 +84,8 @@ func (e *Event) triesToEscape(s Submission) bool {
 
 var sprayed = []string{"template-injection", "encoded-payload"}
 
-// routed reports whether the request reached a route of the decoy.
-func (e *Event) routed() bool {
+// Routed reports whether the request reached a route of the decoy.
+func (e *Event) Routed() bool {
 	switch e.Fault {
 	case "", FaultInternal, FaultWorkerCrash, FaultWorkerTimeout:
 		return !e.Unrouted

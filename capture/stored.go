@@ -14,10 +14,7 @@ func (e *Event) RequestTextsExcept(echoed string) iter.Seq[string] {
 				return
 			}
 		}
-		r := request{head: e.Head, body: e.Body, content: e.Body}
-		if r.parseHead(); r.chunked {
-			r.content = dechunk(e.Body)
-		}
+		r := e.request()
 		for v := range r.values(r.decodedContent()) {
 			if (echoed == "" || v.field() != echoed) && !yield(v.text) {
 				return
@@ -34,6 +31,23 @@ func (e *Event) RequestTextsExcept(echoed string) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// BodyTexts yields the decoded values in a recorded request's body, each with a field named as in a [Submission].
+func (e *Event) BodyTexts() iter.Seq2[string, string] {
+	return func(yield func(field, text string) bool) {
+		r := e.request()
+		s := splitter{yield: func(v value) bool { return yield(v.field(), v.text) }}
+		s.body(r.header.Get("Content-Type"), r.decodedContent())
+	}
+}
+
+func (e *Event) request() *request {
+	r := &request{head: e.Head, body: e.Body, content: e.Body}
+	if r.parseHead(); r.chunked {
+		r.content = dechunk(e.Body)
+	}
+	return r
 }
 
 // MarkTokenUse notes on a concluded event that it brought back a honeytoken

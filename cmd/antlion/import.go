@@ -46,7 +46,7 @@ Exit status 1 means that some events were invalid, and were skipped.`,
 			return ifInterrupted(cmd, err, "interrupted: what was added is kept, and the same command adds the rest")
 		},
 	}
-	addDataFlag(cmd)
+	addSettingFlags(cmd, "data", "signatures")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the summary as a JSON object")
 	return cmd
 }
@@ -63,6 +63,10 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 	}
 	if note, err := doctor.ReadNote(data); err == nil && note.Forwarding != nil {
 		return fmt.Errorf("the sensor in %s would send these events to its fleet as its own: import them into the collector's folder", data)
+	}
+	catalogue, err := loadSignatures(cmd)
+	if err != nil {
+		return err
 	}
 	scratch, err := os.MkdirTemp("", "antlion-import-")
 	if err != nil {
@@ -88,7 +92,7 @@ func runImport(cmd *cobra.Command, from string, asJSON bool) error {
 	screen := view.NewScreen(cmd.ErrOrStderr())
 	bar, noted := view.NewProgress(screen, "Events", 0), time.Now()
 	folder := intake.Source{Secret: source.Secret(), Records: source.Parts().Records, Sensors: source.Parts().Sensors}
-	in := intake.New(intake.Config{Store: store, Workers: workers})
+	in := intake.New(intake.Config{Store: store, Signatures: catalogue, Workers: workers})
 	report, err := in.Import(ctx, folder, func(r intake.Report) {
 		if bar.Set(r.Done(), r.Total); !screen.Terminal && time.Since(noted) >= importNoteInterval {
 			cmd.PrintErrf("Read %d of %d events…\n", r.Done(), r.Total)

@@ -32,7 +32,7 @@ A comment starts with #, ; or //. If a line is bad, nothing changes.`,
 	list := &cobra.Command{Use: "list", Short: "List the address lists", Example: "  antlion labels list"}
 	remove := &cobra.Command{Use: "remove LABEL", Short: "Remove a list", Example: "  antlion labels remove testers"}
 	cmd.AddCommand(
-		asTriageChange(load, 2, func(store *triage.Store, args []string, by signature) (entry, error) {
+		asTriageChange(load, 2, func(store *triage.Store, args []string, by byline) (entry, error) {
 			networks, err := readAddressList(args[1], load.InOrStdin())
 			if err != nil {
 				return entry{}, fmt.Errorf("%w; nothing was changed", err)
@@ -42,7 +42,7 @@ A comment starts with #, ; or //. If a line is bad, nothing changes.`,
 		asTriageList(list, func(store *triage.Store) ([]entry, error) {
 			return store.AddressLists(list.Context())
 		}),
-		asTriageChange(remove, 1, func(store *triage.Store, args []string, by signature) (entry, error) {
+		asTriageChange(remove, 1, func(store *triage.Store, args []string, by byline) (entry, error) {
 			return store.RemoveAddressList(remove.Context(), args[0], by.author, by.reason)
 		}))
 	return cmd

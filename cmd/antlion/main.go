@@ -47,6 +47,7 @@ func subcommands() []*cobra.Command {
 		newLabelsCommand(),
 		newClassifyCommand(),
 		newTechniquesCommand(),
+		newSignaturesCommand(),
 		newReclassifyCommand(),
 		newServeCommand(),
 		newCollectCommand(),

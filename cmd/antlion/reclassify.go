@@ -32,7 +32,7 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 				`interrupted: what was done is kept, and "antlion reclassify" goes on from there`)
 		},
 	}
-	addDataFlag(cmd)
+	addSettingFlags(cmd, "data", "signatures")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the summary as a JSON object")
 	return cmd
 }
@@ -40,6 +40,10 @@ sends no alerts. If it is interrupted, run it again to go on.`,
 // runReclassify prints its summary even if it fails part-way.
 func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error {
 	ctx, parts, bars := cmd.Context(), store.Parts(), view.NewScreen(cmd.ErrOrStderr())
+	catalogue, err := loadSignatures(cmd)
+	if err != nil {
+		return err
+	}
 	backlog, err := parts.Revise.Backlog(ctx, classify.Version)
 	if err != nil {
 		return err
@@ -58,7 +62,8 @@ func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error 
 		err = reclassify.Events(ctx, parts.Revise, bars, changes)
 	}
 	if err == nil {
-		err = reclassify.Names(ctx, parts.Revise, revise.Recogniser{Recognise: personas.Recognise}, bars, changes)
+		recogniser := revise.Recogniser{Digest: catalogue.Digest(), Recognise: personas.Recogniser(catalogue)}
+		err = reclassify.Names(ctx, parts.Revise, recogniser, bars, changes)
 	}
 	screen := view.NewScreen(cmd.OutOrStdout())
 	if asJSON {

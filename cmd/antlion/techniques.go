@@ -30,7 +30,8 @@ func newTechniquesCommand() *cobra.Command {
 		ValidArgs: sensor.QueryLanguage().Techniques,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			screen := view.NewScreen(cmd.OutOrStdout())
-			techniques, err := chooseTechniques(args)
+			id := func(t taxonomy.Technique) string { return t.ID }
+			techniques, err := chooseNamed("technique", taxonomy.Techniques, id, args)
 			if err != nil {
 				return err
 			}
@@ -45,20 +46,19 @@ func newTechniquesCommand() *cobra.Command {
 	return cmd
 }
 
-// chooseTechniques returns the one that is named, or else all.
-func chooseTechniques(args []string) ([]taxonomy.Technique, error) {
-	all := taxonomy.Techniques
+// chooseNamed returns the items that the argument names, or all if there is none.
+func chooseNamed[T any](kind string, all []T, name func(T) string, args []string) ([]T, error) {
 	if len(args) == 0 {
 		return all, nil
 	}
-	id := strings.ToLower(strings.TrimSpace(args[0]))
-	distance := func(t taxonomy.Technique) int { return levenshtein.ComputeDistance(id, t.ID) }
-	nearest := slices.MinFunc(all, func(a, b taxonomy.Technique) int { return cmp.Compare(distance(a), distance(b)) })
+	want := strings.ToLower(strings.TrimSpace(args[0]))
+	distance := func(item T) int { return levenshtein.ComputeDistance(want, strings.ToLower(name(item))) }
+	nearest := slices.MinFunc(all, func(a, b T) int { return cmp.Compare(distance(a), distance(b)) })
 	switch {
-	case nearest.ID == id:
-		return []taxonomy.Technique{nearest}, nil
+	case distance(nearest) == 0:
+		return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return distance(item) > 0 }), nil
 	case distance(nearest) <= maxTypo:
-		return nil, fmt.Errorf("unknown technique %q: did you mean %q?", args[0], nearest.ID)
+		return nil, fmt.Errorf("unknown %s %q: did you mean %q?", kind, args[0], name(nearest))
 	}
-	return nil, fmt.Errorf("unknown technique %q; 'antlion techniques' lists them", args[0])
+	return nil, fmt.Errorf("unknown %s %q; 'antlion %[1]ss' lists them", kind, args[0])
 }

@@ -42,11 +42,11 @@ of the family's name, or an address.`,
 
 type entry = triage.TriageEntry
 
-// A signature says who makes a change, and why.
-type signature struct{ author, reason string }
+// A byline says who makes a change, and why.
+type byline struct{ author, reason string }
 
 // A triageChange makes one entry.
-type triageChange func(store *triage.Store, args []string, by signature) (entry, error)
+type triageChange func(store *triage.Store, args []string, by byline) (entry, error)
 
 // asTriageChange makes cmd take n arguments, run change and print the entry.
 func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Command {
@@ -66,7 +66,7 @@ func asTriageChange(cmd *cobra.Command, n int, change triageChange) *cobra.Comma
 			return errors.New("your user name is unknown: give --author")
 		}
 		return changeStore(cmd, func(store *storage.Store) error {
-			made, err := change(store.Parts().Triage, args, signature{name, *reason})
+			made, err := change(store.Parts().Triage, args, byline{name, *reason})
 			if err != nil {
 				return err
 			}
@@ -93,7 +93,7 @@ func newRemarkCommand(action, value, short, example string) *cobra.Command {
 		Short:   short,
 		Example: "  antlion triage " + action + " " + example,
 	}
-	return asTriageChange(cmd, 3, func(store *triage.Store, args []string, by signature) (entry, error) {
+	return asTriageChange(cmd, 3, func(store *triage.Store, args []string, by byline) (entry, error) {
 		return store.Add(cmd.Context(), entry{
 			Action: action, Kind: strings.ToLower(args[0]), Subject: args[1], Value: args[2],
 			Author: by.author, Reason: by.reason,
@@ -107,7 +107,7 @@ func newSaveSearchCommand() *cobra.Command {
 		Short:   "Save a search, in place of any with that name",
 		Example: `  antlion triage save "New today" 'is:novel since:24h'`,
 	}
-	return asTriageChange(cmd, 2, func(store *triage.Store, args []string, by signature) (entry, error) {
+	return asTriageChange(cmd, 2, func(store *triage.Store, args []string, by byline) (entry, error) {
 		if _, err := sensor.QueryLanguage().Parse(args[1]); err != nil {
 			return entry{}, err
 		}
@@ -123,7 +123,7 @@ func newUndoCommand() *cobra.Command {
 		Short:   "Withdraw an entry, and bring back the one that it replaced",
 		Example: `  antlion triage undo 12 --reason "wrong address"`,
 	}
-	return asTriageChange(cmd, 1, func(store *triage.Store, args []string, by signature) (entry, error) {
+	return asTriageChange(cmd, 1, func(store *triage.Store, args []string, by byline) (entry, error) {
 		id, err := strconv.ParseInt(args[0], 10, 64)
 		if err != nil {
 			return entry{}, fmt.Errorf("%q is not an entry's id; 'antlion triage list' has them", args[0])

@@ -24,7 +24,8 @@ type Stream struct {
 
 // CollectorKeys lists the settings of a collector.
 func (c Schema) CollectorKeys() []string {
-	shared := append(ConsoleKeys(), "console-url", "daily-summary", "honeytoken", "max-disk", "max-age", "max-noise-age")
+	shared := append(ConsoleKeys(), "console-url", "daily-summary", "honeytoken", "signatures",
+		"max-disk", "max-age", "max-noise-age")
 	return slices.DeleteFunc(c.Keys(), func(key string) bool {
 		group, _, _ := strings.Cut(key, "-")
 		return !slices.Contains(shared, key) && !slices.Contains([]string{"nats", "stream", "slack", "alert", "webhook"}, group)

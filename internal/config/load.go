@@ -48,6 +48,12 @@ func (c Schema) DataDir(flags *pflag.FlagSet, environ []string) (string, error) 
 	return s.Data, err
 }
 
+// Signatures reads that one setting, as [Schema.DataDir] does its own.
+func (c Schema) Signatures(flags *pflag.FlagSet, environ []string) ([]string, error) {
+	s, err := c.load(flags, environ, []string{"signatures"})
+	return s.Signatures, err
+}
+
 // LogsAsJSON reads that one setting, so that a mistake in another can be reported in the right form.
 func (c Schema) LogsAsJSON(flags *pflag.FlagSet, environ []string) bool {
 	s, err := c.load(flags, environ, []string{"log-format"})

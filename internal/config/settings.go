@@ -30,7 +30,9 @@ type Settings struct {
 	// Confine gives up programs and other files once the ports are open.
 	Confine bool
 	// Baits is the folder of bait files.
-	Baits          string
+	Baits string
+	// Signatures are the operator's files and folders of them.
+	Signatures     []string
 	GeoIP          []string
 	TrustedProxies []netip.Prefix
 	Name           string
@@ -126,6 +128,8 @@ func (s *Settings) table() []setting {
 			help: "accept every API key, which yields more payloads and is easier to spot"},
 		{key: "baits", value: one("DIR", &s.Baits, parsePath),
 			help: "folder of bait files (default: baits in the data folder)"},
+		{key: "signatures", value: distinct("PATH", &s.Signatures, parsePath),
+			help: "signature files, nuclei templates or folders of either, to add to the shipped signatures"},
 		{key: "geoip", value: list("FILE", &s.GeoIP, parsePath),
 			help: "GeoIP files to use instead of searching the data and system folders"},
 		{key: "trusted-proxy", value: list("CIDR", &s.TrustedProxies, parseNetwork),

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"antlion/capture"
+	"antlion/internal/classify/signature"
 )
 
 func TestRecognise(t *testing.T) {
@@ -57,7 +58,7 @@ func TestRecognise(t *testing.T) {
 		if kind, secret, ok := strings.Cut(c.credential, " "); ok {
 			e.Credentials = []capture.Credential{{Kind: kind, Secret: secret}}
 		}
-		if Recognise(&e); e.KeyAbuse != c.abuse || e.Model != c.model {
+		if Recogniser(signature.Shipped())(&e); e.KeyAbuse != c.abuse || e.Model != c.model {
 			t.Errorf("%s with %q: key abuse is %v, and the model %q", c.request, c.credential, e.KeyAbuse, e.Model)
 		}
 	}

@@ -40,7 +40,7 @@ func OpenCollector(ctx context.Context, config Config) (_ *Collector, err error)
 	c.stream, err = collect.New(ctx, collect.Config{
 		Conn: c.conn, Stream: config.Settings.Stream, Store: c.store, StoreFailed: c.storeFailed, Logger: config.Logger,
 		Add: intake.New(intake.Config{
-			Store: c.store, Locate: c.locator(), Logger: config.Logger,
+			Store: c.store, Locate: c.locator(), Signatures: c.signatures, Logger: config.Logger,
 			Workers: c.outlets.workers.Status().Size - 1, // one is left for the console and the feeds
 		}).Add,
 	})

@@ -22,6 +22,7 @@ func (s *station) note() doctor.Note {
 		GeoIPBuilt:   s.geo.Built(),
 		MaxDisk:      s.config.Settings.Disk.Budget,
 		Confinement:  restraints(confine.Current()),
+		Signatures:   s.ownSignatures,
 		Workers:      s.outlets.workersNote(),
 	}
 	if c := s.outlets.Console; c != nil {

@@ -110,7 +110,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	count := s.outlets.metrics.CountEvents(personas.Names())
 	recording := install.RecorderConfig(eventStore{s.store, s.outlets.workers})
 	recording.Sensor, recording.Locate, recording.StoreFailed = settings.Name, s.locator(), s.storeFailed
-	recording.Recognise = personas.Recognise
+	recording.Recognise = personas.Recogniser(s.signatures)
 	recording.Recorded = func(e *capture.Event) {
 		count(e)
 		s.noteUnfinished(e)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"antlion/capture/geo"
+	"antlion/internal/classify/signature"
 	"antlion/internal/ops/doctor"
 	"antlion/storage"
 )
@@ -15,11 +16,14 @@ import (
 // A station is what a sensor and a collector have in common: a data folder of
 // its own, with its upkeep and its outlets.
 type station struct {
-	config   Config
-	outlets  *Outlets
-	geo      *geo.DB
-	store    *storage.Store
-	notebook *doctor.Notebook
+	config     Config
+	outlets    *Outlets
+	geo        *geo.DB
+	store      *storage.Store
+	notebook   *doctor.Notebook
+	signatures *signature.Catalogue
+	// ownSignatures is nil unless the operator names files of them.
+	ownSignatures *doctor.Signatures
 	// unfinished says that the store may have work for finishAnalyses.
 	unfinished atomic.Bool
 }
@@ -33,6 +37,7 @@ func (s *station) open(ctx context.Context) (err error) {
 	if s.geo, err = geo.Open(geo.Config{Files: settings.GeoIP, DataDir: settings.Data, Logger: s.config.Logger}); err != nil {
 		return err
 	}
+	s.loadSignatures()
 	if s.store, err = storage.Open(ctx, settings.Data); err != nil {
 		return err
 	}
@@ -40,6 +45,20 @@ func (s *station) open(ctx context.Context) (err error) {
 		return err
 	}
 	return s.store.Parts().Records.MarkPlanted(ctx, settings.Honeytokens)
+}
+
+// loadSignatures runs before confinement, so the files need not stay within reach.
+func (s *station) loadSignatures() {
+	var report signature.Report
+	if s.signatures, report = signature.Load(s.config.Settings.Signatures); s.config.Settings.Signatures == nil {
+		return
+	}
+	for _, err := range report.Skipped {
+		s.config.Logger.Warn("skipped a bad signature file", "error", err)
+	}
+	s.config.Logger.Info("signatures loaded",
+		"added", report.Added, "passed_over", report.PassedOver, "bad_files", len(report.Skipped))
+	s.ownSignatures = &doctor.Signatures{Added: report.Added, BadFiles: len(report.Skipped)}
 }
 
 // prepareOutlets comes last, so that a start that fails never makes a token that nobody sees.

@@ -19,7 +19,7 @@ var (
 	interpreterTrees = regexp.MustCompile(
 		`^(antlion/internal/(classify|sim)|github.com/alecthomas/chroma|mvdan.cc/sh)(/|$)`)
 	// plainPackages lie in those trees, but read no text as code or prose.
-	plainPackages = regexp.MustCompile(`^antlion/internal/classify/(audit|indicator|taxonomy)$`)
+	plainPackages = regexp.MustCompile(`^antlion/internal/classify/(audit|indicator|signature|taxonomy)$`)
 )
 
 // isInterpreter reports whether a package's functions are for workers alone.

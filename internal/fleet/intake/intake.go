@@ -20,6 +20,7 @@ import (
 
 	"antlion/capture"
 	"antlion/capture/geo"
+	"antlion/internal/classify/signature"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/personas"
 	"antlion/internal/store/merge"
@@ -48,6 +49,8 @@ type Config struct {
 	Store *storage.Store
 	// Locate overrules a sensor's location for every address that it knows.
 	Locate func(netip.Addr) geo.Location
+	// Signatures defaults to the shipped catalogue.
+	Signatures *signature.Catalogue
 	// Workers is how many of the process's workers may analyse payloads at once. It defaults to one.
 	Workers int
 	Logger  *slog.Logger
@@ -55,15 +58,19 @@ type Config struct {
 
 // An Intake is safe for concurrent use.
 type Intake struct {
-	config  Config
-	analyse func(c *worker.Client, text string) (capture.Analysis, error)
-	leadLog rate.Sometimes
+	config    Config
+	analyse   func(c *worker.Client, text string) (capture.Analysis, error)
+	recognise func(*capture.Event)
+	leadLog   rate.Sometimes
 }
 
 // New returns an Intake for a store that can be written.
 func New(c Config) *Intake {
 	c.Workers, c.Logger = max(1, c.Workers), cmp.Or(c.Logger, slog.Default())
-	return &Intake{config: c, analyse: (*worker.Client).Analyze, leadLog: rate.Sometimes{Interval: time.Minute}}
+	return &Intake{
+		config: c, analyse: (*worker.Client).Analyze, leadLog: rate.Sometimes{Interval: time.Minute},
+		recognise: personas.Recogniser(cmp.Or(c.Signatures, signature.Shipped())),
+	}
 }
 
 // Add stores a batch of validated events durably, and returns how many were new.
@@ -171,7 +178,7 @@ func (in *Intake) complete(a *merge.Incoming) {
 			in.config.Logger.Error("panic while reading a sensor's event", "event", e.ID, "panic", p, "stack", string(debug.Stack()))
 		}
 	}()
-	personas.Recognise(e)
+	in.recognise(e)
 	if in.config.Locate != nil {
 		e.Geo = cmp.Or(in.config.Locate(e.Source.Addr()), e.Geo)
 	}

@@ -53,6 +53,18 @@ func checkGeoIP(built, now time.Time) Check {
 	return Check{"geoip", OK, detail, ""}
 }
 
+func checkSignatures(own *Signatures) []Check {
+	if own == nil {
+		return nil
+	}
+	check := Check{"signatures", OK, fmt.Sprintf("%d added to the shipped ones", own.Added), ""}
+	if own.BadFiles > 0 {
+		check.Status, check.Detail = Warn, fmt.Sprintf("%s; bad files skipped: %d", check.Detail, own.BadFiles)
+		check.Fix = `Run "antlion signatures" with the same --signatures to name them. Mend them and restart the sensor.`
+	}
+	return []Check{check}
+}
+
 func checkChannels(channels []alerts.ChannelStatus, waiting int64) (checks []Check) {
 	if len(channels) == 0 {
 		return []Check{{"slack", Warn, "no alerts are sent", "Set ANTLION_SLACK_WEBHOOK, or ANTLION_WEBHOOK_URL with ANTLION_WEBHOOK_SECRET, and restart the sensor."}}

@@ -81,6 +81,7 @@ func Examine(ctx context.Context, dir string, signatureOf func(string) Signature
 		return nil, store.Explain(err)
 	}
 	checks = append(checks, checkHealth(ctx, note), checkDisk(vitals, note.MaxDisk), checkGeoIP(note.GeoIPBuilt, time.Now()))
+	checks = append(checks, checkSignatures(note.Signatures)...)
 	checks = append(checks, checkForwarding(note.Forwarding)...)
 	if note.Forwarding == nil || len(note.Channels) > 0 { // in a fleet, alerts are the collector's
 		checks = append(checks, checkChannels(note.Channels, vitals.AlertBacklog)...)

@@ -44,8 +44,15 @@ type Note struct {
 	MaxDisk      int64                  `json:"max_disk"`
 	Confinement  []Restraint            `json:"confinement"`
 	Workers      *Workers               `json:"workers,omitempty"`
+	Signatures   *Signatures            `json:"signatures,omitempty"`
 	// Forwarding is nil for a lone sensor.
 	Forwarding *Forwarding `json:"forwarding,omitempty"`
+}
+
+// Signatures says what came of the operator's own signature files.
+type Signatures struct {
+	Added    int `json:"added"`
+	BadFiles int `json:"bad_files"`
 }
 
 // A Port is one of the sensor's listeners.

@@ -1,0 +1,95 @@
+// Package signature names everyday probes, and exploits that are aimed at other products.
+//
+// [Load] returns the shipped [Catalogue] with an operator's files and nuclei templates added, and
+// [Catalogue.Match] applies it to an event. Matching only looks up fixed strings, so it needs no worker.
+package signature
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"antlion/capture"
+)
+
+const (
+	// maxMatches bounds the signatures of one event.
+	maxMatches = 8
+	// matchingVersion rises whenever the same signatures could match other requests.
+	matchingVersion = 1
+)
+
+// A Signature is a known probe or exploit. A probe has no severity.
+type Signature struct {
+	capture.Finding
+	About string
+	// File is where it came from, or empty if it is shipped.
+	File string
+
+	rules []rule // any of which matches
+}
+
+// Requests describes what it matches, with a line for each alternative.
+func (s Signature) Requests() []string {
+	lines := make([]string, len(s.rules))
+	for i, r := range s.rules {
+		lines[i] = r.String()
+	}
+	return lines
+}
+
+// A Catalogue is an indexed set of signatures. It is safe for concurrent use.
+type Catalogue struct {
+	signatures []Signature
+	index      index
+}
+
+func newCatalogue(signatures []Signature) *Catalogue {
+	c := &Catalogue{signatures: signatures}
+	for i := range signatures {
+		for j := range signatures[i].rules {
+			c.index.add(entry{&signatures[i].rules[j], i})
+		}
+	}
+	return c
+}
+
+// All returns the signatures, the shipped ones first. The caller must not change them.
+func (c *Catalogue) All() []Signature { return c.signatures }
+
+// Digest differs between catalogues that could name a request differently.
+func (c *Catalogue) Digest() string {
+	h := sha256.New()
+	fmt.Fprintln(h, matchingVersion)
+	for _, s := range c.signatures {
+		fmt.Fprintf(h, "%q %q %d\n", s.Name, s.CVE, s.Severity)
+		for _, r := range s.rules {
+			fmt.Fprintln(h, r.String(), r.reach)
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// Match returns the signatures that fit an event's request, the most severe first.
+// It reads only what a store keeps of an event.
+func (c *Catalogue) Match(e *capture.Event) (found []capture.Finding) {
+	r := newRequest(e)
+	var fitting []int
+	for _, candidate := range c.index.candidates(r) {
+		if s := &c.signatures[candidate.signature]; candidate.rule.matches(r) && !r.explains(s, candidate.rule) {
+			fitting = append(fitting, candidate.signature)
+		}
+	}
+	slices.SortFunc(fitting, func(a, b int) int {
+		return cmp.Or(cmp.Compare(c.signatures[b].Severity, c.signatures[a].Severity), a-b)
+	})
+	for _, i := range fitting {
+		f := c.signatures[i].Finding
+		if len(found) < maxMatches && !slices.ContainsFunc(found, func(g capture.Finding) bool { return g.Name == f.Name }) {
+			found = append(found, f)
+		}
+	}
+	return found
+}
