@@ -122,7 +122,7 @@ func TestATakenSensorCannotBlankTheFeed(t *testing.T) {
 		wide = append(wide, fmt.Sprintf("203.%d.0.0/16", 255-n))
 	}
 	heartbeat(t, r, "taken", sensors.SensorSecrets{Hosts: slices.Concat(common, wide), Keys: common, Proxies: wide[:6]})
-	r.Send("192.0.2.9", "", atSensor("taken"), func(e *capture.Event) {
+	r.Send("2001:db8::7", "", atSensor("taken"), func(e *capture.Event) {
 		e.TokensIssued, e.Local = common, netip.MustParseAddrPort("0.0.0.203:80")
 	})
 	if got := currentValues(r); len(want) != 4 || !slices.Equal(got, want) {

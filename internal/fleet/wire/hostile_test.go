@@ -45,6 +45,8 @@ var badFields = [][2]string{
 	{`"files":[{"data":"eA=="}]`, "sha256"}, {`"files":` + many("{}", 1025), "files: 1025"},
 	{`"credentials":` + many("{}", 17), "credentials: 17"}, {`"credentials":[{"secret":` + long(4097) + `}]`, "secret"},
 	{`"tokens_used":[""]`, "tokens_used[0]"}, {`"tokens_issued":` + many(`"a"`, 65), "tokens_issued: 65"},
+	{`"run":{"severity":"dire"}`, "severity"}, {`"run":{"effects":[{"kind":"<b>"}]}`, "run.effects[0]: kind"},
+	{`"run":{"effects":[{"kind":"a","layer":9}]}`, "layer"}, {`"run":{"commands":` + many(`""`, 257) + `}`, "257"},
 	{`"gaps":[{"kind":"perl"}]`, "kind"}, {`"gaps":[{"kind":"shell","name":` + long(101) + `}]`, "name"},
 }
 

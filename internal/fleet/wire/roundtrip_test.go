@@ -99,7 +99,26 @@ func drawEvent(t *rapid.T) *capture.Event {
 	e.Gaps = listOf(t, 32, func(int) capture.Gap { return capture.Gap{Kind: "shell", Name: hostile(100)} })
 	e.TokensIssued = listOf(t, 64, func(i int) string { return fmt.Sprint(`sk-"\<`, i) })
 	e.TokensUsed = listOf(t, 64, func(i int) string { return fmt.Sprint("sk-used", i) })
+	valid := func() string { return strings.ToValidUTF8(hostile(60), "?") }
+	if e.Run.Effects = listOf(t, maxRunItems, func(int) capture.Effect {
+		return capture.Effect{Kind: "command", Subject: valid(), Detail: valid()}
+	}); e.Run.Effects != nil {
+		e.Run.Severity, e.Run.Intents = capture.SeverityCritical, []string{"download", "mining"}
+		e.Run.Commands, e.Run.Indicators = []string{valid()}, []string{valid()}
+	}
 	return e
+}
+
+func TestARunPastItsBoundsKeepsItsSeverity(t *testing.T) {
+	e := plainEvent()
+	e.Run = capture.Run{
+		Severity: capture.SeverityHigh, Intents: []string{"made-up", "probe"},
+		Commands: []string{strings.Repeat("a", maxRunBytes+1)},
+	}
+	want := capture.Run{Severity: capture.SeverityHigh, Intents: []string{"probe"}}
+	if got, err := carry(e, MinPayload); err != nil || !got.Truncated || !reflect.DeepEqual(got.Run, want) {
+		t.Errorf("%.200v, %v", got, err)
+	}
 }
 
 func TestWhateverASensorRecordsArrivesExactly(t *testing.T) {

@@ -110,6 +110,8 @@ func selectFeedEvidence(rows, payloads, ran string) string {
 
 const feedCarriedPayloads = `FROM feed_carried c LEFT JOIN payloads p ON p.id = c.payload WHERE c.evidence = s.id`
 
+const namedByRun = `EXISTS (SELECT 1 FROM feed_run_names WHERE run = s.run AND value = page.value)`
+
 var feedEvidenceByRole = map[string]string{
 	FeedSource: selectFeedEvidence(`json_each(?) page CROSS JOIN feed_evidence s ON s.ip = unhex(page.value)`,
 		feedCarriedPayloads, `1`),
@@ -121,8 +123,8 @@ var feedEvidenceByRole = map[string]string{
 		UNION SELECT k.key, n.value, v.id FROM json_each(?1) k
 			CROSS JOIN feed_run_names n ON n.value = unhex(k.value) CROSS JOIN feed_evidence v ON v.run = n.run) page
 		CROSS JOIN feed_evidence s ON s.id = page.evidence`,
-		feedCarriedPayloads+` AND EXISTS (SELECT 1 FROM feed_names WHERE payload = c.payload AND value = page.value)`,
-		`EXISTS (SELECT 1 FROM feed_run_names WHERE run = s.run AND value = page.value)`),
+		feedCarriedPayloads+` AND (EXISTS (SELECT 1 FROM feed_names WHERE payload = c.payload AND value = page.value)
+			OR `+namedByRun+`)`, namedByRun),
 }
 
 // Evidence calls visit with each subject's index and each row of its evidence. visit must not use the store,
