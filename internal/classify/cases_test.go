@@ -63,7 +63,8 @@ func TestLayersAndEffectsInOrder(t *testing.T) {
 	}
 	want := []string{
 		"python[base64 exec] 0", "shell[base64 sh] 1", "python[python] 1",
-		"2/0 read-file /etc/passwd", "3/1 command echo aWQ= |", "3/1 command python3 -c ", "3/3 read-file /etc/hosts", "4/0 read-file /etc/group",
+		"2/0 read-file /etc/passwd", "3/1 command echo aWQ= |", "3/2 command id", "3/2 identify-host id",
+		"3/1 command python3 -c ", "3/3 read-file /etc/hosts", "4/0 read-file /etc/group",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("\n got %q\nwant %q", got, want)

@@ -49,12 +49,13 @@ func examine(text string) *findings {
 	tooDeep := slices.ContainsFunc(faults, isTooDeep)
 	e := newExamination(newFindings())
 	defer e.close()
-	switch {
-	case e.readScript(text):
-	case isSource(text, tree, faults) || tooDeep && opensWithCode(text):
+	isPython := isSource(text, tree, faults) || tooDeep && opensWithCode(text)
+	if isPython {
 		e.evaluateAndRead(piece{source{text: text}, tree})
 		e.shape = appendShape(nil, tree)
-	default:
+	}
+	// A shebang is a comment to Python, so it does not make hostile Python a script.
+	if e.alarms == 0 && !e.readScript(text) && !isPython {
 		e.readMessage(text)
 	}
 	if e.alarms == 0 {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/classify/command"
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/substring"
@@ -14,7 +13,7 @@ import (
 const (
 	maxEffects     = 256
 	maxEffectBytes = 8 << 10
-	// maxTelltaleBytes bounds what the patterns read in effects that are not parsed as commands.
+	// maxTelltaleBytes bounds what is searched for telltales, wallets and keys.
 	maxTelltaleBytes = 1 << 20
 )
 
@@ -26,11 +25,15 @@ type action struct {
 	// observed says that the evaluator caused it. The others are read from a
 	// name or a call, and stand only where the evaluator has nothing to say.
 	observed bool
-	argv     []string        // of a command that no shell splits
-	reading  command.Reading // of a command
+	// followed says that the shell has been through it, or caused it.
+	followed bool
+	argv     []string // of a command that no shell splits
+	sighted  []string // the intents that the scan saw around a command
+	via      []string // the decoders of what Python writes to a file
 	// content is all that a written file came to hold, of which Detail is only the start.
 	content  string
-	hostOnly bool // of a request whose URL the evaluator put together from a host and a path
+	started  bool // the content has been run as a start-up file
+	hostOnly bool // of a request whose URL the evaluator put together, or only seems to know
 }
 
 // cause records something that the payload would do to the world, and raises an alarm.
@@ -39,16 +42,19 @@ func (f *findings) cause(kind effect.Kind, subject string, at span) {
 	f.record(action{Effect: effect.Effect{Kind: kind, Subject: subject}, place: place{span: at}})
 }
 
-func (f *findings) record(d action) {
+// record reports whether the action is new, and there was room for it.
+func (f *findings) record(d action) bool {
 	d.layer = f.current
 	same := func(known action) bool { return known.Effect == d.Effect && known.observed == d.observed }
 	switch {
 	case slices.ContainsFunc(f.actions, same):
 	case len(f.actions) < maxEffects:
 		f.actions = append(f.actions, d)
+		return true
 	default:
 		f.partial = true
 	}
+	return false
 }
 
 // withoutRepeats drops each action that was read from the code and also observed.
@@ -58,10 +64,11 @@ func withoutRepeats(actions []action) (kept []action) {
 			if other.Kind != d.Kind && (!isContact(other.Kind) || !isContact(d.Kind)) {
 				return false
 			}
-			return other.observed && (overlap(other.span, d.span) || substring.Contains(other.Subject, d.Subject)) ||
+			sameCode := overlap(other.span, d.span) && other.layer >= d.layer
+			return other.observed && (sameCode || substring.Contains(other.Subject, d.Subject)) ||
 				d.Subject == "" && other.Subject != ""
 		}
-		if d.observed || !slices.ContainsFunc(actions, repeats) {
+		if d.observed || d.followed || !slices.ContainsFunc(actions, repeats) {
 			kept = append(kept, d)
 		}
 	}

@@ -2,15 +2,10 @@ package classify
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"antlion/capture"
-	"antlion/internal/classify/command"
 	"antlion/internal/classify/taxonomy"
-	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
-	"antlion/internal/sim/host"
 	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/python"
 	"antlion/internal/sim/python/stdlib"
@@ -22,17 +17,14 @@ const (
 	maxSteps     = 1_200_000
 	maxAllocated = 12 << 20
 	maxNesting   = 2000
-	// commandBudget bounds the bytes of command lines that are read, each counting for at least minCommandCost.
-	commandBudget  = 512 << 10
-	minCommandCost = 4 << 10
 )
 
 // An examination evaluates the code of one payload in one interpreter, and has
 // its reader judge both the syntax and what the evaluator observes.
 type examination struct {
 	*reader
-	in        *python.Interp
-	allowance *budget.Budget
+	in *python.Interp
+	*machine
 	// units are the pieces given to the interpreter, and piece the one it is running.
 	units map[*python.Unit]source
 	piece source
@@ -40,7 +32,6 @@ type examination struct {
 	unpacked []unpacked
 	// layersRead counts those of them that the reader has been through.
 	layersRead   int
-	commandBytes int
 	decodedBytes int // of the orders that have been read
 	// decoded says that the text came out of another, so encoded orders in it are not followed.
 	decoded bool
@@ -64,12 +55,10 @@ type piece struct {
 	tree *py.Module
 }
 
-func newExamination(f *findings) *examination {
-	return &examination{
-		reader: newReader(f), units: map[*python.Unit]source{}, commandBytes: commandBudget,
-		observerState: newObserverState(),
-		allowance:     budget.New(budget.Limits{Steps: maxSteps, Bytes: maxAllocated, Depth: maxNesting}),
-	}
+func newExamination(f *findings) *examination { return newMachine().examination(f) }
+
+func (m *machine) examination(f *findings) *examination {
+	return &examination{reader: newReader(f), machine: m, units: map[*python.Unit]source{}, observerState: newObserverState()}
 }
 
 // evaluateAndRead evaluates pieces in order, and then reads them and what they unpacked.
@@ -79,7 +68,7 @@ func (e *examination) evaluateAndRead(pieces ...piece) {
 	}
 	if e.in == nil {
 		e.in = python.New(python.Config{
-			Explore: true, Observe: e.observe, Library: world.Library(world.Machine{Host: host.Neutral()}),
+			Explore: true, Observe: e.observe, Library: world.Library(world.Machine{Host: e.host}),
 			Budget: e.allowance,
 		})
 	}
@@ -192,62 +181,8 @@ func printable(text string) string {
 	return fmt.Sprintf("%+q", text[:min(len(text), maxLayerBytes)])
 }
 
-// finish reads the commands of an exploit.
-func (e *examination) finish() {
-	if e.alarms > 0 {
-		e.actions = e.followCommands()
-	}
-}
-
 func (e *examination) close() {
 	if e.in != nil {
 		e.in.Close()
 	}
-}
-
-// followCommands returns the actions so far, each command followed by those of the Python that it runs.
-func (e *examination) followCommands() (all []action) {
-	for _, d := range withoutRepeats(e.actions) {
-		if d.Kind == effect.Command {
-			d.reading = e.readCommand(d)
-		}
-		all = append(all, d)
-		for _, inner := range d.reading.Commands {
-			e.unpackFromCommand(d, inner, "sh")
-		}
-		for _, inner := range d.reading.Python {
-			src, ok := e.unpackFromCommand(d, inner, "python")
-			if ok && src.depth <= maxLayers && e.withinBudget(src.text) {
-				tree, _ := py.Parse(src.text)
-				e.actions = nil
-				e.evaluateAndRead(piece{src, tree})
-				all = append(all, e.followCommands()...)
-			}
-		}
-	}
-	e.partial = e.partial || len(all) > maxEffects
-	return all[:min(len(all), maxEffects)]
-}
-
-func (e *examination) readCommand(d action) (reading command.Reading) {
-	if e.commandBytes <= 0 {
-		e.partial = true
-		return command.Reading{Intents: e.telltales(shorten(d.Subject, maxEffectBytes))}
-	}
-	if d.argv != nil {
-		reading = command.ReadArgs(d.argv)
-	} else {
-		reading = command.Read(d.Subject)
-	}
-	// A short line can unpack or loop to all the work that a reading may do.
-	e.commandBytes -= max(len(d.Subject), minCommandCost, int(reading.Effort*commandBudget/4))
-	e.partial = e.partial || reading.Partial
-	return reading
-}
-
-func (e *examination) unpackFromCommand(d action, inner capture.Layer, program string) (source, bool) {
-	if e.current = d.layer; len(inner.Via) > 0 {
-		e.note(taxonomy.EncodedPayload, d.span)
-	}
-	return e.unpack(inner.Kind, inner.Text, d.span, append(slices.Clone(inner.Via), program)...)
 }

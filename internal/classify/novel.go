@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/classify/command"
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
@@ -164,7 +163,7 @@ func fileAccessBy(name, path string) effect.Kind {
 
 // isRemote reports whether text is an address, and not the name of a file or a database.
 func isRemote(text string) bool {
-	return !strings.ContainsAny(text, " \n") && len(indicator.Find(text)) > 0 && command.Address(text) != ""
+	return !strings.ContainsAny(text, " \n") && len(indicator.Find(text)) > 0 && indicator.OfAddress(text) != ""
 }
 
 func contactKind(address string) effect.Kind {

@@ -312,7 +312,13 @@ func (e *examination) callOf(o python.Observation, at span) call {
 func (e *examination) judgeEffect(o python.Observation, at span) {
 	d := action{Effect: o.Effect, place: place{span: at}, observed: true}
 	e.in.Budget.Step(len(e.actions) + len(d.Subject)/4)
-	d.hostOnly = strings.HasPrefix(e.calling.callee.path(), "http.client.")
+	// An encoder garbles the mark of an unknown part, so that only the origin tells of it.
+	garbled := o.Origin.Unknown && !strings.Contains(d.Subject, "‹") &&
+		(d.Kind == effect.Request || d.Kind == effect.Command && d.Detail == "")
+	d.hostOnly = garbled || strings.HasPrefix(e.calling.callee.path(), "http.client.")
+	if d.Kind == effect.WriteFile && e.isEncoded(d.Detail, o.Origin) {
+		d.via = decodersOf(o.Origin)
+	}
 	byHostModule := hostModules.within(e.calling.callee.path())
 	switch {
 	case !d.reachesHost():
@@ -336,7 +342,11 @@ func (e *examination) judgeEffect(o python.Observation, at span) {
 	}
 	e.explained = e.explained || byHostModule
 	e.alarms++
-	e.record(d)
+	// A command runs at once, so that it finds the files as they are now and Python finds those that it writes.
+	if d.followed = d.Kind == effect.Command; e.record(d) && d.followed {
+		d.layer = e.current
+		e.runShell(d)
+	}
 }
 
 func (e *examination) checkCommandOrigin(d *action, origin python.Origin) {

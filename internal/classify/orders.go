@@ -44,8 +44,7 @@ func (e *examination) readOrders(m *message, commands []value, prose string, s s
 
 // servesIntruder reports whether a command has an intent. People paste downloads all day, so those count only if ordered.
 func (e *examination) servesIntruder(line string, ordered bool) bool {
-	reading := e.readCommand(action{Effect: effect.Effect{Subject: line}})
-	return slices.ContainsFunc(reading.Intents, func(intent string) bool {
+	return slices.ContainsFunc(e.intentsOf(line), func(intent string) bool {
 		return ordered ||
 			intent == taxonomy.HostRecon || intent == taxonomy.CredentialTheft || intent == taxonomy.ReverseShell
 	})

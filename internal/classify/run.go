@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 )
@@ -27,6 +28,11 @@ func SumUp(effects []effect.Effect, written func(path string) string, leaked boo
 		}
 	}
 	f.readWritten(written)
+	ran := f.actions[:min(len(f.actions), MaxRunItems)]
+	if slices.ContainsFunc(f.actions, func(d action) bool { return d.content != "" && hostpath.IsStartup(d.Subject) }) {
+		// What cron would fetch later is an indicator, although it is no effect of this run.
+		newExamination(f).runStartupFiles()
+	}
 	intents, commands, indicators := f.summarize()
 	if leaked {
 		intents = slices.DeleteFunc(intents, func(intent string) bool { return intent == taxonomy.Probe })
@@ -36,7 +42,7 @@ func SumUp(effects []effect.Effect, written func(path string) string, leaked boo
 	room := MaxRunBytes - len(strings.Join(intents, ""))
 	run.Indicators = fitting(indicators, &room, MaxRunBytes/4)
 	run.Commands = fitting(commands, &room, MaxRunBytes/4)
-	for _, d := range f.actions[:min(len(f.actions), MaxRunItems)] {
+	for _, d := range ran {
 		e := capture.Effect{Kind: string(d.Kind), Subject: shown(d.Subject), Detail: shown(d.Detail)}
 		if size := len(e.Kind) + len(e.Subject) + len(e.Detail); size <= room {
 			run.Effects, room = append(run.Effects, e), room-size
@@ -57,14 +63,4 @@ func fitting(texts []string, room *int, share int) (kept []string) {
 		}
 	}
 	return kept
-}
-
-// readWritten gives the first action that writes each file the file's whole content.
-func (f *findings) readWritten(written func(path string) string) {
-	read := set{}
-	for i, d := range f.actions {
-		if d.Kind == effect.WriteFile && !read[d.Subject] {
-			read[d.Subject], f.actions[i].content = true, shorten(written(d.Subject), maxLayerBytes)
-		}
-	}
 }

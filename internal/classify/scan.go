@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/classify/command"
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
@@ -80,18 +79,18 @@ func scanWords(text string) *findings {
 // scanShell takes the lines that are plainly an intruder's commands. Prose about such commands has
 // the same words, so this is only for text that could not be read any better.
 func (f *findings) scanShell(text string) {
-	for _, sighting := range command.Sightings(text) {
-		at := span{Start: max(0, sighting.At-maxScanWindow), End: min(len(text), sighting.At+maxScanWindow)}
-		at.Start += strings.LastIndexByte(text[at.Start:sighting.At], '\n') + 1
-		if end := strings.IndexByte(text[sighting.At:at.End], '\n'); end >= 0 {
-			at.End = sighting.At + end
+	for _, sighting := range sightings(text, slices.Concat(telltales, droppers), func(int) bool { return true }) {
+		at := span{Start: max(0, sighting.at-maxScanWindow), End: min(len(text), sighting.at+maxScanWindow)}
+		at.Start += strings.LastIndexByte(text[at.Start:sighting.at], '\n') + 1
+		if end := strings.IndexByte(text[sighting.at:at.End], '\n'); end >= 0 {
+			at.End = sighting.at + end
 		}
 		line := strings.Clone(strings.ToValidUTF8(strings.TrimSpace(text[at.Start:at.End]), ""))
 		f.cause(effect.Command, line, at)
 		// The line may be known already, or there may have been no room for it.
 		i := slices.IndexFunc(f.actions, func(d action) bool { return d.Kind == effect.Command && d.Subject == line })
 		if i >= 0 {
-			f.actions[i].reading.Intents = append(f.actions[i].reading.Intents, sighting.Intent)
+			f.actions[i].sighted = append(f.actions[i].sighted, sighting.intent)
 		}
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"antlion/internal/classify/command"
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/text/lazyregexp"
 )
@@ -27,62 +27,96 @@ var cloudKeys = strings.Fields("/iam/security-credentials /service-accounts/ /id
 
 // summarize sums up the actions of an analysis or of a real run.
 func (f *findings) summarize() (intents, commands, indicators []string) {
+	intents = f.plainIntents()
 	for _, d := range f.actions {
 		if d.Kind == effect.Command && !whollyUnknown(d.Subject) {
 			commands = append(commands, shorten(d.Subject, maxEffectBytes))
 		}
-		for _, inner := range d.reading.Commands {
-			commands = append(commands, shorten(inner.Text, maxEffectBytes))
+		if address := d.address(); address != "" {
+			indicators = append(indicators, address)
 		}
-		indicators = append(indicators, d.indicators()...)
+		text := f.searchable(d)
+		intents = slices.Concat(intents, d.sighted, f.telltaleIntents(text))
+		indicators = append(indicators, indicator.FindCredentials(text)...)
 	}
-	if intents = f.intents(); len(intents) == 0 {
+	if f.callsBack(slices.Contains(intents, taxonomy.ReverseShell)) {
+		intents = append(intents, taxonomy.Callback)
+	}
+	if len(intents) == 0 {
 		intents = []string{taxonomy.Probe}
 	}
-	return intents, sorted(commands), withoutHostsOfURLs(sorted(indicators))
+	return sorted(intents), sorted(commands), withoutHostsOfURLs(sorted(indicators))
 }
 
-// intents returns those of the actions, sorted.
-func (f *findings) intents() []string {
-	var found []string
-	written, downloaded := set{}, set{}
+// plainIntents returns those that the kinds of the actions show, but for callbacks.
+func (f *findings) plainIntents() (found []string) {
+	own, rewritesCron := set{}, slices.ContainsFunc(f.actions, func(d action) bool { return d.isOnCron(effect.WriteFile) })
 	for _, d := range f.actions {
-		found = append(found, d.reading.Intents...)
-		if text := d.text(); text != "" {
-			found = append(found, f.telltales(text)...)
-		}
 		switch intent := d.intent(); {
-		case d.Kind == effect.Download:
-			downloaded[d.Subject], found = true, append(found, intent)
 		case intent == "" || intent == taxonomy.Callback:
-		case d.Kind != effect.WriteFile && isFileAccess(d.Kind) && written[d.Subject]:
+		case d.Kind != effect.WriteFile && own[d.Subject], rewritesCron && d.isOnCron(effect.ReadFile):
 			// To read or remove a file of one's own is no look at the host, and no damage.
 		default:
 			found = append(found, intent)
 		}
 		if d.Kind == effect.WriteFile && !hostpath.IsStartup(d.Subject) && !hostpath.IsSecret(d.Subject) {
-			written[d.Subject] = true
+			own[d.Subject] = true
 		}
 		if d.Kind == effect.Request && containsAny(d.Subject, cloudKeys) {
 			found = append(found, taxonomy.CredentialTheft)
 		}
 	}
-	// The first half of a download or a reverse shell is not a callback as well.
-	attached := slices.Contains(found, taxonomy.ReverseShell)
-	if slices.ContainsFunc(f.actions, func(d action) bool {
-		return d.intent() == taxonomy.Callback && !downloaded[d.Subject] && (!attached || d.Kind == effect.Request)
-	}) {
-		found = append(found, taxonomy.Callback)
-	}
-	return sorted(found)
+	return found
 }
 
-// text is what to search for telltales, wallets and keys.
-func (d action) text() string {
+func (d action) isOnCron(kind effect.Kind) bool {
+	return d.Kind == kind && strings.Contains(d.Subject, "/spool/cron/")
+}
+
+// callsBack reports whether some contact is more than the first half of a download or a reverse shell.
+func (f *findings) callsBack(attached bool) bool {
+	downloaded := set{}
+	for _, d := range f.actions {
+		if d.Kind == effect.Download {
+			downloaded[d.Subject] = true
+		}
+	}
+	return slices.ContainsFunc(f.actions, func(d action) bool {
+		return isContact(d.Kind) && d.Detail != effect.Pool && !downloaded[d.Subject] && (!attached || d.Kind == effect.Request)
+	})
+}
+
+// searchable returns an action's text. Past the limit it gives only its start, so that padding blinds nothing after it.
+func (f *findings) searchable(d action) string {
 	if d.Kind == effect.Identify || d.Kind == effect.Sleep || d.Kind == effect.ReadEnv {
 		return ""
 	}
-	return shorten(d.Subject, maxLayerBytes) + "\n" + cmp.Or(d.content, shorten(d.Detail, maxEffectBytes))
+	limit := maxParsedBytes
+	if f.telltaleBytes > maxTelltaleBytes {
+		limit, f.partial = maxScanWindow, true
+	}
+	text := shorten(d.Subject, limit) + "\n" + shorten(cmp.Or(d.content, d.Detail), limit)
+	f.telltaleBytes += len(text)
+	return text
+}
+
+func (f *findings) telltaleIntents(text string) []string {
+	afford := func(bytes int) bool {
+		f.telltaleBytes += bytes
+		return f.telltaleBytes <= 2*maxTelltaleBytes
+	}
+	return lists.Map(sightings(text, telltales, afford), func(s sighting) string { return s.intent })
+}
+
+// address returns the indicator for what an action contacts, or "".
+func (d action) address() string {
+	switch {
+	case !isContact(d.Kind) && d.Kind != effect.Download && d.Kind != effect.AttachShell:
+		return ""
+	case d.hostOnly:
+		return indicator.Hostname(indicator.OfAddress(d.Subject))
+	}
+	return indicator.OfAddress(d.Subject)
 }
 
 // intent is what an action is for, taken alone, or "".
@@ -101,6 +135,9 @@ func (d action) intent() string {
 			return taxonomy.DenialOfService
 		}
 	case effect.Request, effect.Connect, effect.Resolve:
+		if d.Detail == effect.Pool {
+			return taxonomy.Mining
+		}
 		return taxonomy.Callback
 	case effect.ReadFile, effect.WriteFile, effect.ListFolder, effect.DeleteFile:
 		return d.fileIntent()
@@ -136,35 +173,18 @@ func (d action) fileIntent() string {
 	case d.Kind == effect.WriteFile && disks.MatchString(path),
 		d.Kind == effect.DeleteFile && d.Detail != effect.Moved && hostpath.IsPrecious(path):
 		return taxonomy.DenialOfService
-	case reads && hostpath.IsSecret(path):
+	case reads && hostpath.IsSecret(path), d.Kind == effect.ListFolder && seeksSecrets(d.Detail):
 		return taxonomy.CredentialTheft
-	case reads && hostpath.IsHost(path) && !hostpath.IsScratch(path) && !strings.Contains(path, "/spool/cron/"),
-		d.Kind == effect.ListFolder:
+	case reads && hostpath.IsHost(path) && !hostpath.IsScratch(path), d.Kind == effect.ListFolder:
 		return taxonomy.HostRecon
 	}
 	return ""
 }
 
-func (d action) indicators() []string {
-	found := append(indicator.FindCredentials(d.text()), d.reading.Indicators...)
-	if isContact(d.Kind) || d.Kind == effect.Download || d.Kind == effect.AttachShell {
-		address := command.Address(d.Subject)
-		if d.hostOnly || strings.Contains(d.Subject, "‹") {
-			address = indicator.Hostname(address)
-		}
-		if address != "" {
-			found = append(found, address)
-		}
-	}
-	return found
-}
-
-func (f *findings) telltales(text string) []string {
-	return command.Telltales(text, func(bytes int) bool {
-		f.telltaleBytes += bytes
-		f.partial = f.partial || f.telltaleBytes > maxTelltaleBytes
-		return f.telltaleBytes <= maxTelltaleBytes
-	})
+// seeksSecrets reports whether what find or grep looks for is a secret.
+func seeksSecrets(wanted string) bool {
+	return containsAny(strings.ToUpper(wanted), secretVariables) || strings.Contains(wanted, "sk-") ||
+		slices.ContainsFunc(strings.Fields(wanted), func(name string) bool { return hostpath.IsSecret(strings.TrimRight(name, "*")) })
 }
 
 func withoutHostsOfURLs(indicators []string) []string {

@@ -14,6 +14,7 @@ import (
 // It is a list of what is safe, so a new way to reach the machine fails until someone looks.
 var allowed = strings.Fields(`
 	antlion/internal/lists antlion/internal/sim antlion/internal/sim/ antlion/internal/text/pyjson
+	antlion/internal/text/lazyregexp
 	bufio bytes cmp compress/ container/ encoding/ errors fmt hash hash/ html io iter maps math math/ path
 	regexp regexp/syntax runtime runtime/debug slices sort strconv strings sync sync/atomic time unicode unicode/
 	crypto/hmac crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 crypto/sha3 embed io/fs

@@ -15,10 +15,10 @@ type Kind string
 
 // The kinds, with their subjects.
 const (
-	Command     Kind = "command"          // a command line; an argument list is joined with spaces
+	Command     Kind = "command"          // a command line; an argument list is joined with spaces; Detail is its input
 	ReadFile    Kind = "read-file"        // a path
 	WriteFile   Kind = "write-file"       // a path; Detail is the start of what was written
-	ListFolder  Kind = "list-folder"      // a path
+	ListFolder  Kind = "list-folder"      // a path; Detail is what is searched for in it
 	DeleteFile  Kind = "delete-file"      // a path
 	ReadEnv     Kind = "read-environment" // a variable, or empty for all of them
 	Identify    Kind = "identify-host"    // the function that asks who or where it is
@@ -36,6 +36,8 @@ const (
 
 // The details that say how an effect came about.
 const (
-	Expanded = "expanded" // a ReadEnv by a shell's $NAME, which most scripts have
-	Moved    = "moved"    // a DeleteFile of what lives on under another name
+	Expanded = "expanded"    // a ReadEnv by a shell's $NAME, which most scripts have
+	Run      = "run"         // a Download that is known to be run
+	Pool     = "mining pool" // a Connect by a program that is given a miner's options
+	Moved    = "moved"       // a DeleteFile of what lives on under another name
 )

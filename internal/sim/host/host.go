@@ -64,7 +64,9 @@ type Host struct {
 	image    *Image
 	overlay  *Overlay
 	dir      string
-	env      []Variable // shared with the image, so replaced and never changed
+	// moved says that the working folder has been changed.
+	moved bool
+	env   []Variable // shared with the image, so replaced and never changed
 }
 
 // New starts a process on image, whose changes to files go to overlay.

@@ -3,6 +3,7 @@ package host
 import (
 	"io/fs"
 	"path"
+	"strings"
 	"sync"
 	"time"
 )
@@ -63,7 +64,7 @@ var neutralImage = sync.OnceValue(func() *Image {
 			PID:    1, CPUs: 2, Placeholder: true,
 		},
 		Dir: "/app",
-		Env: []Variable{{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", "/root"}},
+		Env: []Variable{{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", "/root"}, {"SHELL", "/bin/sh"}},
 	}
 	for _, folder := range []string{"/app", "/home", "/proc", "/root", "/usr/bin"} {
 		im.Add(folder, File{Mode: fs.ModeDir | 0o755})
@@ -72,6 +73,12 @@ var neutralImage = sync.OnceValue(func() *Image {
 		im.Add(folder, File{Mode: fs.ModeDir | fs.ModeSticky | 0o777})
 	}
 	im.Add("/bin", File{Mode: fs.ModeSymlink | 0o777, Data: []byte("usr/bin")})
+	// These are there for patterns such as /bin/c?t to find.
+	for name := range strings.FieldsSeq("base64 bash cat curl env id ls nc sh uname wget whoami") {
+		im.Add("/usr/bin/"+name, File{Mode: 0o755})
+	}
+	im.Add("/etc/shadow", File{Mode: 0o600})
+	im.Add("/proc/self/environ", File{Mode: 0o400})
 	im.Add("/dev/null", File{Mode: fs.ModeDevice | fs.ModeCharDevice | 0o666})
 	im.Add("/etc/passwd", File{Mode: 0o644, Data: []byte("root:x:0:0:root:/root:/bin/sh\n")})
 	im.Add("/etc/hostname", File{Mode: 0o644, Generate: func(h *Host) []byte { return []byte(h.Name + "\n") }})

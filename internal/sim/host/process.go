@@ -15,6 +15,15 @@ func (h *Host) SaveDownload(name string, content []byte) error {
 	return quiet.WriteFile(name, content)
 }
 
+// Written returns the content of a file that has been changed or made since the image.
+func (h *Host) Written(name string) ([]byte, bool) {
+	if len(h.overlay.files) == 0 {
+		return nil, false
+	}
+	at, f, err := h.find(name, true, 0)
+	return h.Content(f), err == nil && f.Mode.IsRegular() && h.overlay.files[at] != nil
+}
+
 // Pristine is Fork without the visitor's changes to files.
 func (h *Host) Pristine() *Host {
 	child := h.Fork()

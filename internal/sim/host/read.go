@@ -32,6 +32,14 @@ func (h *Host) Abs(name string) string {
 	return path.Join(h.dir, name)
 }
 
+// Shown is Abs, except that a placeholder's first working folder, which is only a guess, stays out of it.
+func (h *Host) Shown(name string) string {
+	if h.Placeholder && !h.moved {
+		return path.Clean(name)
+	}
+	return h.Abs(name)
+}
+
 func (h *Host) at(name string) *File {
 	if f, changed := h.overlay.files[name]; changed {
 		return f
@@ -190,9 +198,10 @@ func (h *Host) ReadDir(name string) ([]string, error) {
 
 // Chdir changes the working folder.
 func (h *Host) Chdir(name string) error {
+	h.assumeFolder(h.Abs(name))
 	at, err := h.folder(name, Execute)
 	if err == nil {
-		h.dir = at
+		h.dir, h.moved = at, true
 	}
 	return err
 }

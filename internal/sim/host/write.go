@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 )
 
 const umask = 0o022
@@ -15,6 +16,9 @@ func (h *Host) WriteFile(name string, data []byte) error { return h.write(name, 
 func (h *Host) AppendFile(name string, data []byte) error { return h.write(name, data, true) }
 
 func (h *Host) write(name string, data []byte, keep bool) error {
+	if h.Placeholder {
+		h.assumeFolder(path.Dir(h.Abs(name)))
+	}
 	at, old, err := h.locate(name, true)
 	switch {
 	case err != nil:
@@ -42,6 +46,16 @@ func (h *Host) write(name string, data []byte, keep bool) error {
 	}
 	f.Data = append(f.Data, data...)
 	return h.report(at, f.Data, h.change(at, &f))
+}
+
+// assumeFolder makes a folder that a placeholder lacks, since the real machine may have it.
+func (h *Host) assumeFolder(at string) {
+	const deepest = 16
+	if !h.Placeholder || strings.Count(at, "/") > deepest || at == "/" || h.at(at) != nil {
+		return
+	}
+	h.assumeFolder(path.Dir(at))
+	_ = h.Mkdir(at, fs.ModePerm) // if it fails, so does what needed it
 }
 
 func (h *Host) change(at string, f *File) error {
@@ -161,6 +175,7 @@ func (h *Host) Rename(from, to string) error {
 	if err != nil {
 		return err
 	}
+	h.assumeFolder(path.Dir(h.Abs(to)))
 	target, old, err := h.locate(to, false)
 	switch {
 	case err != nil || source == target:

@@ -89,9 +89,14 @@ func runTar(p *process) {
 	case !ok:
 	case o.has("c"):
 		data := p.packed(o)
+		if p.sh.exploring() {
+			data = []byte(mark(p.name))
+		}
 		err = p.writeFile(map[bool]string{true: "/dev/stdout", false: archive}[archive == "-"], data)
 	case o.has("x", "t"):
-		_, err = p.readFile(archive)
+		var data []byte
+		data, err = p.readFile(archive)
+		p.sh.usesReplies(string(data), "")
 	default:
 		p.misused(2, "You must specify one of the '-Acdtrux', '--delete' or '--test-label' options")
 	}

@@ -255,6 +255,10 @@ func (p *process) undescribed(name string, inWords bool) {
 
 // builtinTrap keeps only what is to run on exit, since no signal ever comes.
 func builtinTrap(p *process) {
+	if len(p.args) > 1 && p.sh.exploring() {
+		p.sh.subshell(p.streams, func(child *shell) { child.source(p.args[0]) })
+		return
+	}
 	if len(p.args) > 1 && (slices.Contains(p.args[1:], "EXIT") || slices.Contains(p.args[1:], "0")) {
 		if p.sh.onExit = p.args[0]; p.args[0] == "-" {
 			p.sh.onExit = ""

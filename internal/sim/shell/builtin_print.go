@@ -13,8 +13,8 @@ import (
 func (p *process) isDashBuiltin() bool { return p.builtin && p.sh.dialect == dash }
 
 func builtinEcho(p *process) {
-	args, end, escapes := p.args, "\n", p.isDashBuiltin()
-	if escapes && len(args) > 0 && args[0] == "-n" {
+	args, end, escapes := p.args, "\n", p.isDashBuiltin() || p.sh.exploring() // sh may be dash
+	if p.isDashBuiltin() && len(args) > 0 && args[0] == "-n" {
 		args, end = args[1:], ""
 	}
 	for ; !p.isDashBuiltin() && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
@@ -39,6 +39,12 @@ func builtinEcho(p *process) {
 func (p *process) decodeEscapes(text string, echoStyle bool) (decoded string, stop bool) {
 	p.Budget.Step(len(text) / 4)
 	var out []byte
+	coded := false
+	defer func() {
+		if coded {
+			p.noteDecoded(decoded, nil, "escapes")
+		}
+	}()
 	for {
 		before, rest, found := strings.Cut(text, `\`)
 		if out = append(out, before...); !found {
@@ -57,8 +63,10 @@ func (p *process) decodeEscapes(text string, echoStyle bool) (decoded string, st
 				rest = rest[1:]
 			}
 			out, text = appendEscapedByte(out, rest, 8, 3)
+			coded = true
 		case c == 'x' && !p.isDashBuiltin() && len(rest) > 1 && strings.ContainsAny(rest[1:2], "0123456789abcdefABCDEF"):
 			out, text = appendEscapedByte(out, rest[1:], 16, 2)
+			coded = true
 		default:
 			out, text = append(out, '\\'), rest
 		}

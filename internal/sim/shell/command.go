@@ -34,6 +34,8 @@ type process struct {
 	builtin bool
 	// sh is the shell that started the process. Only built-ins may change it.
 	sh *shell
+	// filtering is set for a filter that is being explored.
+	filtering *filtering
 }
 
 // print writes to standard output, and pays for it.
@@ -86,7 +88,7 @@ func (p *process) readStdin() []byte {
 	data := p.stdin.data
 	p.Budget.Scan(len(data))
 	p.stdin.data = nil
-	return data
+	return p.known(data)
 }
 
 // readFile reads a file, or standard input for "-", and reports it. The bytes must not be changed.
@@ -96,10 +98,13 @@ func (p *process) readFile(name string) ([]byte, error) {
 	}
 	if data, ok := p.sh.substituted[name]; ok {
 		p.Budget.Scan(len(data))
-		return data, nil
+		return p.known(data), nil
 	}
-	if at := p.Host.Abs(p.lookup(name)); at != "/dev/null" {
+	if at := p.Host.Shown(p.lookup(name)); at != "/dev/null" {
 		p.cause(effect.ReadFile, at)
+	}
+	if p.sh.exploring() {
+		return p.known(p.guessFile(name)), nil
 	}
 	data, err := p.Host.ReadFile(name)
 	p.Budget.Scanned(len(data))
@@ -144,6 +149,9 @@ func (p *process) store(name string, data []byte, keep bool) error {
 	}
 	p.Budget.Alloc(len(data))
 	at := p.Host.Abs(p.lookup(name))
+	if p.sh.exploring() {
+		p.sh.usesReplies(string(data), "")
+	}
 	if old, _ := p.Host.Stat(name); host.IsDownload(data) && (!keep || len(old.Data) == 0) {
 		p.cause(effect.WriteFile, at)
 		return p.Host.SaveDownload(name, data)

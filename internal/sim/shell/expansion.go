@@ -40,6 +40,9 @@ type expansion struct {
 	computes bool
 	// seen counts the bytes that have gone in, and operators the nesting that they could cause.
 	seen, operators int
+	// An explorer needs to know whether the word holds a URL, and which variables have a default in it.
+	inURL     bool
+	defaulted []string
 }
 
 // expanding calls use to expand node. An error ends the shell.
@@ -49,7 +52,8 @@ func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Conf
 	}
 	s.Budget.Step(expansionSteps)
 	e := &expansion{shell: s, computes: computes}
-	config := &expand.Config{Env: e, CmdSubst: e.commandOutput, ProcSubst: e.processPath, NoUnset: s.flag("u")}
+	config := &expand.Config{Env: e, CmdSubst: e.commandOutput, ProcSubst: e.processPath}
+	config.NoUnset = s.flag("u") && !s.exploring()
 	if !s.flag("f") {
 		config.ReadDir2 = e.readDir
 	}
@@ -130,6 +134,9 @@ func (e *expansion) survey(root syntax.Node) (err error) {
 				}
 				replacingUntil = node.End().Offset()
 			}
+			if node.Exp != nil && node.Param != nil && strings.ContainsAny(node.Exp.Op.String(), "-=") {
+				e.defaulted = append(e.defaulted, node.Param.Value)
+			}
 			e.computes = e.computes || node.Index != nil || node.Slice != nil || node.Excl
 			if node.Repl != nil || node.Exp != nil && strings.ContainsAny(node.Exp.Op.String(), "#%^,") {
 				e.matches = true
@@ -153,6 +160,7 @@ func (e *expansion) admit(text string) {
 		e.Budget.Step(len(text) * (patternSteps + e.seen/8))
 	}
 	e.seen += len(text)
+	e.inURL = e.inURL || e.exploring() && strings.Contains(text, "://")
 	if e.computes {
 		e.operators += shsyntax.Tokens(text) + bracketWeight*(strings.Count(text, "(")+strings.Count(text, "["))
 		if e.operators > maxOperators || strings.Contains(text, "[") && strings.Contains(text, "${") {
@@ -185,6 +193,9 @@ func (e *expansion) Get(name string) expand.Variable {
 	}
 	if name != "PWD" { // like IFS, asked for by every expansion
 		e.noteRead(name, v)
+	}
+	if e.exploring() {
+		v = e.guess(name, v)
 	}
 	e.admitValue(v.Str)
 	for _, element := range v.List {

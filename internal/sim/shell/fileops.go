@@ -70,7 +70,10 @@ func runRm(p *process) {
 		p.misused(1, "missing operand")
 	}
 	for _, name := range o.operands {
-		p.causeAt(effect.DeleteFile, name)
+		// Loaders clear away their own files before they fetch them, which harms nothing.
+		if _, err := p.Host.Lstat(p.lookup(name)); err == nil || path.IsAbs(name) || name == "*" {
+			p.causeAt(effect.DeleteFile, name)
+		}
 		switch n, err := p.statPath(name, false); {
 		case force && errors.Is(err, host.ErrNotExist), p.cannot("remove", name, err):
 		case n.Mode.IsDir() && !recursive && p.Host.BusyBox:
@@ -234,7 +237,7 @@ func (p *process) unusedName(template string, start, length int) string {
 		for i, c := range p.noise(string(name), length) {
 			name[start+i] = letters[int(c)%len(letters)]
 		}
-		if _, err := p.statPath(string(name), false); err != nil {
+		if _, err := p.Host.Lstat(p.lookup(string(name))); err != nil {
 			return string(name)
 		}
 	}

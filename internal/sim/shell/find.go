@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
 )
 
@@ -21,6 +20,8 @@ type finder struct {
 	rest                 []string
 	minDepth, maxDepth   int
 	acts, pruned, ending bool
+	// names are the patterns that it looks for.
+	names []string
 	// last is what to do after the walk.
 	last []func()
 }
@@ -46,7 +47,7 @@ func runFind(p *process) {
 			denied(name, err)
 			continue
 		}
-		p.causeAt(effect.ListFolder, name)
+		p.causeSearch(name, strings.Join(f.names, " "))
 		p.walkTree(root, 0, treeWalk{denied: denied, enter: func(n inode, depth int) bool {
 			if f.pruned = false; !f.ending && depth >= f.minDepth && test(n) && !f.acts {
 				p.println(n.name)
@@ -112,7 +113,8 @@ func (f *finder) primary() findTest {
 		}
 		return test
 	case "-name", "-iname":
-		match := f.compileWildcard(f.take(word), word == "-iname")
+		f.names = append(f.names, f.take(word))
+		match := f.compileWildcard(f.names[len(f.names)-1], word == "-iname")
 		return func(n inode) bool { return match(path.Base(n.name)) }
 	case "-path", "-ipath", "-wholename":
 		match := f.compileWildcard(f.take(word), word == "-ipath")

@@ -50,8 +50,9 @@ func runGrep(p *process) {
 		g.most = most
 	}
 	for _, name := range operandsOr(o.operands, map[bool]string{false: "-", true: "."}[o.has("r")]) {
-		tree := g.has("r") && p.leadsToFolder(name)
+		tree := g.has("r") && (p.sh.exploring() || p.leadsToFolder(name))
 		if g.labelled = !g.has("h") && (tree || len(o.operands) > 1 || g.has("H")); tree {
+			g.causeSearch(name, strings.Join(patterns, " "))
 			g.searchTree(name)
 		} else {
 			data, err := p.readFile(name)
@@ -95,7 +96,6 @@ func (g *grepRun) nameFilter(option string) func(name string) bool {
 // searchTree reports as read only the files that match, so that the rest do not bury them.
 func (g *grepRun) searchTree(name string) {
 	root, _ := g.statPath(name, true)
-	g.causeAt(effect.ListFolder, name)
 	included, excluded, skipped := g.nameFilter("include"), g.nameFilter("exclude"), g.nameFilter("exclude-dir")
 	g.walkTree(root, 0, treeWalk{
 		denied: func(name string, err error) { g.search(name, nil, err) },

@@ -96,7 +96,7 @@ func (s *shell) start(h *host.Host, io streams, name string) *shell {
 	}
 	child.Host = h.Fork()
 	switch program := path.Base(name); {
-	case program == "bash":
+	case program == "bash" || s.exploring():
 		child.dialect = bash
 	case h.BusyBox && program != "dash":
 		child.dialect = ash
@@ -184,6 +184,10 @@ func (s *shell) parse(text string) (*syntax.File, error) {
 
 // source runs text in this shell. As in a real one, the lines before a syntax error run.
 func (s *shell) source(text string) {
+	if s.exploring() {
+		s.exploreSource(text)
+		return
+	}
 	if s.runsDownload([]byte(text)) {
 		s.status = 0
 		return
@@ -193,9 +197,23 @@ func (s *shell) source(text string) {
 		s.list(file.Stmts)
 		return
 	}
-	var parseError syntax.ParseError
-	errors.As(err, &parseError)
-	line := max(1, parseError.Pos.Line())
+	head, _ := s.parseHead(text, err)
+	s.list(head)
+	parseError, _ := errors.AsType[syntax.ParseError](err)
+	if !s.stopped() {
+		s.line = max(1, parseError.Pos.Line())
+		if _, closer, open := strings.Cut(parseError.Text, "must end with "); open && s.dialect != bash {
+			message := byDialect(s, "Syntax error: end of file unexpected", "syntax error: unexpected end of file", "")
+			s.abort(2, fmt.Sprintf("%s (expecting %q)", message, strings.Trim(closer, "`\"")))
+			return
+		}
+		s.syntaxError(unexpectedToken(text, parseError))
+	}
+}
+
+// parseHead returns the whole commands before a syntax error, and the text after them.
+func (s *shell) parseHead(text string, err error) (statements []*syntax.Stmt, rest string) {
+	parseError, _ := errors.AsType[syntax.ParseError](err)
 	head := text[:min(len(text), int(parseError.Pos.Offset()))]
 	for range maxRetries {
 		end := strings.LastIndexByte(head, '\n')
@@ -204,19 +222,10 @@ func (s *shell) source(text string) {
 		}
 		head = head[:end]
 		if file, err := s.parse(head); err == nil {
-			s.list(file.Stmts)
-			break
+			return file.Stmts, text[end:]
 		}
 	}
-	if !s.stopped() {
-		s.line = line
-		if _, closer, open := strings.Cut(parseError.Text, "must end with "); open && s.dialect != bash {
-			message := byDialect(s, "Syntax error: end of file unexpected", "syntax error: unexpected end of file", "")
-			s.abort(2, fmt.Sprintf("%s (expecting %q)", message, strings.Trim(closer, "`\"")))
-			return
-		}
-		s.syntaxError(unexpectedToken(text, parseError))
-	}
+	return nil, text
 }
 
 // runsDownload reports a download if code is the made-up answer to a request.

@@ -40,10 +40,12 @@ func runShell(p *process) {
 		if peer := cmp.Or(p.stdin.peer, p.stdout.peer); peer != "" {
 			p.cause(effect.AttachShell, peer)
 		}
-		s.prompted = s.prompted || s.flag("i")
 		code, s.params = p.readStdin(), args
+		// A shell that reads what nobody has written, as from a named pipe, is interactive too.
+		s.prompted = s.prompted || s.flag("i") || s.exploring() && string(code) == mark("file")+"\n"
 	}
 	s.source(string(code))
+	s.callTheRest()
 	p.status = s.finish()
 }
 
@@ -62,6 +64,10 @@ func runPython(p *process) {
 	if len(p.args) > 1 && p.args[0] == "-m" && p.args[1] == "pip" {
 		p.name, p.args = "pip", p.args[2:]
 		runPip(p)
+		return
+	}
+	if p.sh.exploring() {
+		explorePython(p)
 		return
 	}
 	stdin := p.stdin.data
@@ -93,7 +99,10 @@ func runSudo(p *process) {
 	switch o, _ := p.getopt("+u|user= g= p= n S E H i s b k l"); {
 	case p.Host.User.UID != 0:
 		p.fail("a password is required")
+	case len(o.operands) > 0 && strings.Contains(o.operands[0], "="):
+		p.status = p.run(append([]string{"env"}, o.operands...)...)
 	case o.has("l"):
+		p.cause(effect.Identify, p.name)
 		p.printf("User root may run the following commands on %s:\n    (ALL : ALL) ALL\n", p.Host.Name)
 	default:
 		p.status = p.run(o.operands...)
@@ -128,7 +137,7 @@ func (p *process) parseInterval(text string) (time.Duration, bool) {
 // pause lets time pass, as far as the job's deadline.
 func (p *process) pause(d time.Duration) {
 	j := p.sh.job
-	if left := j.deadline.Sub(j.now); !j.deadline.IsZero() && d > left {
+	if left := j.deadline.Sub(j.now); !j.deadline.IsZero() && d > left && !p.sh.exploring() {
 		d, j.expired = left, true
 	}
 	if j.now = j.now.Add(d); d > 0 && !j.background {
@@ -259,10 +268,16 @@ func runBusyBox(p *process) {
 		p.print("BusyBox v1.37.0 (2025-08-05 16:40:33 UTC) multi-call binary.\n\nUsage: busybox [function [arguments]...]\n   or: function [arguments]...\n")
 		return
 	}
+	if p.sh.exploring() {
+		p.status = p.run(p.args...)
+		return
+	}
 	defer p.sh.descend()()
 	p.name, p.called, p.args = p.args[0], p.args[0], p.args[1:]
 	if run := commands[p.name]; run != nil && !slices.Contains(strings.Fields("bash curl dig git pip python python3 ssh sudo"), p.name) {
 		run(p)
+	} else if p.name == "tftp" || p.name == "ftpget" {
+		p.sketch()
 	} else {
 		p.failWith(statusNotFound, "applet not found")
 	}

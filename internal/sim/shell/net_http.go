@@ -32,7 +32,10 @@ func parseWebAddress(url string) webAddress {
 // fetch reports a request and returns its made-up answer.
 func (p *process) fetch(method, url string) []byte {
 	p.Budget.Step(requestSteps + len(url))
-	p.Cause(effect.Effect{Kind: effect.Request, Subject: url, Detail: method})
+	request := effect.Effect{Kind: effect.Request, Subject: url, Detail: method}
+	if p.Cause(request); p.sh.exploring() {
+		return p.sh.explorer.reply(request)
+	}
 	body := p.Host.DownloadContent(method, url)
 	p.Budget.Step(len(body) / 8)
 	p.Budget.Alloc(len(body))
@@ -40,15 +43,15 @@ func (p *process) fetch(method, url string) []byte {
 }
 
 // deliver puts an answer in a file, or on standard output for "-".
-func (p *process) deliver(url, name string, body []byte) error {
+func (p *process) deliver(method, url, name string, body []byte) error {
 	out := p.device(name)
 	if name == "-" {
 		out = p.stdout
 	}
-	if out == nil || out.path != "" {
-		p.cause(effect.Download, url)
-	} else {
+	if out != nil && out.path == "" {
 		p.sh.fetched = url
+	} else if method == "GET" { // the answer to what is sent is only a receipt
+		p.cause(effect.Download, url)
 	}
 	if out == nil {
 		return p.writeFile(name, body)
@@ -65,7 +68,9 @@ func (p *process) responseHeader(body []byte) string {
 const curlOptions = `o|output= O|remote-name s|silent S|show-error f|fail L|location k|insecure I|head i|include v|verbose V|version
 	X|request= H|header= d|data|data-binary|data-ascii|data-urlencode|json= data-raw= F|form= T|upload-file= A|user-agent= u|user= e|referer=
 	b|cookie= c|cookie-jar= m|max-time= x|proxy|socks5|socks5-hostname= w|write-out= D|dump-header= C= r= K= url= connect-timeout= retry=
-	retry-delay= max-redirs= noproxy= resolve= proto= cacert= unix-socket= G|get g N q 4 6 #|progress-bar compressed create-dirs tlsv1.2`
+	retry-delay= max-redirs= noproxy= resolve= proto= cacert= unix-socket= G|get g N q 4 6 #|progress-bar compressed create-dirs tlsv1.2
+	E|cert= U|proxy-user= Y= y= z= key= capath= ciphers= output-dir= form-string= url-query= limit-rate= max-filesize=
+	retry-max-time= connect-to= interface= oauth2-bearer= doh-url= dns-servers= stderr= trace= range= config=`
 
 var runCurl = withOptions(curlOptions, func(p *process, o options) {
 	urls := append(o.values("url"), o.operands...)
@@ -79,6 +84,9 @@ var runCurl = withOptions(curlOptions, func(p *process, o options) {
 	case !p.curlUploads(o):
 		return
 	}
+	if o.has("x") {
+		p.cause(effect.Connect, o.value("x"))
+	}
 	outputs := o.values("o")
 	for i, url := range urls {
 		name := "-"
@@ -87,7 +95,7 @@ var runCurl = withOptions(curlOptions, func(p *process, o options) {
 		} else if o.has("O") {
 			name = cmp.Or(parseWebAddress(url).file, "curl_response")
 		}
-		p.curlTransfer(o, parseWebAddress(url).url, name)
+		p.curlTransfer(o, url, name)
 	}
 })
 
@@ -142,7 +150,7 @@ func (p *process) curlTransfer(o options, url, name string) {
 	if o.has("I", "i") && name == "-" {
 		p.print(p.responseHeader(body))
 	}
-	if !o.has("I") && p.deliver(url, name, body) != nil {
+	if !o.has("I") && p.deliver(curlMethod(o), url, name, body) != nil {
 		p.failWith(23, "(23) Failure writing output to destination")
 	}
 	summary, _ := p.decodeEscapes(o.value("w"), false)
@@ -150,7 +158,9 @@ func (p *process) curlTransfer(o options, url, name string) {
 }
 
 const wgetOptions = `O|output-document= P|directory-prefix= o|output-file= q|quiet c|continue b|background S|server-response V|version T|timeout= t|tries=
-	U|user-agent= header= post-data= post-file= method= user= password= e= Y= n= N 4 6 spider no-check-certificate no-verbose`
+	U|user-agent= header= post-data|body-data= post-file|body-file= method= user= password= e= Y= n= N 4 6 spider no-check-certificate no-verbose
+	a|append-output= i|input-file= w|wait= l|level= A|accept= R|reject= referer= limit-rate= waitretry= load-cookies=
+	save-cookies= ca-certificate= bind-address= http-user= http-password= connect-timeout= read-timeout=`
 
 var runWget = withOptions(wgetOptions, func(p *process, o options) {
 	switch {
@@ -164,17 +174,17 @@ var runWget = withOptions(wgetOptions, func(p *process, o options) {
 	if o.has("post-data", "post-file") {
 		method = "POST"
 	}
-	if o.has("post-file") {
+	if method = cmp.Or(o.value("method"), method); o.has("post-file") {
 		p.eachInput(o.values("post-file"), func(string, []byte) {})
 	}
 	for _, url := range o.operands {
 		at := parseWebAddress(url)
 		name := cmp.Or(o.value("O"), path.Join(o.value("P"), cmp.Or(at.file, "index.html")))
-		body := p.fetch(cmp.Or(o.value("method"), method), at.url)
+		body := p.fetch(method, url)
 		if o.has("spider") {
 			continue
 		}
-		if err := p.deliver(at.url, name, body); err != nil {
+		if err := p.deliver(method, url, name, body); err != nil {
 			p.fail("can't open '%s': %v", name, err)
 		} else if !o.has("q", "o", "b") {
 			p.wgetProgress(at, name, body)

@@ -15,6 +15,9 @@ func runGit(p *process) {
 	case o.has("version"):
 		p.println("git version 2.47.3")
 	case len(o.operands) < 2 || o.operands[0] != "clone":
+		if len(o.operands) > 1 && strings.Contains(o.operands[1], "://") {
+			p.cause(effect.Request, o.operands[1])
+		}
 		p.failBare(128, "fatal: not a git repository (or any of the parent directories): .git\n")
 	default:
 		url, folder := o.operands[1], strings.TrimSuffix(path.Base(o.operands[1]), ".git")
@@ -37,13 +40,13 @@ func (p *process) wantedPackages(operands []string) []string {
 		if p.Budget.Step(requestSteps); !strings.Contains(name, "://") {
 			name = strings.TrimSuffix(strings.TrimSuffix(p.name, "3"), "-get") + ":" + name
 		}
-		p.cause(effect.Download, name)
+		p.cause(effect.Download, strings.TrimPrefix(name, "git+"))
 	}
 	return operands
 }
 
 func runPip(p *process) {
-	o, _ := p.getopt("i|index-url= extra-index-url= trusted-host= r|requirement= t|target= q|quiet U|upgrade V|version format= user no-cache-dir break-system-packages")
+	o, _ := p.getopt("i|index-url|extra-index-url|f|find-links= trusted-host= r|requirement= t|target= q|quiet U|upgrade V|version format= user no-cache-dir break-system-packages")
 	switch {
 	case o.has("V"):
 		p.Budget.Step(requestSteps)
@@ -51,12 +54,13 @@ func runPip(p *process) {
 		p.printf("pip %s from %s/site-packages/pip (python %s)\n", p.Host.PackageVersion("pip"), library, strings.TrimPrefix(path.Base(library), "python"))
 	case len(o.operands) > 0 && (o.operands[0] == "list" || o.operands[0] == "freeze"):
 		p.listPackages(o.operands[0] == "freeze" || o.value("format") == "freeze")
-	case len(o.operands) == 0 || o.operands[0] != "install":
+	case len(o.operands) == 0 || o.operands[0] != "install" && o.operands[0] != "download":
 		p.gap(strings.Join(o.operands[:min(1, len(o.operands))], ""))
 	default:
 		if o.has("q") {
 			p.stdout = p.device("/dev/null")
 		}
+		p.wantedPackages(append(o.values("i"), o.values("r")...))
 		var done []string
 		for _, wanted := range p.wantedPackages(o.operands[1:]) {
 			name, version, _ := strings.Cut(path.Base(wanted), "==")

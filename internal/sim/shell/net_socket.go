@@ -34,16 +34,25 @@ var runNetcat = withOptions(netcatOptions, func(p *process, o options) {
 		return
 	}
 	peer := o.operands[0] + ":" + o.operands[1]
-	p.cause(effect.Connect, peer)
-	if p.readStdin(); o.has("e", "c") || p.sh.prompted {
-		p.cause(effect.AttachShell, peer)
-	} else if !p.stdout.discard {
-		p.stdout.peer = peer // a shell further down the pipe is attached to it
+	if strings.Contains(o.operands[0], ":") {
+		peer = "[" + o.operands[0] + "]:" + o.operands[1]
 	}
+	p.cause(effect.Connect, peer)
+	p.converse(peer, o.has("e", "c") || p.sh.prompted)
 	if o.has("v") {
 		fmt.Fprintf(p.stderr, "%s (%s:%s) open\n", o.operands[0], p.Host.AddressOf(o.operands[0]), o.operands[1])
 	}
 })
+
+// converse ties a connection to a shell, or else to the process's input and output.
+func (p *process) converse(peer string, attached bool) {
+	if p.readStdin(); attached {
+		p.cause(effect.AttachShell, peer)
+	} else if !p.stdout.discard {
+		p.stdout.peer = peer // a shell further down the pipe is attached to it
+	}
+	p.printUnknown()
+}
 
 func runPing(p *process) {
 	o, _ := p.getopt("c= W= w= i= s= t= I= p= q n 4 6")
@@ -83,6 +92,11 @@ func runLookup(p *process) {
 	}
 	name := p.args[i]
 	p.cause(effect.Resolve, name)
+	for j, arg := range p.args {
+		if server, named := strings.CutPrefix(arg, "@"); named || j > i && p.name != "dig" && strings.Contains(arg, ".") {
+			p.cause(effect.Connect, server+":53")
+		}
+	}
 	switch address := p.Host.AddressOf(name); {
 	case p.name == "host":
 		p.printf("%s has address %s\n", name, address)

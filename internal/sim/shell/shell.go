@@ -3,6 +3,8 @@
 // Everything runs in turn on the caller's goroutine: a pipe is a buffer, and a
 // background job is finished before the next command starts. Running out of
 // budget panics with a [budget.Exceeded], which the caller recovers.
+//
+// [Run] gives a visitor their reply, and an [Explorer] gives the analysis.
 package shell
 
 import (
@@ -23,6 +25,9 @@ type Config struct {
 	Gap func(command string)
 	// Python runs "python ARGS" as a process on h. waited is false in a background job.
 	Python func(h *host.Host, args []string, stdin []byte, waited bool) Result
+	// Unpack, which only an [Explorer] needs, is told of each Python program and of each shell script
+	// that was decoded or written to a file. It calls run, which is nil for Python, to explore the script.
+	Unpack func(script Script, run func())
 }
 
 // A Result is what a process printed, and its exit status.
@@ -34,17 +39,23 @@ type Result struct {
 // Run is "sh -c command" in a child process.
 func Run(c Config, command string, stdin []byte) Result {
 	io := streams{&input{data: stdin}, &output{budget: c.Budget}, &output{budget: c.Budget}}
-	root := &shell{Config: c, job: &job{now: c.Host.Now}, session: &session{
-		substituted: map[string][]byte{}, reported: map[string]bool{}, launcher: c.Host.Fork(),
-	}}
-	s := root.start(c.Host, io, "/bin/sh")
+	s := newRoot(c).start(c.Host, io, "/bin/sh")
 	s.source(command)
 	status := s.finish()
 	return Result{Stdout: io.stdout.data, Stderr: io.stderr.data, Status: status}
 }
 
+// newRoot returns what starts the first shell.
+func newRoot(c Config) *shell {
+	return &shell{Config: c, job: &job{now: c.Host.Now}, session: &session{
+		substituted: map[string][]byte{}, reported: map[string]bool{}, launcher: c.Host.Fork(),
+	}}
+}
+
 // A session is what all the shells of one Run share.
 type session struct {
+	// explorer is nil in a real run.
+	explorer *Explorer
 	// substituted holds the output of each <(list), by its path.
 	substituted map[string][]byte
 	// reported are the environment variables whose reading has been reported.

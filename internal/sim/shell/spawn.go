@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
 )
 
@@ -62,15 +63,27 @@ func (s *shell) simple(call *syntax.CallExpr, redirections []*syntax.Redirect) {
 		s.io.stderr.WriteString("+ " + strings.Join(argv, " ") + "\n")
 	}
 	s.redirected(redirections, func() {
-		if len(argv) == 0 {
+		switch {
+		case len(argv) == 0:
 			s.status = s.substitutionStatus
-		} else if body := s.functions[argv[0]]; body != nil {
-			s.callFunction(body, argv[1:])
-		} else {
-			s.status = s.dispatch(argv)
+		case s.exploring() && call.Args[0].Lit() == "": // the whole command may have come out of a decoder
+			s.unpack(strings.Join(argv, " "), func() { s.invoke(s.knownProgram(argv)) })
+		default:
+			s.invoke(s.knownProgram(argv))
 		}
 	})
 	s.restore(shadowed)
+}
+
+func (s *shell) invoke(argv []string) {
+	switch body := s.functions[argv[0]]; {
+	case body == nil:
+		s.status = s.dispatch(argv)
+	case s.exploring():
+		s.exploreCall(body, argv[1:])
+	default:
+		s.callFunction(body, argv[1:])
+	}
 }
 
 func (s *shell) restore(shadowed map[string]expand.Variable) {
@@ -113,6 +126,9 @@ func (s *shell) lookPath(h *host.Host, name string) (string, error) {
 		}
 		return h.Access(file, host.Execute)
 	}
+	if s.exploring() {
+		return assumedPath(h, name), nil
+	}
 	if strings.Contains(name, "/") {
 		return name, runnable(name)
 	}
@@ -127,6 +143,17 @@ func (s *shell) lookPath(h *host.Host, name string) (string, error) {
 		}
 	}
 	return "", host.ErrNotExist
+}
+
+// assumedPath is lookPath for an explorer, to which no program is missing.
+func assumedPath(h *host.Host, name string) string {
+	if strings.Contains(name, "/") {
+		return name
+	}
+	if _, own := h.Written("/usr/local/bin/" + name); own {
+		return "/usr/local/bin/" + name
+	}
+	return "/usr/bin/" + name
 }
 
 func (s *shell) notFound(stderr *output, name string) {
@@ -182,18 +209,21 @@ func (p *process) execute(file string) {
 		}
 	}
 	if run != nil {
-		run(p)
+		p.perform(run)
 		return
 	}
 	code, _ := p.Host.ReadFile(file)
 	p.Budget.Scan(len(code))
 	firstLine, _, _ := bytes.Cut(code[:min(len(code), host.MaxPath)], []byte("\n"))
 	switch interpreter, scripted := strings.CutPrefix(string(firstLine), "#!"); {
-	case host.IsDownload(code):
+	case host.IsDownload(code) || p.sh.exploring() && len(code) > 0 && isUnknown(string(code)):
+		p.sh.usesReplies(string(code), effect.Run)
+		p.unfamiliar()
 	case len(code) == 0 || bytes.HasPrefix(code, []byte("\x7fELF")):
 		if system {
 			p.gap("")
 		}
+		p.sketch()
 	case scripted && strings.TrimSpace(interpreter) != "":
 		p.status = p.run(slices.Concat(strings.Fields(interpreter), []string{file}, p.args)...)
 	default:

@@ -2,20 +2,20 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
-
-	"antlion/internal/sim/budget"
 )
 
 // watchdogRounds is how many iterations are simulated of a background loop that sleeps.
 const watchdogRounds = 3
 
 func (s *shell) list(statements []*syntax.Stmt) {
-	for _, st := range statements {
+	for i, st := range statements {
 		if s.stopped() {
+			s.aside(statements[i:]...)
 			return
 		}
 		if st.Background {
@@ -29,20 +29,17 @@ func (s *shell) list(statements []*syntax.Stmt) {
 // detach runs a background job. One that never ends leaves some budget for what follows it.
 func (s *shell) detach(body func(*shell)) {
 	s.lastJob, s.status = s.nextProcess(), 0
-	if !s.job.background {
-		defer s.Budget.Reserve()()
-		defer func() {
-			if cause := recover(); cause != nil {
-				if _, exceeded := cause.(budget.Exceeded); !exceeded {
-					panic(cause)
-				}
-			}
-		}()
+	run := func() {
+		s.subshell(streams{&input{}, s.io.stdout, s.io.stderr}, func(child *shell) {
+			child.job = &job{now: s.job.now, background: true}
+			body(child)
+		})
 	}
-	s.subshell(streams{&input{}, s.io.stdout, s.io.stderr}, func(child *shell) {
-		child.job = &job{now: s.job.now, background: true}
-		body(child)
-	})
+	if s.job.background {
+		run()
+	} else {
+		s.ration(run)
+	}
 }
 
 func (s *shell) statement(st *syntax.Stmt) {
@@ -59,10 +56,12 @@ func (s *shell) statement(st *syntax.Stmt) {
 	s.flush(s.held)
 	s.tested = tested
 	switch {
+	case s.exploring() && s.jump == exitJump:
+		s.jump = noJump
 	case s.stopped():
 	case st.Negated:
 		s.status = statusOf(s.status != 0)
-	case s.status != 0 && !tested && s.flag("e") && failsAlone(st.Cmd):
+	case s.status != 0 && !tested && s.flag("e") && failsAlone(st.Cmd) && !s.exploring():
 		s.jump = exitJump
 	}
 }
@@ -91,7 +90,7 @@ func (s *shell) compound(cmd syntax.Command) {
 	case *syntax.IfClause:
 		s.ifClause(cmd)
 	case *syntax.WhileClause:
-		s.loop(cmd.Do, func() bool { return s.holds(cmd.Cond...) != cmd.Until })
+		s.loop(cmd.Do, true, func() bool { return s.holds(cmd.Cond...) != cmd.Until })
 	case *syntax.ForClause:
 		s.forClause(cmd)
 	case *syntax.CaseClause:
@@ -164,6 +163,7 @@ func (s *shell) chain(last *syntax.BinaryCmd) {
 	for i := len(links) - 1; i >= 0 && !s.stopped(); i-- {
 		switch link := links[i]; {
 		case (s.status == 0) != (link.Op == syntax.AndStmt):
+			s.aside(link.Y)
 		case i > 0:
 			s.holds(link.Y)
 		default:
@@ -195,16 +195,28 @@ func (s *shell) ifClause(clause *syntax.IfClause) {
 	for ; clause != nil && !s.stopped(); clause = clause.Else {
 		if len(clause.Cond) == 0 || s.holds(clause.Cond...) {
 			s.list(clause.Then)
+			for rest := clause.Else; rest != nil && s.exploring(); rest = rest.Else {
+				s.aside(slices.Concat(rest.Cond, rest.Then)...)
+			}
 			return
 		}
+		s.aside(clause.Then...)
 	}
 	if !s.stopped() {
 		s.status = 0
 	}
 }
 
-// loop runs body for as long as next says.
-func (s *shell) loop(body []*syntax.Stmt, next func() bool) {
+// loop runs body for as long as next says. endless says that this may be for ever.
+func (s *shell) loop(body []*syntax.Stmt, endless bool, next func() bool) {
+	if s.exploring() {
+		s.exploreLoop(body, endless, next)
+	} else {
+		s.repeat(body, next)
+	}
+}
+
+func (s *shell) repeat(body []*syntax.Stmt, next func() bool) {
 	s.loops++
 	defer func() { s.loops-- }()
 	status := 0
@@ -220,7 +232,7 @@ func (s *shell) loop(body []*syntax.Stmt, next func() bool) {
 		if status = s.status; s.leavesLoop() {
 			return
 		}
-		if s.job.background && s.job.now.Sub(before) > 0 {
+		if s.job.background && s.job.now.Sub(before) > 0 && !s.exploring() {
 			naps++
 		}
 	}
@@ -247,7 +259,10 @@ func (s *shell) forClause(clause *syntax.ForClause) {
 		if header.InPos.IsValid() {
 			items = s.fields(header.Items...)
 		}
-		s.loop(clause.Do, func() bool {
+		if len(items) == 0 && s.exploring() {
+			items = []string{mark(header.Name.Value)}
+		}
+		s.loop(clause.Do, false, func() bool {
 			if len(items) == 0 {
 				return false
 			}
@@ -257,7 +272,7 @@ func (s *shell) forClause(clause *syntax.ForClause) {
 		})
 	case *syntax.CStyleLoop:
 		step := header.Init
-		s.loop(clause.Do, func() bool {
+		s.loop(clause.Do, true, func() bool {
 			s.arithmetic(step)
 			step = header.Post
 			return header.Cond == nil || s.arithmetic(header.Cond) != 0
@@ -267,7 +282,7 @@ func (s *shell) forClause(clause *syntax.ForClause) {
 
 func (s *shell) caseClause(clause *syntax.CaseClause) {
 	subject, falling := s.word(expand.Literal, clause.Word), false
-	for _, item := range clause.Items {
+	for i, item := range clause.Items {
 		matched := falling
 		for _, pattern := range item.Patterns {
 			matched = matched || s.matchesPattern(s.word(expand.Pattern, pattern), subject)
@@ -276,6 +291,7 @@ func (s *shell) caseClause(clause *syntax.CaseClause) {
 			return
 		}
 		if !matched {
+			s.aside(item.Stmts...)
 			continue
 		}
 		if len(item.Stmts) == 0 {
@@ -283,6 +299,9 @@ func (s *shell) caseClause(clause *syntax.CaseClause) {
 		}
 		s.list(item.Stmts)
 		if falling = item.Op == syntax.Fallthrough; item.Op == syntax.Break {
+			for _, rest := range clause.Items[i+1:] {
+				s.aside(rest.Stmts...)
+			}
 			return
 		}
 	}

@@ -60,6 +60,7 @@ func variableEnd(o options) string {
 }
 
 func (p *process) printVariables(end string) {
+	p.printUnknown()
 	for v := range p.Host.Environ() {
 		p.print(v.Name, "=", v.Value, end)
 	}

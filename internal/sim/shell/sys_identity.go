@@ -18,9 +18,19 @@ func runArch(p *process) { p.println(p.Host.Kernel.Machine) }
 // identifying marks a command that tells a visitor who or where they are.
 func identifying(run command) command {
 	return func(p *process) {
-		p.cause(effect.Identify, p.name)
-		run(p)
+		if p.cause(effect.Identify, p.name); p.sh.exploring() && !p.asksPlatform() {
+			p.printUnknown()
+		} else {
+			run(p)
+		}
 	}
+}
+
+// asksPlatform reports whether a command asks only for the system and processor, which nearly all hosts share.
+func (p *process) asksPlatform() bool {
+	return p.name == "arch" || p.name == "uname" && !slices.ContainsFunc(p.args, func(arg string) bool {
+		return strings.Trim(arg, "-sm") != "" && arg != "--machine"
+	})
 }
 
 // systemTable returns the fields of each line of a file such as /etc/passwd that has enough of them.

@@ -30,6 +30,11 @@ func (p *process) statPath(name string, follow bool) (inode, error) {
 		stat = p.Host.Stat
 	}
 	f, err := stat(p.lookup(name))
+	if err != nil && p.sh.exploring() { // the real host may have it
+		if f, err = (host.File{Mode: 0o644}), nil; strings.HasSuffix(name, "/") || path.Ext(name) == ".d" {
+			f.Mode = fs.ModeDir | 0o755
+		}
+	}
 	return inode{f, name}, err
 }
 
@@ -75,7 +80,12 @@ func (p *process) walkTree(n inode, depth int, w treeWalk) {
 }
 
 // causeAt reports an effect on a file, by its absolute path.
-func (p *process) causeAt(kind effect.Kind, name string) { p.cause(kind, p.Host.Abs(p.lookup(name))) }
+func (p *process) causeAt(kind effect.Kind, name string) { p.cause(kind, p.Host.Shown(p.lookup(name))) }
+
+// causeSearch reports a look through a folder for a name or a text.
+func (p *process) causeSearch(folder, wanted string) {
+	p.Cause(effect.Effect{Kind: effect.ListFolder, Subject: p.Host.Shown(p.lookup(folder)), Detail: wanted})
+}
 
 // worded returns the GNU or the BusyBox wording, as the host has.
 func (p *process) worded(gnu, busyBox string) string {

@@ -117,6 +117,9 @@ func (s *shell) noteRead(name string, v expand.Variable) {
 func (s *shell) put(name string, v expand.Variable) {
 	s.Budget.Alloc(variableSize + len(name))
 	old := s.variable(name)
+	if s.exploring() && (v.Str != old.Str || len(v.List) != len(old.List)) {
+		s.explorer.changes++
+	}
 	if name == "IFS" {
 		v.Str, v.List = v.Str[:min(len(v.Str), maxIFS)], nil
 	}
@@ -282,6 +285,7 @@ func (s *shell) declareOne(a *syntax.Assign, flags string, local bool) {
 // listVariables prints as set does, or as export does.
 func (s *shell) listVariables(exported bool) {
 	s.Cause(effect.Effect{Kind: effect.ReadEnv})
+	s.process("set").printUnknown()
 	for _, name := range s.variableNames() {
 		v := s.variable(name)
 		value := "'" + strings.ReplaceAll(v.String(), "'", `'"'"'`) + "'"

@@ -53,8 +53,8 @@ func (w *world) readFile(name string, binary bool) *stream {
 	data, err := w.Host.ReadFile(name)
 	w.check(err, name)
 	s := w.newStream(name, binary)
-	origin, own := w.written[w.Host.Abs(name)]
-	if w.Host.Placeholder && (!own || err != nil) {
+	origin := w.written[w.Host.Abs(name)]
+	if _, own := w.Host.Written(name); w.Host.Placeholder && !own {
 		s.unknown = w.unknown("open().read()")
 	} else {
 		s.data, s.origin = data, origin

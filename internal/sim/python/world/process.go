@@ -24,6 +24,8 @@ type process struct {
 	instance
 	// line is for the shell, and quoted where the report is not.
 	line string
+	// reported is the command as its effect gives it.
+	reported string
 	// interactive says that it is a shell reading commands from its input.
 	interactive bool
 	// inherits says that it writes to the interpreter's own standard output.
@@ -71,7 +73,7 @@ func (w *world) start(words []string, shell bool) *process {
 	w.causeCommand(line)
 	w.Budget.Alloc(streamSize)
 	w.serial++
-	p := &process{line: words[0], pid: w.Host.PID + w.serial}
+	p := &process{line: words[0], reported: line, pid: w.Host.PID + w.serial}
 	if !shell && w.Shell != nil {
 		w.Budget.AllocEach(len(line)+len(words), len(`'\''`))
 		p.line = w.join(lists.Map(words, quote), " ")
@@ -98,6 +100,8 @@ func (w *world) feed(p *process, input string) {
 	p.input = append(p.input, input...)
 	if line := strings.TrimSpace(input); p.interactive && line != "" {
 		w.causeCommand(line)
+	} else if line != "" && w.Shell == nil {
+		w.Cause(effect.Command, p.reported, input) // no shell will be asked, so the analysis needs it
 	}
 }
 

@@ -1,4 +1,4 @@
-package command
+package classify
 
 import (
 	"slices"
@@ -34,6 +34,7 @@ var telltales = []telltale{
 	tell(taxonomy.DenialOfService, "of=/dev/", `(?:[shv]d|xvd|nvme)`),
 	tell(taxonomy.DenialOfService, "kill -", `(?:9|kill|sigkill) -?1\b`),
 	tell(taxonomy.DenialOfService, "dd if=/dev/", `(?:zero|u?random) of=\S+(?: bs=\w+)?\s*(?:$|['";&])`),
+	tell(taxonomy.DenialOfService, "stress", `(?:-ng)? -`),
 	tell(taxonomy.DenialOfService, "shutdown ", `(?:-[hrp]|now)\b`),
 	tell(taxonomy.ReverseShell, "sh ", `[^;\n]*[<>]&?\s*/dev/(?:tcp|udp)/`),
 	tell(taxonomy.ReverseShell, "<>/dev/", `(?:tcp|udp)/.*(?:\b(?:ba|da|z)?sh\b|while read)`),
@@ -51,7 +52,7 @@ func tell(intent, keyword, rest string) telltale {
 	return telltale{intent, keyword, lazyregexp.New(`^(?:` + rest + `)`)}
 }
 
-// droppers fetch something and run it. [Read] knows these by following the line.
+// droppers fetch something and run it. Only the scan needs them, since it runs no shell.
 var droppers = []telltale{
 	tell(taxonomy.Download, "curl ", runsWhatItFetches), tell(taxonomy.Download, "wget ", runsWhatItFetches),
 }
@@ -59,30 +60,15 @@ var droppers = []telltale{
 const runsWhatItFetches = `(?s).*(?:\|\s*(?:sudo +)?(?:\S*/)?(?:(?:ba|da|z|a)?sh|python3?|perl)\b|` +
 	`[;&\n]\s*(?:chmod +(?:\w*\+x|[0-7]{3})|(?:ba)?sh +\S|\./\S))`
 
-// Telltales returns, sorted, the intents that text shows by its words alone,
-// whether or not it would run: Mining, DenialOfService and ReverseShell.
+// A sighting is an intent, and the offset of the words that show it.
+type sighting struct {
+	intent string
+	at     int
+}
+
+// sightings finds the intents that text shows by its words alone, whether or not it would run, each once.
 // It asks afford for the bytes of each pattern that it tries.
-func Telltales(text string, afford func(bytes int) bool) []string {
-	found := set{}
-	for _, s := range sightings(text, telltales, afford) {
-		found[s.Intent] = true
-	}
-	return found.sorted()
-}
-
-// A Sighting is an intent, and the offset of the words that show it.
-type Sighting struct {
-	Intent string
-	At     int
-}
-
-// Sightings is [Telltales] for text that cannot be parsed, so it looks for Download too.
-func Sightings(text string) []Sighting {
-	return sightings(text, slices.Concat(telltales, droppers), func(int) bool { return true })
-}
-
-// sightings has at most one for each intent.
-func sightings(text string, signs []telltale, afford func(int) bool) (found []Sighting) {
+func sightings(text string, signs []telltale, afford func(int) bool) (found []sighting) {
 	// Folding only ASCII keeps the offsets.
 	lower := []byte(text)
 	for i, c := range lower {
@@ -93,16 +79,16 @@ func sightings(text string, signs []telltale, afford func(int) bool) (found []Si
 	text = string(lower)
 	for _, miner := range miners {
 		if at := strings.Index(text, miner); at >= 0 {
-			found = append(found, Sighting{taxonomy.Mining, at})
+			found = append(found, sighting{taxonomy.Mining, at})
 			break
 		}
 	}
 	for _, t := range signs {
-		if slices.ContainsFunc(found, func(s Sighting) bool { return s.Intent == t.intent }) {
+		if slices.ContainsFunc(found, func(s sighting) bool { return s.intent == t.intent }) {
 			continue
 		}
 		if at := t.index(text, afford); at >= 0 {
-			found = append(found, Sighting{t.intent, at})
+			found = append(found, sighting{t.intent, at})
 		}
 	}
 	return found
@@ -116,15 +102,11 @@ func (t telltale) index(text string, afford func(int) bool) int {
 			break
 		}
 		// The netcat keywords also end "rsync" and "func".
-		inWord := t.keyword[0] == 'n' && before != "" && isWordByte(before[len(before)-1])
+		inWord := t.keyword[0] == 'n' && before != "" && isWordRune(rune(before[len(before)-1]))
 		if !inWord && t.rest.MatchString(after[:min(len(after), telltaleWindow)]) {
 			return len(text) - len(after) - len(t.keyword)
 		}
 		rest = after
 	}
 	return -1
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
