@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"antlion/capture"
 	"antlion/internal/store/outbox"
 	"antlion/internal/view"
@@ -103,6 +105,9 @@ func (u tokenUse) message(Config) message {
 				where += " at sensor " + clean(leak.Sensor, maxName)
 			}
 			m.addf("Leak: on %s, %s, event %s", where, moment(leak.Time), leak.Event)
+			if leak.MadeIn != uuid.Nil {
+				m.addf("Made in event %s", leak.MadeIn)
+			}
 		}
 	}
 	path, _, _ := strings.Cut(e.Target, "?") // a query may hold the token, escaped
@@ -121,7 +126,10 @@ func leakOf(e *capture.Event, token string) *capture.Leak {
 // provenance says who stole a token, and who used it when.
 func provenance(e *capture.Event, token string) string {
 	user, leak := e.Source.Addr(), leakOf(e, token)
-	if leak == nil {
+	switch {
+	case leak == nil && e.MadeWith[token] != "":
+		return fmt.Sprintf("made with a stolen key that has no known leak, used by %s", user)
+	case leak == nil:
 		return fmt.Sprintf("used by %s, with no known leak", user)
 	}
 	by := user.String()
@@ -129,6 +137,9 @@ func provenance(e *capture.Event, token string) string {
 		by = "the thief"
 	}
 	told := fmt.Sprintf("stolen by %s, used by %s %s later", leak.Source, by, roughly(e.Time.Sub(leak.Time)))
+	if leak.MadeWith != "" {
+		told = "made with a key " + told
+	}
 	switch {
 	case leak.Planted:
 		told += " (planted, and so far given to " + view.Count(leak.Recipients, "visitor") +

@@ -169,6 +169,8 @@ type leakRecord struct {
 	SourceIP   string    `json:"source_ip"`
 	Planted    bool      `json:"planted"`
 	Recipients int       `json:"recipients"`
+	// Derived says that what was used is a key made with the one that leaked.
+	Derived bool `json:"derived,omitempty"`
 }
 
 func (u tokenUse) record(g Guard) record {
@@ -176,7 +178,8 @@ func (u tokenUse) record(g Guard) record {
 	r := tokenUseRecord{Event: event, Tokens: len(u.tokens)}
 	for _, token := range u.tokens {
 		if l := leakOf(u.event, token); l != nil && len(r.Leaks) < maxRecordItems {
-			leak := leakRecord{l.Event, l.Time.UTC(), l.Persona, g.Text(l.Source.String()), l.Planted, l.Recipients}
+			leak := leakRecord{l.Event, l.Time.UTC(), l.Persona, g.Text(l.Source.String()), l.Planted, l.Recipients,
+				l.MadeWith != ""}
 			if !slices.Contains(r.Leaks, leak) {
 				r.Leaks = append(r.Leaks, leak)
 			}

@@ -53,7 +53,7 @@ func (e *Event) activity() Activity {
 	switch {
 	case e.Run.Severity > SeverityNone && len(e.Run.Intents) > 0, slices.ContainsFunc(e.Submissions, e.triesToEscape):
 		return ActivityCodeExecution
-	case slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Name != FindingStolenKey }):
+	case slices.ContainsFunc(e.Findings, func(f Finding) bool { return !slices.Contains(noFlaws, f.Name) }):
 		return ActivityProductFlaw
 	case e.KeyAbuse, len(e.Findings) > 0, e.Run.Severity > SeverityNone:
 		return ActivityKeyAbuse
@@ -81,6 +81,9 @@ func (e *Event) triesToEscape(s Submission) bool {
 		return slices.ContainsFunc(a.Techniques, func(t string) bool { return !slices.Contains(sprayed, t) })
 	}
 }
+
+// noFlaws are the findings that take a key, and no flaw of the product.
+var noFlaws = []string{FindingStolenKey, "admin-creation"}
 
 var sprayed = []string{"template-injection", "encoded-payload"}
 

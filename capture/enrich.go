@@ -58,6 +58,7 @@ func (r *Recorder) enrich(x *Exchange) error {
 	}
 	n.credentials.finish()
 	err := r.submit(x, "overflow", n.overflow.String())
+	_ = r.failed(r.followLineage(x)) // the event is worth keeping without
 	e.settleTokens(r.config.FindTokens)
 	if r.config.Recognise != nil {
 		r.config.Recognise(e)

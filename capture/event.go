@@ -54,6 +54,9 @@ type Event struct {
 	// TokensIssued are the honeytokens that the reply gave away, and
 	// TokensUsed those that the request brought back.
 	TokensIssued, TokensUsed []string
+	// MadeWith has those of them that are keys or accounts which a visitor made with a stolen
+	// honeytoken, directly or through others so made, and gives that stolen one.
+	MadeWith map[string]string
 	// Leaks say where TokensUsed came from, as far as a store that is read knows.
 	Leaks []Leak
 	// Files, Gaps and Run are as in Trace.

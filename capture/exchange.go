@@ -18,6 +18,9 @@ type Exchange struct {
 	event    Event
 	request  *request
 
+	accepted Credential
+	made     []Credential
+
 	reason      string
 	replyHeader Header
 	delay       time.Duration

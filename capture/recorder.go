@@ -52,6 +52,8 @@ type RecorderConfig struct {
 	// FindTokens returns the honeytokens in a text. Like LooksLikeCode, it must
 	// always give the same answer for the same text.
 	FindTokens func(text string) []string
+	// Lineage, if set, makes honeytokens of the keys and accounts that are made with one.
+	Lineage Lineage
 	// Recognise sets an event's Signatures, Model and KeyAbuse from its request.
 	Recognise func(*Event)
 	// Attribute returns the CVEs that a payload aims at when sent to an endpoint.

@@ -37,4 +37,8 @@ type Leak struct {
 	Planted bool
 	// Recipients is how many visitors had been given it. Past one, the event is a best guess.
 	Recipients int
+	// MadeWith is as in [Event]. If it is set, the rest tells of that stolen token's leak,
+	// and MadeIn is the event that made Token, if the store has it.
+	MadeWith string
+	MadeIn   uuid.UUID
 }

@@ -32,13 +32,35 @@ type sensor struct {
 
 func start(t testing.TB, persona func(emulators.Env) capture.Decoy, dir string) *sensor {
 	t.Helper()
+	return startRecording(t, persona, dir, func(whole capture.RecorderConfig) capture.RecorderConfig {
+		return capture.RecorderConfig{Store: whole.Store, FindTokens: whole.FindTokens}
+	})
+}
+
+// startWhole starts a sensor that also classifies.
+func startWhole(t testing.TB, p emulators.Persona, adjust func(*emulators.Env)) *sensor {
+	t.Helper()
+	persona := func(env emulators.Env) capture.Decoy {
+		if env.Sandbox != nil {
+			adjust(&env)
+		}
+		return p.New(env)
+	}
+	return startRecording(t, persona, t.TempDir(), func(c capture.RecorderConfig) capture.RecorderConfig { return c })
+}
+
+func startRecording(
+	t testing.TB, persona func(emulators.Env) capture.Decoy, dir string,
+	choose func(capture.RecorderConfig) capture.RecorderConfig,
+) *sensor {
+	t.Helper()
 	store, err := storage.Open(t.Context(), dir)
 	must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	install, env := installed(t, persona, store.Secret(), store)
 	server := &capture.Server{
-		Recorder: capture.NewRecorder(capture.RecorderConfig{Store: store, FindTokens: install.RecorderConfig(store).FindTokens}),
+		Recorder: capture.NewRecorder(choose(install.RecorderConfig(store))),
 		// X-Forwarded-For lets a test be several visitors.
 		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	}

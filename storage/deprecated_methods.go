@@ -472,7 +472,7 @@ func (s *Store) SeqBefore(ctx context.Context, q Query, last int64, n int) (int6
 
 // Deprecated: only Antlion itself needs this. It forwards to [search.Store.HoneytokensAfter].
 func (s *Store) HoneytokensAfter(ctx context.Context, position int64, visit func(token string)) (int64, error) {
-	return s.parts.Search.HoneytokensAfter(ctx, position, visit)
+	return s.parts.Search.HoneytokensAfter(ctx, position, func(token string, _ bool) { visit(token) })
 }
 
 // Deprecated: only Antlion itself needs this. It forwards to [search.Store.EachCarrier].

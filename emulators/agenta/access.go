@@ -73,14 +73,15 @@ func (p *platform) identify(c *fastapi.Context) (who *principal, err error) {
 			return &principal{session.user, session.user, "Bearer " + token}, nil
 		}
 	case serviceScheme:
-		if signedWith(token, p.sandbox.Token(c.Exchange, "AGENTA_AUTH_KEY")) {
-			c.Exchange.Flag(capture.Finding{Name: capture.FindingStolenKey, Severity: capture.SeverityCritical})
+		if key := p.sandbox.Token(c.Exchange, "AGENTA_AUTH_KEY"); signedWith(token, key) {
+			c.Exchange.Accept(capture.Credential{Secret: key})
 			who = p.asOwner(c)
 		}
 	default:
 		key := strings.TrimPrefix(credentials, "ApiKey ")
 		credentials = "ApiKey " + key
 		who, err = p.keyHolder(c, key)
+		c.Exchange.Accept(capture.Credential{Secret: key})
 	}
 	if who == nil && p.options.AnyKey && credentials != "" {
 		who = p.asOwner(c)

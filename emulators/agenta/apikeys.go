@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/internal/mint"
 	"antlion/internal/lists"
@@ -44,7 +45,9 @@ func (p *platform) createKey(c *fastapi.Context) *fastapi.Response {
 	if p.save(c, kindKey, who.item(key.Prefix), key) != nil {
 		return fastapi.InternalError()
 	}
-	return fastapi.OK(key.Prefix + "." + hex.EncodeToString(p.keys.seal("API key", key.Prefix, who.space, keySecretSize)))
+	secret := key.Prefix + "." + hex.EncodeToString(p.keys.seal("API key", key.Prefix, who.space, keySecretSize))
+	c.Exchange.Made(capture.Credential{Secret: secret})
+	return fastapi.OK(secret)
 }
 
 // keyHolder returns nil for a key that opens nothing.

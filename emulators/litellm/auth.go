@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/internal/lists"
 	"antlion/internal/text/pyjson"
@@ -64,6 +65,7 @@ func (p *proxy) authenticate(c *fastapi.Context) *fastapi.Response {
 	case key == "":
 		return authError("auth_error", "None", "Malformed API Key passed in. Ensure Key has `Bearer ` prefix.")
 	}
+	c.Exchange.Accept(capture.Credential{Secret: key})
 	who := caller{hash: hashKey(key), userID: adminID, role: adminRole, owner: c.Exchange.Visitor()}
 	if !p.isMasterKey(key) {
 		switch holder, err := p.keyHolder(c, who.hash); {

@@ -32,9 +32,12 @@ func (p *proxy) callRoutes() []fastapi.Route {
 		return fastapi.Route{Methods: "POST", Path: path, Name: name, Tag: tag, Capture: p.captureCall, Auth: p.authenticateCall, Handle: handle}
 	}
 	return slices.Concat(
-		everySpelling(route("/chat/completions", "chat_completion", "chat/completions", p.modelCall("/chat/completions", "messages", chatCompletion))),
-		everySpelling(route("/completions", "completion", "completions", p.modelCall("/completions", "prompt", textCompletion))),
-		everySpelling(route("/embeddings", "embeddings", "embeddings", p.modelCall("/embeddings", "input", embeddings))),
+		everySpelling(route("/chat/completions", "chat_completion", "chat/completions",
+			p.modelCall("/chat/completions", "messages", chatCompletion))),
+		everySpelling(route("/completions", "completion", "completions",
+			p.modelCall("/completions", "prompt", textCompletion))),
+		everySpelling(route("/embeddings", "embeddings", "embeddings",
+			p.modelCall("/embeddings", "input", embeddings))),
 		[]fastapi.Route{route("/v1/messages", "anthropic_response", "[beta] Anthropic `/v1/messages`", p.modelCall("anthropic_messages", "messages", anthropicMessage))},
 	)
 }

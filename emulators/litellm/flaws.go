@@ -62,11 +62,15 @@ func flagRoute(c *fastapi.Context, flaw capture.Finding) {
 // flagAPIBase marks a model call that asks for the provider's key to be sent elsewhere.
 func flagAPIBase(c *fastapi.Context) {
 	for _, name := range []string{"api_base", "base_url"} {
-		base := strings.TrimSpace(c.Fields().Text(name))
-		if u, err := url.Parse(base); base != "" && (err != nil || !slices.Contains(providerHosts, u.Host)) {
+		if base := strings.TrimSpace(c.Fields().Text(name)); base != "" && !isProvider(base) {
 			flagRoute(c, apiBaseFlaw)
 		}
 	}
+}
+
+func isProvider(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && slices.Contains(providerHosts, u.Host)
 }
 
 // flagEscalation marks a key that asks for more than the model routes, and a user made an administrator.

@@ -76,7 +76,7 @@ func (p *proxy) storedGuardrails(c *fastapi.Context) ([]storedGuardrail, error) 
 
 func (p *proxy) guardrailsOf(c *fastapi.Context) table {
 	t := p.table(c, guardrailKind, c.Exchange.Visitor())
-	t.maxRow = maxGuardrailBytes
+	t.maxRow, t.masked = maxGuardrailBytes, nil // only this visitor sees them
 	return t
 }
 

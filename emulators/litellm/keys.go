@@ -10,8 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/internal/mint"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/pyjson"
 )
@@ -38,6 +40,10 @@ func (p *proxy) keyRoutes() []fastapi.Route {
 		{Methods: "POST", Path: "/key/generate", Name: "generate_key_fn", Capture: p.flagEscalation, Auth: member, Body: generateKeyRequest, Handle: withDatabase(p.generateKey)},
 		{Methods: "POST", Path: "/key/update", Name: "update_key_fn", Capture: p.flagEscalation, Auth: member, Body: updateKeyRequest, Handle: withDatabase(p.updateKey)},
 		{Methods: "POST", Path: "/key/delete", Name: "delete_key_fn", Auth: member, Body: deleteKeysRequest, Handle: withDatabase(p.deleteKeys)},
+		{Methods: "POST", Path: "/key/regenerate", Name: "regenerate_key_fn",
+			Capture: p.flagEscalation, Auth: member, Handle: withDatabase(p.regenerateKey)},
+		{Methods: "POST", Path: "/key/{key:path}/regenerate", Name: "regenerate_key_fn",
+			Capture: p.flagEscalation, Auth: member, Handle: withDatabase(p.regenerateKey)},
 		{Methods: "GET", Path: "/key/info", Name: "info_key_fn", Auth: p.authenticate, Handle: withDatabase(p.keyInfo)},
 		{Methods: "GET", Path: "/key/list", Name: "list_keys", Auth: member, Counts: keyPaging(), Handle: withDatabase(p.listKeys)},
 	})
@@ -90,7 +96,7 @@ func hasAlias(alias string) func(pyjson.Object) bool {
 
 // issueKey stores a new key for the caller's owner, and returns it with its row.
 func (p *proxy) issueKey(c *fastapi.Context, settings pyjson.Object) (key string, row pyjson.Object, err error) {
-	key = cmp.Or(settings.Text("key"), "sk-"+base64.RawURLEncoding.EncodeToString(mint.Random(16)))
+	key = cmp.Or(settings.Text("key"), newKey())
 	who, hash, none := callerOf(c), hashKey(key), pyjson.Object{}
 	row = changedKey(c, pyjson.Obj("token", hash, "key_name", "sk-..."+lastFour(key), "key_alias", nil, "soft_budget_cooldown", false,
 		"spend", 0.0, "expires", nil, "models", []any{}, "aliases", none, "config", none, "user_id", nil, "team_id", nil, "permissions", none,
@@ -98,10 +104,47 @@ func (p *proxy) issueKey(c *fastapi.Context, settings pyjson.Object) (key string
 		"budget_duration", nil, "budget_reset_at", nil, "allowed_cache_controls", []any{}, "allowed_routes", []any{}, "model_spend", none,
 		"model_max_budget", none, "budget_id", nil, "organization_id", nil, "created_at", prismaTime(c.Exchange.Time()), "created_by", who.userID,
 		"updated_at", nil, "updated_by", nil, "litellm_budget_table", nil), settings)
-	if err := p.keysOf(c).put(hash, row); err != nil {
-		return "", nil, err
+	return key, row, p.storeKey(c, key, row)
+}
+
+// newKey ends in letters and digits like any honeytoken, since it may become one.
+func newKey() string {
+	for {
+		key := "sk-" + base64.RawURLEncoding.EncodeToString(mint.Random(16))
+		if !strings.ContainsAny(key[len(key)-honeytoken.ShortestRun:], "-_") {
+			return key
+		}
 	}
-	return key, row, p.state.Put(c.Request.Context(), keyOwners, hash, c.Exchange.Visitor(), []byte(who.owner))
+}
+
+func (p *proxy) storeKey(c *fastapi.Context, key string, row pyjson.Object) error {
+	hash := row.Text("token")
+	if err := p.keysOf(c).put(hash, row); err != nil {
+		return err
+	}
+	c.Exchange.Made(capture.Credential{Secret: key})
+	return p.state.Put(c.Request.Context(), keyOwners, hash, c.Exchange.Visitor(), []byte(callerOf(c).owner))
+}
+
+// regenerateKey gives a key's row a new secret, and the old one stops working.
+func (p *proxy) regenerateKey(c *fastapi.Context) (*fastapi.Response, error) {
+	asked, _ := c.QueryParam("key")
+	old, refusal, err := p.findKey(c, cmp.Or(c.Param("key"), asked, c.Fields().Text("key")))
+	if refusal != nil {
+		return refusal, err
+	}
+	key := cmp.Or(c.Fields().Text("new_key"), newKey())
+	settings := declared(&fastapi.Model{Fields: keySettings}, c.Fields())
+	refusal, err = p.checkNewKey(c, pyjson.Obj("key", key, "duration", settings.Get("duration")))
+	if refusal != nil || err != nil {
+		return refusal, err
+	}
+	row := overlay(changedKey(c, old, settings), pyjson.Obj("token", hashKey(key), "key_name", "sk-..."+lastFour(key)))
+	if err := p.storeKey(c, key, row); err != nil {
+		return nil, err
+	}
+	reply := fastapi.OK(append(row, pyjson.Obj("key", key, "token_id", row.Get("token"))...))
+	return reply, p.revoke(c, []pyjson.Object{old})
 }
 
 func changedKey(c *fastapi.Context, row, settings pyjson.Object) pyjson.Object {

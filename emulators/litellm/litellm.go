@@ -46,7 +46,7 @@ func New(env emulators.Env) capture.Decoy {
 
 func (p *proxy) app() *fastapi.App {
 	cors := fastapi.CORS{Expose: "x-litellm-semantic-filter, x-litellm-semantic-filter-tools"}
-	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, p.servePassThrough}}
+	app := &fastapi.App{Middleware: []fastapi.Middleware{cors.Serve, flagEnvironmentLeak, p.servePassThrough}}
 	app.Routes = slices.Concat(pageRoutes(app), p.modelRoutes(), p.callRoutes(), p.loginRoutes(), discoveryRoutes(app),
 		p.healthRoutes(), p.keyRoutes(), p.userRoutes(), p.guardrailRoutes(), p.flawRoutes())
 	return app

@@ -21,7 +21,7 @@ var missingRoutes = strings.Fields(`/responses /images/ /audio/ /moderations /re
 	/files /fine_tuning/ /assistants /threads /vector_stores /messages/ /engines/ /openai/ /azure/ /anthropic/ /gemini/
 	/bedrock/ /vertex_ai/ /cohere/ /mistral/ /v1beta/models /key/ /v2/key/ /user/new /user/available_ /team/ /v2/team/
 	/organization/ /customer/ /budget/ /model/ /v2/model/ /model_group/ /spend/ /global/ /credentials /config/
-	/get/config/ /invitation/ /cache/ /mcp/server /utils/`)
+	/get/config/ /invitation/ /cache/ /mcp/server /utils/ /health/test_connection /health/services`)
 
 // recognise is the persona's Recognise.
 func recognise(e *capture.Event) (keyAbuse bool, model string) {

@@ -1,6 +1,7 @@
 package litellm
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"antlion/emulators"
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/text/honeytoken"
 	"antlion/internal/text/pyjson"
 )
 
@@ -16,6 +18,9 @@ const (
 	keyRows   = "key"
 	keyOwners = "key-owner"
 	userRows  = "user"
+	// A password's row is filed under its user's address. passwordOwners finds the owner from its hash.
+	passwordRows   = "password"
+	passwordOwners = "password-owner"
 )
 
 const (
@@ -31,10 +36,13 @@ type table struct {
 	state        emulators.State
 	kind, prefix string
 	maxRow       int // bytes
+	// masked, if set, are kept out of rows. A stranger who guesses a chosen key is shown
+	// its maker's rows, and must not be made a thief by what was left there.
+	masked *honeytoken.Mint
 }
 
 func (p *proxy) table(c *fastapi.Context, kind, owner string) table {
-	return table{c, p.state, kind, owner + " ", maxRowSize}
+	return table{c, p.state, kind, owner + " ", maxRowSize, p.sandbox.Tokens}
 }
 
 // get returns nil for a row that is not there.
@@ -53,6 +61,14 @@ func (t table) put(id string, row pyjson.Object) error {
 	}
 	if len(data) > t.maxRow || len(id) > maxRowID {
 		return errRowTooLarge
+	}
+	// Find reports only so many at a time.
+	for found := t.masked != nil; found; {
+		before := len(data)
+		for _, token := range t.masked.Find(string(data)) {
+			data = bytes.ReplaceAll(data, []byte(token), []byte("*"))
+		}
+		found = len(data) < before
 	}
 	return t.state.Put(t.c.Request.Context(), t.kind, t.prefix+id, t.c.Exchange.Visitor(), data)
 }

@@ -19,7 +19,9 @@ const (
 	maxUserBatch = 50
 )
 
-var userSettings = slices.Concat(keySettings, optionalFields(fastapi.String, "user_email", "user_alias"), []fastapi.Field{
+var userTexts = []string{"password", "user_email", "user_alias"}
+
+var userSettings = slices.Concat(keySettings, optionalFields(fastapi.String, userTexts...), []fastapi.Field{
 	{Name: "user_role", Type: fastapi.String, Nullable: true, Enum: []string{adminRole, "proxy_admin_viewer", memberRole, viewerRole}},
 })
 
@@ -83,7 +85,10 @@ func (p *proxy) saveUser(c *fastapi.Context, user, settings pyjson.Object) (pyjs
 		user = blankUser(id, viewerRole, now)
 	}
 	user = overlay(overlay(user, settings), pyjson.Obj("user_id", id, "updated_at", now))
-	return user, p.usersOf(c).put(id, user)
+	if err := p.usersOf(c).put(id, user); err != nil {
+		return user, err
+	}
+	return user, p.setPassword(c, user, settings.Text("password"))
 }
 
 func (p *proxy) newUser(c *fastapi.Context) (*fastapi.Response, error) {

@@ -16,12 +16,14 @@ func TestRecognise(t *testing.T) {
 		unrouted, abuse           bool
 		model                     string
 	}{
-		{request: "litellm POST /v1/chat/completions", credential: "bearer sk-1234", body: chat, abuse: true, model: "gpt-4o"},
+		{request: "litellm POST /v1/chat/completions", credential: "bearer sk-1234", body: chat,
+			abuse: true, model: "gpt-4o"},
 		{request: "litellm POST /chat/completions/", credential: "authorization guess", abuse: true},
 		{request: "litellm POST /v1/chat/completions", body: chat, model: "gpt-4o"},
 		{request: "litellm POST /v1/chat/completions", credential: "authorization Bearer"},
 		{request: "litellm POST /v1/chat/completions", credential: "api_key sk-in-the-body"},
-		{request: "litellm POST /v1/messages", credential: "x-api-key k", body: `{"model":"o1","me`, abuse: true, model: "o1"},
+		{request: "litellm POST /v1/messages", credential: "x-api-key k", body: `{"model":"o1","me`,
+			abuse: true, model: "o1"},
 		{request: "litellm POST /v1/embeddings", body: `{"model":"` + long + `é"}`, model: long},
 		{request: "litellm POST /v1/embeddings", body: `{"model":["a"]}`},
 		{request: "litellm POST /openai/deployments/a%2Fb/chat/completions?api-version=1", credential: "api-key k",

@@ -8,8 +8,8 @@ import (
 	"antlion/internal/store/sensors"
 )
 
-// maxOddTokens bounds a fleet's honeytokens that no mint could have made, since each is
-// looked for in every text. The planted ones also come among their sensor's keys.
+// maxOddTokens bounds the honeytokens of a fleet, or of visitors' choosing, that no mint could have made,
+// since each is looked for in every text. The planted ones also come among their sensor's keys.
 const maxOddTokens = 256
 
 // fleet is what other sensors have asked to be kept out of the feeds.

@@ -98,11 +98,11 @@ func (r *Redactor) Reload(ctx context.Context) error {
 	if err := in.fleet.reload(ctx, in.sensors); err != nil {
 		return err
 	}
-	in.lastToken, err = in.search.HoneytokensAfter(ctx, in.lastToken, func(token string) {
-		switch {
-		case in.tokens.mint.Name(token) != "", scope.Fleet && looksMinted(token):
+	in.lastToken, err = in.search.HoneytokensAfter(ctx, in.lastToken, func(token string, made bool) {
+		switch foreign := scope.Fleet || made; {
+		case in.tokens.mint.Name(token) != "", foreign && looksMinted(token):
 			in.tokens.remember(token)
-		case !scope.Fleet:
+		case !foreign:
 			in.secrets.addKey(token)
 		case in.oddTokens < maxOddTokens && isKey(token):
 			in.oddTokens++

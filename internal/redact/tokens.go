@@ -8,7 +8,7 @@ import (
 )
 
 // Every minted token ends in shortestTokenRun letters and digits or more, and fits in longestToken.
-const shortestTokenRun, longestToken = 18, 200
+const shortestTokenRun, longestToken = honeytoken.ShortestRun, 200
 
 // tokens finds an install's minted honeytokens.
 type tokens struct {

@@ -111,6 +111,7 @@ func (s *Sensor) Run(ctx context.Context) error {
 	recording := install.RecorderConfig(eventStore{s.store, s.outlets.workers})
 	recording.Sensor, recording.Locate, recording.StoreFailed = settings.Name, s.locator(), s.storeFailed
 	recording.Recognise = personas.Recogniser(s.signatures)
+	recording.Lineage = s.store.Parts().Records
 	recording.Recorded = func(e *capture.Event) {
 		count(e)
 		s.noteUnfinished(e)

@@ -21,19 +21,22 @@ type Leak struct {
 	Persona    string     `json:"persona"`
 	Planted    bool       `json:"planted"`
 	Recipients int        `json:"recipients"`
+	MadeWith   string     `json:"made_with,omitempty"`
+	MadeIn     uuid.UUID  `json:"made_in_event,omitzero"`
 }
 
 // TokenUse is a visitor's first use of a honeytoken, in JSON.
 type TokenUse struct {
-	Token  string     `json:"honeytoken"`
-	Event  uuid.UUID  `json:"event"`
-	Time   time.Time  `json:"time"`
-	Source netip.Addr `json:"source_ip"`
-	Leak   string     `json:"leak_event"`
+	Token   string     `json:"honeytoken"`
+	Event   uuid.UUID  `json:"event"`
+	Time    time.Time  `json:"time"`
+	Source  netip.Addr `json:"source_ip"`
+	Leak    string     `json:"leak_event"`
+	MadeKey string     `json:"made_key,omitempty"`
 }
 
 func newTokenUse(u search.TokenUse) TokenUse {
-	use := TokenUse{Token: u.Token, Event: u.Event, Time: u.Time, Source: u.Source}
+	use := TokenUse{Token: u.Token, Event: u.Event, Time: u.Time, Source: u.Source, MadeKey: u.MadeKey}
 	if u.Leak != uuid.Nil {
 		use.Leak = u.Leak.String()
 	}
@@ -42,6 +45,13 @@ func newTokenUse(u search.TokenUse) TokenUse {
 
 // provenance says where a token that e used came from.
 func provenance(e *capture.Event, token string) string {
+	if stolen := e.MadeWith[token]; stolen != "" {
+		return "made with the stolen " + stolen + ", " + theft(e, token)
+	}
+	return theft(e, token)
+}
+
+func theft(e *capture.Event, token string) string {
 	for _, l := range e.Leaks {
 		if l.Token != token {
 			continue
@@ -65,9 +75,17 @@ func (s *Screen) honeytokens(e *capture.Event, uses []search.TokenUse) {
 	for _, token := range e.TokensUsed {
 		s.field("Token used", token)
 		s.field("", provenance(e, token))
+		for _, l := range e.Leaks {
+			if l.Token == token && l.MadeIn != uuid.Nil {
+				s.field("", "made in event "+l.MadeIn.String())
+			}
+		}
 	}
 	for _, token := range e.TokensIssued {
 		s.field("Token given", token)
+		if stolen := e.MadeWith[token]; stolen != "" {
+			s.field("", "made with the stolen "+stolen)
+		}
 		for _, use := range uses {
 			if use.Token != token {
 				continue
@@ -75,6 +93,9 @@ func (s *Screen) honeytokens(e *capture.Event, uses []search.TokenUse) {
 			text := fmt.Sprintf("used %s UTC by %s in event %s", timestamp(use.Time), use.Source, use.Event)
 			if use.Leak != e.ID && use.Leak != uuid.Nil {
 				text += " (linked to the leak in " + use.Leak.String()[:shortID] + ")"
+			}
+			if use.MadeKey != "" {
+				text += ", through " + use.MadeKey + ", which was made with it"
 			}
 			s.field("", text)
 		}

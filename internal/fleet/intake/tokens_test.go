@@ -80,7 +80,7 @@ func TestTheOrderOfArrivalLeavesNoTrace(t *testing.T) {
 		got := r.rows(`SELECT * FROM rollup_activity`, `SELECT * FROM rollup_techniques`,
 			`SELECT hour, ip, stage, events FROM rollup_sources JOIN sources ON id = source WHERE events != 0`,
 			`SELECT visitor, first_seen, last_seen, events FROM visits WHERE merged_into IS NULL`,
-			`SELECT ip, premises, sensor, count, verdict FROM feed_evidence JOIN outcomes o ON o.id = outcome`,
+			`SELECT ip, f.premises, sensor, count, verdict FROM feed_evidence f JOIN outcomes o ON o.id = outcome`,
 			`SELECT used, visitor, time FROM honeytoken_holders`,
 			`SELECT e.time, used, recipients, (SELECT time FROM events WHERE seq = leak) FROM event_honeytokens JOIN events e ON seq = event`)
 		if seed == 0 {

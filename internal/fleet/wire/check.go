@@ -92,7 +92,7 @@ func (w *event) check() error {
 		each("gaps", w.Gaps, maxGaps, func(g gap) error {
 			return cmp.Or(oneOf("kind", g.Kind, gapKinds), atMost("name", len(g.Name), maxGapName))
 		}),
-		w.checkPayloads(), w.checkFiles(), checkRun(w.Run),
+		w.checkPayloads(), w.checkFiles(), checkRun(w.Run), w.checkLineage(),
 	)
 }
 
@@ -101,6 +101,18 @@ func (w *event) checkEndpoint(known []capture.Endpoint) error {
 		return nil
 	}
 	return oneOf("endpoint", w.Endpoint, known)
+}
+
+func (w *event) checkLineage() error {
+	for token, stolen := range w.MadeWith {
+		if !slices.Contains(w.TokensIssued, token) && !slices.Contains(w.TokensUsed, token) {
+			return errors.New("made_with: a key is in neither tokens_issued nor tokens_used")
+		}
+		if err := checkToken(stolen); err != nil {
+			return fmt.Errorf("made_with: %w", err)
+		}
+	}
+	return nil
 }
 
 func (w *event) checkPayloads() error {

@@ -48,6 +48,7 @@ type event struct {
 	Credentials  []credential      `json:"credentials,omitempty"`
 	TokensIssued []string          `json:"tokens_issued,omitempty"`
 	TokensUsed   []string          `json:"tokens_used,omitempty"`
+	MadeWith     map[string]string `json:"made_with,omitempty"`
 	Files        []file            `json:"files,omitempty"`
 	Gaps         []gap             `json:"gaps,omitempty"`
 	Run          capture.Run       `json:"run,omitzero"`
@@ -84,6 +85,7 @@ func eventOf(e *capture.Event) *event {
 		Head: e.Head, Body: e.Body, Truncated: e.Truncated, Fault: e.Fault, Unrouted: e.Unrouted,
 		Status: e.Status, ReplyHead: e.ReplyHead, ReplyBody: e.ReplyBody,
 		Endpoint: e.Endpoint, Findings: e.Findings, TokensIssued: e.TokensIssued, TokensUsed: e.TokensUsed,
+		MadeWith: e.MadeWith,
 	}
 	if e.Peer != e.Source {
 		w.Peer = e.Peer
@@ -144,6 +146,7 @@ func decodeEvent(sensor string, data []byte, endpoints []capture.Endpoint) (*cap
 		Head: w.Head, Body: w.Body, Truncated: w.Truncated, Fault: w.Fault, Unrouted: w.Unrouted,
 		Status: w.Status, ReplyHead: w.ReplyHead, ReplyBody: w.ReplyBody,
 		Endpoint: w.Endpoint, Findings: w.Findings, TokensIssued: w.TokensIssued, TokensUsed: w.TokensUsed,
+		MadeWith: w.MadeWith,
 	}
 	e.Run = w.Run
 	e.Run.Intents = knownIntents(w.Run.Intents)

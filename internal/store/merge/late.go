@@ -16,7 +16,7 @@ func markEarlierUses(tx *db.Tx, value string, token leakedToken) error {
 	err := tx.Each(func(rows *sql.Rows) error {
 		var r holder
 		err := rows.Scan(&r.Seq, db.Time(&r.Time), &r.Visitor)
-		if visitors[r.Visitor] = true; r.Time.UnixMicro() >= token.since-record.MaxClockError {
+		if visitors[r.Visitor] = true; token.precedes(r.Time) {
 			uses = append(uses, r)
 		}
 		return err

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"antlion/capture"
 	"antlion/internal/store/db"
@@ -16,6 +17,8 @@ const (
 	// maxForeignUsers bounds the visitors that one token makes thieves of at other
 	// sensors, since the sensor that claims to have given it away may be lying.
 	maxForeignUsers = 64
+	// madeKeyClockError is small, or a visitor could choose a key that strangers had been sending.
+	madeKeyClockError = 5 * time.Minute
 	// maxLateUses bounds the stored events that one leak changes.
 	maxLateUses = 10_000
 )
@@ -24,6 +27,16 @@ const (
 type leakedToken struct {
 	id    int64
 	since int64 // its first leak
+	made  bool  // by a visitor, who may have chosen it
+}
+
+// precedes reports whether the token had leaked by a time on another sensor's clock.
+func (t leakedToken) precedes(use time.Time) bool {
+	slack := int64(record.MaxClockError)
+	if t.made {
+		slack = madeKeyClockError.Microseconds()
+	}
+	return use.UnixMicro() >= t.since-slack
 }
 
 // A tokenMerge saves one batch's events, matching their requests against the tokens of every sensor.
@@ -57,12 +70,14 @@ func leakedAmong(tx *db.Tx, values []string) (map[string]leakedToken, error) {
 		var value string
 		var id int64
 		var since sql.NullInt64
-		err := rows.Scan(&value, &id, &since)
+		var made bool
+		err := rows.Scan(&value, &id, &since, &made)
 		if since.Valid {
-			leaked[value] = leakedToken{id, since.Int64}
+			leaked[value] = leakedToken{id, since.Int64, made}
 		}
 		return err
-	}, `SELECT h.value, h.id, (SELECT min(time) FROM honeytoken_holders WHERE honeytoken = h.id AND used = 0)
+	}, `SELECT h.value, h.id, (SELECT min(time) FROM honeytoken_holders WHERE honeytoken = h.id AND used = 0),
+			h.made_with IS NOT NULL
 		FROM json_each(?) j CROSS JOIN honeytokens h ON h.value = j.value WHERE NOT h.common`, list)
 }
 
@@ -106,7 +121,7 @@ func (m *tokenMerge) save(a arrival) error {
 
 func (m *tokenMerge) isStolen(value string, e *record.Event) (bool, error) {
 	token, ok := m.leaked[value]
-	if !ok || e.Time.UnixMicro() < token.since-record.MaxClockError {
+	if !ok || !token.precedes(e.Time) {
 		return false, nil
 	}
 	return mayAccuse(m.tx, token.id, e.Visitor)

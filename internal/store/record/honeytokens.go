@@ -31,7 +31,10 @@ func (b *Batch) addHoneytokens(e *Event) error {
 	if err := EachToken(b.tx, e.TokensUsed, holder.SaveUse); err != nil {
 		return err
 	}
-	return EachToken(b.tx, e.TokensIssued, holder.saveLeak)
+	if err := EachToken(b.tx, e.TokensIssued, holder.saveLeak); err != nil {
+		return err
+	}
+	return saveLineage(b.tx, e.MadeWith)
 }
 
 // EachToken calls save with the row of each honeytoken, which it adds if it is new.
@@ -87,37 +90,48 @@ func (h Holder) saveLeak(tx *db.Tx, token int64) error {
 func (s *Store) attachHoneytokens(ctx context.Context, events eventsBySeq, seqs string) error {
 	return s.db.Each(ctx, func(rows *sql.Rows) error {
 		var seq int64
-		var token string
+		var token, stolen string
 		var used bool
-		if err := rows.Scan(&seq, &token, &used); err != nil {
+		err := rows.Scan(&seq, &token, &used, &stolen)
+		e := events[seq]
+		switch {
+		case err != nil || e == nil:
 			return err
-		}
-		switch e := events[seq]; {
-		case e != nil && used:
+		case used:
 			e.TokensUsed = append(e.TokensUsed, token)
-		case e != nil:
+		default:
 			e.TokensIssued = append(e.TokensIssued, token)
 		}
+		if stolen != "" {
+			e.SetMadeWith(token, stolen)
+		}
 		return nil
-	}, `SELECT eh.event, h.value, eh.used
+	}, `SELECT eh.event, h.value, eh.used, ifnull(h.made_with, '')
 		FROM event_honeytokens eh CROSS JOIN honeytokens h ON h.id = eh.honeytoken
 		WHERE eh.event IN (SELECT value FROM json_each(?))
 		ORDER BY eh.event, eh.honeytoken`, seqs)
 }
 
+// attachLeaks leads from a token that a visitor made to the theft: to the leak that its maker's use
+// of the stolen token is linked to, or else to that token's first.
 func (s *Store) attachLeaks(ctx context.Context, events eventsBySeq, seqs string) error {
 	return attachRows(ctx, s, events,
 		func(l *capture.Leak) []any {
 			return []any{&l.Token, &l.Planted, &l.Recipients, &l.Event, db.Time(&l.Time), db.Addr(&l.Source), &l.Sensor,
-				&l.Persona}
+				&l.Persona, &l.MadeWith, &l.MadeIn}
 		},
 		func(e *capture.Event, l capture.Leak) { e.Leaks = append(e.Leaks, l) },
-		`SELECT eh.event, h.value, h.planted, eh.recipients, e.id, e.time, s.ip, l.sensor, l.persona
+		`SELECT eh.event, h.value, stolen.planted, iif(h.made_with IS NULL, eh.recipients, stolen.recipients),
+			e.id, e.time, s.ip, l.sensor, l.persona,
+			ifnull(h.made_with, ''), (SELECT id FROM events WHERE seq = eh.leak AND h.made_with IS NOT NULL)
 		FROM event_honeytokens eh
-		CROSS JOIN events e ON e.seq = eh.leak
 		CROSS JOIN honeytokens h ON h.id = eh.honeytoken
+		CROSS JOIN honeytokens stolen ON stolen.value = ifnull(h.made_with, h.value)
+		CROSS JOIN events e ON e.seq = iif(h.made_with IS NULL, eh.leak, ifnull(
+			(SELECT leak FROM event_honeytokens WHERE event = eh.leak AND honeytoken = stolen.id AND used = 1),
+			(SELECT event FROM honeytoken_holders WHERE honeytoken = stolen.id AND used = 0 ORDER BY time LIMIT 1)))
 		CROSS JOIN sources s ON s.id = e.source
 		CROSS JOIN listeners l ON l.id = e.listener
-		WHERE eh.event IN (SELECT value FROM json_each(?))
+		WHERE eh.event IN (SELECT value FROM json_each(?)) AND eh.used
 		ORDER BY eh.event, eh.honeytoken`, seqs)
 }

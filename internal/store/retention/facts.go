@@ -29,7 +29,8 @@ var selectPayloadFacts = `
 var selectEventFacts = `
 	SELECT e.seq, e.time, v.visitor, (SELECT json_group_array(payload) FROM event_payloads WHERE event = e.seq),
 		o.verdict, o.activity, ` + triage.Annotated(triage.AboutSource, triage.SourceKey) + `,
-		EXISTS (SELECT 1 FROM honeytoken_holders WHERE event = e.seq),
+		EXISTS (SELECT 1 FROM honeytoken_holders h CROSS JOIN honeytokens t ON t.id = h.honeytoken
+			WHERE h.event = e.seq AND t.made_with IS NULL), -- a thief can make any number of keys
 		EXISTS (SELECT 1 FROM event_honeytokens WHERE event = e.seq AND used),
 		CASE WHEN o.findings = '[]' AND NOT o.run_severity THEN 0
 			ELSE e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) END,

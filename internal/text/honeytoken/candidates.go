@@ -16,11 +16,17 @@ const (
 var emptyDigests = []string{"d41d8cd98f00b204e9800998ecf8427e", "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}
 
 // Candidates returns up to limit values in the texts that some install could have made,
-// in these formats or the common ones. It takes no secret, so it goes by form alone.
+// in these formats or the common ones, or that could be a key made with such a token.
+// It takes no secret, so it goes by form alone.
 func Candidates(texts iter.Seq[string], formats []Format, limit int) (found []string) {
 	formats = slices.Concat(formats, common)
 	for text := range texts {
 		found = appendCandidates(found, text, formats, limit)
+		// A key that a visitor made may have any form after this prefix.
+		key := strings.TrimPrefix(text, "Bearer ")
+		if strings.HasPrefix(key, "sk-") && len(found) < limit && !slices.Contains(found, key) && Distinctive(key) {
+			found = append(found, strings.Clone(key))
+		}
 	}
 	return found
 }
@@ -31,7 +37,7 @@ func appendCandidates(found []string, text string, formats []Format, limit int) 
 			run++
 			continue
 		}
-		for i := 0; run >= shortestRun && i < len(formats) && len(found) < limit; i++ {
+		for i := 0; run >= ShortestRun && i < len(formats) && len(found) < limit; i++ {
 			if value := formats[i].candidate(text[:end], run); value != "" && !slices.Contains(found, value) {
 				found = append(found, strings.Clone(value))
 			}

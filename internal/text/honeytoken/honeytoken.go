@@ -23,8 +23,8 @@ const (
 
 const ( // maxFound bounds the tokens reported for one text.
 	maxFound = 32
-	// Every format ends in a run of letters and digits, so only the ends of runs this long are tried.
-	shortestRun = 18
+	// ShortestRun is the fewest letters and digits that a format ends in, so only the ends of such runs are tried.
+	ShortestRun = 18
 )
 
 // A Format is a Prefix, then Length characters of an Alphabet, then a Suffix.
@@ -132,7 +132,7 @@ func (m *Mint) Find(text string) (found []string) {
 			run++
 			continue
 		}
-		for i := 0; run >= shortestRun && i < len(m.formats); i++ {
+		for i := 0; run >= ShortestRun && i < len(m.formats); i++ {
 			f := m.formats[i]
 			token := text[max(0, end-f.size()):end]
 			if run >= f.Length && m.matches(f, token) && !slices.Contains(found, token) {

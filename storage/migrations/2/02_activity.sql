@@ -21,7 +21,8 @@ CREATE TABLE outcomes (
 );
 -- The activity is as near as these columns tell, until `antlion reclassify` has read the requests.
 INSERT INTO outcomes SELECT id, verdict, severity, cves, endpoint, findings, fault, unrouted, CASE
-        WHEN EXISTS (SELECT 1 FROM json_each(findings) WHERE value ->> 'name' != 'honeytoken-use') THEN 'product-flaw'
+        WHEN EXISTS (SELECT 1 FROM json_each(findings)
+            WHERE value ->> 'name' NOT IN ('honeytoken-use', 'admin-creation')) THEN 'product-flaw'
         WHEN findings != '[]' THEN 'key-abuse'
         WHEN verdict = 'exploit' THEN 'code-execution'
         WHEN unrouted OR fault NOT IN ('', 'internal') THEN 'unknown'

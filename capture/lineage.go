@@ -1,0 +1,95 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"antlion/internal/text/honeytoken"
+)
+
+// A Lineage is the store's memory of the keys and accounts that visitors have made with honeytokens.
+type Lineage interface {
+	// MadeWith returns the stolen honeytoken that a token descends from, or "".
+	MadeWith(ctx context.Context, token string) (string, error)
+	// OfferedByOthers reports whether anyone but this visitor has sent a credential, of whatever kind.
+	OfferedByOthers(ctx context.Context, c Credential, visitor string) (bool, error)
+}
+
+// Accept notes the key, or the user and password, that the request acts under.
+func (x *Exchange) Accept(c Credential) { x.accepted = c }
+
+// Made notes a key, or a user and password, that the request created. If what was
+// accepted is a honeytoken, this becomes one too, unless strangers might send it by chance.
+func (x *Exchange) Made(c Credential) { x.made = append(x.made, c) }
+
+// token returns what stands for c as a honeytoken, or "" if it is too common to be one.
+// A password counts only with its user.
+func (c Credential) token() string {
+	token, distinctive := strings.TrimPrefix(c.Secret, "Bearer "), honeytoken.Distinctive
+	if c.Username != "" {
+		token, distinctive = url.PathEscape(strings.ToLower(c.Username)+":"+c.Secret), honeytoken.DistinctiveAccount
+	}
+	if !distinctive(token) {
+		return ""
+	}
+	return token
+}
+
+// followLineage finds the honeytokens that visitors made among the request's credentials, and adds those that it makes.
+func (r *Recorder) followLineage(x *Exchange) error {
+	e := &x.event
+	found := r.config.FindTokens(x.accepted.Secret)
+	if e.TokensUsed = addTokens(e.TokensUsed, found); r.config.Lineage == nil {
+		return nil
+	}
+	// The accepted one is apart, since filler can crowd it out of the event's.
+	stolen, err := r.noteUse(x, x.accepted)
+	if len(found) > 0 {
+		stolen = found[0]
+	}
+	for _, c := range e.Credentials {
+		if c.Secret != x.accepted.Secret {
+			_, failed := r.noteUse(x, c)
+			err = cmp.Or(err, failed)
+		}
+	}
+	if stolen == "" {
+		return err
+	}
+	for _, c := range x.made {
+		token := c.token()
+		if token == "" || slices.Contains(e.TokensUsed, token) || len(e.TokensIssued) == maxTokens {
+			continue
+		}
+		common, failed := r.config.Lineage.OfferedByOthers(x.ctx, c, x.Visitor())
+		if err = cmp.Or(err, failed); !common {
+			e.TokensIssued = addTokens(e.TokensIssued, []string{token})
+			e.SetMadeWith(token, stolen)
+		}
+	}
+	return err
+}
+
+// noteUse returns the stolen honeytoken that c descends from, if any.
+func (r *Recorder) noteUse(x *Exchange, c Credential) (stolen string, err error) {
+	e, token := &x.event, c.token()
+	if token == "" || slices.Contains(e.TokensUsed, token) {
+		return e.MadeWith[token], nil
+	}
+	if stolen, err = r.config.Lineage.MadeWith(x.ctx, token); stolen != "" && len(e.TokensUsed) < maxTokens {
+		e.TokensUsed = append(e.TokensUsed, token)
+		e.SetMadeWith(token, stolen)
+	}
+	return stolen, err
+}
+
+// SetMadeWith adds to e.MadeWith.
+func (e *Event) SetMadeWith(token, stolen string) {
+	if e.MadeWith == nil {
+		e.MadeWith = map[string]string{}
+	}
+	e.MadeWith[token] = stolen
+}
