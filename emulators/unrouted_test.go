@@ -10,7 +10,7 @@ import (
 func TestUnroutedDoesNotDependOnStatus(t *testing.T) {
 	for s, paths := range map[*sensor]map[string]bool{
 		start(t, litellm.New, t.TempDir()): {"/.env": true, "/v1/models": false, "/v1/models/": false, testCode: false},
-		startAgent(t, emulators.Options{}): {"/no/such/path": true, "/config": false},
+		startAgent(t, emulators.Options{}): {"/no/such/path": true, "/config": false, "/static/none.js": true},
 		startAgenta(t, emulators.Options{}): {
 			"/api/no/such/path": true, "/api/auth/nothing": true, "/.env": true,
 			"/api/apps": false, "/api/auth/jwt/jwks.json": false, "/apps": false,

@@ -79,12 +79,17 @@
   const settingsPage = async () => {
     /** @type {{prefix: string, created_at: string}[]} */
     const keys = await api("GET", "/keys");
-    /** @type {{header: {name: string}, data: {provider: {key: string}}}[]} */
-    const secrets = await api("GET", "/vault/v1/secrets");
+    const vault = h("div", {});
+    const reveal = async () => {
+      /** @type {{header: {name: string}, data: {provider: {key: string}}}[]} */
+      const secrets = await api("GET", "/vault/v1/secrets");
+      vault.replaceChildren(table(["Provider", "API key"],
+        secrets.map((s) => [s.header.name, h("input", { readOnly: true, value: s.data.provider.key })])));
+    };
     const made = h("code", {});
     const create = async () => void (made.textContent = await api("POST", "/keys"));
     return [h("h1", {}, "Settings"), h("h2", {}, "Model Hub"),
-      table(["Provider", "API key"], secrets.map((s) => [s.header.name, h("input", { readOnly: true, value: s.data.provider.key })])),
+      form("Show provider keys", reveal), vault,
       h("h2", {}, "API Keys"), table(["Key", "Created"], keys.map((key) => [key.prefix + "…", key.created_at.slice(0, 16)])),
       form("Create new key", create), made];
   };

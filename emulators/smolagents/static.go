@@ -41,6 +41,7 @@ func folder(files map[string]fastapi.Handler) fastapi.Handler {
 		case name[0] == '/' || strings.Contains(name, "://") || slices.Contains(strings.Split(name, "/"), ".."):
 			status = http.StatusForbidden
 		}
+		c.Exchange.SetUnrouted(true)
 		return fastapi.Detail(status, http.StatusText(status))
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/pyjson"
 )
 
@@ -33,8 +35,11 @@ func (g *gradio) stream(c *fastapi.Context, hash string, speak func(*fastapi.Str
 	key := keyOf(c.Exchange.Visitor(), hash)
 	return fastapi.EventStream(func(stream *fastapi.Stream) {
 		p := speak(stream)
-		for sent := false; ; {
+		for first, sent := true, false; ; first = false {
 			calls, arrived, known := g.sessions.take(key)
+			if first { // the event is committed with the first thing sent
+				g.noteTokens(c.Exchange, calls)
+			}
 			switch {
 			case len(calls) > 0:
 				if sent = play(p, calls); !sent {
@@ -51,6 +56,17 @@ func (g *gradio) stream(c *fastapi.Context, hash string, speak func(*fastapi.Str
 			}
 		}
 	})
+}
+
+// noteTokens puts on a stream's event the honeytokens that the agent's steps are about to show.
+func (g *gradio) noteTokens(x *capture.Exchange, calls []call) {
+	for _, c := range calls {
+		for _, step := range c.history[c.first:] {
+			if tokens := g.env.Sandbox.Tokens.Find(step.compact); len(tokens) > 0 {
+				x.Leave(capture.Trace{Tokens: tokens, Run: capture.Run{Intents: []string{taxonomy.CredentialTheft}}})
+			}
+		}
+	}
 }
 
 // play sends each event when it is due. It reports false if the stream ends first.
