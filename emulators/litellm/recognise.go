@@ -89,6 +89,9 @@ func withoutGoogleMethod(model string) string {
 
 // modelInBody reads a JSON object only as far as its model, which mostly comes first.
 func modelInBody(body []byte) (model string) {
+	if !bytes.Contains(body, []byte(`"model"`)) { // as most do not, and decoding is slow
+		return ""
+	}
 	d := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
 	if open, _ := d.Token(); open != json.Delim('{') {
 		return ""

@@ -66,7 +66,7 @@ func (t table) put(id string, row pyjson.Object) error {
 	for found := t.masked != nil; found; {
 		before := len(data)
 		for _, token := range t.masked.Find(string(data)) {
-			data = bytes.ReplaceAll(data, []byte(token), []byte("*"))
+			data = bytes.ReplaceAll(data, []byte(token), []byte("..."))
 		}
 		found = len(data) < before
 	}
