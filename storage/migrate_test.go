@@ -2,12 +2,15 @@ package storage_test
 
 import (
 	"context"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"antlion/internal/query"
+	"antlion/internal/store/search"
 	"antlion/internal/testkit/slow"
 	"antlion/internal/testkit/storetest"
 	"antlion/storage"
@@ -63,6 +66,34 @@ func TestFormatOneIsReadAsItIsAndUpgradedForAWrite(t *testing.T) {
 	upgraded := storetest.OpenForUpkeep(t, dir)
 	if got := contentOf(t, upgraded); !slices.Equal(got, read) || upgraded.Count("rollup_cursor") != 1 {
 		t.Errorf("it held %q, and after the upgrade %q", read, got)
+	}
+}
+
+func TestFormatOneIsSearchedAsTheUpgradeWouldLeaveIt(t *testing.T) {
+	slow.Test(t)
+	asItIs, upgraded := storetest.OpenReadOnly(t, unpackFixture(t, 1)), storetest.Open(t, unpackFixture(t, 1))
+	for text, matches := range map[string]bool{
+		"activity:code-execution": true, "activity:use,unknown": true, "activity:probe": false,
+		"signature:a": false, "has:signature": false, "model:a": false, "-has:model": true, "has:effect": false,
+		"intent:host-recon,download,probe": true, "-has:indicator": true, "-indicator:absent": true, "import": true,
+	} {
+		q, err := query.Language{}.Parse(text)
+		storetest.Must(t, err)
+		var lists [2]search.EventList
+		var sources [2][]search.SourceRecord
+		for i, s := range []*storetest.Store{asItIs, upgraded} {
+			lists[i], err = s.Search.ListEvents(t.Context(), q, search.Position{}, 0, 100)
+			storetest.Must(t, err)
+			sources[i], _, err = s.Search.SourcePage(t.Context(), q, search.Bookmark{}, 100)
+			storetest.Must(t, err)
+		}
+		if !reflect.DeepEqual(lists[0], lists[1]) || !reflect.DeepEqual(sources[0], sources[1]) {
+			t.Errorf("%s finds %v from %v, and after the upgrade %v from %v", text,
+				lists[0], sources[0], lists[1], sources[1])
+		}
+		if found := len(lists[0].Events); (found > 0) != matches {
+			t.Errorf("%s finds %d events", text, found)
+		}
 	}
 }
 

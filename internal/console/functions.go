@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"antlion/capture"
 	"antlion/internal/query"
 	"antlion/internal/text/inert"
 )
@@ -36,8 +37,19 @@ var functions = template.FuncMap{
 	"exports":    func(search string) []feedFile { return feedFiles("", search) },
 	"narrow":     narrowQuery,
 	"wholeTerm":  wholeTerm,
+	"meaning":    func(activity any) string { return activityMeanings[capture.Activity(fmt.Sprint(activity))] },
 	"rawBytes":   showRaw,
 	"rawContent": decodedContent,
+}
+
+var activityMeanings = map[capture.Activity]string{
+	capture.ActivityCodeExecution: "It touched the host, or sent code that tries to",
+	capture.ActivityProductFlaw:   "It used another flaw of the product that the decoy imitates",
+	capture.ActivityKeyAbuse:      "It called a model or managed the service with a key",
+	capture.ActivityWebExploit:    "An exploit that is aimed at some other product",
+	capture.ActivityProbe:         "A known look for a file, a panel or a product",
+	capture.ActivityUse:           "An ordinary call to a route that the decoy serves",
+	capture.ActivityUnknown:       "No route serves it, and no signature names it",
 }
 
 // term writes field:value for a query.

@@ -14,7 +14,10 @@ import (
 // maxFacetValues is how many of a field's values are offered.
 const maxFacetValues = 8
 
-var facetFields = []query.Field{query.Verdict, query.Severity, query.Technique, query.Intent, query.Persona, query.Country}
+var facetFields = []query.Field{
+	query.Activity, query.Verdict, query.Severity, query.Signature, query.Model, query.Technique, query.Intent,
+	query.Persona, query.Country,
+}
 
 // listFacets are the ways to narrow a list.
 type listFacets struct {
@@ -42,7 +45,7 @@ func newListFacets(counted search.Facets, q string) listFacets {
 		facet := listFacet{Field: field}
 		values := counted.Values[field]
 		for _, v := range values[:min(len(values), maxFacetValues)] {
-			changed, chosen := toggleTerm(q, term(string(field), v.Value))
+			changed, chosen := toggleTerm(q, facetTerm(field, v.Value))
 			facet.Values = append(facet.Values, listFacetValue{v.Value, v.Count, changed, chosen})
 		}
 		if len(values) > 0 {
@@ -50,6 +53,14 @@ func newListFacets(counted search.Facets, q string) listFacets {
 		}
 	}
 	return facets
+}
+
+// facetTerm asks for the whole value where a field would also match a part of another.
+func facetTerm(field query.Field, value string) string {
+	if field == query.Signature || field == query.Model {
+		return wholeTerm(string(field), value)
+	}
+	return term(string(field), value)
 }
 
 // toggleTerm takes a term out of a plain run of terms that has it, and adds it to any other query.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"antlion/internal/query"
 	"antlion/internal/store/retention"
 	"antlion/internal/store/rollup"
 )
@@ -132,9 +133,18 @@ func linkSince(since time.Time, list string, terms ...string) string {
 	return searchURL(list, append(terms, "since:"+since.Format(time.RFC3339))...)
 }
 
+// strayTerms find the requests that the panel of new paths counts.
+const strayTerms = "activity:unknown is:unrouted"
+
+// StrayLink returns the URL of all of them in the period.
+func (o *overview) StrayLink() string { return o.Link("/events", strayTerms) }
+
+// Activities returns those that the period's requests can be narrowed to.
+func (*overview) Activities() []string { return query.Activities }
+
 // PathLink returns the URL of the events behind a path's figure.
 func (o *overview) PathLink(p rollup.StrayPath) string {
-	terms := []string{"is:unrouted"}
+	terms := []string{strayTerms}
 	// A leading = would ask for the whole path.
 	switch part := strings.TrimLeft(p.Path, "="); {
 	case !p.Clipped:

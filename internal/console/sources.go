@@ -23,14 +23,15 @@ const (
 type sourceList paged[seenSource]
 
 type seenSource struct {
-	IP        netip.Addr       `json:"ip"`
-	Geo       geo.Location     `json:"geo"`
-	Events    int              `json:"events"`
-	FirstSeen time.Time        `json:"first_seen"`
-	LastSeen  time.Time        `json:"last_seen"`
-	Severity  capture.Severity `json:"recent_severity"`
-	Personas  []string         `json:"recent_personas"`
-	Sensors   []string         `json:"sensors"`
+	IP         netip.Addr       `json:"ip"`
+	Geo        geo.Location     `json:"geo"`
+	Events     int              `json:"events"`
+	FirstSeen  time.Time        `json:"first_seen"`
+	LastSeen   time.Time        `json:"last_seen"`
+	Severity   capture.Severity `json:"recent_severity"`
+	Personas   []string         `json:"recent_personas"`
+	Sensors    []string         `json:"sensors"`
+	Activities []string         `json:"recent_activities"`
 }
 
 func listSources(r *request) (list sourceList, err error) {

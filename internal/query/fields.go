@@ -76,13 +76,15 @@ type FieldSpec struct {
 	Help    string
 }
 
+// Activities are the values of activity:, the weightiest first.
+var Activities = []string{
+	string(capture.ActivityCodeExecution), string(capture.ActivityProductFlaw), string(capture.ActivityKeyAbuse),
+	string(capture.ActivityWebExploit), string(capture.ActivityProbe), string(capture.ActivityUse),
+	string(capture.ActivityUnknown),
+}
+
 var (
 	verdicts   = []string{string(capture.Exploit), string(capture.Mention), string(capture.Benign)}
-	activities = []string{
-		string(capture.ActivityCodeExecution), string(capture.ActivityProductFlaw), string(capture.ActivityKeyAbuse),
-		string(capture.ActivityWebExploit), string(capture.ActivityProbe), string(capture.ActivityUse),
-		string(capture.ActivityUnknown),
-	}
 	severities = []string{"none", "low", "medium", "high", "critical"}
 	states     = slices.Concat(verdicts, []string{"novel", "partial", "truncated", "proxied", "unrouted", "unanalysed", "harmless"})
 	parts      = []string{
@@ -106,9 +108,9 @@ func (l Language) fields() []FieldSpec {
 		{CVE, token, parseCVE, nil, "CVE id"},
 		{Verdict, token, nil, verdicts, "exploit, mention or benign"},
 		{Severity, number, ranged(severityBounds), severities, "none to critical, as in severity:>=high"},
-		{Activity, token, nil, activities, "code-execution, key-abuse, probe, unknown and others"},
-		{Signature, token, parsePart, nil, "part of the name of a known probe or web exploit"},
-		{Model, token, parsePart, nil, "part of the name of the model asked for"},
+		{Activity, token, nil, Activities, "code-execution, key-abuse, probe, unknown and others"},
+		{Signature, word, parsePart, nil, "part of the name of a known probe or web exploit"},
+		{Model, word, parsePart, nil, "part of the name of the model asked for"},
 		{Family, token, parseName, nil, "start of a family's name"},
 		{Indicator, word, parsePart, nil, "part of a URL, domain or address in a payload or its run"},
 		{Hash, token, parseHash, nil, "start of a payload's SHA-256"},

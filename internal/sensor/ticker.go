@@ -116,24 +116,27 @@ func (u unprinted) String() string {
 
 type sighting struct {
 	logLine
-	Event      string   `json:"event"`
-	Severity   string   `json:"severity"`
-	Persona    string   `json:"persona"`
-	Source     string   `json:"source_ip"`
-	Country    string   `json:"country,omitempty"`
-	Novel      bool     `json:"novel"`
-	Techniques []string `json:"techniques,omitempty"`
-	CVEs       []string `json:"cves,omitempty"`
-	Payloads   []string `json:"payloads,omitempty"`
+	Event      string           `json:"event"`
+	Severity   string           `json:"severity"`
+	Persona    string           `json:"persona"`
+	Source     string           `json:"source_ip"`
+	Country    string           `json:"country,omitempty"`
+	Novel      bool             `json:"novel"`
+	Techniques []string         `json:"techniques,omitempty"`
+	CVEs       []string         `json:"cves,omitempty"`
+	Payloads   []string         `json:"payloads,omitempty"`
+	Activity   capture.Activity `json:"activity"`
+	Signatures []string         `json:"signatures,omitempty"`
+	Model      string           `json:"model,omitempty"`
+	Intents    []string         `json:"intents,omitempty"`
 }
 
 func sightingOf(e *capture.Event) sighting {
 	x := sighting{
 		logLine: logLine{e.Time, slog.LevelInfo, "exploit"}, Event: e.ID.String(), Severity: e.Severity.String(),
 		Persona: e.Persona, Source: e.Source.Addr().String(), Country: e.Geo.Country, CVEs: e.CVEs,
-	}
-	for _, f := range e.Findings {
-		x.Techniques = append(x.Techniques, f.Name)
+		Techniques: view.Names(e.Findings), Activity: e.Activity, Signatures: view.Names(e.Signatures), Model: e.Model,
+		Intents: e.Behaviour().Intents,
 	}
 	for _, s := range e.Submissions {
 		if s.Payload.Analysis.Verdict == capture.Exploit {
@@ -160,6 +163,7 @@ func (x sighting) String() string {
 	columns := []string{
 		x.Time.Format(time.RFC3339), x.Message, x.Severity, x.Persona, x.Source, x.Country,
 		novel, strings.Join(x.Techniques, ","), strings.Join(x.CVEs, ","), strings.Join(hashes, ","),
+		view.Doing(x.Activity, x.Signatures, x.Model), strings.Join(x.Intents, ","),
 	}
 	return strings.Join(slices.DeleteFunc(columns, func(c string) bool { return c == "" }), "  ")
 }

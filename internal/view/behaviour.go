@@ -15,15 +15,19 @@ func (s *Screen) behaviour(a capture.Analysis, firstLine int) {
 		fmt.Fprintf(s, "\n%s\n", inert.Line(layerTitle(a, i+1)))
 		s.source(layer.Text, nil)
 	}
-	if len(a.Effects) == 0 {
+	s.effects(a.Effects, firstLine)
+}
+
+func (s *Screen) effects(effects []capture.Effect, firstLine int) {
+	if len(effects) == 0 {
 		return
 	}
 	fmt.Fprintln(s, "\nEffects, in order")
 	kindWidth := 0
-	for _, e := range a.Effects {
+	for _, e := range effects {
 		kindWidth = max(kindWidth, len(e.Kind))
 	}
-	for i, e := range a.Effects {
+	for i, e := range effects {
 		row := fmt.Sprintf("%-*s  %s", kindWidth, e.Kind, joinFilled("  ", e.Subject, e.Detail, effectPlace(e, firstLine)))
 		fmt.Fprintf(s, "%4d. %s\n", i+1, inert.Line(row))
 	}

@@ -30,8 +30,10 @@ func NewEventTable(s *Screen) *Table[*Event] {
 		{title: "SOURCE", cell: func(e event) string { return e.SourceIP.String() }, reserve: len("255.255.255.255")},
 		{title: "CC", cell: func(e event) string { return e.Geo.Country }, spare: 3},
 		{title: "STATUS", cell: func(e event) string { return nonZero(e.Status) }, spare: 4},
-		{title: "VERDICT", cell: func(e event) string { return overridden(string(e.Verdict), e.Override) }},
+		{title: "VERDICT", cell: func(e event) string { return overridden(e.standing(), e.Override) },
+			reserve: len(capture.ActivityKeyAbuse)},
 		{title: "CVE", cell: func(e event) string { return firstOf(e.CVEs) }, reserve: len("CVE-2026-12345"), spare: 2},
+		{title: "DETAIL", cell: event.detail, reserve: len(capture.ActivityCodeExecution), elastic: true, spare: 2},
 		{title: "REQUEST", cell: func(e event) string { return requestLine(e.Fault, e.Method, e.Target) }, elastic: true},
 	}}).withSensors("SENSOR", func(e event) []string { return []string{e.Sensor} })
 }

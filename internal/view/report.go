@@ -18,7 +18,7 @@ const maxQuoted = 16 << 10
 // maxListedLines is the longest text that Classified prints whole.
 const maxListedLines = 60
 
-// Event prints a report on an event: who sent it, its payloads, the request and the reply.
+// Event prints a report on an event: who sent it, what ran, its payloads, the request and the reply.
 // uses are those of the honeytokens that it gave away.
 func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUse) {
 	s.field("Event", e.ID.String())
@@ -27,10 +27,11 @@ func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUs
 	s.field("Visit", e.Visit.String())
 	s.field("Decoy", fmt.Sprintf("%s at %s on sensor %s", e.Persona, e.Local, e.Sensor))
 	s.field("Verdict", overridden(verdict(e.Verdict, e.Severity), override))
+	s.field("Activity", string(e.Activity))
+	s.field("Signature", lists.Map(e.Signatures, findingLine)...)
+	s.field("Model", e.Model)
 	s.field("CVEs", strings.Join(e.CVEs, ", "))
-	for _, f := range e.Findings {
-		s.field("Finding", joinFilled(", ", f.Name, f.CVE, f.Severity.String()))
-	}
+	s.field("Finding", lists.Map(e.Findings, findingLine)...)
 	s.field("Fault", string(e.Fault))
 	if e.Truncated {
 		s.field("Truncated", "yes: this is only what arrived")
@@ -39,6 +40,7 @@ func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUs
 	s.honeytokens(e, uses)
 	s.field("File", lists.Map(e.Files, fileLine)...)
 	s.field("Gap", lists.Map(e.Gaps, func(g capture.Gap) string { return g.Kind + " " + g.Name })...)
+	s.run(e)
 	for _, submission := range e.Submissions {
 		fmt.Fprintln(s)
 		s.field("Payload", submission.Payload.Hash.String())
@@ -47,6 +49,13 @@ func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUs
 	}
 	s.message("Request", e.Head, capture.Content(e.Head, e.Body))
 	s.message("Reply", e.ReplyHead, e.ReplyBody)
+}
+
+func findingLine(f capture.Finding) string {
+	if f.Severity == capture.SeverityNone {
+		return joinFilled(", ", f.Name, f.CVE)
+	}
+	return joinFilled(", ", f.Name, f.CVE, f.Severity.String())
 }
 
 func credentialLine(c capture.Credential) string {

@@ -84,6 +84,7 @@ func NewCredential(c capture.Credential) Credential {
 // NewEvent returns the JSON shape of e, given the rulings on its source and payloads.
 func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
 	did := e.Behaviour()
+	_, override := triage.Apply(e, rulings.Sources[e.Source.Addr()], rulings.Payloads)
 	shape := Event{
 		ID: e.ID, Seq: e.Seq, Visit: e.Visit, Time: e.Time.UTC(), Sensor: e.Sensor, Persona: e.Persona,
 		SourceIP: e.Source.Addr(), SourcePort: e.Source.Port(),
@@ -93,10 +94,9 @@ func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
 		Target: e.Target, TargetBase64: exact(e.Target),
 		UserAgent: e.UserAgent, UserAgentBase64: exact(e.UserAgent), HeaderOrder: e.HeaderOrder, JA4: e.JA4,
 		Status: e.Status, Truncated: e.Truncated, Unrouted: e.Unrouted, Fault: e.Fault, Endpoint: e.Endpoint,
-		Verdict: e.Verdict, Severity: e.Severity, Override: eventOverride(e, rulings), CVEs: list(e.CVEs),
-		Activity: e.Activity, Model: e.Model,
-		Signatures: lists.Map(e.Signatures, func(s capture.Finding) string { return s.Name }),
-		Intents:    list(did.Intents), Commands: list(did.Commands), Indicators: list(did.Indicators),
+		Verdict: e.Verdict, Severity: e.Severity, Override: override, CVEs: list(e.CVEs),
+		Activity: e.Activity, Model: e.Model, Signatures: Names(e.Signatures),
+		Intents: list(did.Intents), Commands: list(did.Commands), Indicators: list(did.Indicators),
 		Effects: list(did.Effects), Techniques: list(techniques(e)), Findings: list(e.Findings),
 		Payloads: []capture.Hash{}, Credentials: lists.Map(e.Credentials, NewCredential),
 		Honeytokens: list(e.TokensUsed), HoneytokensIssued: list(e.TokensIssued),
@@ -124,6 +124,7 @@ func techniques(e *capture.Event) []string {
 // EventDetail is an event with its bytes and its payloads in full.
 type EventDetail struct {
 	Event
+	Run         Run          `json:"run"`
 	Request     Message      `json:"request"`
 	Reply       Message      `json:"reply"`
 	Submissions []Submission `json:"submissions"`
@@ -151,6 +152,7 @@ type Submission struct {
 func NewEventDetail(e *capture.Event, rulings triage.Rulings, uses ...search.TokenUse) EventDetail {
 	return EventDetail{
 		Event:   NewEvent(e, rulings),
+		Run:     newRun(e),
 		Request: newMessage(string(e.Head), string(e.Body)),
 		Reply:   newMessage(string(e.ReplyHead), string(e.ReplyBody)),
 		Submissions: lists.Map(e.Submissions, func(s capture.Submission) Submission {

@@ -12,7 +12,7 @@ const (
 	// sampleRows is how many rows are held back to choose the columns' widths.
 	sampleRows = 200
 	// A column of free text is kept between these widths.
-	narrowestText = 12
+	narrowestText = 10
 	widestText    = 100
 	columnGap     = "  "
 )

@@ -22,16 +22,17 @@ const (
 
 // Visit is a visit in JSON.
 type Visit struct {
-	ID        capture.VisitID  `json:"id"`
-	Visitor   string           `json:"visitor"`
-	Geo       geo.Location     `json:"geo"`
-	FirstSeen time.Time        `json:"first_seen"`
-	LastSeen  time.Time        `json:"last_seen"`
-	Events    int              `json:"events"`
-	Exploits  int              `json:"exploits"`
-	Severity  capture.Severity `json:"severity"`
-	Personas  []string         `json:"personas"`
-	Sensors   []string         `json:"sensors"`
+	ID         capture.VisitID  `json:"id"`
+	Visitor    string           `json:"visitor"`
+	Geo        geo.Location     `json:"geo"`
+	FirstSeen  time.Time        `json:"first_seen"`
+	LastSeen   time.Time        `json:"last_seen"`
+	Events     int              `json:"events"`
+	Exploits   int              `json:"exploits"`
+	Severity   capture.Severity `json:"severity"`
+	Personas   []string         `json:"personas"`
+	Sensors    []string         `json:"sensors"`
+	Activities []string         `json:"activities"`
 }
 
 // NewVisit returns the JSON shape of v.
@@ -50,7 +51,6 @@ type Step struct {
 	Count         int       `json:"count"`
 	LastSeen      time.Time `json:"last_seen"`
 	OmittedBefore int       `json:"omitted_before"`
-	Commands      []string  `json:"commands"`
 	Reply         string    `json:"reply"`
 }
 
@@ -60,16 +60,19 @@ func NewVisitDetail(v *search.Visit, steps []search.Step, rulings triage.Rulings
 		e := &step.Event
 		return Step{
 			Event: NewEvent(e, rulings), Offset: e.Time.Sub(v.FirstSeen).Seconds(), Count: step.Count,
-			LastSeen: step.LastSeen, OmittedBefore: step.Omitted, Commands: list(commands(e)), Reply: gist(e.ReplyBody),
+			LastSeen: step.LastSeen, OmittedBefore: step.Omitted, Reply: gist(e.ReplyBody),
 		}
 	})}
 }
 
-func commands(e *capture.Event) (all []string) {
-	for _, s := range e.Submissions {
-		all = append(all, s.Payload.Analysis.Commands...)
-	}
-	return slices.Compact(all)
+// Did returns the first of what the step's run did, besides its commands.
+func (s Step) Did() []capture.Effect {
+	did := besideCommands(s.Effects)
+	return did[:min(len(did), maxStepItems)]
+}
+
+func besideCommands(effects []capture.Effect) []capture.Effect {
+	return slices.DeleteFunc(slices.Clone(effects), func(e capture.Effect) bool { return e.Kind == "command" })
 }
 
 // NewVisitTable returns a table with a row for each visit.
@@ -84,7 +87,9 @@ func NewVisitTable(s *Screen) *Table[*search.Visit] {
 		{title: "EVENTS", cell: func(v visit) string { return fmt.Sprintf("%6d", v.Events) }},
 		{title: "EXPLOITS", cell: func(v visit) string { return fmt.Sprintf("%8d", v.Exploits) }},
 		{title: "SEVERITY", cell: func(v visit) string { return v.Severity.String() }, spare: 1},
-		{title: "PERSONAS", cell: func(v visit) string { return strings.Join(v.Personas, ",") }, elastic: true},
+		{title: "ACTIVITIES", cell: func(v visit) string { return strings.Join(v.Activities, ",") }, elastic: true},
+		{title: "PERSONAS", cell: func(v visit) string { return strings.Join(v.Personas, ",") },
+			elastic: true, spare: 1},
 	}}).withSensors("SENSORS", func(v visit) []string { return v.Sensors })
 }
 
@@ -101,6 +106,7 @@ func (s *Screen) Visit(v *search.Visit, steps []search.Step) {
 	s.field("Location", place(v.Geo))
 	s.field("Time", fmt.Sprintf("%s to %s UTC", timestamp(v.FirstSeen), timestamp(v.LastSeen)))
 	s.field("Requests", fmt.Sprintf("%d to %s; %s", v.Events, strings.Join(v.Personas, ", "), Count(v.Exploits, "exploit")))
+	s.field("Activities", strings.Join(v.Activities, ", "))
 	s.sensorsField(v.Sensors)
 	for _, step := range steps {
 		if step.Omitted > 0 {
@@ -123,15 +129,18 @@ func (s *Screen) Visit(v *search.Visit, steps []search.Step) {
 }
 
 func (s *Screen) attempt(e *capture.Event) {
-	tried := techniques(e)
-	for _, f := range e.Findings {
-		tried = append(tried, f.Name)
+	s.stepField("Activity", Doing(e.Activity, Names(e.Signatures), e.Model))
+	if e.Verdict == capture.Exploit {
+		s.stepField("Verdict", verdict(e.Verdict, e.Severity))
 	}
-	s.stepField("Tried", strings.Join(tried, ", "))
+	s.stepField("Tried", strings.Join(append(techniques(e), Names(e.Findings)...), ", "))
 	s.stepField("Payload", lists.Map(e.Submissions, func(sub capture.Submission) string {
 		return sub.Payload.Hash.String()[:shortHash] + " " + qualifiedVerdict(sub.Payload.Analysis)
 	})...)
-	s.stepField("Command", commands(e)...)
+	s.stepField("Command", e.Behaviour().Commands...)
+	s.stepField("Did", lists.Map(besideCommands(e.Run.Effects), func(did capture.Effect) string {
+		return joinFilled(" ", did.Kind, did.Subject)
+	})...)
 	s.stepField("File", lists.Map(e.Files, fileLine)...)
 	s.stepField("Credential", lists.Map(e.Credentials, credentialLine)...)
 	s.stepField("Token used", lists.Map(e.TokensUsed, func(token string) string {

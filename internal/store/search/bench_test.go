@@ -11,14 +11,14 @@ import (
 )
 
 // BenchmarkSearch reads the first 50 matches among a million events, half of
-// which carry one of 100,000 payloads of 600 bytes.
+// which carry one of 100,000 payloads of 600 bytes. A quarter have a run.
 func BenchmarkSearch(b *testing.B) {
 	s := storetest.New(b)
 	s.Exec(strings.Join([]string{
 		`CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000)
 			SELECT i FROM n`,
 		`INSERT INTO listeners VALUES (1, 'north', 'litellm', x'', 4000)`,
-		`INSERT INTO outcomes VALUES (1, 'benign', 0, '[]', '', '[]', '', 0)`,
+		`INSERT INTO outcomes VALUES (1, 'benign', 0, '[]', '', '[]', '', 0, 'use', '[]', 0, 0, '[]', '')`,
 		`INSERT INTO fields VALUES (1, 'body')`,
 		`INSERT INTO sources SELECT i, randomblob(16), iif(i % 100, 'US', 'SE'), '', 0, 0, i, '' FROM n LIMIT 10000`,
 		`INSERT INTO heads SELECT i, randomblob(32), 'GET', '/' || i, '/' || i, '', '', hex(randomblob(100))
@@ -37,8 +37,17 @@ func BenchmarkSearch(b *testing.B) {
 		`INSERT INTO gaps SELECT i, 'shell', 'tool' || i, NULL FROM n LIMIT 1000`,
 		`INSERT INTO event_gaps SELECT i, i / 20 % 1000 + 1 FROM n WHERE i % 20 = 0`,
 		`INSERT INTO event_payloads SELECT seq, 0, body, 1 FROM events WHERE body IS NOT NULL`,
+		`INSERT INTO payload_labels SELECT 'indicator', 'http://host' || id, id FROM payloads WHERE id % 4 = 0`,
+		`INSERT INTO payload_labels SELECT 'intent', 'download', id FROM payloads WHERE id % 4 = 0`,
+		`INSERT INTO runs SELECT id, sha256, '{}' FROM payloads WHERE id % 2 = 0`,
+		`INSERT INTO run_indicators SELECT id, 'http://host' || id FROM runs WHERE id % 4 = 0`,
+		`INSERT INTO event_runs SELECT seq, body FROM events WHERE body % 2 = 0`,
+		`INSERT INTO event_models SELECT seq, 'model' || (seq % 50) FROM events WHERE seq % 10 = 0`,
 	}, ";"))
-	for _, text := range []string{"", "country:SE", "is:benign", "technique:frame-walk", "hash:ffff", "abc", "absent"} {
+	for _, text := range []string{
+		"", "country:SE", "is:benign", "technique:frame-walk", "hash:ffff", "abc", "absent", "intent:download",
+		"intent:probe", "indicator:host", "indicator:absent", "activity:probe", "signature:absent", "model:absent",
+	} {
 		q, err := searchLanguage.Parse(text)
 		if err != nil {
 			b.Fatal(err)

@@ -25,20 +25,26 @@ type FacetValue struct {
 	Count int
 }
 
-// Each selects a field, a value and the sampled row that has it.
+// Each defines tables about the sampled items. Those in besides have a field, a value and the item that has it.
 const (
 	eventFacets = `
-		own AS (SELECT e.seq AS item, o.verdict, o.severity, l.persona, s.country FROM sample
+		own AS (SELECT e.seq AS item, o.verdict, o.severity, l.persona, s.country,
+				o.activity, o.signatures, o.run_intents FROM sample
 			CROSS JOIN events e ON e.seq = sample.item CROSS JOIN outcomes o ON o.id = e.outcome
 			CROSS JOIN listeners l ON l.id = e.listener CROSS JOIN sources s ON s.id = e.source),
-		carried AS (SELECT item, payload FROM sample CROSS JOIN event_payloads ON event = item)`
+		carried AS (SELECT item, payload FROM sample CROSS JOIN event_payloads ON event = item),
+		besides AS (SELECT 'activity', activity, item FROM own
+			UNION ALL SELECT 'signature', value ->> 'name', item FROM own, json_each(signatures)
+			UNION ALL SELECT 'intent', value, item FROM own, json_each(run_intents)
+			UNION ALL SELECT 'model', lower(model), item FROM sample CROSS JOIN event_models ON event = item)`
 	// A payload's persona and country are those of its latest request.
 	payloadFacets = `
 		own AS (SELECT p.id AS item, p.verdict, p.severity, l.persona, s.country FROM sample
 			CROSS JOIN payloads p ON p.id = sample.item
 			LEFT JOIN events e ON e.seq = (SELECT max(event) FROM event_payloads WHERE payload = p.id)
 			LEFT JOIN listeners l ON l.id = e.listener LEFT JOIN sources s ON s.id = e.source),
-		carried AS (SELECT item, item AS payload FROM sample)`
+		carried AS (SELECT item, item AS payload FROM sample),
+		besides AS (SELECT '', '', 0)`
 )
 
 func (s *Store) countFacets(ctx context.Context, tables string, ids []int64) (Facets, error) {
@@ -61,6 +67,7 @@ func (s *Store) countFacets(ctx context.Context, tables string, ids []int64) (Fa
 			UNION ALL SELECT 'severity', severity, item FROM own
 			UNION ALL SELECT 'persona', persona, item FROM own
 			UNION ALL SELECT 'country', country, item FROM own
+			UNION ALL SELECT * FROM besides
 			UNION ALL SELECT kind, value, item FROM carried CROSS JOIN payload_labels USING (payload)
 				WHERE +kind IN ('technique', 'intent'))
 		WHERE value != '' GROUP BY field, value ORDER BY n DESC, value`, db.JSONList(ids))

@@ -19,7 +19,7 @@ import (
 var searchLanguage = query.Language{
 	Now:        storetest.Now,
 	Techniques: []string{"frame-walk", "direct-import"},
-	Intents:    []string{"probe", "download"},
+	Intents:    []string{"probe", "download", "host-recon"},
 	Personas:   []string{"agenta", "litellm"},
 }
 
@@ -34,6 +34,9 @@ var searchTerms = append(strings.Fields(`
 	has:payload has:cve has:indicator has:credential has:honeytoken has:fault has:location header:x-PROBE
 	header:chat header:% body:AFTER body:1_00 body:é body:chat tag:unused label:unused * [a] \ file:cron
 	file:=/tmp/a file:ca978112ca has:file ja4:T13d ja4:_8daa ja4:=t13 has:ja4 header_order:0,1,2,3,4,5,6,7
+	activity:key-abuse activity:unknown,code-execution activity:probe signature:ENV signature:=env signature:CVE
+	has:signature model:gpt-4O model:=GPT-4o model:a,b has:model has:effect intent:host-recon indicator:x86_64
+	indicator:=RAN.example bot.X86
 	gap:nma has:gap visit:v1 % _ a_b 100% IMPORT ÅNGSTRÖM after ';-- x-probe text:=`),
 	"\"\x00\"", "\"l\x00a\"", "\xff", "\xa9")
 
@@ -101,8 +104,9 @@ func foldedContains(text, part string) bool {
 
 func eventHolds(e *capture.Event, t query.Term) bool {
 	path, _, _ := strings.Cut(e.Target, "?")
+	texts := append([]string{string(e.Head), string(e.Body)}, e.Run.Indicators...)
 	holds, own := map[string]bool{
-		"text":        anyMatches(t, foldASCII, string(e.Head), string(e.Body)),
+		"text":        anyMatches(t, foldASCII, texts...),
 		"cve":         slices.Contains(e.CVEs, t.Text),
 		"verdict":     string(e.Verdict) == t.Text,
 		"severity":    inRange(t, int64(e.Severity)),
@@ -148,8 +152,19 @@ func eventHolds(e *capture.Event, t query.Term) bool {
 		"has:honeytoken": len(e.TokensUsed) > 0,
 		"has:fault":      e.Fault != "",
 		"has:location":   e.Geo.Country != "",
+		"activity":       string(e.Activity) == t.Text,
+		"signature": slices.ContainsFunc(e.Signatures, func(s capture.Finding) bool {
+			return anyMatches(t, foldASCII, s.Name)
+		}),
+		"has:signature": len(e.Signatures) > 0,
+		"model":         anyMatches(t, foldASCII, e.Model),
+		"has:model":     e.Model != "",
+		"has:effect":    len(e.Run.Effects) > 0,
+		"intent":        slices.Contains(e.Run.Intents, t.Text),
+		"indicator":     anyMatches(t, foldASCII, e.Run.Indicators...),
+		"has:indicator": len(e.Run.Indicators) > 0,
 	}[termKey(t)]
-	if own && t.Field != query.Text {
+	if own && !slices.Contains([]string{"text", "intent", "indicator", "has:indicator"}, termKey(t)) {
 		return holds
 	}
 	return holds || slices.ContainsFunc(e.Submissions, func(s capture.Submission) bool {

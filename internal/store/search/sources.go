@@ -34,6 +34,8 @@ type SourceRecord struct {
 	Severity capture.Severity
 	Personas []string
 	Sensors  []string // all that have seen it
+	// Activities are those of its latest events, the weightiest first.
+	Activities []string
 }
 
 // SourcePage returns a page of the addresses with an event that matches q, the most recently seen first.
@@ -125,12 +127,14 @@ func (s *Store) loadSources(ctx context.Context, ids db.Clause) ([]SourceRecord,
 			(SELECT ifnull(max(o.severity), 0) FROM (%s) e CROSS JOIN outcomes o ON o.id = e.outcome),
 			(SELECT json_group_array(DISTINCT l.persona) FILTER (WHERE l.persona != '') FROM (%s) e
 			CROSS JOIN listeners l ON l.id = e.listener),
-			`+record.SensorsAmong(`SELECT listener FROM address_listeners WHERE ip = t.ip`)+`, `+db.LocationColumns+`
+			`+record.SensorsAmong(`SELECT listener FROM address_listeners WHERE ip = t.ip`)+`,
+			(SELECT group_concat(DISTINCT o.activity) FROM (%s) e CROSS JOIN outcomes o ON o.id = e.outcome),
+			`+db.LocationColumns+`
 		FROM (%s) wanted CROSS JOIN address_totals t ON t.id = wanted.id CROSS JOIN sources s ON s.id = t.source`,
-		lately, lately, ids)
+		lately, lately, lately, ids)
 	return db.Rows(ctx, s.db, "sources", func(r *SourceRecord) []any {
 		return db.WithLocation(&r.Geo, db.Addr(&r.IP), &r.Events, db.Time(&r.FirstSeen), db.Time(&r.LastSeen),
-			&r.Severity, db.Names(&r.Personas), db.Names(&r.Sensors))
+			&r.Severity, db.Names(&r.Personas), db.Names(&r.Sensors), activities{&r.Activities})
 	}, c.Text, c.Args...)
 }
 

@@ -16,7 +16,9 @@ const (
 	maxSharers = 20
 	// sharerWindow is how many addresses are looked at to find that many visitors.
 	sharerWindow = 1000
-	// tieWindow is how many of a source's newest payloads and honeytokens are
+	// runWindow is how many of the events whose runs name an indicator are looked at for their addresses.
+	runWindow = 5000
+	// tieWindow is how many of a source's newest payloads, events and honeytokens are
 	// looked at, and maxTiesOfKind how many things of each kind are taken from them.
 	tieWindow     = 1000
 	maxTiesOfKind = 50
@@ -71,15 +73,27 @@ func tokenTies(kind TieKind, its, theirs string) tieSearch {
 const newestPayloadsOfAddress = `(SELECT payload FROM address_payloads WHERE ip = ?1 ORDER BY payload DESC
 	LIMIT ?2) own`
 
+const newestRunsOfAddress = `SELECT DISTINCT run FROM (
+		SELECT seq FROM events WHERE source IN (SELECT id FROM sources WHERE ip = ?1) ORDER BY seq DESC LIMIT ?2)
+	CROSS JOIN event_runs ON event = seq`
+
+var eventsWhoseRunNames = fmt.Sprint(`SELECT event FROM run_indicators CROSS JOIN event_runs USING (run)
+	WHERE value = ?2 ORDER BY run DESC, event DESC LIMIT `, runWindow)
+
 var tieSearches = []tieSearch{
 	tokenTies(TieUsedItsToken, "0", "1"),
 	tokenTies(TieWasGivenToken, "1", "0"),
 	tokenTies(TieUsedSameToken, "1", "1"),
 	{kind: TieIndicator,
-		own: `SELECT DISTINCT l.value FROM ` + newestPayloadsOfAddress + `
-			CROSS JOIN payload_labels l ON l.payload = own.payload WHERE +l.kind = 'indicator' LIMIT ?3`,
-		others: `SELECT DISTINCT a.ip FROM payload_labels l CROSS JOIN address_payloads a ON a.payload = l.payload
-			WHERE a.ip != ?1 AND l.kind = 'indicator' AND l.value = ?2 LIMIT ?3`},
+		own: `SELECT DISTINCT value FROM (
+			SELECT l.value FROM ` + newestPayloadsOfAddress + `
+			CROSS JOIN payload_labels l ON l.payload = own.payload WHERE +l.kind = 'indicator'
+			UNION ALL SELECT value FROM (` + newestRunsOfAddress + `) CROSS JOIN run_indicators USING (run)) LIMIT ?3`,
+		others: `SELECT DISTINCT ip FROM (
+			SELECT a.ip FROM payload_labels l CROSS JOIN address_payloads a ON a.payload = l.payload
+			WHERE l.kind = 'indicator' AND l.value = ?2
+			UNION ALL SELECT s.ip FROM (` + eventsWhoseRunNames + `) CROSS JOIN events e ON e.seq = event
+			CROSS JOIN sources s ON s.id = e.source) WHERE ip != ?1 LIMIT ?3`},
 	{kind: TieFamily,
 		own: `SELECT DISTINCT p.family FROM ` + newestPayloadsOfAddress + `
 			CROSS JOIN payloads p ON p.id = own.payload WHERE p.family != '' LIMIT ?3`,

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"net/netip"
+	"slices"
+	"strings"
 	"time"
 
 	"antlion/capture"
@@ -22,6 +24,7 @@ type Visit struct {
 	Events, Exploits    int
 	Severity            capture.Severity // the worst
 	Personas, Sensors   []string
+	Activities          []string // the weightiest first
 }
 
 // Visits yields the visits with an event that matches q, the most recently
@@ -55,21 +58,34 @@ func (s *Store) findVisit(ctx context.Context, statement string, arg any) (*Visi
 func (s *Store) loadVisits(ctx context.Context, ids []int64) ([]Visit, error) {
 	return db.Rows(ctx, s.db, "visits", func(v *Visit) []any {
 		return db.WithLocation(&v.Geo, &v.ID, &v.Visitor, db.Time(&v.FirstSeen), db.Time(&v.LastSeen), &v.Events,
-			&v.Exploits, &v.Severity, db.Names(&v.Personas), db.Names(&v.Sensors))
+			&v.Exploits, &v.Severity, db.Names(&v.Personas), db.Names(&v.Sensors), activities{&v.Activities})
 	}, selectVisits, capture.Exploit, db.JSONList(ids))
+}
+
+// activities scans a list with commas, and puts the weightiest first.
+type activities struct{ to *[]string }
+
+func (a activities) Scan(value any) error {
+	list, _ := value.(string)
+	found := strings.Split(list, ",")
+	*a.to = slices.DeleteFunc(slices.Clone(query.Activities), func(name string) bool {
+		return !slices.Contains(found, name)
+	})
+	return nil
 }
 
 // Verdicts are summed up on reading, since a newer analysis can change them.
 const selectVisits = `
 	WITH sums AS (
 		SELECT wanted.key AS place, e.visit, sum(o.verdict = ?) AS exploits, max(o.severity) AS severity,
-			json_group_array(DISTINCT l.persona) AS personas, json_group_array(DISTINCT l.sensor) AS sensors
+			json_group_array(DISTINCT l.persona) AS personas, json_group_array(DISTINCT l.sensor) AS sensors,
+			group_concat(DISTINCT o.activity) AS activities
 		FROM json_each(?) wanted
 		CROSS JOIN events e ON e.visit = wanted.value
 		CROSS JOIN outcomes o ON o.id = e.outcome
 		CROSS JOIN listeners l ON l.id = e.listener
 		GROUP BY wanted.rowid)
-	SELECT v.id, v.visitor, v.first_seen, v.last_seen, v.events, exploits, severity, personas, sensors,
+	SELECT v.id, v.visitor, v.first_seen, v.last_seen, v.events, exploits, severity, personas, sensors, activities,
 		` + db.LocationColumns + `
 	FROM sums
 	CROSS JOIN visits v ON v.id = sums.visit

@@ -126,6 +126,23 @@ func RandomEvent(r *rand.Rand, payloads []*capture.Payload) *capture.Event {
 	return e
 }
 
+func addActivity(r *rand.Rand, e *capture.Event) {
+	e.Activity = oneOf(r, capture.ActivityCodeExecution, capture.ActivityKeyAbuse, capture.ActivityUnknown)
+	e.Model = oneOf(r, "", "gpt-4o", "GPT-4o-mini", "a,b")
+	e.Signatures = oneOf(r, nil, []capture.Finding{{Name: "env-file"}},
+		[]capture.Finding{{Name: "log4shell", CVE: "CVE-2021-44228", Severity: capture.SeverityHigh}, {Name: "env"}})
+	e.Run = oneOf(r, capture.Run{}, capture.Run{Severity: capture.SeverityCritical},
+		capture.Run{
+			Severity: capture.SeverityHigh, Intents: []string{"host-recon"}, Commands: []string{"uname -m"},
+			Effects: []capture.Effect{{Kind: "command", Subject: "uname -m"}},
+		},
+		capture.Run{
+			Severity: capture.SeverityCritical, Intents: []string{"download", "host-recon"},
+			Indicators: []string{"http://example.com/bot.x86_64", "ran.example"},
+			Effects:    []capture.Effect{{Kind: "download", Subject: "http://example.com/bot.x86_64"}},
+		})
+}
+
 // Fill returns a read-only store beside its writer, and the n random events in it.
 func Fill(t testing.TB, n int) (*Store, []*capture.Event) {
 	t.Helper()
@@ -134,6 +151,9 @@ func Fill(t testing.TB, n int) (*Store, []*capture.Event) {
 	events := make([]*capture.Event, n)
 	for i := range events {
 		events[i] = RandomEvent(r, payloads)
+	}
+	for _, e := range events {
+		addActivity(r, e)
 	}
 	writer.Save(events...)
 	writer.Rollups.CatchUp(t.Context())
