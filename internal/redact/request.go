@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/percent"
 )
 
@@ -43,6 +45,8 @@ type Request struct {
 	HeadState, BodyState State
 	// Payloads are in the order of the event's submissions.
 	Payloads []capture.Payload
+	// RunIndicators are what the event's run named.
+	RunIndicators []string
 	// Redactor also knows this request's hosts and keys, unless they were too many.
 	Redactor *Redactor
 }
@@ -67,7 +71,7 @@ func (r *Redactor) Request(ctx context.Context, e *capture.Event) (_ Request, fa
 	}
 	r = r.with(local)
 
-	out := Request{Redactor: r}
+	out := Request{Redactor: r, RunIndicators: r.runIndicators(e.Run)}
 	out.Head, out.HeadState = r.publishable(head, string(e.Head))
 	out.Body, out.BodyState = r.publishable(body, content)
 	if packed := content != string(e.Body); packed || contentCoding.Match(e.Head) {
@@ -87,6 +91,19 @@ func (r *Redactor) Request(ctx context.Context, e *capture.Event) (_ Request, fa
 		}
 	}
 	return out, failure
+}
+
+// runIndicators keeps only the hosts of a run that stole a secret, since its URLs may hold it in any encoding.
+func (r *Redactor) runIndicators(run capture.Run) (safe []string) {
+	for _, value := range run.Indicators {
+		if taxonomy.MayCarrySecrets(run.Intents) {
+			value = indicator.Host(value)
+		}
+		if value != "" && !r.Reveals(value) {
+			safe = append(safe, value)
+		}
+	}
+	return safe
 }
 
 func (r *Redactor) publishable(masked, original string) (string, State) {

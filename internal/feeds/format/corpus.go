@@ -37,7 +37,7 @@ func writeCorpus(ctx context.Context, e Export, w io.Writer) error {
 			return err
 		}
 		ruling := rulings.Payloads[p.Hash]
-		p.Analysis = overruled(p.Analysis, ruling)
+		p.Analysis = triage.Overrule(p.Analysis, ruling)
 		line := corpusLine{view.NewAnalysed(&p), state, ruling, record.Count, record.FirstSeen, record.LastSeen}
 		if err := view.WriteJSON(w, line); err != nil {
 			return err
@@ -45,15 +45,4 @@ func writeCorpus(ctx context.Context, e Export, w io.Writer) error {
 		e.Progress()
 	}
 	return nil
-}
-
-// overruled returns an analysis as a researcher's ruling, if there is one, leaves it.
-func overruled(a capture.Analysis, ruling string) capture.Analysis {
-	switch ruling {
-	case triage.RuledHarmless:
-		a.Verdict, a.Severity, a.CVEs, a.Indicators = capture.Benign, capture.SeverityNone, nil, nil
-	case triage.RuledExploit:
-		a.Verdict, a.Severity = capture.Exploit, max(a.Severity, capture.SeverityLow)
-	}
-	return a
 }

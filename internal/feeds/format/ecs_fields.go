@@ -109,6 +109,11 @@ type ecsOwn struct {
 	Severity capture.Severity `json:"severity"`
 	Override string           `json:"override,omitempty"`
 
+	Activity   capture.Activity `json:"activity,omitempty"`
+	Signatures []string         `json:"signatures,omitempty"`
+	Model      string           `json:"model,omitempty"`
+	Run        capture.Run      `json:"run,omitzero"`
+
 	Head        string `json:"head,omitempty"`
 	HeaderOrder string `json:"header_order,omitempty"`
 	// Truncated says that the sensor did not get all of the request, and Clipped that this line has less still.

@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"net/http/httputil"
 	"net/netip"
@@ -15,6 +14,7 @@ import (
 	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
+	"antlion/internal/view"
 )
 
 const maxECSMessage = 200 // characters
@@ -35,6 +35,7 @@ func ecsLineOf(e *capture.Event, annex search.Annex) *ecsLine {
 		Own: ecsOwn{
 			Persona: e.Persona, Verdict: e.Verdict, Severity: e.Severity, Truncated: e.Truncated, Fault: e.Fault,
 			Findings: e.Findings, Credentials: e.Credentials, TokensUsed: e.TokensUsed, TokensIssued: e.TokensIssued,
+			Activity: e.Activity, Signatures: view.Names(e.Signatures), Model: e.Model, Run: e.Run,
 		},
 	}
 	l.ECS.Version = ecsVersion
@@ -53,7 +54,7 @@ func ecsLineOf(e *capture.Event, annex search.Annex) *ecsLine {
 		l.Related.Hashes = appendNew(l.Related.Hashes, f.Hash)
 		l.Own.Files = append(l.Own.Files, ecsFile{f.Path, f.Hash})
 	}
-	l.judge(e, annex.SourceRuling)
+	l.judge(e, annex)
 	summary := l.Event.Action + " from " + l.Source.IP.String() + " to " + e.Persona + ": " + l.HTTP.Request.Method + " " + l.URL.Original
 	if e.Fault == capture.FaultSilent {
 		summary = "silent connection from " + l.Source.IP.String() + " to " + e.Persona
@@ -104,31 +105,13 @@ func (l *ecsLine) addRequest(e *capture.Event, annex search.Annex) {
 	l.HTTP.Request.Body.Content, l.HTTP.Request.Body.Bytes = string(body), annex.BodySize
 }
 
-// judge makes an alert of an exploit. As for alerts, a ruling on the source comes before those on payloads.
-func (l *ecsLine) judge(e *capture.Event, sourceRuling string) {
-	exploit, ruled, severity := len(e.Findings) > 0, false, capture.SeverityLow
-	for _, f := range e.Findings {
-		severity = max(severity, f.Severity)
-	}
-	var exploits []ecsPayload
-	for _, p := range l.Own.Payloads {
-		ruled = ruled || p.Override != ""
-		if cmp.Or(p.Override, string(p.Verdict)) == triage.RuledExploit {
-			exploit, severity, exploits = true, max(severity, p.Severity), append(exploits, p)
-		}
-	}
-	switch {
-	case sourceRuling != "":
-		l.Own.Override, exploit = sourceRuling, sourceRuling == triage.RuledExploit
-	case ruled && !exploit:
-		l.Own.Override = triage.RuledHarmless
-	case exploit && e.Verdict != capture.Exploit:
-		l.Own.Override = triage.RuledExploit
-	}
-	if !exploit {
+// judge makes an alert of what the rulings leave an exploit.
+func (l *ecsLine) judge(e *capture.Event, annex search.Annex) {
+	if e, l.Own.Override = triage.Apply(e, annex.SourceRuling, annex.PayloadRulings); e.Verdict != capture.Exploit {
 		return
 	}
-	l.Event.Kind, l.Event.Action, l.Event.Severity = "alert", "exploit", ecsSeverities[severity]
+	l.Event.Kind, l.Event.Action = "alert", "exploit"
+	l.Event.Severity = ecsSeverities[max(e.Severity, capture.SeverityLow)]
 	l.Event.Category, l.Event.Type = []string{"intrusion_detection", "web"}, []string{"info"}
 	if len(e.TokensUsed) > 0 {
 		l.Event.Action = capture.FindingStolenKey
@@ -136,13 +119,18 @@ func (l *ecsLine) judge(e *capture.Event, sourceRuling string) {
 	if len(e.CVEs) > 0 {
 		l.Vulnerability.IDs, l.Vulnerability.Enumeration = e.CVEs, "CVE"
 	}
-	for _, f := range e.Findings {
-		l.addTechniques(feeds.Finding, f.Name)
+	for _, f := range slices.Concat(e.Findings, e.Signatures) {
+		if f.Severity > capture.SeverityNone {
+			l.addTechniques(feeds.Finding, f.Name)
+		}
 	}
-	for _, p := range exploits {
-		l.addTechniques(feeds.Technique, p.Techniques...)
-		l.addTechniques(feeds.Intent, p.Intents...)
+	for _, s := range e.Submissions {
+		if a := &s.Payload.Analysis; a.Verdict == capture.Exploit {
+			l.addTechniques(feeds.Technique, a.Techniques...)
+			l.addTechniques(feeds.Intent, a.Intents...)
+		}
 	}
+	l.addTechniques(feeds.Intent, e.Run.Intents...)
 }
 
 func (l *ecsLine) addTechniques(kind feeds.TopicKind, names ...string) {

@@ -155,3 +155,27 @@ func TestECSResumesWhereItStopped(t *testing.T) {
 		t.Errorf("the %d lines that follow differ", len(rest))
 	}
 }
+
+func TestECSSaysAsMuchAsTheEvent(t *testing.T) {
+	e := ecsExport(t)
+	saveRequest(t, e, func(e *capture.Event) {
+		submitAs(capture.Mention, capture.SeverityNone, "do not run this")(e)
+		e.Run = capture.Run{
+			Severity: capture.SeverityCritical, Intents: []string{"download"}, Commands: []string{"wget x"},
+			Indicators: []string{"http://203.0.113.9/x"}, Effects: []capture.Effect{{Kind: "command", Subject: "wget x"}},
+		}
+	})
+	saveRequest(t, e, func(e *capture.Event) {
+		e.Signatures = []capture.Finding{{Name: "log4shell", CVE: "CVE-2021-44228", Severity: capture.SeverityHigh}}
+	})
+	saveRequest(t, e, func(e *capture.Event) { e.Signatures = []capture.Finding{{Name: "env-file"}} })
+	saveRequest(t, e, func(e *capture.Event) { e.KeyAbuse, e.Model = true, "gpt-4o" })
+	lines, _ := ecsLinesAfter(t, e, 0)
+	wantInLine(t, lines[0], `"kind":"alert"`, `"severity":99`, `"id":["T1105"]`, `"activity":"code-execution"`,
+		`"run":{"severity":"critical","effects":[{"kind":"command","subject":"wget x"`,
+		`"intents":["download"],"commands":["wget x"],"indicators":["http://203.0.113.9/x"]}`)
+	wantInLine(t, lines[1], `"kind":"alert"`, `"severity":73`, `"id":["T1190"]`, `"id":["CVE-2021-44228"]`,
+		`"activity":"web-exploit","signatures":["log4shell"]`)
+	wantInLine(t, lines[2], `"kind":"event"`, `"activity":"probe","signatures":["env-file"],"head"`)
+	wantInLine(t, lines[3], `"kind":"event"`, `"activity":"key-abuse","model":"gpt-4o"`)
+}

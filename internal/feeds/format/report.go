@@ -127,20 +127,25 @@ func (r *report) add(ctx context.Context, e *capture.Event) error {
 	if err != nil {
 		return err
 	}
-	exploit := len(e.Findings)+len(e.TokensUsed) > 0 || rulings.Sources[e.Source.Addr()] == triage.RuledExploit
-	var techniques []string
-	for _, p := range request.Payloads {
-		if a := overruled(p.Analysis, rulings.Payloads[p.Hash]); a.Verdict == capture.Exploit {
-			exploit, techniques = true, append(techniques, a.Techniques...)
-			if err := r.addIndicators(ctx, e, append([]string{p.Hash.String()}, a.Indicators...)); err != nil {
-				return err
-			}
+	ruled, _ := triage.Apply(e, rulings.Sources[e.Source.Addr()], rulings.Payloads)
+	var techniques, indicators []string
+	for i, p := range request.Payloads {
+		if a := p.Analysis; ruled.Submissions[i].Payload.Analysis.Verdict == capture.Exploit {
+			techniques = append(techniques, a.Techniques...)
+			indicators = append(append(indicators, p.Hash.String()), a.Indicators...)
 		}
+	}
+	if ruled.Run.Severity > capture.SeverityNone {
+		indicators = append(indicators, request.RunIndicators...)
+	}
+	if err := r.addIndicators(ctx, e, indicators); err != nil {
+		return err
 	}
 	file, state, err := r.addRequest(e, request)
 	if err != nil {
 		return err
 	}
+	exploit := ruled.Verdict == capture.Exploit
 	r.addToTables(e, timelineEntry{exploit, techniques, hashes, requestLine(request), file, state})
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"antlion/capture"
 	"antlion/capture/geo"
 	"antlion/internal/text/inert"
+	"antlion/internal/view"
 )
 
 // A reportTally counts events, which come in order of time.
@@ -55,6 +56,7 @@ type timelineEntry struct {
 var timelineColumns = []string{
 	"time_utc", "source_ip", "source_port", "destination_port", "protocol", "service", "request", "status",
 	"exploit", "cves", "techniques", "used_stolen_key", "payload_sha256", "event_id", "file", "file_state",
+	"activity", "signatures",
 }
 
 func (r *report) addToTables(e *capture.Event, entry timelineEntry) {
@@ -69,15 +71,14 @@ func (r *report) addToTables(e *capture.Event, entry timelineEntry) {
 		r.exploits++
 		cves = e.CVEs
 	}
-	for _, f := range e.Findings {
-		entry.techniques = append(entry.techniques, f.Name)
-	}
+	entry.techniques = append(entry.techniques, view.Names(e.Findings)...)
 	slices.Sort(entry.techniques)
 	r.timeline = append(r.timeline, []string{
 		reportTime(e.Time), addr.String(), unlessZero(int(e.Source.Port())), unlessZero(int(e.Local.Port())), "tcp", e.Persona,
 		entry.line, unlessZero(e.Status), strconv.FormatBool(entry.exploit), strings.Join(cves, " "),
 		strings.Join(slices.Compact(entry.techniques), " "), strconv.FormatBool(len(e.TokensUsed) > 0),
 		strings.Trim(fmt.Sprint(entry.payloads), "[]"), e.ID.String(), entry.file, entry.state,
+		string(e.Activity), strings.Join(view.Names(e.Signatures), " "),
 	})
 }
 

@@ -25,6 +25,7 @@ import (
 	"antlion/internal/personas"
 	"antlion/internal/query"
 	"antlion/internal/store/triage"
+	"antlion/internal/testkit/feedtest"
 	"antlion/internal/testkit/slow"
 	"antlion/storage"
 )
@@ -200,4 +201,35 @@ func TestReportRefusesTooManyEvents(t *testing.T) {
 	if err := writeReport(t.Context(), Export{Feed: r.feed, Query: node}, &out); !errors.Is(err, ErrReportTooLarge) || out.Len() > 0 {
 		t.Errorf("got %v and %d bytes", err, out.Len())
 	}
+}
+
+func TestReportCountsRunsAndKeepsTheirSecrets(t *testing.T) {
+	rig := feedtest.New(t, feedtest.IncludePrivate)
+	ran := func(intent string, indicators ...string) func(*capture.Event) {
+		return func(e *capture.Event) {
+			e.Model = rig.Settings.Name
+			e.Run = capture.Run{
+				Severity: capture.SeverityCritical, Intents: []string{intent}, Indicators: indicators,
+				Commands: indicators, Effects: []capture.Effect{{Kind: "request", Subject: indicators[0]}},
+			}
+		}
+	}
+	const source = "203.0.113.7"
+	rig.Send(source, "hello", ran("download", "http://stage.example/bot.x86_64", "http://a.example/"+rig.Settings.Name))
+	rig.Send(source, "hi", ran("credential-theft", "http://thief.example/scrambled-key"))
+	rig.Send(source, "a drill", ran("download", "http://drill.example/x"))
+	rig.Rule(triage.AboutPayload, capture.HashOf("a drill").String(), triage.RuledHarmless)
+	rig.Send(source, "", func(e *capture.Event) {
+		e.Signatures = []capture.Finding{{Name: "log4shell", Severity: capture.SeverityCritical}}
+	})
+
+	files := (&evidenceRig{T: t, feed: rig.Feed}).report("ip:" + source)
+	for _, secret := range []string{rig.Settings.Name, "scrambled", "drill[.]example"} {
+		if strings.Contains(fmt.Sprint(files), secret) {
+			t.Errorf("the pack holds %q", secret)
+		}
+	}
+	wantInLine(t, files["indicators.csv"], "hxxp://stage[.]example/bot", `"thief[.]example"`)
+	wantInLine(t, files["README.txt"], "Exploits: 3")
+	wantInLine(t, files["timeline.csv"], `"code-execution"`, `"web-exploit","log4shell"`)
 }
