@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"antlion/internal/query"
 )
 
 var loginLink = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)(/login\S+)`)
@@ -102,6 +104,14 @@ func TestTheDemoShowsEveryPage(t *testing.T) {
 		b.await(`document.querySelector("main a") !== null && document.querySelector("main .problem") === null`)
 		b.screenshot(section)
 	}
+	for _, activity := range query.Activities {
+		b.open("/events?q=activity:" + activity)
+		b.await(`document.querySelector("tr[data-seq]") !== null`)
+	}
+	b.open("/events?q=has:effect+has:indicator")
+	b.click("a.excerpt")
+	b.awaitText("What really ran")
+	b.screenshot("event")
 	b.open("/classify")
 	b.typeInto("textarea", "print(().__class__.__base__.__subclasses__())")
 	b.click("main form button")
