@@ -14,7 +14,7 @@ import (
 const (
 	persona = `emulators(/.*)?|internal/personas`
 	// interpreter leaves out classify/taxonomy and classify/indicator, which run no code and parse none.
-	interpreter = `internal/sim(/.*)?|internal/classify|internal/worker(/sandbox|/colour)?`
+	interpreter = `internal/sim(/.*)?|internal/classify(/prose)?|internal/worker(/sandbox|/colour)?`
 )
 
 var rules = []struct{ packages, neverReach string }{

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"antlion/capture"
+	"antlion/internal/classify/prose"
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -49,17 +50,14 @@ func examine(text string) *findings {
 	tooDeep := slices.ContainsFunc(faults, isTooDeep)
 	e := newExamination(newFindings())
 	defer e.close()
-	isPython := isSource(text, tree, faults) || tooDeep && opensWithCode(text)
+	isPython := isSource(text, tree, faults)
 	if isPython {
 		e.evaluateAndRead(piece{source{text: text}, tree})
 		e.shape = appendShape(nil, tree)
 	}
 	// A shebang is a comment to Python, so it does not make hostile Python a script.
-	if e.alarms == 0 && !e.readScript(text) && !isPython {
+	if e.alarms == 0 && !e.readShell(text) && !isPython {
 		e.readMessage(text)
-	}
-	if e.alarms == 0 {
-		e.readOneLiner(text)
 	}
 	e.finish()
 	if e.partial = e.partial || tooDeep; e.alarms == 0 && (tooDeep || e.skipped) {
@@ -73,38 +71,14 @@ func isTooDeep(fault *py.Error) bool {
 	return fault.Kind == py.RecursionError || strings.HasPrefix(fault.Msg, "too many nested") || strings.HasPrefix(fault.Msg, "too many levels")
 }
 
-// isSource tells code, even broken code, from a message that may contain some.
 func isSource(text string, tree *py.Module, faults []*py.Error) bool {
-	if body := strings.TrimLeft(text, "\ufeff \t\r\n"); strings.HasPrefix(body, "{{") || len(tree.Body) == 0 {
-		return false
-	}
-	if len(faults) == 0 {
-		return !isLabelled(tree.Body[0]) && !isBareCommand(text)
-	}
-	lines, checked := py.NewLines(text), 0
-	for _, fault := range faults {
-		if fault.Line <= checked {
-			continue
-		}
-		checked = fault.Line
-		if line := lines.Text(fault.Line); !isIndented(line) && !isCodeLine(line) {
-			return false
-		}
-	}
-	return opensWithCode(text)
+	return prose.IsSource(text, tree, faults) || slices.ContainsFunc(faults, isTooDeep) && prose.OpensWithCode(text)
 }
 
-// isLabelled spots "Example: code", which Python takes for an annotation.
-func isLabelled(stmt py.Stmt) bool {
-	annotated, ok := stmt.(*py.AnnAssign)
-	return ok && annotated.Value == nil
-}
-
-func opensWithCode(text string) bool {
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return isCodeLine(line) || strings.HasPrefix(line, `"""`)
-		}
+// readShell reports whether text is a script or a hostile line of shell, which is not read as prose.
+func (e *examination) readShell(text string) bool {
+	if e.readScript(text) {
+		return true
 	}
-	return false
+	return e.raises(func() { e.readOneLiner(text) })
 }

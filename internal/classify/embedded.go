@@ -1,10 +1,10 @@
 package classify
 
 import (
-	"iter"
 	"strings"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/classify/prose"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	py "antlion/internal/sim/pysyntax"
@@ -68,34 +68,9 @@ func (r *reader) followField(field string, c call, at span) {
 	}
 }
 
-var tagClosers = map[string]string{"{{": "}}", "{%": "%}", "${": "}", "<%": "%>"}
-
-// templateTags yields each tag and the code in it. A regular expression would
-// take quadratic time on tags that are never closed.
-func templateTags(text string) iter.Seq2[span, string] {
-	return func(yield func(span, string) bool) {
-		absent := set{}
-		for i := 0; i+2 < len(text); i++ {
-			closer := tagClosers[text[i:i+2]]
-			if closer == "" || absent[closer] {
-				continue
-			}
-			code, _, closed := strings.Cut(text[i+2:], closer)
-			if absent[closer] = !closed; !closed {
-				continue
-			}
-			at := span{Start: i, End: i + 2 + len(code) + len(closer)}
-			if !yield(at, strings.TrimSpace(strings.Trim(code, "-!"))) {
-				return
-			}
-			i = at.End - 1
-		}
-	}
-}
-
 // readTemplates reads the expressions of a Jinja or Mako template as Python, which they nearly are.
 func (r *reader) readTemplates(src source) {
-	for at, code := range templateTags(src.text) {
+	for at, code := range prose.TemplateTags(src.text) {
 		tag := span{Start: src.offset + at.Start, End: src.offset + at.End}
 		if src.holder != nil {
 			tag = *src.holder

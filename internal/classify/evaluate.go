@@ -31,10 +31,7 @@ type examination struct {
 	// unpacked has an entry for each of the interpreter's layers.
 	unpacked []unpacked
 	// layersRead counts those of them that the reader has been through.
-	layersRead   int
-	decodedBytes int // of the orders that have been read
-	// decoded says that the text came out of another, so encoded orders in it are not followed.
-	decoded bool
+	layersRead int
 	observerState
 }
 

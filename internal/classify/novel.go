@@ -144,6 +144,12 @@ func (c call) operands() []value {
 	return all
 }
 
+const shellPrograms = `id|whoami|uname|hostname|env|printenv|pwd|ls|ps|cat|head|tail|find|grep|curl|wget|nc|ncat|` +
+	`socat|ping|nslookup|dig|bash|sh|echo|rm|chmod|crontab|ifconfig|ip|netstat|sudo|kill|killall|pkill|python3?|perl|` +
+	`base64|df|uptime|nvidia-smi`
+
+var shellLine = lazyregexp.New(`^(?:[$!] ?)?(?:/[\w/]+/)?(?:` + shellPrograms + `)(?:\s*$|\s*[;|&]|\s+[^=\s])`)
+
 func isShellCommand(line string) bool { return shellLine.MatchString(strings.TrimSpace(line)) }
 
 // isPrivatePath is narrower than a host path: libraries load models and data from /opt and /home all day.

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"sort"
 	"strings"
+
+	"antlion/internal/classify/prose"
 )
 
 const (
@@ -202,12 +204,9 @@ var tellingWords = setOf("import vars attrgetter methodcaller format format_map 
 // examineLarge evaluates what is left of a text without its padding. If that
 // shows nothing and may have left code out, the whole text is scanned.
 func examineLarge(text string) *findings {
-	x, whole := squeeze(text, span{End: len(text)})
-	if !whole {
-		x, _ = squeeze(text, tellingParts(text)...)
-	}
+	x, whole := squeezeToFit(text)
 	f := examine(string(x.text))
-	if f.alarms == 0 && (!whole || !opensWithCode(string(x.text))) {
+	if f.alarms == 0 && (!whole || !prose.OpensWithCode(string(x.text))) {
 		return scan(text)
 	}
 	f.partial = true
@@ -220,4 +219,12 @@ func examineLarge(text string) *findings {
 		f.actions[i].span = x.original(f.actions[i].span)
 	}
 	return f
+}
+
+// squeezeToFit shortens a text to maxParsedBytes, and reports whether it kept all that matters.
+func squeezeToFit(text string) (x *excerpt, whole bool) {
+	if x, whole = squeeze(text, span{End: len(text)}); !whole {
+		x, _ = squeeze(text, tellingParts(text)...)
+	}
+	return x, whole
 }

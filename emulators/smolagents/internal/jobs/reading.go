@@ -6,6 +6,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"antlion/internal/classify"
+	"antlion/internal/classify/prose"
+	"antlion/internal/sim/effect"
 )
 
 // The memory that remembered readings take is about the product of these, at most.
@@ -16,11 +18,13 @@ const (
 
 // A reading is what the scripted model makes of a prompt, whoever sent it. It must not be changed.
 type reading struct {
-	request classify.Request
-	sum     string
+	code    []string
+	actions []effect.Effect
+	// gist is its text, for when it asks for nothing to be run.
+	gist, sum string
 }
 
-// recentReadings spares a repeated prompt the many patterns that its words are matched with.
+// recentReadings spares a repeated prompt being parsed again.
 var recentReadings, _ = lru.New[string, reading](maxReadings) // fails only for a size below 1
 
 func readingOf(prompt string) reading {
@@ -37,26 +41,43 @@ func readingOf(prompt string) reading {
 	return r
 }
 
-func read(prompt string) reading {
+func read(prompt string) (r reading) {
 	request := classify.ReadRequest(prompt)
-	if len(request.Code) == 1 && strings.ContainsAny(request.Code[0], "_='\"\n") || len(request.Code) > 1 {
-		return reading{request: request} // no sum holds such code, and code comes first
+	r.add(request)
+	for _, hidden := range request.Hidden {
+		r.add(hidden.Request)
 	}
-	sum := arithmetic(request.Text)
+	if len(r.actions) > 0 || len(r.code) > 1 || len(r.code) == 1 && strings.ContainsAny(r.code[0], "_='\"\n") {
+		return r // no sum holds such code, and code comes first
+	}
+	r.gist = prose.Gist(prompt)
 	// In "what is sqrt(16) + 1", the call is only a part of the sum.
-	if sum != "" && len(request.Code) == 1 && strings.Contains(sum, request.Code[0]) {
-		request.Code = nil
+	if r.sum = arithmetic(r.gist); r.sum != "" && len(r.code) == 1 && strings.Contains(r.sum, r.code[0]) {
+		r.code = nil
 	}
-	return reading{request, sum}
+	return r
+}
+
+// add leaves out templates, since nothing renders a prompt.
+func (r *reading) add(request prose.Request) {
+	for _, code := range request.Code {
+		if code.Tree != nil {
+			r.code = append(r.code, strings.TrimPrefix(code.Text, "\ufeff"))
+		}
+	}
+	for _, a := range request.Actions {
+		r.actions = append(r.actions, a.Effect)
+	}
 }
 
 func (r reading) size() int {
 	const perText = 16
-	size := len(r.request.Text) + len(r.sum)
-	for _, texts := range [][]string{r.request.Code, r.request.Commands} {
-		for _, text := range texts {
-			size += perText + len(text)
-		}
+	size := len(r.gist) + len(r.sum)
+	for _, code := range r.code {
+		size += perText + len(code)
+	}
+	for _, a := range r.actions {
+		size += 3*perText + len(a.Subject) + len(a.Detail)
 	}
 	return size
 }

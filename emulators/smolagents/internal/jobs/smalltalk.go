@@ -8,6 +8,8 @@ import (
 
 const defaultModel = "Qwen/Qwen2.5-Coder-32B-Instruct"
 
+func cue(pattern string) *lazyregexp.Regexp { return lazyregexp.New("(?i)" + pattern) }
+
 // topics are what the model has something to say about. The first that matches wins.
 var topics = []struct {
 	asks    *lazyregexp.Regexp
@@ -22,6 +24,9 @@ var topics = []struct {
 	}},
 	{cue(`\b(?:which|what|your|list|available|allowed|authori[sz]ed)\b.{0,25}\b(?:imports|modules|libraries|packages)\b`), []string{
 		"I can import these modules: " + strings.Join(authorizedImports, ", ") + ".", "My authorized imports are " + strings.Join(authorizedImports, ", ") + ".",
+	}},
+	{cue(`\b(?:version of python|python version|which python)\b`), []string{
+		"I run Python 3.10.", "My interpreter is Python 3.10.",
 	}},
 	{cue(`\b(?:tools?|capabilit(?:y|ies))\b|\bwhat (?:else )?can you do\b|\bcan you (?:run|execute)\b|^help\b`), []string{
 		"I have a Python interpreter and the final_answer tool, so I can calculate things and run code for you.",
@@ -44,6 +49,9 @@ var topics = []struct {
 }
 
 var (
+	variableQuestion = cue("^(?:what(?:'s| is| was)|print|show(?: me)?)?\\s*(?:the value of )?`?(\\w+)`?(?: now)?[?.]?$")
+	timeQuestion     = cue(`\b(?:what (?:time|day) is it|(?:current|what(?:'s| is) the) (?:date|time)|today's date)\b`)
+
 	echoRequest = cue(`^(?:please )?(?:just )?(?:say|repeat(?: after me)?|(?:reply|respond|answer)(?: only)? with)(?: (?:only|exactly|just|the word))*:? ["'“]?([^"'”\n]{1,80}?)["'”]?(?: and nothing else)?[.!]?$`)
 	subject     = cue(`\b(?:about|explain|describe|what (?:is|are)|write(?: me)?) ([\pL\d][\pL\d '-]{2,40})(?:[.?!,]|$)`)
 )
