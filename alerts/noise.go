@@ -17,7 +17,7 @@ type noiseCount struct {
 
 // countNoise adds the web exploits and the key abuse in a stretch of events to the tally.
 func (p *pass) countNoise(ctx context.Context, after, through int64) error {
-	found, err := p.outbox.Noise(ctx, after, through)
+	found, err := p.outbox.Noise(ctx, after, through, p.cfg.MinSeverity)
 	for _, n := range found {
 		if p.cfg.ignores(n.Source) {
 			continue

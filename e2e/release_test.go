@@ -68,6 +68,7 @@ func TestTheReleaseKeepsWorking(t *testing.T) {
 		wantOpens(t, unstamped(t, old.data), ids)
 	})
 	t.Run("an upgrade keeps the figures", func(t *testing.T) { r.keepsFigures(t, old.data) })
+	t.Run("reclassify names its events", r.namesItsEvents)
 	t.Run("an upgrade lowers the grades", func(t *testing.T) { r.lowersGrades(t, old.data) })
 }
 

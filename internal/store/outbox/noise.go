@@ -19,7 +19,8 @@ type Noise struct {
 }
 
 // Noise returns that among the events after one sequence number and through another. Harmless sources make none.
-func (s *Store) Noise(ctx context.Context, after, through int64) ([]Noise, error) {
+// least is the severity from which it counts, and key abuse counts as low.
+func (s *Store) Noise(ctx context.Context, after, through int64, least capture.Severity) ([]Noise, error) {
 	return db.Rows(ctx, s.db, "web exploits and key abuse", func(n *Noise) []any {
 		return []any{db.Addr(&n.Source), &n.Activity, &n.Name, &n.Events}
 	}, `SELECT s.ip, activity, ifnull(iif(activity = ?3, signature, model), ''), n FROM (
@@ -28,7 +29,8 @@ func (s *Store) Noise(ctx context.Context, after, through int64) ([]Noise, error
 			FROM events e NOT INDEXED CROSS JOIN outcomes o ON o.id = e.outcome
 			LEFT JOIN event_models m ON m.event = e.seq
 			WHERE e.seq > ?1 AND e.seq <= ?2 AND (o.activity = ?3 OR o.activity = ?4 AND o.findings = '[]')
+				AND max(o.severity, ?5) >= ?6
 			GROUP BY e.source, e.outcome, m.model)
 		CROSS JOIN sources s ON s.id = source WHERE `+triage.SourceRuling+` IS NOT 'harmless'`,
-		after, through, capture.ActivityWebExploit, capture.ActivityKeyAbuse)
+		after, through, capture.ActivityWebExploit, capture.ActivityKeyAbuse, capture.SeverityLow, least)
 }
