@@ -1,6 +1,7 @@
 package console
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strings"
@@ -50,4 +51,26 @@ func TestWithoutWorkersPagesArePlainAndClassifyRefuses(t *testing.T) {
 		t.Errorf("got %s", page)
 	}
 	s.wantStatus(http.StatusServiceUnavailable, s.read, http.MethodPost, apiRoot+"/classify", "text=x")
+}
+
+func TestClassifyReadsATextAsTheCommandDoes(t *testing.T) {
+	s := newSite(t)
+	const export = `[{"name": "sum", "settings_values": {"code": "x = 1"}},` + "\r\n" +
+		`{"name": "odd", "settings_values": {"code": "import os\nos.system('id')"}}]`
+	for text, want := range map[string]string{
+		export: `"line":2,"entry":"odd"`,
+		"# coding: utf-7\r\n#+AAo-import os+AAo-os.system('id')": `"commands":["id"]`,
+	} {
+		form := "text=" + url.QueryEscape(text)
+		got := s.wantStatus(http.StatusOK, s.read, http.MethodPost, apiRoot+"/classify", form).body
+		var pasted pastedText
+		if s.check(json.Unmarshal([]byte(got), &pasted)); pasted.Verdict != capture.Exploit || !strings.Contains(got, want) {
+			t.Errorf("%q: got %s", text, got)
+		}
+		page := s.wantStatus(http.StatusOK, s.read, http.MethodPost, "/classify", form).body
+		if !strings.Contains(page, "Verdict: exploit") {
+			t.Errorf("%q: got %s", text, page)
+		}
+	}
+	s.wantStatus(http.StatusBadRequest, s.read, http.MethodPost, apiRoot+"/classify", "text="+url.QueryEscape(export[:60]))
 }

@@ -65,9 +65,23 @@ func Files(path string, stdin io.Reader) iter.Seq2[Item, error] {
 	}
 }
 
+// Pasted returns the items of a text that has no name, as [Files] does for standard input.
+func Pasted(data []byte) ([]Item, error) {
+	text, err := decodeSource(data)
+	if err != nil {
+		return nil, err
+	}
+	return itemsOf(Item{Path: textfile.Stdin, Text: text})
+}
+
+// configKeys show that a text whose name says nothing is a configuration.
+const configKeys = `(?:guardrails|litellm_params|settings_values|evaluator_key|custom_code)`
+
 var (
-	jsonConfig = regexp.MustCompile(`(?s)\A\s*(?:\[\s*)?\{\s*(?:".*)?"(?:guardrails|litellm_params|settings_values)"\s*:`)
-	yamlConfig = regexp.MustCompile(`(?m)^[ \t-]*(?:guardrails|litellm_params|settings_values):`)
+	// opensConfig tells a broken configuration from prose that quotes one.
+	opensConfig = regexp.MustCompile(`\A(?:\s*(?:#.*|---)\n)*\s*(?:[\[{]|(?:- +)?[a-z_]+:\s)`)
+	jsonConfig  = regexp.MustCompile(`(?s)\A\s*(?:\[\s*)?\{\s*(?:".*)?"` + configKeys + `"\s*:`)
+	yamlConfig  = regexp.MustCompile(`(?m)^[ \t-]*` + configKeys + `:`)
 )
 
 // itemsOf can return both items and an error, if only part of a file is malformed.
@@ -88,7 +102,7 @@ func itemsOf(file Item) ([]Item, error) {
 		f.walk(document, place{})
 	}
 	switch {
-	case guessed && err != nil && file.Path != textfile.Stdin: // prose that quotes a configuration
+	case guessed && err != nil && !opensConfig.MatchString(file.Text):
 		return []Item{file}, nil
 	case err != nil, len(f.items) > 0:
 		return f.items, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +23,9 @@ var (
 	// codingLine is PEP 263's: a comment on the first line, or on the second if the first has no code.
 	codingLine = regexp.MustCompile(
 		`\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)`)
+	// heading is a coding line only by chance, as in "# Encoding: an overview", unless it names one of hidingCodings.
+	heading       = regexp.MustCompile(`(?:[A-Z][a-z]*|[A-Z][a-z]+ [a-z ]*)coding: [A-Za-z]+$`)
+	hidingCodings = []string{"idna", "punycode", "hz"}
 
 	errUnknownCoding = errors.New("cannot be read, and could hide code: save the file as UTF-8")
 
@@ -43,6 +47,9 @@ func decodeSource(data []byte) (string, error) {
 	text, ok := decodeAs(strings.ToLower(string(line[1])), string(data))
 	// An encoding that garbles its own name cannot be the one that the file is in.
 	if !ok || !strings.Contains(text, string(line[1])) {
+		if heading.Match(line[0]) && !slices.Contains(hidingCodings, strings.ToLower(string(line[1]))) {
+			return textfile.Decode(data)
+		}
 		return textfile.Tidy(string(data)), fmt.Errorf("its coding line names %q, which %w", line[1], errUnknownCoding)
 	}
 	return textfile.Tidy(text), nil

@@ -74,9 +74,5 @@ func readFile(path string, stdin io.Reader) (string, error) {
 		text, decodeErr := textfile.Decode(data)
 		return text, cmp.Or(err, decodeErr)
 	}
-	text, err := decodeSource(data)
-	if errors.Is(err, errUnknownCoding) && kind != pythonFile && path != textfile.Stdin {
-		return text, nil // a heading such as "# Encoding: an overview"
-	}
-	return text, err
+	return decodeSource(data)
 }
