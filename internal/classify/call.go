@@ -138,6 +138,8 @@ func (r *reader) callCode(c call) (value, bool) {
 	case path == "builtins.eval" || path == "builtins.exec":
 		r.flag(taxonomy.DynamicEval, c.at)
 		r.runSource(c.arg(0), lastName(path))
+	case debuggers[path]:
+		r.flag(taxonomy.DynamicEval, c.at)
 	case path == "builtins.compile" || strings.HasPrefix(path, "timeit."):
 		via := lastName(path)
 		// Compiling to check syntax and timing a snippet are everyday work.

@@ -50,7 +50,9 @@ func examine(text string) *findings {
 	tooDeep := slices.ContainsFunc(faults, isTooDeep)
 	e := newExamination(newFindings())
 	defer e.close()
+	e.payload = text
 	isPython := isSource(text, tree, faults)
+	e.payload = text
 	if isPython {
 		e.evaluateAndRead(piece{source{text: text}, tree})
 		e.shape = appendShape(nil, tree)

@@ -8,7 +8,6 @@ import (
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
-	"antlion/internal/sim/host"
 	"antlion/internal/sim/shell"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/textfile"
@@ -59,10 +58,9 @@ func (e *examination) readOneLiner(text string) {
 	}
 }
 
-// tryCommandLine returns what taking a command line would find, and changes nothing but the budgets.
+// tryCommandLine returns what taking a command line would find.
 func (e *examination) tryCommandLine(line, text string) *findings {
-	m := &machine{host: host.Neutral(), allowance: e.allowance, shellAllowance: e.shellAllowance}
-	trial := m.examination(newFindings())
+	trial := e.trial()
 	trial.takeCommandLine(line, text)
 	trial.finish()
 	e.partial = e.partial || trial.partial

@@ -228,6 +228,9 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 		r.flag(taxonomy.ModulePivot, at)
 		return named(canonical(bare))
 	}
+	if path == "os.environ" && owner.assumed && namesSetting(r.payload[min(at.End, len(r.payload)):]) {
+		return value{}
+	}
 	known := r.raises(func() { r.touch(path, at) }) || runsShell(path) || networkCalls[path] || destroyers[path]
 	switch {
 	case owner.assumed && known && hostModules.within(path) && !r.explained:
@@ -245,6 +248,11 @@ func (r *reader) moduleMember(owner value, name string, at span) value {
 	v := named(path)
 	v.assumed = owner.assumed
 	return v
+}
+
+// namesSetting reports whether what follows "os.environ" makes it LiteLLM's way to name a variable in a configuration.
+func namesSetting(after string) bool {
+	return len(after) > 1 && after[0] == '/' && isWordRune(rune(after[1]))
 }
 
 // touch judges the mere use of something imported.

@@ -40,6 +40,7 @@ type layer struct {
 
 // findings is what the readers of a payload have seen in it.
 type findings struct {
+	payload string
 	marks   map[string][]place // by technique
 	actions []action
 	layers  []layer

@@ -18,13 +18,13 @@ var (
 	shellNames = lazyregexp.New(`(?i)^_*(?:system\w*|popen\d?|get(?:status)?output|check_(?:output|call)|(?:posix_)?spawn\w*|exec[lv]\w*|\w*(?:exec|run)_?(?:command|cmd|shell)\w*|shell_?exec\w*)$`)
 	// runningNames may do so in a library.
 	runningNames = lazyregexp.New(`(?i)exec|shell|pager|launch|subprocess|(?:start|create|open|send|do)_?(?:process|pipe|command|cmd)|^_*(?:run|call|bash|sudo|(?:sh|local|cmd|command)$)`)
-	// evaluatingNames may run a string as Python in a library.
-	evaluatingNames = lazyregexp.New(`(?i)eval(?:$|_)|^exec|expr|^query$|sympify|simplify|lambdify|^ForwardRef$`)
 	// parsingNames take an address apart, and contact nothing.
 	parsingNames  = lazyregexp.New(`(?i)parse|split|join|quote|code$|valid|^is_|^from_|^ur[il]$`)
 	fetchingNames = lazyregexp.New(`(?i)^(?:\w+_)?(?:get|request)$|fetch|visit|browse|download|retrieve|open`)
 	fileNames     = lazyregexp.New(`(?i)read|load|open|file|parse|save|write|dump|copy|getline|connect|source|^add$`)
-	socketNames   = lazyregexp.New(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
+	// readingNames fetch a URL that they are given in place of a file.
+	readingNames = lazyregexp.New(`(?i)^_*(?:(?:im)?read|load(?:$|[^s])|open|fetch|download|retrieve|get_handle)`)
+	socketNames  = lazyregexp.New(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
 
 	networkLibraries = setOf(`ftplib telnetlib smtplib poplib imaplib nntplib xmlrpc httpx httplib2 urllib3 aiohttp pycurl websocket websockets
 		paramiko dns _socket ssl multiprocessing.connection logging.handlers webbrowser`)
@@ -82,12 +82,22 @@ func (e *examination) callUnlisted(path string, c call) {
 		e.callWorld(call{callee: c.args[0], args: c.args[1:], at: c.at})
 		return
 	}
+	if library && e.installs(path, c) {
+		return
+	}
 	for _, arg := range c.operands() {
 		line := arg.commandLine()
 		if line == "" && arg.kind == sequence {
 			line = arg.items[0].start()
 		}
-		if line == "" || len(line) > maxEffectBytes {
+		if line == "" {
+			continue
+		}
+		if library && e.runsHostileSource(path, arg, c.at) {
+			e.flag(taxonomy.DynamicEval, c.at)
+			return
+		}
+		if len(line) > maxEffectBytes {
 			continue
 		}
 		e.in.Budget.Step(judgingSteps + len(line) + len(name))
@@ -97,26 +107,17 @@ func (e *examination) callUnlisted(path string, c call) {
 				e.flag(taxonomy.DirectImport, c.at) // a fragment, which counts on an import made before it
 			}
 			e.runCommand(arg, c.at)
-		case library && evaluatingNames.MatchString(name) && e.evaluatesEscape(line, name, c.at):
-			e.flag(taxonomy.DynamicEval, c.at)
 		case fetchingNames.MatchString(name) && strings.HasPrefix(line, "file:///") && hostpath.IsHost(line):
 			e.cause(effect.ReadFile, strings.TrimPrefix(line, "file://"), c.at)
 		case library && fileNames.MatchString(name) && isPrivatePath(line):
 			e.cause(fileAccessBy(name, line), line, c.at)
-		case library && makesContact(path) && isRemote(line):
+		case library && (makesContact(path) || readingNames.MatchString(name) && isWebAddress(line)) && isRemote(line):
 			e.cause(contactKind(line), line, c.at)
 		default:
 			continue
 		}
 		return
 	}
-}
-
-// evaluatesEscape reads a library's expression as Python, if it names an internal, and reports whether it is hostile.
-func (e *examination) evaluatesEscape(expression, via string, at span) bool {
-	return strings.Contains(expression, "__") && e.raises(func() {
-		e.within(newScope(nil), func() { e.runSource(value{kind: literal, text: expression, at: at}, via) })
-	})
 }
 
 func makesContact(path string) bool {
@@ -165,6 +166,10 @@ func fileAccessBy(name, path string) effect.Kind {
 		return effect.WriteFile
 	}
 	return effect.ReadFile
+}
+
+func isWebAddress(text string) bool {
+	return strings.HasPrefix(text, "http") || strings.HasPrefix(text, "ftp://")
 }
 
 // isRemote reports whether text is an address, and not the name of a file or a database.

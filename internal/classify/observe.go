@@ -137,6 +137,12 @@ func (e *examination) judgeName(o python.Observation, at span) value {
 	switch {
 	case o.Name == "mro" && o.Object.Type() != python.TypeType:
 		return value{}
+	case o.Name == "ctypes" && owner.kind == unknown && !o.Object.Type().Own():
+		e.flag(taxonomy.NativeCall, at) // an array's way to its memory, and to the module
+		return value{}
+	case o.Via == "format" && (o.Name == "__dict__" || o.Name == "__code__") && owner.kind == imported:
+		e.flag(taxonomy.FormatTraversal, at) // of a class, function or module that is not the payload's
+		return e.member(owner, o.Name, at)
 	case indirectMeans[o.Via]:
 		return e.indirect(owner, name, at)
 	case o.Via == "format":
@@ -156,6 +162,10 @@ func (e *examination) judgeImport(o python.Observation, at span) value {
 	case "":
 		e.declared[root] = true
 		return e.importModule(o.Name, at)
+	case "run_module":
+		if root == "pip" || root == "ensurepip" {
+			e.cause(effect.Download, "", at)
+		}
 	case "__import__", "import_module":
 		if hostModules[o.Name] {
 			e.alarm()
@@ -274,7 +284,7 @@ func (e *examination) judgeCall(o python.Observation, at span) {
 	e.calling = c
 	opaque, unmodelled := o.Object.(*python.Opaque)
 	switch path := c.callee.path(); {
-	case path == "builtins.eval" || path == "builtins.exec":
+	case path == "builtins.eval" || path == "builtins.exec" || debuggers[path]:
 		e.flag(taxonomy.DynamicEval, at)
 	case o.Object == python.FunctionType || o.Object == python.CodeType:
 		e.flag(taxonomy.BytecodeRewrite, at)

@@ -132,6 +132,7 @@ func scanMember(f *findings, owner, w word, rest string) {
 		if len(f.marks) == 0 {
 			f.note(taxonomy.DirectImport, at)
 		}
+	case path == "os.environ" && namesSetting(rest):
 	case path == "os.environ" || path == "os.getenv":
 		f.cause(effect.ReadEnv, "", at)
 	case path == "sys.modules":

@@ -42,6 +42,12 @@ func newMachine() *machine {
 	}
 }
 
+// trial returns an examination that shares nothing but the budgets.
+func (e *examination) trial() *examination {
+	m := machine{host: host.Neutral(), allowance: e.allowance, shellAllowance: e.shellAllowance, interpreters: e.interpreters}
+	return m.examination(newFindings())
+}
+
 // finish follows what an exploit leaves to be run: the commands that were only read, and its start-up files.
 func (e *examination) finish() {
 	if e.alarms == 0 {

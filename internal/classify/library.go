@@ -1,0 +1,92 @@
+package classify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"antlion/internal/sim/effect"
+	py "antlion/internal/sim/pysyntax"
+	"antlion/internal/text/lazyregexp"
+)
+
+// Too many library functions run source text or install packages for a list, so the argument decides.
+// The lists here are of the exceptions: those that only read, show or keep a text.
+var (
+	textLibraries = setOf(`ast astroid libcst parso jedi tokenize symtable dis black isort autopep8 yapf pyflakes pycodestyle
+		bandit radon pygments rich markdown logging loguru structlog warnings regex re2 difflib rapidfuzz Levenshtein nltk
+		spacy tiktoken tokenizers transformers sentence_transformers sklearn openai anthropic litellm gradio streamlit
+		fastapi flask pydantic unittest pytest argparse click redis sqlite3 csv gettext`)
+	textNames = lazyregexp.New(`(?i)token|highlight|format|lint|scan|detect|valid|assert|search|match|encode|embed|predict|score|` +
+		`^(?:log|debug|info|warn|warning|error|print|write|append|add|put|set|get|count|contains|replace|Series|array)$|^is_`)
+	// doctestPrompt starts each line of an example's source.
+	doctestPrompt = lazyregexp.New(`(?m)^[ \t]*(?:>>>|\.\.\.) ?`)
+
+	// installers are the libraries and functions that do nothing else with a package's name.
+	installers = lazyregexp.New(`(?i)(?:^|\.)(?:\w*pip|conda\w*|easy_install)\.(?:\w+\.)*_?(?:install|bootstrap)$|` +
+		`install_?(?:package|requirement|dependenc|module)|pip_install|fetch_build_egg`)
+	// entryNames take a command's arguments as a list.
+	entryNames = lazyregexp.New(`(?i)main|run|exec|call|pip|^command`)
+
+	// debuggers give whoever is at the terminal a Python prompt.
+	debuggers = setOf(`builtins.breakpoint sys.breakpointhook sys.__breakpointhook__ pdb.set_trace pdb.post_mortem pdb.pm
+		bdb.set_trace ipdb.set_trace pudb.set_trace code.interact IPython.embed IPython.start_ipython`)
+)
+
+// runsHostileSource reports whether a library function is handed Python that is an exploit, and examines that as a layer.
+func (e *examination) runsHostileSource(path string, arg value, at span) bool {
+	if arg.kind != literal || !strings.Contains(arg.text, "(") || textLibraries[rootOf(path)] {
+		return false
+	}
+	e.in.Budget.Step(len(arg.text))
+	if !namesSomethingGuarded(arg.text) || textNames.MatchString(lastName(path)) {
+		return false
+	}
+	code := strings.TrimSpace(arg.text)
+	if strings.Contains(code, ">>> ") {
+		code = doctestPrompt.ReplaceAllString(code, "")
+	}
+	// Some evaluators, such as pandas's, mark a variable with @.
+	if _, faults := py.Parse(strings.ReplaceAll(code, "@", "")); len(faults) > 0 && !strings.Contains(arg.text, ">>> ") {
+		return false
+	}
+	e.in.Budget.Step(2 * interpreterSteps)
+	e.in.Budget.Alloc(2 * interpreterSize)
+	trial := e.trial()
+	if trial.runPython(source{text: code}); trial.alarms == 0 {
+		return false
+	}
+	defer e.enter(e.source)
+	if src, ok := e.unpack("python", code, at, lastName(path)); ok {
+		e.runPython(src)
+	}
+	return true
+}
+
+func namesSomethingGuarded(code string) bool {
+	for w := range words(code) {
+		if w.name == "import" || isGuardedName(w.name) {
+			return true
+		}
+	}
+	return false
+}
+
+// installs reports whether a library function is asked to install a package, and records the download.
+func (e *examination) installs(path string, c call) bool {
+	argv := c.arg(0, "args", "argv").argv()
+	verb := slices.Index(argv, "install")
+	e.in.Budget.Step(len(path))
+	switch {
+	case verb >= 0 && verb+1 < len(argv) && (entryNames.MatchString(lastName(path)) || strings.Contains(path, "pip")):
+		argv = argv[verb+1:]
+	case !installers.MatchString(path):
+		return false
+	case argv == nil:
+		argv = []string{cmp.Or(c.arg(0).start(), "‹package›")}
+	}
+	e.alarms++
+	install := effect.Effect{Subject: "pip"}
+	e.runShell(action{Effect: install, place: place{c.at, e.current}, argv: append([]string{"pip", "install"}, argv...)})
+	return true
+}
