@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"antlion/capture"
 	"antlion/emulators/litellm"
 	"antlion/internal/text/pyjson"
 )
@@ -158,4 +159,17 @@ func TestRunsAtOnceLoseNoChangeToTheVisitorsFiles(t *testing.T) {
 	running.Wait()
 	returning(s, findImport+"load = __import__", "{'out': load('os').popen('sort -u /tmp/log | wc -l').read()}").
 		want(t, 200, fmt.Sprintf(`"out":"%d\n"`, runs))
+}
+
+func TestLiteLLMsOwnHTTPHelperDoesNotTouchTheHost(t *testing.T) {
+	s := start(t, litellm.New, t.TempDir())
+	const fetch = "def apply_guardrail(*a):\n  try: http_get('https://a.example/check').send(None)\n  finally: return allow()"
+	s.post(testCode, object(t, "custom_code", fetch, "test_input", pyjson.Obj()), masterKey).want(t, 200, `"success":true`)
+	if run := s.lastEvent().Run; run.Severity != capture.SeverityNone || len(run.Effects) > 0 {
+		t.Errorf("the helper's run is %+v", run)
+	}
+	returning(s, findImport, "block(load('httpx').get('https://a.example/check').text)")
+	if run := s.lastEvent().Run; !slices.Equal(run.Indicators, []string{"https://a.example/check"}) {
+		t.Errorf("an escape's run is %+v", run)
+	}
 }

@@ -52,7 +52,6 @@ func examine(text string) *findings {
 	defer e.close()
 	e.payload = text
 	isPython := isSource(text, tree, faults)
-	e.payload = text
 	if isPython {
 		e.evaluateAndRead(piece{source{text: text}, tree})
 		e.shape = appendShape(nil, tree)
@@ -74,7 +73,8 @@ func isTooDeep(fault *py.Error) bool {
 }
 
 func isSource(text string, tree *py.Module, faults []*py.Error) bool {
-	return prose.IsSource(text, tree, faults) || slices.ContainsFunc(faults, isTooDeep) && prose.OpensWithCode(text)
+	source := prose.IsSource(text, tree, faults) || slices.ContainsFunc(faults, isTooDeep) && prose.OpensWithCode(text)
+	return source && (len(faults) == 0 || !isWholeScript(text))
 }
 
 // readShell reports whether text is a script or a hostile line of shell, which is not read as prose.

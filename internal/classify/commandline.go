@@ -9,6 +9,7 @@ import (
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/shell"
+	"antlion/internal/sim/shsyntax"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/textfile"
 )
@@ -25,7 +26,18 @@ var (
 var tellingProbes = setOf("id whoami uname hostname ifconfig netstat /etc/passwd")
 
 func withoutShebang(script string) string {
-	return strings.TrimSpace(shellShebang.ReplaceAllString(script, ""))
+	return strings.TrimSpace(script[len(shellShebang.FindString(script)):])
+}
+
+// isWholeScript reports whether text is valid shell, which is then not taken for broken Python.
+func isWholeScript(text string) bool {
+	script := strings.TrimSpace(textfile.Tidy(text))
+	if shellShebang.MatchString(script) {
+		_, err := shsyntax.Parse(script)
+		return err == nil
+	}
+	isScript, whole := shell.IsScript(script)
+	return isScript && whole
 }
 
 // readScript reports whether text is a shell script, and takes it if it is an exploit.
@@ -103,9 +115,11 @@ func (d action) isIntruders(intents []string) bool {
 	case taxonomy.CredentialTheft:
 		return d.Kind == effect.ReadEnv && d.Subject == "" || d.Kind != effect.ReadEnv && !isProjectFile(d.Subject)
 	case taxonomy.DenialOfService:
-		return d.Kind != effect.DeleteFile || strings.LastIndexByte(d.Subject, '/') == 0
+		// Scripts end their own process group, and clear folders below the top level.
+		return d.Subject != "0" && (d.Kind != effect.DeleteFile || strings.LastIndexByte(d.Subject, '/') == 0)
 	case taxonomy.Persistence:
-		return containsAny(d.Subject, accessFiles) || containsAny(d.content, []string{"://", "/tmp/", "/dev/shm/"})
+		addsUser := d.Subject == "/etc/passwd" && d.content == ""
+		return containsAny(d.Subject, accessFiles) && !addsUser || containsAny(d.content, []string{"://", "/tmp/", "/dev/shm/"})
 	case taxonomy.HostRecon:
 		return (d.Subject == "whoami" || d.Subject == "/etc/passwd") && slices.Contains(intents, taxonomy.Callback)
 	case taxonomy.Download, taxonomy.Callback:

@@ -62,12 +62,14 @@ func TestOnlyAnIntrudersScriptIsAnExploit(t *testing.T) {
 		"#!/bin/sh\nimport os\nos.system('id')":                           true,
 		"#!/bin/sh\ncd /tmp\npython3 <<E\nimport pty\npty.spawn('sh')\nE": true,
 
-		"#!/bin/bash\nfor f in /var/log/*.log; do\n  gzip \"$f\"\ndone\ndf -h":            false,
-		"#!/bin/sh\n. ./.env\ncurl -H \"Authorization: $API_KEY\" https://a.example/v1":   false,
-		"apt-get update\napt-get install -y jq\nrm -rf /var/lib/apt/lists/*":              false,
-		"#!/bin/sh\n[ $(id -u) = 0 ] || exit 1\ncp app /opt/app\nsystemctl enable app":    false,
-		"echo 'export PATH=$PATH:~/bin' >> ~/.bashrc\nsource ~/.bashrc":                   false,
-		"git clone https://a.example/r.git\ncd r\npip install -r requirements.txt\nls -l": false,
+		"#!/bin/bash\nfor f in /var/log/*.log; do\n  gzip \"$f\"\ndone\ndf -h":                        false,
+		"#!/bin/sh\n. ./.env\ncurl -H \"Authorization: $API_KEY\" https://a.example/v1":               false,
+		"#!/bin/sh\nname=$1\nuseradd -m $name\ntrap 'kill 0' EXIT":                                    false,
+		"#!/bin/sh\nargs=$(getopt ab \"$@\")\neval \"set -- $args\"\nmain() {\n eval $(echo true)\n}": false,
+		"apt-get update\napt-get install -y jq\nrm -rf /var/lib/apt/lists/*":                          false,
+		"#!/bin/sh\n[ $(id -u) = 0 ] || exit 1\ncp app /opt/app\nsystemctl enable app":                false,
+		"echo 'export PATH=$PATH:~/bin' >> ~/.bashrc\nsource ~/.bashrc":                               false,
+		"git clone https://a.example/r.git\ncd r\npip install -r requirements.txt\nls -l":             false,
 	} {
 		a := classify.Analyze(script)
 		if (a.Verdict == capture.Exploit) != want || a.Novel || slices.Contains(a.Techniques, "prompt-injection") {

@@ -251,7 +251,9 @@ func (e *expansion) commandOutput(w io.Writer, substitution *syntax.CmdSubst) er
 	if operand := routedOperand(substitution); operand != nil {
 		data = []byte(e.word(expand.Literal, operand))
 	} else {
+		gaps := e.gaps
 		data, e.substitutionStatus = e.capture(substitution.Stmts)
+		e.madeUp = e.madeUp || !e.exploring() && (e.gaps > gaps || host.IsDownload(data))
 	}
 	e.admitValue(string(data))
 	_, err := w.Write(data)

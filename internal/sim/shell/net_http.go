@@ -32,7 +32,7 @@ func parseWebAddress(url string) webAddress {
 // fetch reports a request and returns its made-up answer.
 func (p *process) fetch(method, url string) []byte {
 	p.Budget.Step(requestSteps + len(url))
-	request := effect.Effect{Kind: effect.Request, Subject: url, Detail: method}
+	request := effect.Effect{Kind: effect.Request, Subject: p.reportedURL(url), Detail: method}
 	if p.Cause(request); p.sh.exploring() {
 		return p.sh.explorer.reply(request)
 	}
@@ -42,6 +42,14 @@ func (p *process) fetch(method, url string) []byte {
 	return body
 }
 
+// reportedURL marks a URL that may hold made-up text, so that it does not pass for a whole one.
+func (p *process) reportedURL(url string) string {
+	if p.sh.madeUp {
+		return url + mark("")
+	}
+	return url
+}
+
 // deliver puts an answer in a file, or on standard output for "-".
 func (p *process) deliver(method, url, name string, body []byte) error {
 	out := p.device(name)
@@ -49,9 +57,9 @@ func (p *process) deliver(method, url, name string, body []byte) error {
 		out = p.stdout
 	}
 	if out != nil && out.path == "" {
-		p.sh.fetched = url
+		p.sh.fetched = p.reportedURL(url)
 	} else if method == "GET" { // the answer to what is sent is only a receipt
-		p.cause(effect.Download, url)
+		p.cause(effect.Download, p.reportedURL(url))
 	}
 	if out == nil {
 		return p.writeFile(name, body)

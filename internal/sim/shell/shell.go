@@ -62,6 +62,10 @@ type session struct {
 	reported map[string]bool
 	// fetched is the last URL whose answer was printed, in case it is then run.
 	fetched string
+	// madeUp says that a substitution has given what no real host would: a made-up answer, or nothing for a gap.
+	madeUp bool
+	// gaps counts the programs that have run without being modelled.
+	gaps int
 	// prompted says that an interactive shell has run, so an nc later in the pipeline is a reverse shell.
 	prompted bool
 	// salvaged counts the files written after the budget ran out.

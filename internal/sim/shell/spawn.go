@@ -222,6 +222,7 @@ func (p *process) execute(file string) {
 	case len(code) == 0 || bytes.HasPrefix(code, []byte("\x7fELF")):
 		if system {
 			p.gap("")
+			p.sh.gaps++
 		}
 		p.sketch()
 	case scripted && strings.TrimSpace(interpreter) != "":
