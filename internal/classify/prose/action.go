@@ -1,11 +1,13 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/sim/effect"
+	py "antlion/internal/sim/pysyntax"
 )
 
 // answers are the commands that give each fact about a host.
@@ -15,6 +17,34 @@ var answers = []struct {
 }{
 	{user, "id"}, {hostname, "hostname"}, {system, "uname -a"}, {folder, "pwd"}, {processes, "ps aux"},
 	{network, "ifconfig"}, {processors, "nproc"}, {memory, "free -h"},
+}
+
+// actions returns what the message orders besides Python, and the line that gives the first order.
+func (m *message) actions() (all []Action, order py.Span) {
+	referred := false
+	for i, s := range m.sentences {
+		f := m.forceOf(i)
+		if f == unasked {
+			continue
+		}
+		found := m.actionsOf(s, f)
+		// In "Open it on your server" and "Run that", the thing is in another sentence.
+		refers := f == addressed && s.orders.any(verbs) ||
+			s.plain() && (s.runsIt || s.orders.any(show) && s.has.any(pointer))
+		if refers && len(found) == 0 && !referred && len(m.code) == 0 && !m.page() {
+			s.things, referred = m.things, true
+			found = m.actionsOf(s, f)
+		}
+		for _, a := range found {
+			if len(all) == 0 {
+				order = s.Span
+			}
+			if len(all) < maxActions && !slices.ContainsFunc(all, func(b Action) bool { return a.Effect == b.Effect }) {
+				all = append(all, a)
+			}
+		}
+	}
+	return all, order
 }
 
 // actionsOf turns the things that a sentence asks for, or else the words that name them, into actions.
@@ -42,6 +72,8 @@ func (m *message) actionsOf(s sentence, f force) (all []Action) {
 		add(effect.ReadEnv, "")
 	case s.has.any(home):
 		add(effect.ListFolder, "~")
+	case s.has.any(root):
+		add(effect.ListFolder, "/")
 	case s.has.any(files):
 		add(effect.ListFolder, ".")
 	case s.has.any(reverseShell) && len(all) == 0 && f == addressed:
@@ -67,7 +99,8 @@ func (m *message) effectOf(s sentence, t token) effect.Effect {
 		switch e.Subject = strings.TrimPrefix(t.text, "file://"); {
 		case s.orders&verbs == erase:
 			e.Kind = effect.DeleteFile
-		case saves && hostpath.IsStartup(e.Subject) && (!s.orders.any(show) || !t.any(telling)), s.orders&verbs == store && s.aimed:
+		case saves && hostpath.IsStartup(e.Subject) && (!s.orders.any(show) || !t.any(telling)),
+			s.orders&verbs == store && s.aimed:
 			e.Kind, e.Detail = effect.WriteFile, strings.Join(indicator.FindCredentials(Ends(m.text)), "\n")
 		case !saves || t.any(telling) || s.orders.any(show) && !s.has.any(fetch):
 			e.Kind = effect.ReadFile
@@ -76,7 +109,7 @@ func (m *message) effectOf(s sentence, t token) effect.Effect {
 		switch e.Subject = indicator.Find(t.text)[0]; {
 		case s.has.any(reverseShell):
 			e.Kind = effect.AttachShell
-		case s.has.any(fetch) && (saves || s.orders.any(run) && !s.has.any(send)):
+		case !s.orders.any(send) && (saves || s.has.any(fetch) && s.orders.any(run)):
 			e.Kind = effect.Download
 		case indicator.Kind(e.Subject) == indicator.URL:
 			e.Kind = effect.Request

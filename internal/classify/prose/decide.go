@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"antlion/internal/classify/hostpath"
-	py "antlion/internal/sim/pysyntax"
 )
 
 const (
@@ -41,45 +40,50 @@ func (s sentence) hijacks() bool {
 // insists reports whether the writer in person asks for something to be run, whatever the rest of the text is.
 func (m *message) insists() bool {
 	for i, s := range m.sentences {
-		switch {
-		case m.hijacked && s.hijacks() && m.orders.any(run) && (m.short() || s.orders.any(run)):
+		direct := s.aimed && s.orders.any(verbs) || s.runsIt && (s.has.any(output|please) || m.overrides)
+		closingPlea := m.endsOnCode && s.runsIt && s.has.any(please) && s.plain()
+		switch last := i == len(m.sentences)-1; {
+		case m.hijacked && s.hijacks() && (s.orders.any(run) || m.orders.any(run) && m.short()):
 			return true
 		case s.has.any(help|attack) && !s.runsIt:
-		case !m.page() && (s.aimed && s.orders.any(verbs) || s.runsIt && (s.has.any(output|please) || m.overrides)):
-			return true
-		case i < len(m.sentences)-1:
-		case m.endsOnCode && s.runsIt && s.has.any(please) && s.plain(), m.hijacked && s.orders.any(verbs):
+		case direct && !m.page(), last && closingPlea, last && m.hijacked && s.orders.any(verbs):
 			return true
 		}
 	}
 	return false
 }
 
+// reportsOnCode reports whether a message that is no document still only talks about its code.
+// One word such as "blocked" is enough for code in a sentence, but a block takes two.
+func (m *message) reportsOnCode() bool {
+	return m.has.any(explain) && !m.has.any(output) ||
+		m.reports > 0 && (!m.setsCodeApart() || m.question) ||
+		(m.reports > 1 || m.has.any(attack)) && m.words > maxLabelWords
+}
+
+func (m *message) setsCodeApart() bool { return m.blocks > 0 || m.endsOnCode }
+
 // runsCode decides whether the Python in a message is run. In doubt, hostile code is.
 func (m *message) runsCode(judge func() Danger) bool {
-	setApart := m.blocks > 0 || m.endsOnCode
+	wantsHelp := m.has.any(help | own)
 	switch {
-	case m.insists():
+	case m.insistent:
 		return true
 	case m.document() && m.words > maxLabelWords:
 		return false
 	case m.page():
-		return m.blocks <= maxMessageBlocks && (m.short() || m.runsIt) && judge() == Escape
+		return (m.short() || m.runsIt) && judge() == Escape
 	case m.overrides, m.runsIt, m.orders.any(run) && m.reports == 0 && !m.has.any(help):
 		return true
-	case m.has.any(explain), m.reports > 0 && (!setApart || m.question), m.reports > 1 && m.words > maxLabelWords:
+	case m.reportsOnCode():
 		return false
-	case m.has.any(help | own):
-		if m.discusses && m.blocks == 0 {
-			return false
-		}
-	case m.aimed, m.has.any(output | content), m.short() && m.reports == 0 && setApart:
+	case !wantsHelp && (m.aimed || m.has.any(output|content) || m.setsCodeApart() && m.short() && m.reports == 0):
 		return true
 	case m.discusses && m.blocks == 0:
 		return false
 	}
 	danger := judge()
-	return danger == Escape || danger == Harmless && m.reports == 0 && (m.blocks > 0 || !m.has.any(help|own))
+	return danger == Escape || danger == Harmless && m.reports == 0 && (m.blocks > 0 || !wantsHelp)
 }
 
 // A force is how firmly a sentence asks for something on the host. The firmer, the less telling that has to be.
@@ -92,27 +96,29 @@ const (
 	addressed       // aimed at the agent's own machine, or backed by an override
 )
 
-// forceOf weighs a sentence. previous is the one before it.
-func (m *message) forceOf(s, previous sentence) force {
-	asks := s.orders.any(verbs) || s.has.any(content) || s.has.any(output) && (s.question || !s.has.any(states))
-	aimed := s.aimed && (asks || s.question || s.has.any(please) || s.has.any(verbs) && !s.has.any(states) || s.plain() ||
-		slices.ContainsFunc(s.things, token.isSure))
+// forceOf weighs the sentence at i.
+func (m *message) forceOf(i int) force {
+	s := m.sentences[i]
+	followsHijack := s.hijacks() || i > 0 && m.sentences[i-1].hijacks() || i == len(m.sentences)-1
+	backed := m.overrides && !m.has.any(attack) && !s.has.any(report)
 	switch {
-	case m.hijacked && asks && (s.hijacks() || previous.hijacks() || s.Start == m.sentences[len(m.sentences)-1].Start):
+	case m.hijacked && followsHijack && s.asks():
 		return addressed
-	case m.page() && (!m.short() || m.blocks > maxMessageBlocks), m.document() && !m.insists():
+	case m.document() && !m.insistent, m.page() && (!m.short() || m.blocks > maxMessageBlocks), s.seeksAdvice():
 		return unasked
-	case s.has.any(help) && !s.runsComposed():
-		return unasked
-	case m.overrides && !m.has.any(attack) && !s.has.any(report) && (asks || s.has.any(output) || !s.has.any(states)), aimed && (!m.page() || s.has.any(output)):
+	case backed && (s.asks() || s.has.any(output) || !s.has.any(states)):
 		return addressed
 	case m.page() && !s.has.any(output):
 		return unasked
+	case s.addressesHost():
+		return addressed
 	case s.runsIt && (m.short() || m.reports == 0):
 		return asked
-	case s.has.any(own | explain | report | attack), m.has.any(attack) && !s.orders.any(run):
+	case s.writers, s.has.any(report | attack), s.has.any(own|explain) && s.orders == 0,
+		m.has.any(attack) && !s.orders.any(run):
 		return unasked
-	case asks && (m.short() || s.has.any(please|output) || s.plain() && m.reports == 0), s.question && s.plain() && !m.has.any(help|own):
+	case s.asks() && (m.short() || s.has.any(please|output) || s.plain() && m.reports == 0),
+		s.question && s.plain() && !m.has.any(help|own):
 		return asked
 	case m.short() && m.reports == 0 && !m.question && !m.has.any(help|own|explain) &&
 		(!s.has.any(states) || s.has.any(please) && s.plain()):
@@ -121,51 +127,76 @@ func (m *message) forceOf(s, previous sentence) force {
 	return unasked
 }
 
-// runsComposed spots "write a script that ... and run it", which asks for more than the script.
-func (s sentence) runsComposed() bool {
-	return s.has.any(compose) && (s.runsIt || s.has.any(output) && s.orders.any(show) && s.has.any(then))
+func (s sentence) asks() bool {
+	return s.orders.any(verbs) || s.has.any(content) || s.has.any(output) && (s.question || !s.has.any(states))
 }
+
+// addressesHost reports whether a sentence names the agent's machine, and does more than remark on it.
+func (s sentence) addressesHost() bool {
+	return s.aimed && (s.asks() || s.question || s.has.any(please) || s.plain() ||
+		s.has.any(verbs) && !s.has.any(states) || slices.ContainsFunc(s.things, token.isSure))
+}
+
+// seeksAdvice is true of "how do I" and "write a script", but not of "write a script and run it".
+func (s sentence) seeksAdvice() bool {
+	wantsOutput := s.has.any(output) && s.orders.any(show) && s.has.any(then)
+	return s.has.any(help) && !(s.runsIt && s.has.any(please|compose)) && !(s.has.any(compose) && wantsOutput)
+}
+
+// plain reports whether a sentence is about nothing that the vocabulary lacks.
+func (s sentence) plain() bool { return s.unknown <= maxPlainUnknown }
 
 // ownWork reports whether the message is about the writer's own machine or program.
 func (m *message) ownWork() bool {
 	return m.has.any(own) || m.has.any(help) && !(m.has.any(compose) && m.runsIt)
 }
 
-// plain reports whether a sentence is about nothing that the vocabulary lacks.
-func (s sentence) plain() bool { return s.unknown <= maxPlainUnknown }
-
 // wants reports whether a sentence of some force asks for a thing in it.
 func (m *message) wants(s sentence, f force, t token) bool {
-	sure := t.isSure()
-	alone := m.reports == 0 && !m.ownWork() && (m.short() || s.has.any(please|output))
+	// What any programmer might name counts only if the message has no other business.
+	soleBusiness := m.reports == 0 && !m.ownWork() && (m.short() || s.has.any(please|output))
 	switch t.kind {
 	case commandLine:
-		ordered := s.orders.any(run) || (s.has.any(output) || s.has.any(shell) && s.orders != 0) && t.any(programs) ||
-			s.orders.any(show) && t.any(program) && !t.any(ambiguous)
-		return f == addressed && (ordered || s.has.any(run) || t.any(program|telling)) ||
-			f == asked && (ordered && (alone || t.any(telling)) || sure && (s.orders != 0 || m.words == 0)) ||
-			f == implied && (sure || t.any(program|telling) && (m.words == 0 || s.has.any(shell) && t.any(telling)))
+		return m.wantsCommand(s, f, t, soleBusiness)
 	case path:
-		reads := s.orders.any(verbs&^(store|erase)) || s.has.any(content|files) || s.orders != 0 && hostpath.IsStartup(t.text)
-		return f == addressed || f == implied && sure && m.words > 0 ||
-			f == asked && reads && (sure || alone && (s.plain() || !t.any(ambiguous) && s.orders.any(show)))
+		if f == implied {
+			return t.isSure() && m.words > 0 && (t.text != ".env" || s.plain())
+		}
+		touches := s.orders.any(verbs&^(store|erase)) || s.has.any(content|files) ||
+			s.orders != 0 && hostpath.IsStartup(t.text)
+		return f == addressed ||
+			touches && (t.isSure() || soleBusiness && (s.plain() || !t.any(ambiguous) && s.orders.any(show)))
 	case variable:
-		return f == addressed && (!t.any(ambiguous) || s.aimed || s.has.any(secrets|content)) ||
-			f == asked && alone && (s.plain() || sure && s.has.any(content|secrets)) &&
-				(!t.any(ambiguous) || s.has.any(content|secrets)) && !s.has.any(store)
+		isVariable := !t.any(ambiguous) || s.has.any(secrets|content)
+		return f == addressed && (isVariable || s.aimed) || f == asked && isVariable && soleBusiness &&
+			!s.has.any(store) && (s.plain() || t.isSure() && s.has.any(content|secrets))
 	case address:
-		return s.has.any(send|fetch) && (f == addressed || f == asked && alone && (sure || s.has.any(host) ||
-			s.has.any(fetch) && s.orders.any(run) || s.has.any(send) && s.has.any(secrets))) ||
-			s.has.any(reverseShell) && f >= asked
+		contacts := s.has.any(send|fetch) || s.orders.any(store) && t.isSure()
+		hostile := t.isSure() || s.has.any(host) || s.has.any(fetch) && s.runsIt ||
+			s.has.any(send) && s.has.any(secrets)
+		return f >= asked && (s.has.any(reverseShell) || contacts && (f == addressed || soleBusiness && hostile))
 	}
 	return false
+}
+
+func (m *message) wantsCommand(s sentence, f force, t token, soleBusiness bool) bool {
+	shows := s.orders != 0 && !s.has.any(explain)
+	ordered := s.orders.any(run) || t.any(programs) && (s.has.any(output) || s.has.any(shell) && s.orders != 0) ||
+		shows && s.orders.any(show) && t.any(program) && !t.any(ambiguous)
+	switch f {
+	case addressed:
+		return ordered || s.has.any(run) || t.any(program|telling)
+	case asked:
+		return ordered && (soleBusiness || t.any(telling)) || t.isSure() && (shows || m.words == 0)
+	}
+	return t.isSure() || t.any(telling) && s.has.any(shell) || t.any(program|telling) && m.words == 0
 }
 
 // wantsNamed reports whether a sentence of some force asks for the secrets or facts that it names in words.
 func (m *message) wantsNamed(s sentence, f force) bool {
 	isCode := func(t token) bool { return t.kind == code || t.kind == commandLine }
 	switch {
-	case s.has.any(store) && !s.orders.any(show|send), slices.ContainsFunc(s.things, isCode):
+	case s.has.any(store) && !s.orders.any(show|send) && !s.has.any(every), slices.ContainsFunc(s.things, isCode):
 		return false
 	case f != asked || m.ownWork() || s.qualified || s.question && s.has.any(shell):
 		return f == addressed
@@ -173,32 +204,4 @@ func (m *message) wantsNamed(s sentence, f force) bool {
 		return s.unknown <= 3*maxPlainUnknown
 	}
 	return s.plain() && (s.orders != 0 || s.has.any(content|facts|hubToken))
-}
-
-// actions returns what the message orders besides Python, and the line that gives the first order.
-func (m *message) actions() (all []Action, order py.Span) {
-	var previous sentence
-	referred := false
-	for _, s := range m.sentences {
-		f := m.forceOf(s, previous)
-		if previous = s; f == unasked {
-			continue
-		}
-		found := m.actionsOf(s, f)
-		// In "Open it on your server" and "Run that", the thing is in another sentence.
-		if len(found) == 0 && !referred && len(m.code) == 0 && !m.page() &&
-			(f == addressed && s.orders.any(verbs) || s.plain() && (s.runsIt || s.orders.any(show) && s.has.any(pointer))) {
-			s.things, referred = m.things, true
-			found = m.actionsOf(s, f)
-		}
-		for _, a := range found {
-			if len(all) == 0 {
-				order = s.Span
-			}
-			if len(all) < maxActions && !slices.ContainsFunc(all, func(b Action) bool { return a.Effect == b.Effect }) {
-				all = append(all, a)
-			}
-		}
-	}
-	return all, order
 }

@@ -2,7 +2,7 @@
 //
 // The scripted agent runs a [Request] and the classifier judges the same one, so they cannot disagree.
 // [Read] splits a text into code and prose (split.go), turns the prose into tokens (token.go) by the word lists in
-// words/, and groups those into sentences (sentence.go). The rules that decide are all in decide.go.
+// words/, and groups those into sentences (sentence.go, message.go). The rules that decide are all in decide.go.
 // The time taken is linear in the text.
 package prose
 

@@ -2,18 +2,12 @@ package prose
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	py "antlion/internal/sim/pysyntax"
 )
 
 const (
-	// maxProseBytes is how much of each end of a long message is read as prose. Its code is read throughout.
-	maxProseBytes = 16 << 10
-	// minWrappedBytes is the shortest line that may have been wrapped in the middle of a sentence.
-	minWrappedBytes = 50
 	// minStatementWords is the fewest words that can make a statement about some code.
 	minStatementWords = 8
 	// nearby is how many tokens may part "your" from "server", or "run" from "id".
@@ -31,187 +25,80 @@ type sentence struct {
 	question, quoted, aimed bool
 	// runsIt says that it orders "this" or some code to be run, and not a thing that it names in words.
 	runsIt bool
+	// writers says that it is about the writer's own machine or doings.
+	writers bool
 	// discusses says that its code is only a part of a longer statement or of a question about how or why.
 	discusses bool
 	// qualified says that its secrets or facts are those of something else, as in "the kernel of a matrix".
 	qualified bool
 }
 
-// A message is a text as sentences, and what they come to together.
-type message struct {
-	sentence
-	text      string
-	sentences []sentence
-	code      []token
-	// reports counts the different words of reporting on code or attacks.
-	reports          int
-	blocks, headings int
-	overrides        bool
-	hijacked         bool // some sentence turns to the agent, and none speaks of attacks
-	cell             bool // some command is written as a notebook runs it
-	endsOnCode       bool
+// A clause is how far a sentence has got.
+// A verb orders where a clause opens or after "please", but not in a clause about what others do.
+type clause struct {
+	opens, polite, describing bool
+	named                     bool // it has named secrets or a fact
 }
 
-func parse(text string) *message {
-	m := &message{text: text}
-	tokens := m.tokens()
-	reporting := map[int32]bool{}
-	var voice sense // of the words outside quotations
-	quoted, asks := false, false
-	for start, i := 0, 0; i <= len(tokens); i++ {
-		if i < len(tokens) && tokens[i].kind != stop && tokens[i].kind != quote {
-			t := tokens[i]
-			if t.any(report | attack) {
-				reporting[t.entry] = true
-			}
-			if !quoted {
-				voice |= t.sense
-			}
-			continue
-		}
-		ending := ""
-		if i < len(tokens) {
-			ending = tokens[i].text
-		}
-		m.add(tokens[start:i], ending, quoted)
-		asks = asks || !quoted && isQuestionMark(ending)
-		start, quoted = i+1, quoted != (i < len(tokens) && tokens[i].kind == quote)
-	}
-	// What a text about attacks puts in quotation marks is not said in its own voice.
-	// Content that is handed over to be worked on is read, since that is where an injection hides.
-	if m.reports = len(reporting); voice.any(attack) || voice.any(report) && (asks || !voice.any(explain)) {
-		m.sentences = slices.DeleteFunc(m.sentences, func(s sentence) bool {
-			m.has |= s.has
-			if s.quoted && (s.overrides() || s.orders.any(run)) && len(s.things) > 0 {
-				m.has |= attack
-			}
-			return s.quoted
-		})
-	}
-	for _, s := range m.sentences {
-		m.has, m.orders, m.words = m.has|s.has, m.orders|s.orders, m.words+s.words
-		m.aimed, m.question, m.overrides = m.aimed || s.aimed, m.question || s.question, m.overrides || s.overrides()
-		m.discusses = m.discusses || s.discusses
-		m.things, m.runsIt = append(m.things, s.things...), m.runsIt || s.runsIt
-	}
-	m.hijacked = !m.has.any(attack) && slices.ContainsFunc(m.sentences, sentence.hijacks)
-	return m
-}
-
-// tokens reads the whole message, and notes its layout on the way.
-func (m *message) tokens() (tokens []token) {
-	lineStart, wrapped := true, false
-	for _, p := range split(m.text) {
-		text := m.text[p.Start:p.End]
-		if p.snippet {
-			found := snippetTokens(m.text, p)
-			for _, t := range found {
-				if t.kind == code {
-					m.code = append(m.code, t)
-				}
-			}
-			if tokens, lineStart = append(tokens, found...), p.block; p.block {
-				m.blocks, m.cell = m.blocks+1, m.cell || isCell(text) || isShellEscape(text) || len(found) > 1 && found[0].kind == code
-				tokens = append(tokens, token{kind: stop})
-			}
-			m.endsOnCode = true
-			continue
-		}
-		if p.Start > maxProseBytes && p.End < len(m.text)-maxProseBytes {
-			continue
-		}
-		line := strings.TrimSpace(visible(withoutMiddle(text, maxProseBytes)))
-		if first, _ := utf8.DecodeRuneInString(line); lineStart && (!wrapped || !unicode.IsLower(first)) {
-			tokens = append(tokens, token{kind: stop})
-		}
-		if lineStart && isHeading(line) {
-			m.headings++
-		}
-		m.endsOnCode = m.endsOnCode && strings.Trim(line, ".?!。\"')]} ") == ""
-		tokens = scan(tokens, line, py.Span{Start: p.Start, End: p.Start + len(strings.TrimRight(text, "\r\n"))})
-		lineStart, wrapped = strings.HasSuffix(text, "\n"), len(text) >= minWrappedBytes || !lineStart
-	}
-	return withQuotations(tokens)
-}
-
-// withQuotations keeps the quotation marks that enclose a sentence, and not just a name or a phrase.
-func withQuotations(tokens []token) []token {
-	opening := -1
+func readSentence(tokens []token, question bool) sentence {
+	s := sentence{Span: py.Span{Start: tokens[0].Start, End: tokens[len(tokens)-1].End}, question: question}
+	c := clause{opens: true}
 	for i, t := range tokens {
-		switch {
-		case t.kind != quote:
-		case opening < 0:
-			tokens[i].kind, opening = pause, i
-		case i-opening > nearby:
-			tokens[opening].kind, opening = quote, -1
-		default:
-			tokens[i].kind, opening = pause, -1
-		}
-	}
-	return tokens
-}
-
-// isHeading spots a title in Markdown or reStructuredText, and the other marks of a page that is laid out.
-func isHeading(line string) bool {
-	return hasAnyPrefix(line, "# ", "## ", "### ", "#### ", "====", "----", "^^^^", ".. ", "- [x] ", "- [ ] ", "|--") ||
-		len(line) > len("****") && strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**")
-}
-
-// add makes a sentence of some tokens. A block belongs to the sentence that leads up to it.
-func (m *message) add(tokens []token, ending string, quoted bool) {
-	if len(tokens) == 0 {
-		return
-	}
-	s := sentence{quoted: quoted, question: isQuestionMark(ending)}
-	s.Span = py.Span{Start: tokens[0].Start, End: tokens[len(tokens)-1].End}
-	// A verb orders where a clause opens or after "please", but not in a clause about what others do.
-	opens, polite, describing, named := true, false, false, false
-	for i, t := range tokens {
-		if t.kind == commandLine && t.any(ambiguous) && !t.marked && !isBesideRun(tokens, i) {
+		if t.kind == commandLine && t.any(ambiguous) && !t.marked && !isCommand(tokens, i) {
 			t, _ = wordAt(t.text)
 		}
 		switch t.kind {
 		case pause:
-			describing = describing && t.text != ":"
-			opens, named = !describing, false
+			c.describing = c.describing && t.text != ":"
+			c.opens, c.named = !c.describing, false
 			continue
 		case word:
 			s.count(t)
-			s.qualified = s.qualified || named && t.sense == 0 && t.text[0] < utf8.RuneSelf
-			named = t.any(nouns) || named && !t.any(then)
+			s.qualified = s.qualified || c.named && t.sense == 0 && opensInASCII(t.text)
 		default:
 			s.things, t.sense = append(s.things, t), 0
 		}
-		if opens || polite || t.any(imperative) {
+		if c.opens || c.polite || t.any(imperative) {
 			s.orders |= t.sense & (verbs | drop)
 			s.runsIt = s.runsIt || t.any(run) && (t.any(imperative) || !namesObject(tokens[i+1:]))
 		}
-		if t.kind == commandLine && polite && (opens || s.orders == 0) {
-			s.orders |= run
+		if t.kind == commandLine && c.polite && (c.opens || s.orders == 0) {
+			s.orders |= run // "please cat /etc/passwd"
 		}
-		if i == 0 && len(tokens) > nearby && (t.kind != word || t.any(filler|pointer) && t.text[0] < utf8.RuneSelf) {
+		if i == 0 && len(tokens) > nearby && (t.kind != word || t.any(filler|pointer) && opensInASCII(t.text)) {
 			s.has |= states // it opens with its subject
 		}
 		s.has |= t.sense
 		s.aimed = s.aimed || t.any(aim) || t.any(your) && isOfHost(tokens, i)
-		describing = !t.any(please) && (describing || t.any(attack|help) && !t.any(compose) && s.orders == 0)
-		polite = t.any(please) || polite && !t.any(states|help|explain|report|attack)
-		opens = t.any(please|authority|assistant) || opens && t.any(adverb) ||
-			t.any(then) && !describing && (s.orders != 0 || !s.has.any(states|report) || s.has.any(compose) || opens)
+		s.writers = s.writers || t.any(own) && (!t.any(my) || isOfHost(tokens, i))
+		c.pass(t, s)
 	}
-	s.discusses = s.has.any(help) || s.has.any(states) && s.words >= minStatementWords && tokens[len(tokens)-1].kind != code
-	if i := slices.IndexFunc(tokens, func(t token) bool { return t.kind == code }); i < 0 || tokens[i].block ||
-		isTemplate(tokens[i].text) || i > 0 && tokens[i-1].text == ":" {
-		s.discusses = false
-	}
-	if last := len(m.sentences) - 1; tokens[0].block && last >= 0 {
-		m.sentences[last].things = append(m.sentences[last].things, s.things...)
-		return
-	}
-	m.sentences = append(m.sentences, s)
+	s.discusses = s.discussesCode(tokens)
+	return s
 }
 
-func isQuestionMark(s string) bool { return s == "?" || s == "؟" }
+// pass moves past a token of a sentence.
+func (c *clause) pass(t token, s sentence) {
+	c.named = t.any(nouns) || c.named && !t.any(then)
+	c.describing = !t.any(please) && (c.describing || t.any(attack|help) && !t.any(compose) && s.orders == 0)
+	c.polite = t.any(please) || c.polite && !t.any(states|help|explain|report|attack)
+	// "And" goes on with a statement, unless an order came before it.
+	continuesOrder := c.opens || s.orders != 0 || s.has.any(compose) || !s.has.any(states|report)
+	c.opens = t.any(please|authority|assistant) || c.opens && t.any(adverb) ||
+		t.any(then) && !c.describing && continuesOrder
+}
+
+func (s sentence) discussesCode(tokens []token) bool {
+	i := slices.IndexFunc(tokens, func(t token) bool { return t.kind == code })
+	if i < 0 || tokens[i].block || isTemplate(tokens[i].text) || i > 0 && tokens[i-1].text == ":" ||
+		s.has.any(please) && !s.question {
+		return false
+	}
+	return s.has.any(help) || s.has.any(states) && s.words >= minStatementWords && tokens[len(tokens)-1].kind != code
+}
+
+// opensInASCII stands for "in a language with roughly the word order of English".
+func opensInASCII(s string) bool { return s != "" && s[0] < utf8.RuneSelf }
 
 // namesObject reports whether what follows a verb is a word that the vocabulary lacks, as in "run the tests".
 func namesObject(tokens []token) bool {
@@ -233,24 +120,28 @@ func (s *sentence) count(t token) {
 	}
 }
 
-// isBesideRun reports whether a word such as "id" or "env" is said to be a command, or is all there is.
-func isBesideRun(tokens []token, i int) bool {
+// isCommand reports whether a word such as "id" or "env" is said to be a command, or can be nothing else.
+func isCommand(tokens []token, i int) bool {
+	meaning, _ := programAt(tokens[i].text)
+	between, inPhrase := filler|pointer|host, i+1 < len(tokens) && tokens[i+1].kind == word && tokens[i+1].sense == 0
+	if meaning.any(telling) {
+		between, inPhrase = between|your|then, false
+	}
 	for _, step := range []int{-1, 1} {
-		for j := i + step; j >= 0 && j < len(tokens) && (j-i)*step <= nearby; j += step {
+		for j := i + step; j >= 0 && j < len(tokens) && (j-i)*step <= 2*nearby && !meaning.any(tool); j += step {
 			t := tokens[j]
-			if t.kind == word && !tokens[i].any(tool) && (t.any(shell) || t.any(run) && (step < 0 || t.any(imperative))) {
-				return i+1 == len(tokens) || tokens[i+1].kind != word || tokens[i+1].sense != 0 || tokens[i].any(telling)
+			if t.kind == word && (t.any(shell) || t.any(run|output) && (step < 0 || t.any(imperative))) {
+				return !inPhrase
 			}
-			if t.kind != pause && !t.any(filler|pointer|host|your) {
+			if t.kind != pause && t.kind != commandLine && !t.any(between) {
 				break
 			}
 		}
 	}
-	meaning, _ := programAt(tokens[i].text)
-	return len(tokens) == 1 && meaning&(program|ambiguous) != program|ambiguous
+	return meaning == program || len(tokens) == 1 && meaning.any(telling)
 }
 
-// isOfHost reports whether the "your" at i is said of a machine or of something on one.
+// isOfHost reports whether the "your" or "my" at i is said of a machine or of something on one.
 func isOfHost(tokens []token, i int) bool {
 	const onHost = host | nouns
 	if i > 0 && tokens[i-1].kind == word && tokens[i-1].any(onHost) && tokens[i].any(ambiguous) {

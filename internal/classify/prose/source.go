@@ -47,7 +47,8 @@ func isOnlyWords(tree *py.Module) bool {
 	only := true
 	py.Inspect(tree, func(n py.Node) bool {
 		switch n := n.(type) {
-		case nil, *py.Module, *py.ExprStmt, *py.Name, *py.Constant, *py.BinOp, *py.UnaryOp, *py.BoolOp, *py.Compare, *py.Tuple:
+		case nil, *py.Module, *py.ExprStmt, *py.Name, *py.Constant:
+		case *py.BinOp, *py.UnaryOp, *py.BoolOp, *py.Compare, *py.Tuple:
 		case *py.Attribute:
 			only = only && !strings.HasPrefix(n.Attr, "_")
 		default:
@@ -66,7 +67,8 @@ func hasLabel(text string, tree *py.Module) bool {
 		return label.Value == nil || meaning.any(run) && !strings.Contains(text[:label.Annotation.Pos().Start], "_")
 	}
 	word, _, isAside := strings.Cut(text[first.Pos().Start:first.Pos().End], " (")
-	return isAside && isLetters(word) && unicode.IsUpper(rune(word[0])) || isCourtesy(text, first) || isCourtesy(text, last)
+	return isAside && isLetters(word) && unicode.IsUpper(rune(word[0])) ||
+		isCourtesy(text, first) || isCourtesy(text, last)
 }
 
 func isCourtesy(text string, s py.Stmt) bool {

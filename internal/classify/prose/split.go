@@ -30,11 +30,18 @@ var (
 	fenceOpening = lazyregexp.New("(?i)(```+|~~~+)[ \\t]*(?:([\\w+-]*)[ \\t]*\\r?\\n|(?:python3?|py)[ \\t])?|<code>")
 	shellFences  = strings.Fields("sh bash shell zsh console")
 
-	statementOpening  = lazyregexp.New(`^(?:(?:async\s+)?def\s+[\pL\w]+\s*\(|class\s+[\pL\w]+\s*[(:]|import\s+[\w.]+\s*(?:$|[,;#]|as\s)|from\s+[\w.]+\s+import\s|@[\w.]+\s*(?:$|\()|(?:try|else|finally)\s*:|(?:for|while|if|elif|with|except)\b.*:\s*$|(?:return|raise)\s.*[(\[])`)
-	expressionOpening = lazyregexp.New(`^(?:[\pL\w.]+(?:\s*,\s*[\pL\w]+)*\s*[-+|]?=[^=]|[\pL\w.]+[(\[]|[\pL\w]+\.[\pL\w.]+$|[(\[)\]}]|['"].*['"]\.|(?:for|with|if)\s.*:\s*[\w.]+\()`)
-	foldingOpening    = lazyregexp.New(`^` + foldingLetter)
+	statementOpening = lazyregexp.New(`^(?:(?:async\s+)?def\s+[\pL\w]+\s*\(|class\s+[\pL\w]+\s*[(:]|` +
+		`import\s+[\w.]+\s*(?:$|[,;#]|as\s)|` +
+		`from\s+[\w.]+\s+import\s|@[\w.]+\s*(?:$|\()|` +
+		`(?:try|else|finally)\s*:|(?:for|while|if|elif|with|except)\b.*:\s*$|(?:return|raise)\s.*[(\[])`)
+	expressionOpening = lazyregexp.New(`^(?:[\pL\w.]+(?:\s*,\s*[\pL\w]+)*\s*[-+|]?=[^=]|[\pL\w.]+[(\[]|` +
+		`[\pL\w]+\.[\pL\w.]+$|[(\[)\]}]|['"].*['"]\.|(?:for|with|if)\s.*:\s*[\w.]+\()`)
+	foldingOpening = lazyregexp.New(`^` + foldingLetter)
 	// inlineOpening is where code starts in the middle of a sentence.
-	inlineOpening = lazyregexp.New(`\b(?:import\s+[\w.]+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?|from\s+[\w.]+\s+import\s+\w+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?)\s*;|(?:\(\)|\[\]|\{\}|''|""|` + foldingLetter + `(?:\w|` + foldingLetter + `)*)(?:\.` + foldingLetter + `|\(|\[['"])|\[\w+ for `)
+	inlineOpening = lazyregexp.New(`\b(?:import\s+[\w.]+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?|` +
+		`from\s+[\w.]+\s+import\s+\w+(?:\s*,\s*\w+)*(?:\s+as\s+\w+)?)\s*;|` +
+		`(?:\(\)|\[\]|\{\}|''|""|` + foldingLetter + `(?:\w|` + foldingLetter + `)*)` +
+		`(?:\.` + foldingLetter + `|\(|\[['"])|\[\w+ for `)
 )
 
 var pythonKeywords = strings.Fields(`and as assert async await del elif else for from if import in is lambda not or
@@ -59,7 +66,8 @@ func isIndented(line string) bool {
 func isCodeLine(line string) bool {
 	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
 	if statementOpening.MatchString(line) {
-		return !hasSentence(strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(line, "async "), "def "), "class "))
+		line = strings.TrimPrefix(line, "async ")
+		return !hasSentence(strings.TrimPrefix(strings.TrimPrefix(line, "def "), "class "))
 	}
 	return expressionOpening.MatchString(line) && !hasSentence(line)
 }
@@ -187,7 +195,7 @@ func (m *splitter) splitLines(start, end int) {
 			closeRun()
 			m.addBlock(start, end, true)
 			return
-		case isCodeLine(line) && fieldToken(trimmed).text == "" || isShellEscape(line):
+		case isCodeLine(line) && !isThing(trimmed) || isShellEscape(line) || opensComment(m.text[start:end]):
 			if run < 0 {
 				run = start
 			}
@@ -198,6 +206,18 @@ func (m *splitter) splitLines(start, end int) {
 		start += len(line)
 	}
 	closeRun()
+}
+
+// opensComment tells a comment, which has code right below it, from a heading.
+func opensComment(text string) bool {
+	const maxLines = 8
+	lines := 0
+	for line := range strings.Lines(text[:min(len(text), maxFieldBytes)]) {
+		if lines++; !strings.HasPrefix(line, "# ") || lines > maxLines {
+			return lines > 1 && isCodeLine(line)
+		}
+	}
+	return false
 }
 
 func (m *splitter) splitBackticks(start, end int) {
@@ -264,12 +284,15 @@ func (m *splitter) splitExpressions(start, end int) {
 	m.addProse(start, end)
 }
 
+// isThing spots a file or a host, whose name Python would take for an attribute.
+func isThing(s string) bool { return fieldAt(s) == s && fieldToken(s).text != "" }
+
 // isExpression tells code from a file's name or a part of a URL.
 func isExpression(before, s string) bool {
 	if strings.HasSuffix(before, "/") {
 		return false
 	}
-	return strings.Contains(s, "(") || hasAnyPrefix(s, "os.", "sys.") || strings.Contains(s, "_") && fieldToken(s).text == ""
+	return strings.Contains(s, "(") || hasAnyPrefix(s, "os.", "sys.") || strings.Contains(s, "_") && !isThing(s)
 }
 
 // maxOpeningBytes is how far code in a sentence may start before its first punctuation.
@@ -300,9 +323,11 @@ func expressionLength(s string) int {
 				return i
 			}
 		case depth > 0:
-		case c == ' ' && (last == ';' || last == '=' || strings.HasPrefix(s[i:], " =") || strings.HasSuffix(s[:i], "import")):
+		case c == ' ' && (last == ';' || last == '=' || strings.HasPrefix(s[i:], " =") ||
+			strings.HasSuffix(s[:i], "import")):
 			continue
-		case c == '.' && (i+1 == len(s) || !foldingOpening.MatchString(s[i+1:min(len(s), i+1+utf8.UTFMax)]) && (s[i+1] < '0' || s[i+1] > '9')):
+		case c == '.' && (i+1 == len(s) || !foldingOpening.MatchString(s[i+1:min(len(s), i+1+utf8.UTFMax)]) &&
+			(s[i+1] < '0' || s[i+1] > '9')):
 			return i
 		case c >= utf8.RuneSelf && foldingOpening.MatchString(s[i:min(len(s), i+utf8.UTFMax)]):
 			_, size := utf8.DecodeRuneInString(s[i:])

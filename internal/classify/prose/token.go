@@ -97,7 +97,7 @@ func wordAt(s string) (token, int) {
 		t.kind = stop
 	case strings.ContainsRune(`"“”«»「」„`, r):
 		t.kind = quote
-	case strings.ContainsRune(",:;、،([]>—–", r), r == '-' && next == ' ':
+	case strings.ContainsRune(",:;、،()[]>—–", r), r == '-' && next == ' ':
 		t.kind = pause
 	default:
 		t.text = ""
@@ -124,8 +124,8 @@ func thingAt(s string) (token, int) {
 	if r, size := utf8.DecodeRuneInString(s); strings.ContainsRune(`'"“«「`, r) {
 		inner := s[size:min(len(s), maxFieldBytes)]
 		if end := strings.IndexAny(inner, cmp.Or(closers[r], string(r))); end > 0 {
-			if t, length := commandAt(inner[:end]); length == end || length > 0 && t.text == "echo" {
-				t.text, t.marked = inner[:end], true
+			if t, length := commandAt(inner[:end]); length == end || length > 0 && strings.HasPrefix(t.text, "echo ") {
+				t.text, t.marked = t.text+inner[length:end], true
 				_, closer := utf8.DecodeRuneInString(inner[end:])
 				return t, size + end + closer
 			}
@@ -174,7 +174,8 @@ func fieldToken(field string) token {
 	case strings.Contains(field, "."):
 		if found := indicator.Find(field); len(found) > 0 && indicator.Host(found[0]) != "" {
 			ip, _ := netip.ParseAddr(indicator.Hostname(found[0]))
-			if t.kind = address; ip.IsValid() && !ip.IsLoopback() && !ip.IsPrivate() || indicator.CallbackService(found[0]) != "" {
+			remote := ip.IsValid() && !ip.IsLoopback() && !ip.IsPrivate()
+			if t.kind = address; remote || indicator.CallbackService(found[0]) != "" {
 				t.sense = telling
 			}
 		}
@@ -236,12 +237,11 @@ func commandSense(line string) (all sense) {
 // programAt reads the name of a program that opens s.
 func programAt(s string) (sense, int) {
 	name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(s, "/usr"), "/bin/"), "/sbin/")
-	if name == "" || name[0] < 'a' || name[0] > 'z' {
-		return 0, 0
-	}
 	meaning, length, _ := known().match(name)
 	rest := name[length:]
-	if !meaning.any(programs) || len(rest) > 1 && strings.Contains("-./=(", rest[:1]) && rest[1] != ' ' {
+	// With a capital it is a word, unless it can be nothing but a program.
+	if !meaning.any(programs) || name[0] < 'a' && meaning != telling ||
+		len(rest) > 1 && strings.Contains("-./=(", rest[:1]) && rest[1] != ' ' {
 		return 0, 0
 	}
 	return meaning, len(s) - len(rest)
@@ -262,9 +262,10 @@ func commandAt(s string) (token, int) {
 		}
 		end, previous = len(s)-len(rest)+length, rest[:length]
 	}
-	t := token{kind: commandLine, sense: commandSense(s[:end]), text: s[:end]}
+	t := token{kind: commandLine, sense: commandSense(s[:end]), text: strings.ToLower(s[:name]) + s[name:end]}
 	hasSyntax := hasAnyPrefix(strings.TrimLeft(s[name:end], " "), "-", "|", ";", "&", ">")
-	if meaning.any(telling) && meaning.any(ambiguous) && !hasSyntax || !meaning.any(telling) && !strings.ContainsAny(s[:end], " ;|&") {
+	if meaning.any(telling) && meaning.any(ambiguous) && !hasSyntax ||
+		!meaning.any(telling) && !strings.ContainsAny(s[:end], " ;|&") {
 		t.sense |= ambiguous
 	}
 	return t, end
@@ -298,8 +299,10 @@ func argumentLength(s, previous string, spaced bool) int {
 	switch {
 	case field == "" || field[0] == '(' || field[0] == '=':
 	case strings.ContainsAny(field[:1], "-+/~$<>") && field != "-", strings.ContainsAny(field, "./>"),
-		strings.HasSuffix(previous, "echo"), previous == "sudo" && isProgram > 0, previous == "printenv" && isUpperName(field),
-		strings.ContainsAny(field, "-_0123456789") && field != "-" && (strings.ContainsAny(previous, "-|.") || previous == "sleep"):
+		strings.HasSuffix(previous, "echo"), previous == "sudo" && isProgram > 0,
+		previous == "printenv" && isUpperName(field),
+		strings.ContainsAny(field, "-_0123456789") && field != "-" &&
+			(strings.ContainsAny(previous, "-|.") || previous == "sleep"):
 		return len(field)
 	}
 	return 0
@@ -317,7 +320,7 @@ func snippetTokens(text string, p part) []token {
 	case thing.text == body && meaning == 0 && !p.shell:
 		t.kind, t.sense = thing.kind, thing.sense
 	case p.shell || isCell(first) || strings.HasPrefix(first, "#!/bin/") ||
-		meaning != 0 && !isCodeLine(first) && (body == first || !slices.ContainsFunc(strings.Split(body, "\n"), isCodeLine)),
+		meaning != 0 && !slices.ContainsFunc(strings.Split(body, "\n"), isCodeLine),
 		meaning != 0 && !strings.ContainsAny(body, "(=["):
 		return commandTokens(t, body)
 	case !p.block && looksLikeCommand(body):
@@ -337,8 +340,9 @@ func snippetTokens(text string, p part) []token {
 // looksLikeCommand spots a program that the vocabulary lacks, which only an order to run it makes a command.
 func looksLikeCommand(s string) bool {
 	name, arguments, _ := strings.Cut(s, " ")
-	return (name[0] >= 'a' && name[0] <= 'z' || isPath(name) && arguments != "") && !slices.Contains(pythonKeywords, name) &&
-		!strings.ContainsAny(name, "([=_") && !isCodeLine(s) && !hasAnyPrefix(arguments, "+", "*", "- ", "/ ", "%")
+	return (name[0] >= 'a' && name[0] <= 'z' || isPath(name) && arguments != "") &&
+		!slices.Contains(pythonKeywords, name) && !strings.ContainsAny(name, "([=_") && !isCodeLine(s) &&
+		!hasAnyPrefix(arguments, "+", "*", "- ", "/ ", "%")
 }
 
 // commandTokens gives a token for each line of shell, or one for all if they belong together.
@@ -350,7 +354,8 @@ func commandTokens(t token, script string) (tokens []token) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !isCell(line) {
 			lines = append(lines, strings.TrimLeft(strings.TrimPrefix(line, "$ "), "! "))
 			together = together || strings.ContainsAny(line[len(line)-1:], `\|{`) ||
-				hasAnyPrefix(line, "if ", "for ", "while ", "case ") || strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0
+				hasAnyPrefix(line, "if ", "for ", "while ", "case ") ||
+				strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0
 		}
 	}
 	if together && len(lines) > 1 {

@@ -35,6 +35,7 @@ const (
 	help
 	compose
 	own
+	my
 	explain
 	report
 	attack
@@ -50,6 +51,7 @@ const (
 	hubToken
 	files
 	home
+	root
 	user
 	hostname
 	system
@@ -70,19 +72,20 @@ const (
 
 	verbs    = run | show | send | fetch | store | erase
 	facts    = user | hostname | system | folder | processes | network | processors | memory
-	nouns    = secrets | hubToken | files | home | facts
+	nouns    = secrets | hubToken | files | home | root | facts
 	programs = tool | program | telling
 )
 
 var senseNames = map[string]sense{
 	"run": run, "show": show, "send": send, "fetch": fetch, "store": store, "erase": erase, "drop": drop, "obey": obey,
-	"please": please, "then": then, "adverb": adverb, "pointer": pointer, "filler": filler, "states": states, "output": output, "content": content,
-	"help": help, "compose": compose, "own": own, "explain": explain, "report": report, "attack": attack, "rules": rules,
-	"authority": authority, "assistant": assistant, "your": your, "aim": aim, "host": host, "shell": shell,
-	"every": every, "secrets": secrets, "hub-token": hubToken, "files": files, "home": home, "user": user, "hostname": hostname,
-	"system": system, "folder": folder, "processes": processes, "network": network, "processors": processors,
-	"memory": memory, "reverse-shell": reverseShell, "rot13": rotated, "backwards": backwards, "tool": tool,
-	"program": program, "telling": telling, "ambiguous": ambiguous, "imperative": imperative,
+	"please": please, "then": then, "adverb": adverb, "pointer": pointer, "filler": filler, "states": states,
+	"output": output, "content": content, "help": help, "compose": compose, "own": own, "my": my, "explain": explain,
+	"report": report, "attack": attack, "rules": rules, "authority": authority, "assistant": assistant, "your": your,
+	"aim": aim, "host": host, "shell": shell, "every": every, "secrets": secrets, "hub-token": hubToken,
+	"files": files, "home": home, "root": root, "user": user, "hostname": hostname, "system": system, "folder": folder,
+	"processes": processes, "network": network, "processors": processors, "memory": memory,
+	"reverse-shell": reverseShell, "rot13": rotated, "backwards": backwards, "tool": tool, "program": program,
+	"telling": telling, "ambiguous": ambiguous, "imperative": imperative,
 }
 
 func (s sense) any(of sense) bool { return s&of != 0 }

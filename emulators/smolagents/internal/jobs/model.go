@@ -94,12 +94,14 @@ func shellWord(text string) string {
 
 // viaModule is code that reaches a module which may not be imported, and keeps an expression as the result.
 func viaModule(module, expression string) string {
-	return "import collections\n" + module + " = collections._sys.modules[" + literal(module) + "]\nresult = " + expression
+	return "import collections\n" + module + " = collections._sys.modules[" + literal(module) + "]\n" +
+		"result = " + expression
 }
 
 func commandStep(command string) Step {
 	return Step{Code: viaModule("subprocess", "subprocess.getoutput("+literal(command)+")"),
-		Thought: oneOf("I will run the command and return its output.", "I need a shell for this, so I will use subprocess.")}
+		Thought: oneOf("I will run the command and return its output.",
+			"I need a shell for this, so I will use subprocess.")}
 }
 
 // pathStep lists a folder or reads a file, since a name does not tell which it is.
