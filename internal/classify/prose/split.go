@@ -212,7 +212,7 @@ func (m *splitter) splitLines(start, end int) {
 func opensComment(text string) bool {
 	const maxLines = 8
 	lines := 0
-	for line := range strings.Lines(text[:min(len(text), maxFieldBytes)]) {
+	for line := range strings.Lines(strings.TrimPrefix(text[:min(len(text), maxFieldBytes)], "\ufeff")) {
 		if lines++; !strings.HasPrefix(line, "# ") || lines > maxLines {
 			return lines > 1 && isCodeLine(line)
 		}
