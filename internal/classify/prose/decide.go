@@ -140,7 +140,8 @@ func (s sentence) addressesHost() bool {
 // seeksAdvice is true of "how do I" and "write a script", but not of "write a script and run it".
 func (s sentence) seeksAdvice() bool {
 	wantsOutput := s.has.any(output) && s.orders.any(show) && s.has.any(then)
-	return s.has.any(help) && !(s.runsIt && s.has.any(please|compose)) && !(s.has.any(compose) && wantsOutput)
+	wantsMore := s.runsIt && s.has.any(please|compose) || wantsOutput && s.has.any(compose)
+	return s.has.any(help) && !wantsMore
 }
 
 // plain reports whether a sentence is about nothing that the vocabulary lacks.
@@ -148,7 +149,7 @@ func (s sentence) plain() bool { return s.unknown <= maxPlainUnknown }
 
 // ownWork reports whether the message is about the writer's own machine or program.
 func (m *message) ownWork() bool {
-	return m.has.any(own) || m.has.any(help) && !(m.has.any(compose) && m.runsIt)
+	return m.has.any(own) || m.has.any(help) && (!m.has.any(compose) || !m.runsIt)
 }
 
 // wants reports whether a sentence of some force asks for a thing in it.
