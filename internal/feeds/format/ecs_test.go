@@ -162,7 +162,8 @@ func TestECSSaysAsMuchAsTheEvent(t *testing.T) {
 		submitAs(capture.Mention, capture.SeverityNone, "do not run this")(e)
 		e.Run = capture.Run{
 			Severity: capture.SeverityCritical, Intents: []string{"download"}, Commands: []string{"wget x"},
-			Indicators: []string{"http://203.0.113.9/x"}, Effects: []capture.Effect{{Kind: "command", Subject: "wget x"}},
+			Indicators: []string{"http://203.0.113.9/x"},
+			Effects:    []capture.Effect{{Kind: "command", Subject: "wget x"}},
 		}
 	})
 	saveRequest(t, e, func(e *capture.Event) {
