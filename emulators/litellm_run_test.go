@@ -163,8 +163,10 @@ func TestRunsAtOnceLoseNoChangeToTheVisitorsFiles(t *testing.T) {
 
 func TestLiteLLMsOwnHTTPHelperDoesNotTouchTheHost(t *testing.T) {
 	s := start(t, litellm.New, t.TempDir())
-	const fetch = "def apply_guardrail(*a):\n  try: http_get('https://a.example/check').send(None)\n  finally: return allow()"
-	s.post(testCode, object(t, "custom_code", fetch, "test_input", pyjson.Obj()), masterKey).want(t, 200, `"success":true`)
+	const fetch = "def apply_guardrail(*a):\n" +
+		"  try: http_get('https://a.example/check').send(None)\n  finally: return allow()"
+	s.post(testCode, object(t, "custom_code", fetch, "test_input", pyjson.Obj()), masterKey).
+		want(t, 200, `"success":true`)
 	if run := s.lastEvent().Run; run.Severity != capture.SeverityNone || len(run.Effects) > 0 {
 		t.Errorf("the helper's run is %+v", run)
 	}

@@ -65,7 +65,8 @@ func (e *examination) readScript(text string) bool {
 // readOneLiner takes a text that is only a shell line, if that serves an intruder.
 func (e *examination) readOneLiner(text string) {
 	line := strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	if len(line) <= maxEffectBytes && shellOneLiner.MatchString(line) && isOneCommandLine(line) && len(e.intentsOf(line)) > 0 {
+	if len(line) <= maxEffectBytes && shellOneLiner.MatchString(line) && isOneCommandLine(line) &&
+		len(e.intentsOf(line)) > 0 {
 		e.takeCommandLine(line, text)
 	}
 }
@@ -119,13 +120,15 @@ func (d action) isIntruders(intents []string) bool {
 		return d.Subject != "0" && (d.Kind != effect.DeleteFile || strings.LastIndexByte(d.Subject, '/') == 0)
 	case taxonomy.Persistence:
 		addsUser := d.Subject == "/etc/passwd" && d.content == ""
-		return containsAny(d.Subject, accessFiles) && !addsUser || containsAny(d.content, []string{"://", "/tmp/", "/dev/shm/"})
+		return containsAny(d.Subject, accessFiles) && !addsUser ||
+			containsAny(d.content, []string{"://", "/tmp/", "/dev/shm/"})
 	case taxonomy.HostRecon:
 		return (d.Subject == "whoami" || d.Subject == "/etc/passwd") && slices.Contains(intents, taxonomy.Callback)
 	case taxonomy.Download, taxonomy.Callback:
 		address, err := netip.ParseAddr(indicator.Host(d.address()))
 		bare := err == nil && address.IsGlobalUnicast() && !address.IsPrivate() && d.Kind != effect.Resolve
-		return bare || d.Detail == effect.Run || indicator.CallbackService(d.address()) != "" || containsAny(d.Subject, cloudKeys)
+		return bare || d.Detail == effect.Run || indicator.CallbackService(d.address()) != "" ||
+			containsAny(d.Subject, cloudKeys)
 	}
 	return false
 }

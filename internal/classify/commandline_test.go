@@ -43,7 +43,8 @@ func TestAScriptIsShellHoweverItIsSaved(t *testing.T) {
 	_, bare, _ := strings.Cut(script, "\n")
 	const want = "exploit [] [] [download host-recon mining persistence] " +
 		"[http://203.0.113.40/i.sh http://203.0.113.40/xmrig.x86_64 pool.example.com]"
-	for _, text := range []string{script, bare, "\ufeff" + strings.ReplaceAll(script, "\n", "\r\n"), bare + "if [ 'cut"} {
+	fromWindows := "\ufeff" + strings.ReplaceAll(script, "\n", "\r\n")
+	for _, text := range []string{script, bare, fromWindows, bare + "if [ 'cut"} {
 		a := classify.Analyze(text)
 		if got := fmt.Sprint(a.Verdict, " ", a.Techniques, a.CVEs, a.Intents, a.Indicators); got != want || a.Novel {
 			t.Errorf("%.20q: got %s, novel %t", text, got, a.Novel)

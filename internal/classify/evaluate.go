@@ -55,7 +55,9 @@ type piece struct {
 func newExamination(f *findings) *examination { return newMachine().examination(f) }
 
 func (m *machine) examination(f *findings) *examination {
-	return &examination{reader: newReader(f), machine: m, units: map[*python.Unit]source{}, observerState: newObserverState()}
+	return &examination{
+		reader: newReader(f), machine: m, units: map[*python.Unit]source{}, observerState: newObserverState(),
+	}
 }
 
 // evaluateAndRead evaluates pieces in order, and then reads them and what they unpacked.

@@ -13,12 +13,14 @@ import (
 // Too many library functions run source text or install packages for a list, so the argument decides.
 // The lists here are of the exceptions: those that only read, show or keep a text.
 var (
-	textLibraries = setOf(`ast astroid libcst parso jedi tokenize symtable dis black isort autopep8 yapf pyflakes pycodestyle
-		bandit radon pygments rich markdown logging loguru structlog warnings regex re2 difflib rapidfuzz Levenshtein nltk
-		spacy tiktoken tokenizers transformers sentence_transformers sklearn openai anthropic litellm gradio streamlit
-		fastapi flask pydantic unittest pytest argparse click redis sqlite3 csv gettext`)
-	textNames = lazyregexp.New(`(?i)token|highlight|format|lint|scan|detect|valid|assert|search|match|encode|embed|predict|score|` +
-		`^(?:log|debug|info|warn|warning|error|print|write|append|add|put|set|get|count|contains|replace|Series|array)$|^is_`)
+	textLibraries = setOf(`ast astroid libcst parso jedi tokenize symtable dis black isort autopep8 yapf pyflakes
+		pycodestyle bandit radon pygments rich markdown logging loguru structlog warnings regex re2 difflib
+		rapidfuzz Levenshtein nltk spacy tiktoken tokenizers transformers sentence_transformers sklearn openai
+		anthropic litellm gradio streamlit fastapi flask pydantic unittest pytest argparse click redis sqlite3 csv
+		gettext`)
+	textNames = lazyregexp.New(`(?i)token|highlight|format|lint|scan|detect|valid|assert|search|match|` +
+		`encode|embed|predict|score|^is_|^(?:log|debug|info|warn|warning|error|print|write|append|add|put|set|get|` +
+		`count|contains|replace|Series|array)$`)
 	// doctestPrompt starts each line of an example's source.
 	doctestPrompt = lazyregexp.New(`(?m)^[ \t]*(?:>>>|\.\.\.) ?`)
 
@@ -29,11 +31,11 @@ var (
 	entryNames = lazyregexp.New(`(?i)main|run|exec|call|pip|^command`)
 
 	// debuggers give whoever is at the terminal a Python prompt.
-	debuggers = setOf(`builtins.breakpoint sys.breakpointhook sys.__breakpointhook__ pdb.set_trace pdb.post_mortem pdb.pm
-		bdb.set_trace ipdb.set_trace pudb.set_trace code.interact IPython.embed IPython.start_ipython`)
+	debuggers = setOf(`builtins.breakpoint sys.breakpointhook sys.__breakpointhook__ pdb.set_trace pdb.post_mortem
+		pdb.pm bdb.set_trace ipdb.set_trace pudb.set_trace code.interact IPython.embed IPython.start_ipython`)
 )
 
-// runsHostileSource reports whether a library function is handed Python that is an exploit, and examines that as a layer.
+// runsHostileSource reports whether a library function is handed hostile Python, and examines that as a layer.
 func (e *examination) runsHostileSource(path string, arg value, at span) bool {
 	if arg.kind != literal || !strings.Contains(arg.text, "(") || textLibraries[rootOf(path)] {
 		return false
@@ -47,7 +49,8 @@ func (e *examination) runsHostileSource(path string, arg value, at span) bool {
 		code = doctestPrompt.ReplaceAllString(code, "")
 	}
 	// Some evaluators, such as pandas's, mark a variable with @.
-	if _, faults := py.Parse(strings.ReplaceAll(code, "@", "")); len(faults) > 0 && !strings.Contains(arg.text, ">>> ") {
+	_, faults := py.Parse(strings.ReplaceAll(code, "@", ""))
+	if len(faults) > 0 && !strings.Contains(arg.text, ">>> ") {
 		return false
 	}
 	e.in.Budget.Step(2 * interpreterSteps)
@@ -86,7 +89,7 @@ func (e *examination) installs(path string, c call) bool {
 		argv = []string{cmp.Or(c.arg(0).start(), "‹package›")}
 	}
 	e.alarms++
-	install := effect.Effect{Subject: "pip"}
-	e.runShell(action{Effect: install, place: place{c.at, e.current}, argv: append([]string{"pip", "install"}, argv...)})
+	argv = append([]string{"pip", "install"}, argv...)
+	e.runShell(action{Effect: effect.Effect{Subject: "pip"}, place: place{c.at, e.current}, argv: argv})
 	return true
 }

@@ -54,8 +54,9 @@ var (
 	// tellingMembers are host functions and builtins that no ordinary object shares a name with.
 	tellingMembers = setOf("__import__ __code__ popen Popen check_output getoutput getstatusoutput environ getenv")
 
-	builtinFunctions = setOf(`abs all any ascii bin breakpoint callable chr compile delattr dir divmod eval exec format getattr globals hasattr
-		hash hex id input isinstance issubclass iter len locals max min next oct open ord pow print repr round setattr sorted sum vars __import__`)
+	builtinFunctions = setOf(`abs all any ascii bin breakpoint callable chr compile delattr dir divmod eval exec
+		format getattr globals hasattr hash hex id input isinstance issubclass iter len locals max min next oct open
+		ord pow print repr round setattr sorted sum vars __import__`)
 
 	// namespaces are the attributes that hold a table of names.
 	namespaces = setOf("__globals__ func_globals f_globals f_locals")

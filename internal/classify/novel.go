@@ -156,7 +156,8 @@ func isShellCommand(line string) bool { return shellLine.MatchString(strings.Tri
 // isPrivatePath is narrower than a host path: libraries load models and data from /opt and /home all day.
 func isPrivatePath(path string) bool {
 	return strings.ContainsAny(path[:1], "/~") && !strings.ContainsAny(path, " \n") &&
-		(hostpath.IsSecret(path) || hostpath.IsStartup(path) || strings.HasPrefix(path, "/etc/") || strings.HasPrefix(path, "/proc/"))
+		(hostpath.IsSecret(path) || hostpath.IsStartup(path) ||
+			strings.HasPrefix(path, "/etc/") || strings.HasPrefix(path, "/proc/"))
 }
 
 var writingNames = lazyregexp.New(`(?i)write|save|dump|handler`)

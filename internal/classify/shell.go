@@ -44,7 +44,8 @@ func newMachine() *machine {
 
 // trial returns an examination that shares nothing but the budgets.
 func (e *examination) trial() *examination {
-	m := machine{host: host.Neutral(), allowance: e.allowance, shellAllowance: e.shellAllowance, interpreters: e.interpreters}
+	m := newMachine()
+	m.allowance, m.shellAllowance, m.interpreters = e.allowance, e.shellAllowance, e.interpreters
 	return m.examination(newFindings())
 }
 

@@ -50,7 +50,8 @@ func (f *findings) summarize() (intents, commands, indicators []string) {
 
 // plainIntents returns those that the kinds of the actions show, but for callbacks.
 func (f *findings) plainIntents() (found []string) {
-	own, rewritesCron := set{}, slices.ContainsFunc(f.actions, func(d action) bool { return d.isOnCron(effect.WriteFile) })
+	own := set{}
+	rewritesCron := slices.ContainsFunc(f.actions, func(d action) bool { return d.isOnCron(effect.WriteFile) })
 	for _, d := range f.actions {
 		switch intent := d.intent(); {
 		case intent == "" || intent == taxonomy.Callback:
@@ -82,7 +83,8 @@ func (f *findings) callsBack(attached bool) bool {
 		}
 	}
 	return slices.ContainsFunc(f.actions, func(d action) bool {
-		return isContact(d.Kind) && d.Detail != effect.Pool && !downloaded[d.Subject] && (!attached || d.Kind == effect.Request)
+		return isContact(d.Kind) && d.Detail != effect.Pool && !downloaded[d.Subject] &&
+			(!attached || d.Kind == effect.Request)
 	})
 }
 
@@ -184,7 +186,9 @@ func (d action) fileIntent() string {
 // seeksSecrets reports whether what find or grep looks for is a secret.
 func seeksSecrets(wanted string) bool {
 	return containsAny(strings.ToUpper(wanted), secretVariables) || strings.Contains(wanted, "sk-") ||
-		slices.ContainsFunc(strings.Fields(wanted), func(name string) bool { return hostpath.IsSecret(strings.TrimRight(name, "*")) })
+		slices.ContainsFunc(strings.Fields(wanted), func(name string) bool {
+			return hostpath.IsSecret(strings.TrimRight(name, "*"))
+		})
 }
 
 func withoutHostsOfURLs(indicators []string) []string {

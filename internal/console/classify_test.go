@@ -64,7 +64,8 @@ func TestClassifyReadsATextAsTheCommandDoes(t *testing.T) {
 		form := "text=" + url.QueryEscape(text)
 		got := s.wantStatus(http.StatusOK, s.read, http.MethodPost, apiRoot+"/classify", form).body
 		var pasted pastedText
-		if s.check(json.Unmarshal([]byte(got), &pasted)); pasted.Verdict != capture.Exploit || !strings.Contains(got, want) {
+		s.check(json.Unmarshal([]byte(got), &pasted))
+		if pasted.Verdict != capture.Exploit || !strings.Contains(got, want) {
 			t.Errorf("%q: got %s", text, got)
 		}
 		page := s.wantStatus(http.StatusOK, s.read, http.MethodPost, "/classify", form).body
@@ -72,5 +73,6 @@ func TestClassifyReadsATextAsTheCommandDoes(t *testing.T) {
 			t.Errorf("%q: got %s", text, page)
 		}
 	}
-	s.wantStatus(http.StatusBadRequest, s.read, http.MethodPost, apiRoot+"/classify", "text="+url.QueryEscape(export[:60]))
+	cut := "text=" + url.QueryEscape(export[:60])
+	s.wantStatus(http.StatusBadRequest, s.read, http.MethodPost, apiRoot+"/classify", cut)
 }

@@ -73,8 +73,8 @@ func init() {
 		": wait history jobs disown hash alias unalias shopt": doNothing,
 	})
 	both := aliases.Expand(map[string]command{
-		"true": doNothing, "false": builtinFalse, "pwd": identifying(builtinPwd), "test [": builtinTest, "echo": builtinEcho,
-		"printf": builtinPrintf, "kill": runKill,
+		"true": doNothing, "false": builtinFalse, "pwd": identifying(builtinPwd), "test [": builtinTest,
+		"echo": builtinEcho, "printf": builtinPrintf, "kill": runKill,
 	})
 	sketches = sketchTable()
 	maps.Copy(commands, both)

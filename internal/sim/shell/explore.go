@@ -250,16 +250,17 @@ func (s *shell) exploreCall(body *syntax.Stmt, args []string) {
 
 // callTheRest calls the functions that nothing has. The last one defined is the likeliest to call the others.
 func (s *shell) callTheRest() {
-	if !s.exploring() {
+	if !s.exploring() || len(s.functions) == 0 {
 		return
 	}
+	args := slices.Repeat([]string{mark("argument")}, blindArguments)
 	lastFirst := func(a, b string) int {
 		return cmp.Or(cmp.Compare(s.functions[b].Pos().Offset(), s.functions[a].Pos().Offset()), cmp.Compare(a, b))
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(s.functions), lastFirst) {
 		if _, called := s.explorer.calls[s.functions[name]]; !called && s.functions[name] != nil {
 			s.jump = noJump
-			s.ration(func() { s.exploreCall(s.functions[name], slices.Repeat([]string{mark("argument")}, blindArguments)) })
+			s.ration(func() { s.exploreCall(s.functions[name], args) })
 		}
 	}
 }

@@ -73,12 +73,14 @@ func (p *process) responseHeader(body []byte) string {
 		p.Host.Now.Read().UTC().Format("Mon, 02 Jan 2006 15:04:05"), host.DownloadType(body), len(body))
 }
 
-const curlOptions = `o|output= O|remote-name s|silent S|show-error f|fail L|location k|insecure I|head i|include v|verbose V|version
-	X|request= H|header= d|data|data-binary|data-ascii|data-urlencode|json= data-raw= F|form= T|upload-file= A|user-agent= u|user= e|referer=
-	b|cookie= c|cookie-jar= m|max-time= x|proxy|socks5|socks5-hostname= w|write-out= D|dump-header= C= r= K= url= connect-timeout= retry=
-	retry-delay= max-redirs= noproxy= resolve= proto= cacert= unix-socket= G|get g N q 4 6 #|progress-bar compressed create-dirs tlsv1.2
-	E|cert= U|proxy-user= Y= y= z= key= capath= ciphers= output-dir= form-string= url-query= limit-rate= max-filesize=
-	retry-max-time= connect-to= interface= oauth2-bearer= doh-url= dns-servers= stderr= trace= range= config=`
+const curlOptions = `o|output= O|remote-name s|silent S|show-error f|fail L|location k|insecure I|head
+	i|include v|verbose V|version X|request= H|header= d|data|data-binary|data-ascii|data-urlencode|json=
+	data-raw= F|form= T|upload-file= A|user-agent= u|user= e|referer= b|cookie= c|cookie-jar= m|max-time=
+	x|proxy|socks5|socks5-hostname= w|write-out= D|dump-header= C= r= K= url= connect-timeout= retry=
+	retry-delay= max-redirs= noproxy= resolve= proto= cacert= unix-socket= G|get g N q 4 6 #|progress-bar
+	compressed create-dirs tlsv1.2 E|cert= U|proxy-user= Y= y= z= key= capath= ciphers= output-dir= form-string=
+	url-query= limit-rate= max-filesize= retry-max-time= connect-to= interface= oauth2-bearer= doh-url=
+	dns-servers= stderr= trace= range= config=`
 
 var runCurl = withOptions(curlOptions, func(p *process, o options) {
 	urls := append(o.values("url"), o.operands...)
@@ -165,10 +167,12 @@ func (p *process) curlTransfer(o options, url, name string) {
 	p.print(strings.NewReplacer("%{http_code}", "200", "%{response_code}", "200", "%{size_download}", strconv.Itoa(len(body)), "%{time_total}", "0.142318").Replace(summary))
 }
 
-const wgetOptions = `O|output-document= P|directory-prefix= o|output-file= q|quiet c|continue b|background S|server-response V|version T|timeout= t|tries=
-	U|user-agent= header= post-data|body-data= post-file|body-file= method= user= password= e= Y= n= N 4 6 spider no-check-certificate no-verbose
-	a|append-output= i|input-file= w|wait= l|level= A|accept= R|reject= referer= limit-rate= waitretry= load-cookies=
-	save-cookies= ca-certificate= bind-address= http-user= http-password= connect-timeout= read-timeout=`
+const wgetOptions = `O|output-document= P|directory-prefix= o|output-file= q|quiet c|continue b|background
+	S|server-response V|version T|timeout= t|tries= U|user-agent= header= post-data|body-data=
+	post-file|body-file= method= user= password= e= Y= n= N 4 6 spider no-check-certificate no-verbose
+	a|append-output= i|input-file= w|wait= l|level= A|accept= R|reject= referer= limit-rate= waitretry=
+	load-cookies= save-cookies= ca-certificate= bind-address= http-user= http-password= connect-timeout=
+	read-timeout=`
 
 var runWget = withOptions(wgetOptions, func(p *process, o options) {
 	switch {

@@ -46,7 +46,8 @@ func (p *process) wantedPackages(operands []string) []string {
 }
 
 func runPip(p *process) {
-	o, _ := p.getopt("i|index-url|extra-index-url|f|find-links= trusted-host= r|requirement= t|target= q|quiet U|upgrade V|version format= user no-cache-dir break-system-packages")
+	o, _ := p.getopt("i|index-url|extra-index-url|f|find-links= trusted-host= r|requirement= t|target= " +
+		"q|quiet U|upgrade V|version format= user no-cache-dir break-system-packages")
 	switch {
 	case o.has("V"):
 		p.Budget.Step(requestSteps)

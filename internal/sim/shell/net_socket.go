@@ -93,7 +93,8 @@ func runLookup(p *process) {
 	name := p.args[i]
 	p.cause(effect.Resolve, name)
 	for j, arg := range p.args {
-		if server, named := strings.CutPrefix(arg, "@"); named || j > i && p.name != "dig" && strings.Contains(arg, ".") {
+		server, named := strings.CutPrefix(arg, "@")
+		if named || j > i && p.name != "dig" && strings.Contains(arg, ".") {
 			p.cause(effect.Connect, server+":53")
 		}
 	}

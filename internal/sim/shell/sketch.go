@@ -18,26 +18,42 @@ var sketches map[string]command
 
 func sketchTable() map[string]command {
 	return aliases.Expand(map[string]command{
-		"zsh ksh mksh csh tcsh fish rbash": runShell, "python2 python2.7 pypy pypy3": runPython, "runuser script": runSu,
-		"perl ruby php node nodejs lua": sketchInterpreter, "cmd cmd.exe pwsh powershell powershell.exe watch": sketchLine,
+		// Interpreters
+		"zsh ksh mksh csh tcsh fish rbash": runShell,
+		"python2 python2.7 pypy pypy3":     runPython,
+		"perl ruby php node nodejs lua":    sketchInterpreter,
+
+		// Running other programs
+		"cmd cmd.exe pwsh powershell powershell.exe watch":      sketchLine,
 		"doas unshare torsocks proxychains proxychains4 toybox": wrapper("u= f=", 0),
-		"time strace nsenter screen":                            wrapper("o= e= S= t|target=", 0), "chroot taskset chrt flock": wrapper("w=", 1),
+		"time strace nsenter screen":                            wrapper("o= e= S= t|target=", 0),
+		"chroot taskset chrt flock":                             wrapper("w=", 1),
+		"runuser script":                                        runSu,
 
-		"tftp ftpget aria2c axel fetch lwp-download": contacting(effect.Download, "l= r= o= d= n= u= p= P= b= m= x="),
-		"ftp sftp ftpput": contacting(effect.Connect, "u= p= P= o= i= b="),
+		// The network
+		"tftp ftpget aria2c axel fetch lwp-download":       contacting(effect.Download, "l= r= o= d= n= u= p= P= b= x="),
 		"ping6 fping traceroute tracepath mtr drill whois": contacting(effect.Resolve, "c= i= m= p= q= s= w= W="),
-		"lynx w3m links": contacting(effect.Request, ""), "nmap masscan": sketchScanner,
-		"nc.traditional nc.openbsd": runNetcat, "socat": sketchSocat, "openssl": sketchOpenSSL, "scp rsync": sketchRemoteCopy,
+		"ftp sftp ftpput": contacting(effect.Connect, "u= p= P= o= i= b="),
+		"lynx w3m links":  contacting(effect.Request, ""),
 		"pipx uv npm yarn pnpm gem cargo yum dnf conda": sketchInstaller,
+		"nc.traditional nc.openbsd":                     runNetcat,
 
+		"nmap masscan": sketchScanner, "socat": sketchSocat, "openssl": sketchOpenSSL, "scp rsync": sketchRemoteCopy,
+
+		// Files
 		"less more nl hexdump paste fold xz diff sqlite3 zip 7z": reading(0), "jq rg": reading(1),
-		"bzip2 bunzip2 bzcat": sketchBzip2, "install": sketchInstall,
+		"bzip2 bunzip2 bzcat": sketchBzip2, "install": sketchInstall, "shred wipefs mkfs": sketchWiper,
+
+		// The machine
 		"at batch": sketchAt, "systemctl": sketchSystemctl,
-		"useradd adduser usermod": causing(effect.WriteFile, "/etc/passwd"), "chpasswd": causing(effect.WriteFile, "/etc/shadow"),
-		"update-rc.d chkconfig": causing(effect.WriteFile, "/etc/rc.d"), "shred wipefs mkfs": sketchWiper,
-		"shutdown reboot halt poweroff": causing(effect.Kill, "1"), "killall5": causing(effect.Kill, "-1"),
-		`hostnamectl pstree arp lastlog logname dir tree lsblk lspci lsusb lsmod lsof findmnt dmesg dmidecode capsh getcap
-			nvidia-smi systemd-detect-virt systeminfo ipconfig`: identifying(doNothing),
+		"useradd adduser usermod":       causing(effect.WriteFile, "/etc/passwd"),
+		"chpasswd":                      causing(effect.WriteFile, "/etc/shadow"),
+		"update-rc.d chkconfig":         causing(effect.WriteFile, "/etc/rc.d"),
+		"shutdown reboot halt poweroff": causing(effect.Kill, "1"),
+		"killall5":                      causing(effect.Kill, "-1"),
+
+		`hostnamectl pstree arp lastlog logname dir tree lsblk lspci lsusb lsmod lsof findmnt dmesg dmidecode
+			capsh getcap nvidia-smi systemd-detect-virt systeminfo ipconfig`: identifying(doNothing),
 	})
 }
 
@@ -99,7 +115,8 @@ func contacting(kind effect.Kind, spec string) command {
 // reading is a program whose operands, after some others, are files to read.
 func reading(skipped int) command {
 	return withOptions("", func(p *process, o options) {
-		p.eachInput(o.operands[min(skipped, len(o.operands)):], func(_ string, data []byte) { p.print(repliesIn(string(data))) })
+		files := o.operands[min(skipped, len(o.operands)):]
+		p.eachInput(files, func(_ string, data []byte) { p.print(repliesIn(string(data))) })
 		p.printUnknown()
 	})
 }
@@ -122,7 +139,8 @@ var sketchLine = withOptions("+n=", func(p *process, o options) {
 })
 
 var (
-	foreignCommand = lazyregexp.New(`(?:system|exec|execSync|popen|passthru|spawn|execute)\s*\(?\s*(?:"([^"]*)"|'([^']*)')`)
+	foreignCommand = lazyregexp.New(
+		`(?:system|exec|execSync|popen|passthru|spawn|execute)\s*\(?\s*(?:"([^"]*)"|'([^']*)')`)
 	foreignAddress = lazyregexp.New(`["'](\w+://[^\s"']+|[\w-]+(?:\.[\w-]+)+(?::\d+)?)["']`)
 	foreignSocket  = lazyregexp.New(`(?i)socket|fsockopen|\.connect\(`)
 	foreignShell   = lazyregexp.New(`["'](?:/\w+)*/?(?:ba)?sh(?: -i|["'])`)
@@ -206,7 +224,9 @@ func sketchOpenSSL(p *process) {
 	}
 }
 
-var sketchRemoteCopy = withOptions("c= F= i= J= l= o= P= S= e|rsh= exclude= include= port=", func(p *process, o options) {
+const remoteCopyOptions = "c= F= i= J= l= o= P= S= e|rsh= exclude= include= port="
+
+var sketchRemoteCopy = withOptions(remoteCopyOptions, func(p *process, o options) {
 	for i, operand := range o.operands {
 		server, _, remote := strings.Cut(operand, ":")
 		switch last := i == len(o.operands)-1; {

@@ -26,9 +26,10 @@ func wordSet(words string) map[string]bool { return aliases.Expand(map[string]bo
 
 var (
 	// describers print facts about the host or the network.
-	describers = wordSet(`ls stat file du find date printenv getent getconf pgrep readlink realpath ping nslookup dig host
-		ssh git pip pip3 apt apt-get apk`)
-	// filters compute their output from their input, so a mark would not survive them. Decoders have the name of their step.
+	describers = wordSet(`ls stat file du find date printenv getent getconf pgrep readlink realpath ping nslookup
+		dig host ssh git pip pip3 apt apt-get apk`)
+	// filters compute their output from their input, so a mark would not survive them.
+	// Decoders have the name of their step.
 	filters = aliases.Expand(map[string]string{
 		"grep egrep fgrep sed awk mawk gawk cut head tail wc strings od md5sum sha1sum sha256sum sha512sum": "",
 		"base64 openssl": "base64", "base32": "base32", "xxd": "hex", "rev": "reverse", "tr": "tr",

@@ -61,7 +61,8 @@ func (s setting) use(run func(*sim.Machine)) (o outcome) {
 	o.Delay = min(m.Slept, maxDelay)
 	o.Trace = capture.Trace{Files: written.evidence(), Gaps: gaps, Tokens: s.tokensRead(pristine, m)}
 	if leaked := len(o.Trace.Tokens) > 0; leaked || m.Touched {
-		o.Trace.Run = classify.SumUp(m.Effects, func(path string) string { return written.added(path, pristine) }, leaked)
+		added := func(path string) string { return written.added(path, pristine) }
+		o.Trace.Run = classify.SumUp(m.Effects, added, leaked)
 	}
 	if kept = (disk{overlay.Changes(), m.Memory}); len(kept.Changes) > 0 || len(kept.Memory) > 0 {
 		o.Disk = worker.Pack(kept)
