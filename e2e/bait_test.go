@@ -52,8 +52,10 @@ func TestBaitDroppedIntoARunningSensor(t *testing.T) {
 			t.Errorf("%s: %+v", persona, r)
 		}
 	}
-	if flagged := s.events("cve:CVE-2025-3248"); len(flagged) != 3 || !slices.Contains(flagged[0].Payloads, hash(attack)) {
-		t.Errorf("want the three attacks flagged, and not the harmless code: %+v", flagged)
+	// The attack before the bait has its CVE from a signature.
+	flagged := s.events("cve:CVE-2025-3248")
+	if len(flagged) != 4 || !slices.Contains(flagged[0].Payloads, hash(attack)) {
+		t.Errorf("want the four attacks flagged, and not the harmless code: %+v", flagged)
 	}
 
 	save(path, "colour = 'red'\n"+string(example))

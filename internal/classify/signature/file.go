@@ -25,8 +25,9 @@ type definition struct {
 const keys = "about, cve, severity, method, path, url, header, body, text, start and fault"
 
 var (
-	validName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
-	validCVE  = regexp.MustCompile(`^CVE-\d{4}-\d{4,19}$`)
+	namedFaults = []capture.Fault{capture.FaultSilent, capture.FaultHandshake, capture.FaultMalformed}
+	validName   = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
+	validCVE    = regexp.MustCompile(`^CVE-\d{4}-\d{4,19}$`)
 )
 
 // parseFile returns the signatures of a catalogue file, in the order of their names.
@@ -53,7 +54,8 @@ func parseFile(text string) ([]Signature, error) {
 func explain(err error) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := strict.Errors[0].Position()
-		return fmt.Errorf("line %d: unknown key %q; the keys are %s", line, strings.Join(strict.Errors[0].Key(), "."), keys)
+		key := strings.Join(strict.Errors[0].Key(), ".")
+		return fmt.Errorf("line %d: unknown key %q; the keys are %s", line, key, keys)
 	}
 	reason := strings.TrimPrefix(err.Error(), "toml: ")
 	switch {
@@ -109,6 +111,11 @@ func (d definition) rules() (rules []rule, err error) {
 	if len(d.Start) > 0 {
 		base.conditions = append(base.conditions, condition{[]part{partStart}, lists.Map(d.Start, startPattern)})
 	}
+	for _, fault := range d.Fault {
+		if !slices.Contains(namedFaults, capture.Fault(fault)) {
+			return nil, fmt.Errorf("fault %q: want one of %s", fault, namedFaults)
+		}
+	}
 	if len(d.Fault) > 0 {
 		faults := lists.Map(d.Fault, func(fault string) pattern { return pattern{fault} })
 		base.conditions = append(base.conditions, condition{[]part{partFault}, faults})
@@ -116,6 +123,9 @@ func (d definition) rules() (rules []rule, err error) {
 	for _, path := range d.Path {
 		if !strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "*") || strings.Contains(path, "?") {
 			return nil, fmt.Errorf(`path %q: want one that starts with / or *, and its query under "url"`, path)
+		}
+		if strings.Trim(path, "/*") == "" && path != "/" && base.conditions == nil {
+			return nil, fmt.Errorf("path %q alone would match every request", path)
 		}
 		u := base
 		u.conditions = slices.Concat([]condition{pathCondition(strings.Split(path, "*"))}, base.conditions)

@@ -50,10 +50,7 @@ func fold(s string) string {
 		}
 		out, last, spaced = append(out, c), c, false
 	}
-	if bytes.Contains(out, []byte("${")) {
-		out = resolveLookups(out)
-	}
-	return string(out)
+	return ResolveLookups(string(out))
 }
 
 var folded = func() (table [256]byte) {
@@ -87,11 +84,14 @@ func unescape(s string) (c byte, size int) {
 	return s[0], 1
 }
 
-// resolveLookups replaces, in place and from the inside out, each lookup such as ${lower:j} or ${env:x:-j} by its text.
-func resolveLookups(text []byte) []byte {
-	out := text[:0]
+// ResolveLookups replaces, from the inside out, each Log4j lookup such as ${lower:j} or ${env:x:-j} by its text.
+func ResolveLookups(text string) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	out := make([]byte, 0, len(text))
 	var open []int
-	for _, c := range text {
+	for _, c := range []byte(text) {
 		switch out = append(out, c); {
 		case bytes.HasSuffix(out, []byte("${")):
 			open = append(open, len(out)-len("${"))
@@ -103,14 +103,14 @@ func resolveLookups(text []byte) []byte {
 			}
 		}
 	}
-	return out
+	return string(out)
 }
 
 func lookUp(lookup []byte) (value []byte, ok bool) {
 	if len(lookup) > maxLookup {
 		return nil, false
 	}
-	switch kind, rest, _ := bytes.Cut(lookup, []byte(":")); string(kind) {
+	switch kind, rest, _ := bytes.Cut(lookup, []byte(":")); strings.ToLower(string(kind)) {
 	case "jndi":
 		return nil, false
 	case "lower", "upper", "date":

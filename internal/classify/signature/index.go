@@ -31,7 +31,7 @@ type entry struct {
 }
 
 type grams struct {
-	anchors map[string][]anchor
+	anchors map[gram][]anchor
 	// filter spares most positions of a text the map.
 	filter [1 << filterBits / 64]uint64
 }
@@ -43,11 +43,17 @@ type anchor struct {
 	offset int
 }
 
-func (a anchor) gram() string { return a.text[a.offset : a.offset+gramSize] }
+// A gram is four bytes of a text.
+type gram uint32
 
-func filterBit(gram string) (word uint32, bit uint64) {
-	n := uint32(gram[0]) | uint32(gram[1])<<8 | uint32(gram[2])<<16 | uint32(gram[3])<<24
-	hash := n * 2654435761 >> (32 - filterBits) // Knuth's multiplicative hash
+func gramAt(text string, i int) gram {
+	return gram(text[i])<<24 | gram(text[i+1])<<16 | gram(text[i+2])<<8 | gram(text[i+3])
+}
+
+func (a anchor) gram() gram { return gramAt(a.text, a.offset) }
+
+func filterBit(g gram) (word uint32, bit uint64) {
+	hash := uint32(g) * 2654435761 >> (32 - filterBits) // Knuth's multiplicative hash
 	return hash / 64, 1 << (hash % 64)
 }
 
@@ -82,7 +88,7 @@ func (x *index) add(e entry) {
 
 func (x *index) in(p part) *grams {
 	if x.parts[p] == nil {
-		x.parts[p] = &grams{anchors: map[string][]anchor{}}
+		x.parts[p] = &grams{anchors: map[gram][]anchor{}}
 	}
 	return x.parts[p]
 }
@@ -113,13 +119,14 @@ func (x *index) candidates(r *request) []entry {
 }
 
 func (g *grams) search(text string, found map[entry]bool) {
-	for i := 0; i+gramSize <= len(text); i++ {
-		gram := text[i : i+gramSize]
-		if word, bit := filterBit(gram); g.filter[word]&bit == 0 {
+	var last gram
+	for i := range len(text) {
+		last = last<<8 | gram(text[i])
+		if word, bit := filterBit(last); g.filter[word]&bit == 0 {
 			continue
 		}
-		for _, a := range g.anchors[gram] {
-			if a.offset <= i && strings.HasPrefix(text[i-a.offset:], a.text) {
+		for _, a := range g.anchors[last] {
+			if start := i + 1 - gramSize - a.offset; start >= 0 && strings.HasPrefix(text[start:], a.text) {
 				found[a.entry] = true
 			}
 		}

@@ -127,9 +127,12 @@ func (f *file) read() error {
 	}
 	if isYAML(f.path) {
 		f.template, err = parseTemplate(f.path, text)
-		return err
+	} else {
+		f.signatures, err = parseFile(text)
 	}
-	f.signatures, err = parseFile(text)
+	if err != nil && strings.ContainsRune(text, '\u00a0') {
+		return fmt.Errorf("%w; try plain spaces for its no-break ones", err)
+	}
 	for i := range f.signatures {
 		f.signatures[i].File = f.path
 	}

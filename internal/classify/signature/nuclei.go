@@ -77,8 +77,12 @@ func parseTemplate(path, text string) (*template, error) {
 	}
 	t := &template{Signature: Signature{About: strings.Join(strings.Fields(f.Info.Name), " "), File: path}}
 	t.Finding = capture.Finding{Name: name[:min(len(name), 64)], CVE: f.cve()}
-	_ = t.Severity.UnmarshalText([]byte(strings.TrimSpace(f.Info.Severity))) // info and unknown are none
-	if f.SelfContained {                                                     // its requests go to fixed hosts
+	severity := strings.ToLower(strings.TrimSpace(f.Info.Severity))
+	isNone := severity == "" || strings.HasPrefix(severity, "info") || severity == "unknown"
+	if !isNone && t.Severity.UnmarshalText([]byte(severity)) != nil {
+		return nil, fmt.Errorf("severity %q: want info, low, medium, high, critical or unknown", f.Info.Severity)
+	}
+	if f.SelfContained { // its requests go to fixed hosts
 		return t, nil
 	}
 	for _, r := range requests {
@@ -154,7 +158,7 @@ func (r templateRequest) expand(target string, variables map[string]stringList) 
 	return targets
 }
 
-// convertTemplates gives a template one signature for its attacks and one for its probes, and counts those that gave any.
+// convertTemplates gives each a signature for its attacks and one for its probes, and counts those that have any.
 func convertTemplates(templates []*template) (signatures []Signature, used int) {
 	// A request that many templates make is named after the mildest, which is the one that only detects the product.
 	sharers := map[string][]*template{}
@@ -170,7 +174,7 @@ func convertTemplates(templates []*template) (signatures []Signature, used int) 
 	}
 	for _, t := range templates {
 		exploit, probe := t.Signature, t.Signature
-		probe.Severity = capture.SeverityNone
+		probe.Finding = capture.Finding{Name: t.Name}
 		for _, s := range t.steps {
 			switch others := sharers[s.String()]; {
 			case t.Severity > capture.SeverityNone && (s.hostile || len(others) == 1 && t.isAttack(s)):
@@ -194,16 +198,17 @@ func convertTemplates(templates []*template) (signatures []Signature, used int) 
 // isAttack reports whether a request with no hostile text is still one that only an attacker sends.
 func (t *template) isAttack(s step) bool {
 	switch {
-	case !t.direct || !s.distinctive:
+	case !t.direct || !s.isDistinctive():
 		return false
 	case !s.reads():
 		return true
+	case s.path == "/" || s.unusual < 2*minUnusual: // a crawler could ask for it
+		return false
+	case len(s.conditions) > 1:
+		return t.CVE != "" || t.Severity >= capture.SeverityHigh
 	}
-	look := capture.Event{Method: "GET", Target: s.path, Unrouted: true}
-	return s.path != "/" && (t.CVE != "" || t.Severity >= capture.SeverityHigh && len(s.conditions) > 1) &&
-		(len(s.conditions) > 1 || !isStaticFile(s.path) && Shipped().Match(&look) == nil)
+	isStatic := slices.Contains(staticFiles, filepath.Ext(s.path))
+	return t.CVE != "" && strings.ContainsAny(s.path[1:], "/.") && !isStatic && !s.isShipped()
 }
 
-func isStaticFile(path string) bool {
-	return slices.Contains(strings.Fields(".txt .md .html .htm .js .css .map .png .gif .jpg .svg .ico"), filepath.Ext(path))
-}
+var staticFiles = strings.Fields(".txt .md .html .htm .js .css .map .png .gif .jpg .svg .ico")

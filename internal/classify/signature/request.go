@@ -56,7 +56,8 @@ func isFlaw(f capture.Finding) bool { return f.Name != capture.FindingStolenKey 
 // content spares the usual request a second parse of its head.
 func (r *request) content() []byte {
 	header, body := r.texts[partHeader], r.event.Body
-	if strings.Contains(header, "transfer-encoding:") || strings.Contains(header, "content-encoding:") || body[0] == 0x1f {
+	if strings.Contains(header, "transfer-encoding:") || strings.Contains(header, "content-encoding:") ||
+		bytes.HasPrefix(body, []byte("\x1f\x8b")) { // gzip
 		return capture.Content(r.event.Head, body)
 	}
 	return body

@@ -25,7 +25,7 @@ var (
 	anywhere  = []part{partURL, partHeader, partBody}
 )
 
-// A pattern is the fixed pieces of a text, with anything between them. An empty first or last piece leaves that end open.
+// A pattern is the fixed pieces of a text, with anything between them. An empty piece at an end leaves it open.
 type pattern []string
 
 func containing(marker string) pattern { return pattern{"", marker, ""} }

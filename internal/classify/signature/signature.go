@@ -87,7 +87,8 @@ func (c *Catalogue) Match(e *capture.Event) (found []capture.Finding) {
 	})
 	for _, i := range fitting {
 		f := c.signatures[i].Finding
-		if len(found) < maxMatches && !slices.ContainsFunc(found, func(g capture.Finding) bool { return g.Name == f.Name }) {
+		named := slices.ContainsFunc(found, func(g capture.Finding) bool { return g.Name == f.Name })
+		if !named && len(found) < maxMatches {
 			found = append(found, f)
 		}
 	}

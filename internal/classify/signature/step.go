@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"antlion/capture"
 )
 
 const (
@@ -12,8 +14,8 @@ const (
 	maxMarkers = 6
 	maxMarker  = 128
 	minMarker  = 3
-	// minDistinctive is how many letters and digits outside the everyday words set a request apart.
-	minDistinctive = 4
+	// minUnusual is how many letters and digits outside the everyday words set a request apart.
+	minUnusual = 4
 	// maxNesting is how deep a placeholder may lie in others.
 	maxNesting = 3
 	// gap stands for what a template fills in when it runs.
@@ -24,27 +26,34 @@ const (
 type step struct {
 	rule
 	path string
-	// hostile says that its fixed text is an attack, and distinctive that it has more than everyday words.
-	hostile, distinctive bool
+	// hostile says that its fixed text is an attack.
+	hostile bool
+	// unusual counts the letters and digits of that text, but for everyday words.
+	unusual int
 }
 
 var (
 	// hostileTexts are as fold leaves them.
-	hostileTexts = strings.Split("../ ..;/ /etc/passwd /etc/shadow /etc/hosts win.ini file:/ php:/ ${ %{ $( ` |id ;id "+
-		"|cat ;cat |echo ;echo whoami wget nslookup <script <img <svg <?php <?= <!entity alert( javascript: "+
-		"sleep( md5( concat( exec( eval( system( 'or' 'and 'or1 'union __import__ __proto__ (){ java.lang "+
-		"child_process", " ")
-	everydayWords = strings.Fields(`about account accounts action admin api app application apps assets auth callback
-		chat check code completions config console content create dashboard data debug default delete docs download email
-		embeddings en error false favicon file files form format generate get graphql health help home html http https
-		ico icon id images index info json key keys lang language limit list locale login logout main manifest me message
-		messages metrics model models name new next null oauth offset openapi page password php ping profile prompt public
-		query redirect redoc register role search server service services session set settings sign signin signup site
-		sort source static stats status stream swagger system team test text theme token true type ui update upload url
-		user username users utm v1 v2 v3 value version view web www xml`)
+	hostileTexts = []string{
+		"../", "..;/", "/etc/passwd", "/etc/shadow", "/etc/hosts", "win.ini", "file:/", "php:/", "${", "%{", "$(", "`",
+		"|id", ";id", "|cat", ";cat", "|echo", ";echo", "|whoami", ";whoami", "=whoami", "wget http", "nslookup", "(){",
+		"<script", "<img", "<svg", "<?php", "<?=", "<!entity", "alert(", "javascript:", "__proto__", "child_process",
+		"sleep(", "md5(", "concat(", "'or", "'and", "union select", "union all select", "exec(", "eval(", "system(",
+		"__import__", "java.lang",
+	}
+	everydayWords = strings.Fields(`about account accounts action admin api app application apps assets auth
+		callback chat check code completions config console content create dashboard data debug default delete docs
+		download email embeddings en error false favicon file files form format generate get graphql health help home
+		html http https ico icon id images index info json key keys lang language limit list locale login logout main
+		manifest me message messages metrics model models name new next null oauth offset openapi page password php
+		ping profile prompt public query redirect redoc register robots role search server service services session
+		set settings sign signin signup site sitemap sort source static stats status stream swagger system team test
+		text theme token true txt type ui update upload url user username users utm v1 v2 v3 value version view web
+		www xml`)
 	// everydayHeaders are the starts of the names of fields that any client or proxy may send.
-	everydayHeaders = strings.Fields(`accept authorization cache- connection content- cookie dnt host if- origin pragma
-		priority range referer sec- te transfer- upgrade user-agent x-api-key x-forwarded- x-real-ip x-requested-with`)
+	everydayHeaders = strings.Fields(`accept authorization cache- cf- connection content- cookie date dnt expect
+		forwarded from host if- keep-alive language origin pragma priority range referer sec- te: transfer- upgrade
+		user-agent via x-api-key x-forwarded- x-real-ip x-request`)
 )
 
 // newStep reports false for a request that cannot be told from any other.
@@ -59,7 +68,7 @@ func newStep(method, target string, header []string, body string) (s step, ok bo
 	s.conditions = []condition{pathCondition(pieces)}
 	s.path = cmp.Or(strings.TrimSuffix(strings.Join(s.conditions[0].patterns[0], "*"), "/"), "/")
 	s.note(s.path)
-	pathIsDistinctive := s.distinctive
+	isOpen := len(pieces) > 1 && !s.isDistinctive()
 
 	s.require(partURL, markersOf(query))
 	s.require(partBody, markersOf(withGaps(body)))
@@ -70,20 +79,29 @@ func newStep(method, target string, header []string, body string) (s step, ok bo
 		everyday := slices.ContainsFunc(everydayHeaders, func(name string) bool {
 			return strings.HasPrefix(strings.ToLower(line), name)
 		})
+		_, value, _ := strings.Cut(line, ":")
+		telling := !everyday && strings.Trim(value, " "+gap) != ""
 		for _, marker := range markersOf(line) {
-			if isHostile(marker) || !everyday && !s.hostile {
+			if isHostile(marker) || telling && !s.hostile {
 				fields = append(fields, marker)
 			}
 		}
 	}
 	s.require(partHeader, fields)
 
-	if s.hostile || s.path == "/" && s.distinctive {
+	if s.hostile || s.path == "/" && s.isDistinctive() {
 		s.reach = everywhere
 	}
-	isOpen := len(pieces) > 1 && !pathIsDistinctive
-	return s, s.hostile || s.distinctive || s.path != "/" && !isOpen
+	// Hundreds of templates ask for an icon or a login page, and none is a better name for that than the shipped one.
+	return s, s.hostile || s.isDistinctive() || s.path != "/" && !isOpen && (s.unusual > 0 || !s.isShipped())
 }
+
+// isShipped reports whether a shipped signature names its path.
+func (s *step) isShipped() bool {
+	return Shipped().Match(&capture.Event{Method: "GET", Target: s.path, Unrouted: true}) != nil
+}
+
+func (s *step) isDistinctive() bool { return s.unusual >= minUnusual }
 
 func (s *step) reads() bool {
 	return len(s.methods) != 1 || slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, s.methods[0])
@@ -106,18 +124,21 @@ func (s *step) require(in part, markers []string) {
 }
 
 func (s *step) note(text string) {
-	unusual := 0
-	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '_' || c > 'z' || !isWord(byte(c)) }) {
+	isBreak := func(c rune) bool { return c == '_' || c > 'z' || !isWord(byte(c)) }
+	for word := range strings.FieldsFuncSeq(text, isBreak) {
 		if !slices.Contains(everydayWords, word) {
-			unusual += len(word)
+			s.unusual += len(word)
 		}
 	}
-	s.hostile, s.distinctive = s.hostile || isHostile(text), s.distinctive || unusual >= minDistinctive
+	s.hostile = s.hostile || isHostile(text)
 }
 
 func isHostile(marker string) bool {
-	return strings.Contains(marker, "union select") || strings.Contains(marker, "union all select") ||
-		slices.ContainsFunc(hostileTexts, func(text string) bool { return strings.Contains(marker, text) })
+	return slices.ContainsFunc(hostileTexts, func(text string) bool {
+		// The ";id" of a cookie or an ";identity" is no command.
+		_, rest, found := strings.Cut(marker, text)
+		return found && (rest == "" || !isWord(text[len(text)-1]) || !isWord(rest[0]) && rest[0] != '=')
+	})
 }
 
 // markersOf splits fixed text where its order may vary: between parameters, lines and JSON's strings.
@@ -136,6 +157,9 @@ var placeholder = regexp.MustCompile(`\{\{[^{}]*\}\}|\{\{\w+\((?s:.*?)\) *\}\}|ย
 // withGaps replaces each placeholder, and then those that held one.
 func withGaps(text string) string {
 	for range maxNesting {
+		if !strings.Contains(text, "{{") && !strings.Contains(text, "ยง") {
+			break
+		}
 		text = placeholder.ReplaceAllLiteralString(text, gap)
 	}
 	return text
