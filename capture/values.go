@@ -142,7 +142,9 @@ func looksLikeForm(text string, labelled bool) bool {
 }
 
 func (s *splitter) form(place, form string) {
-	for pair := range strings.SplitSeq(form, "&") {
+	for form != "" {
+		var pair string
+		pair, form = cutParameter(form)
 		name, text := cutPair(pair)
 		// Where spaces or quotes were sent as they are, so were plus signs.
 		if !strings.ContainsAny(text, " \"") {
@@ -155,9 +157,29 @@ func (s *splitter) form(place, form string) {
 	}
 }
 
+// cutParameter cuts a form at its first ampersand, but for those of a shell's && and >& that were sent as they are.
+func cutParameter(form string) (pair, rest string) {
+	for end := 0; ; end++ {
+		i := strings.IndexByte(form[end:], '&')
+		if i < 0 {
+			return form, ""
+		}
+		end += i
+		next, doubled := strings.CutPrefix(form[end+1:], "&")
+		after := strings.IndexAny(next, "=& +%$/;|")
+		isCommand := after >= 0 && next[after] != '=' && next[after] != '&'
+		if !isCommand || !doubled && !strings.HasSuffix(form[:end], ">") {
+			return form[:end], form[end+1:]
+		}
+		if doubled {
+			end++
+		}
+	}
+}
+
 // cutPair splits name=text. Code with no name may hold an equals sign of its own.
 func cutPair(pair string) (name, text string) {
-	if name, text, found := strings.Cut(pair, "="); found && !strings.ContainsAny(percent.Decode(name), "(\n{ ") {
+	if name, text, found := strings.Cut(pair, "="); found && !strings.ContainsAny(percent.Decode(name), "(\n{ ;|`/") {
 		return name, text
 	}
 	return "", pair

@@ -51,6 +51,10 @@ func examine(text string) *findings {
 	e := newExamination(newFindings())
 	defer e.close()
 	e.payload = text
+	if e.readInjection(text, len(faults) == 0) {
+		e.finish()
+		return e.findings
+	}
 	isPython := isSource(text, tree, faults)
 	if isPython {
 		e.evaluateAndRead(piece{source{text: text}, tree})

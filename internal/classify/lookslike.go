@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"antlion/internal/classify/injection"
 	"antlion/internal/text/lazyregexp"
 )
 
@@ -39,9 +40,18 @@ var (
 		"requests.get(", "requests.post(", "yaml.unsafe_load", "base64.b64decode(", "core.inspect", "random._os", "collections._sys"}
 )
 
-// LooksLikeCode reports whether s holds Python or a Jinja expression, harmless
-// or not, alone or quoted in prose. It reads words and never calls the parser.
+// LooksLikeCode reports whether s holds Python, or shell or a JNDI lookup that
+// is injected into another product. It reads words and never calls a parser.
 func LooksLikeCode(s string) bool {
+	if LooksLikePython(s) {
+		return true
+	}
+	_, injected := injection.Find(s)
+	return injected
+}
+
+// LooksLikePython reports whether s holds Python or a Jinja expression, harmless or not, alone or quoted in prose.
+func LooksLikePython(s string) bool {
 	s = foldToASCII(s) // Python reads full-width and mathematical letters as plain ones
 	if len(s) < minCodeBytes || !strings.ContainsAny(s, "({_. \t") {
 		return false

@@ -46,7 +46,7 @@ var styles = map[chroma.TokenType]listing.Style{
 
 // tokenise returns the runs of a text's first tokens, at most limit.
 func tokenise(text, language string, limit int) (runs []listing.Run) {
-	if language == listing.Guess && classify.LooksLikeCode(text) {
+	if language == listing.Guess && classify.LooksLikePython(text) {
 		language = "python"
 	}
 	lexer := lexers[language]

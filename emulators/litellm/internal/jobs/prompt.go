@@ -26,7 +26,7 @@ var (
 // attacksTemplate looks only inside tags, since a prompt may well talk about code.
 func attacksTemplate(text string) bool {
 	return pycode.AnyTag(tagsOf(text), func(tag string) bool {
-		return templateReach.MatchString(tag) || classify.LooksLikeCode(tag)
+		return templateReach.MatchString(tag) || classify.LooksLikePython(tag)
 	})
 }
 
