@@ -11,6 +11,9 @@ const (
 	maxBatchBytes  = 1 << 20
 )
 
+// maxCommand bounds a decoy's script that is searched for each value.
+const maxCommand = 8 << 10
+
 // An enrichment is one look through a request for credentials, honeytokens and stray code.
 type enrichment struct {
 	*Exchange
@@ -76,7 +79,7 @@ func (n *enrichment) consider(batch []value) error {
 		}
 		e.TokensUsed = addTokens(e.TokensUsed, tokens)
 		switch {
-		case !v.isCode || e.holds(v.text):
+		case !v.isCode || e.holds(v.text) || e.isArgument(v):
 		case len(e.Submissions) >= maxSubmissions-1:
 			n.overflow.WriteString(v.text + "\n")
 		default:
@@ -114,4 +117,13 @@ func (n *enrichment) search(batch []value) {
 
 func (e *Event) holds(text string) bool {
 	return slices.ContainsFunc(e.Submissions, func(s Submission) bool { return s.Payload.Text == text })
+}
+
+// isArgument reports whether a decoy has submitted v as part of a script that it made of the body's fields.
+func (e *Event) isArgument(v value) bool {
+	if e.Endpoint == "" || len(e.Submissions) == 0 || v.place != "body" {
+		return false
+	}
+	script := e.Submissions[0].Payload.Text
+	return len(script) <= maxCommand && strings.HasPrefix(script, "#!") && strings.Contains(script, v.text)
 }
