@@ -58,7 +58,8 @@ func (f *findings) record(d action) bool {
 }
 
 // withoutRepeats drops each action that was read from the code and also observed.
-func withoutRepeats(actions []action) (kept []action) {
+func withoutRepeats(actions []action) []action {
+	kept := make([]action, 0, len(actions))
 	for _, d := range actions {
 		repeats := func(other action) bool {
 			if other.Kind != d.Kind && (!isContact(other.Kind) || !isContact(d.Kind)) {

