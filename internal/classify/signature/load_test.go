@@ -150,9 +150,10 @@ func TestTemplates(t *testing.T) {
 	} {
 		got := nothing
 		for _, f := range load(t, map[string]string{"a/t.yaml": nuclei("acme", "critical", c.http)}).Match(c.e) {
-			if f == (capture.Finding{Name: "acme", CVE: "CVE-2099-0002", Severity: capture.SeverityCritical}) {
+			switch f {
+			case capture.Finding{Name: "acme", CVE: "CVE-2099-0002", Severity: capture.SeverityCritical}:
 				got = exploit
-			} else if f == (capture.Finding{Name: "acme"}) {
+			case capture.Finding{Name: "acme"}:
 				got = probe
 			}
 		}

@@ -32,7 +32,7 @@ type leakedToken struct {
 
 // precedes reports whether the token had leaked by a time on another sensor's clock.
 func (t leakedToken) precedes(use time.Time) bool {
-	slack := int64(record.MaxClockError)
+	slack := record.MaxClockError
 	if t.made {
 		slack = madeKeyClockError.Microseconds()
 	}
