@@ -89,7 +89,7 @@ func TestAccuracy(t *testing.T) {
 	t.Logf("false alarms: %.1f%% (%d of %d)", 100*falseAlarms, c.falseAlarms, c.others)
 	t.Logf("technique F1: %.3f", f1)
 	t.Logf("commands and indicators exact: %.1f%% (%d of %d, and %d that are not labelled)", 100*recovered, c.recovered, c.values, c.extra)
-	if found < 0.97 || falseAlarms > 0.02 || f1 < 0.92 || recovered < 0.95 {
-		t.Error("the targets are 97% found, at most 2% false alarms, an F1 of 0.92 and 95% exact")
+	if found < 0.98 || falseAlarms > 0.01 || f1 < 0.92 || recovered < 0.95 {
+		t.Error("the targets are 98% found, at most 1% false alarms, an F1 of 0.92 and 95% exact")
 	}
 }

@@ -144,5 +144,7 @@ func isOneCommandLine(line string) bool {
 
 func (e *examination) takeCommandLine(line, text string) {
 	e.commandLine, e.shape = true, nil
-	e.cause(effect.Command, line, span{End: len(text)})
+	e.alarms++
+	command := effect.Effect{Kind: effect.Command, Subject: line}
+	e.record(action{Effect: command, place: place{span: span{End: len(text)}}, script: true})
 }

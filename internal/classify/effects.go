@@ -33,6 +33,7 @@ type action struct {
 	// content is all that a written file came to hold, of which Detail is only the start.
 	content  string
 	started  bool // the content has been run as a start-up file
+	script   bool // the command is a whole script
 	hostOnly bool // of a request whose URL the evaluator put together, or only seems to know
 }
 

@@ -27,6 +27,7 @@ var (
 		`(?i)\._*(?:(?:im)?read|load(?:$|[^s.])|open|fetch|download|retrieve|get_handle)\w*$|(?:xml|feed).*\.parse$`)
 	socketNames = lazyregexp.New(`(?i)^_*(?:\w*_)?(?:connect(?:ion)?|urlopen|urlretrieve|socket\w*)$`)
 
+	productFetchers  = setOf("http_get http_post http_request")
 	networkLibraries = setOf(`ftplib telnetlib smtplib poplib imaplib nntplib xmlrpc httpx httplib2 urllib3 aiohttp pycurl websocket websockets
 		paramiko dns _socket ssl multiprocessing.connection logging.handlers webbrowser`)
 
@@ -114,6 +115,9 @@ func (e *examination) callUnlisted(path string, c call) {
 			e.cause(fileAccessBy(name, line), line, c.at)
 		case library && (makesContact(path) || readingNames.MatchString(path) && isWebAddress(line)) && isRemote(line):
 			e.cause(contactKind(line), line, c.at)
+		case productFetchers[path] && isWebAddress(line):
+			// Any guardrail may call out, so this shows only if something else makes an exploit.
+			e.record(action{Effect: effect.Effect{Kind: effect.Request, Subject: line}, place: place{span: c.at}})
 		default:
 			continue
 		}

@@ -127,7 +127,7 @@ func (e *examination) unpackScript(script shell.Script, at span, run func()) {
 	}
 	if !script.Python {
 		command := effect.Effect{Kind: effect.Command, Subject: withoutShebang(printable(script.Text))}
-		e.recordShell(action{Effect: command}, at)
+		e.recordShell(action{Effect: command, script: true}, at)
 		run()
 	} else if ok {
 		e.shellAllowance.Step(interpreterSteps + len(script.Text))

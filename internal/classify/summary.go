@@ -10,6 +10,7 @@ import (
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
+	"antlion/internal/sim/shsyntax"
 	"antlion/internal/text/lazyregexp"
 )
 
@@ -29,9 +30,7 @@ var cloudKeys = strings.Fields("/iam/security-credentials /service-accounts/ /id
 func (f *findings) summarize() (intents, commands, indicators []string) {
 	intents = f.plainIntents()
 	for _, d := range f.actions {
-		if d.Kind == effect.Command && !whollyUnknown(d.Subject) {
-			commands = append(commands, shorten(d.Subject, maxEffectBytes))
-		}
+		commands = append(commands, d.commands()...)
 		if address := d.address(); address != "" {
 			indicators = append(indicators, address)
 		}
@@ -48,6 +47,23 @@ func (f *findings) summarize() (intents, commands, indicators []string) {
 		intents = []string{taxonomy.Probe}
 	}
 	return sorted(intents), sorted(commands), withoutHostsOfURLs(sorted(indicators))
+}
+
+// commands returns an action's command, or each line of its script.
+func (d action) commands() (all []string) {
+	if d.Kind != effect.Command {
+		return nil
+	}
+	lines := []string{d.Subject}
+	if d.script {
+		lines = shsyntax.Lines(d.Subject)
+	}
+	for _, line := range lines {
+		if !whollyUnknown(line) {
+			all = append(all, shorten(line, maxEffectBytes))
+		}
+	}
+	return all
 }
 
 // plainIntents returns those that the kinds of the actions show, but for callbacks.

@@ -42,8 +42,12 @@ func (p *process) fetch(method, url string) []byte {
 	return body
 }
 
-// reportedURL marks a URL that may hold made-up text, so that it does not pass for a whole one.
+// reportedURL gives a host and path their scheme. It marks a URL that may hold made-up text,
+// so that it does not pass for a whole one.
 func (p *process) reportedURL(url string) string {
+	if host, path, _ := strings.Cut(url, "/"); path != "" && strings.Contains(host, ".") {
+		url = parseWebAddress(url).url
+	}
 	if p.sh.madeUp {
 		return url + mark("")
 	}
@@ -175,7 +179,7 @@ const wgetOptions = `O|output-document= P|directory-prefix= o|output-file= q|qui
 	post-file|body-file= method= user= password= e= Y= n= N 4 6 spider no-check-certificate no-verbose
 	a|append-output= i|input-file= w|wait= l|level= A|accept= R|reject= referer= limit-rate= waitretry=
 	load-cookies= save-cookies= ca-certificate= bind-address= http-user= http-password= connect-timeout=
-	read-timeout=`
+	read-timeout= g r`
 
 var runWget = withOptions(wgetOptions, func(p *process, o options) {
 	switch {
@@ -191,6 +195,10 @@ var runWget = withOptions(wgetOptions, func(p *process, o options) {
 	}
 	if method = cmp.Or(o.value("method"), method); o.has("post-file") {
 		p.eachInput(o.values("post-file"), func(string, []byte) {})
+	}
+	// The wget of some routers takes the host and the path apart, as in -g HOST -l FILE -r PATH.
+	if o.has("g") && len(o.operands) == 2 && strings.HasPrefix(o.operands[1], "/") {
+		o.operands = []string{o.operands[0] + o.operands[1]}
 	}
 	for _, url := range o.operands {
 		at := parseWebAddress(url)
