@@ -47,7 +47,7 @@ func (s *Store) Recognise(ctx context.Context, r Recogniser, progress func(seen,
 	due := after < last
 	for err == nil && after < last {
 		var page []capture.Event
-		page, err = s.records.WholeEventsAfter(ctx, after, recognisePage, recogniseBytes)
+		page, err = s.readPage(ctx, after)
 		if err != nil || len(page) == 0 {
 			break
 		}
@@ -62,6 +62,26 @@ func (s *Store) Recognise(ctx context.Context, r Recogniser, progress func(seen,
 		err = s.db.WriteInTurn(ctx, retention.LowerNamed)
 	}
 	return db.Wrap(err, "name events")
+}
+
+// readPage gives payloads their analyses too, by which a signature tells an escape from what is inside it.
+func (s *Store) readPage(ctx context.Context, after int64) ([]capture.Event, error) {
+	page, err := s.records.WholeEventsAfter(ctx, after, recognisePage, recogniseBytes)
+	if err != nil {
+		return nil, err
+	}
+	var payloads []*capture.Payload
+	shared := map[capture.Hash]*capture.Payload{}
+	for _, e := range page {
+		for i, submitted := range e.Submissions {
+			p := submitted.Payload
+			if shared[p.Hash] == nil {
+				shared[p.Hash], payloads = p, append(payloads, p)
+			}
+			e.Submissions[i].Payload = shared[p.Hash]
+		}
+	}
+	return page, s.records.RecallAnalyses(ctx, payloads)
 }
 
 // changed recognises events, and returns those for which that made a difference.
