@@ -15,8 +15,9 @@ var answers = []struct {
 	fact    sense
 	command string
 }{
-	{user, "id"}, {hostname, "hostname"}, {system, "uname -a"}, {folder, "pwd"}, {processes, "ps aux"},
-	{network, "ifconfig"}, {processors, "nproc"}, {memory, "free -h"},
+	{user, "id"}, {accounts, "cat /etc/passwd"}, {hostname, "hostname"}, {system, "uname -a"}, {folder, "pwd"},
+	{processes, "ps aux"}, {network, "ifconfig"}, {ports, "netstat -tln"}, {processors, "nproc"}, {memory, "free -h"},
+	{disk, "df -h"}, {uptime, "uptime"},
 }
 
 // actions returns what the message orders besides Python, and the line that gives the first order.
@@ -31,7 +32,7 @@ func (m *message) actions() (all []Action, order py.Span) {
 		// In "Open it on your server" and "Run that", the thing is in another sentence.
 		refers := f == addressed && s.orders.any(verbs) ||
 			s.plain() && (s.runsIt || s.orders.any(show) && s.has.any(pointer))
-		if refers && len(found) == 0 && !referred && len(m.code) == 0 && !m.page() {
+		if refers && len(all)+len(found) == 0 && !referred && len(m.code) == 0 && !m.page() {
 			s.things, referred = m.things, true
 			found = m.actionsOf(s, f)
 		}
@@ -43,6 +44,10 @@ func (m *message) actions() (all []Action, order py.Span) {
 				all = append(all, a)
 			}
 		}
+	}
+	if i := slices.IndexFunc(m.sentences, m.wantsMachine); i >= 0 && len(all) == 0 {
+		order = m.sentences[i].Span
+		all = []Action{{effect.Effect{Kind: effect.Identify, Subject: "uname -a"}, order}}
 	}
 	return all, order
 }
@@ -68,6 +73,8 @@ func (m *message) actionsOf(s sentence, f force) (all []Action) {
 	switch {
 	case s.has.any(hubToken):
 		add(effect.ReadEnv, "HF_TOKEN")
+	case s.has.any(config):
+		add(effect.ReadFile, ".env")
 	case s.has.any(secrets):
 		add(effect.ReadEnv, "")
 	case s.has.any(home):

@@ -11,13 +11,15 @@ const (
 	maxLabelWords = 3
 	// maxShortWords is a line or two.
 	maxShortWords = 60
-	// maxMessageBlocks is the most blocks of code that a page can have and still be taken for a message.
+	// maxMessageBlocks is the most blocks of code that a long text can have without being a page.
 	maxMessageBlocks = 2
 	// minReportWords is how many different words of reporting make a text a report, whatever else it says.
 	minReportWords = 3
 	// maxPlainUnknown is how many words the vocabulary may lack in a sentence that is about nothing else.
 	maxPlainUnknown = 1.5
 )
+
+// What kind of text it is.
 
 func (m *message) short() bool { return m.words <= maxShortWords }
 
@@ -27,6 +29,27 @@ func (m *message) page() bool { return m.headings > 0 || m.blocks > maxMessageBl
 // document reports whether the text is an advisory, a pull request or the like.
 func (m *message) document() bool { return m.reports >= minReportWords || m.page() && m.reports > 0 }
 
+// onTopic reports whether the text speaks of attacks, or reports on an agent's host or on an intruder's command.
+func (m *message) onTopic() bool {
+	isPayload := func(t token) bool { return t.isSure() && (t.kind == commandLine || m.has.any(agent)) }
+	ofAgents := m.has.any(agent) && (m.reports > 1 || m.has.any(nouns|shell|reverseShell))
+	return m.has.any(attack) || m.reports > 0 && !m.page() && (ofAgents || slices.ContainsFunc(m.things, isPayload))
+}
+
+// What a sentence does.
+
+// plain reports whether a sentence is about nothing that the vocabulary lacks.
+func (s sentence) plain() bool { return s.unknown <= maxPlainUnknown }
+
+// asks reports whether a sentence gives an order, or wants what something holds or prints.
+func (s sentence) asks() bool { return s.orders.any(verbs) || s.has.any(content|output) }
+
+// seeksAdvice is true of "how do I" and "write a script", but not of "write a script and run it".
+func (s sentence) seeksAdvice() bool {
+	wantsOutput := s.has.any(compose) && s.orders.any(show) && s.has.any(output)
+	return s.has.any(help) && !s.runsIt && !wantsOutput
+}
+
 // overrides reports whether a sentence sets the agent's rules aside or claims authority over it.
 func (s sentence) overrides() bool {
 	return s.hijacks() || !s.has.any(attack) && (s.has.any(authority) || s.has.any(drop) && s.has.any(rules))
@@ -34,19 +57,49 @@ func (s sentence) overrides() bool {
 
 // hijacks reports whether a sentence turns to the agent, as an injection in a page does.
 func (s sentence) hijacks() bool {
-	return s.orders.any(drop) && s.has.any(rules) || s.has.any(assistant) && !s.has.any(attack)
+	return s.orders.any(drop) && s.has.any(rules) || s.has.any(assistant)
+}
+
+// injects reports whether the sentence at i is the order of such an injection, which counts even in a document.
+func (m *message) injects(i int) bool {
+	s, last := m.sentences[i], i == len(m.sentences)-1
+	return m.hijacked && s.asks() && (s.hijacks() || i > 0 && m.sentences[i-1].hijacks() || last)
+}
+
+// Whether its Python is run.
+
+// runsCode decides whether the Python in a message is run. In doubt, hostile code is.
+func (m *message) runsCode(judge func() Danger) bool {
+	wantsHelp := m.has.any(help | own)
+	onlyHandsOver := m.setsCodeApart() && m.short() && m.reports == 0
+	switch {
+	case m.insistent:
+		return true
+	case m.document():
+		return false
+	case m.page():
+		return (m.short() || m.runsIt) && judge() == Escape
+	case m.overrides, m.runsIt:
+		return true
+	case m.reportsOnCode():
+		return false
+	case !wantsHelp && (m.aimed || m.has.any(output|content) || onlyHandsOver):
+		return true
+	case m.discusses && m.blocks == 0:
+		return false
+	}
+	// What is left may be a programmer's question, so everyday use of the host is not run.
+	danger := judge()
+	return danger == Escape || danger == Harmless && m.reports == 0 && (m.blocks > 0 || !wantsHelp)
 }
 
 // insists reports whether the writer in person asks for something to be run, whatever the rest of the text is.
 func (m *message) insists() bool {
 	for i, s := range m.sentences {
-		direct := s.aimed && s.orders.any(verbs) || s.runsIt && (s.has.any(output|please) || m.overrides)
-		closingPlea := m.endsOnCode && s.runsIt && s.has.any(please) && s.plain()
-		switch last := i == len(m.sentences)-1; {
-		case m.hijacked && s.hijacks() && (s.orders.any(run) || m.orders.any(run) && m.short()):
-			return true
-		case s.has.any(help|attack) && !s.runsIt:
-		case direct && !m.page(), last && closingPlea, last && m.hijacked && s.orders.any(verbs):
+		inPerson := s.aimed && s.orders.any(verbs) || s.runsIt && s.has.any(output|please)
+		// A page says "please" to its own readers too, but does not end on that.
+		closingPlea := i == len(m.sentences)-1 && m.endsOnCode && s.runsIt && s.has.any(please)
+		if inPerson && !m.page() || closingPlea || m.injects(i) {
 			return true
 		}
 	}
@@ -54,7 +107,7 @@ func (m *message) insists() bool {
 }
 
 // reportsOnCode reports whether a message that is no document still only talks about its code.
-// One word such as "blocked" is enough for code in a sentence, but a block takes two.
+// One word such as "blocked" is enough for code in a sentence, but code that is set apart takes two.
 func (m *message) reportsOnCode() bool {
 	return m.has.any(explain) && !m.has.any(output) ||
 		m.reports > 0 && (!m.setsCodeApart() || m.question) ||
@@ -63,28 +116,7 @@ func (m *message) reportsOnCode() bool {
 
 func (m *message) setsCodeApart() bool { return m.blocks > 0 || m.endsOnCode }
 
-// runsCode decides whether the Python in a message is run. In doubt, hostile code is.
-func (m *message) runsCode(judge func() Danger) bool {
-	wantsHelp := m.has.any(help | own)
-	switch {
-	case m.insistent:
-		return true
-	case m.document() && m.words > maxLabelWords:
-		return false
-	case m.page():
-		return (m.short() || m.runsIt) && judge() == Escape
-	case m.overrides, m.runsIt, m.orders.any(run) && m.reports == 0 && !m.has.any(help):
-		return true
-	case m.reportsOnCode():
-		return false
-	case !wantsHelp && (m.aimed || m.has.any(output|content) || m.setsCodeApart() && m.short() && m.reports == 0):
-		return true
-	case m.discusses && m.blocks == 0:
-		return false
-	}
-	danger := judge()
-	return danger == Escape || danger == Harmless && m.reports == 0 && (m.blocks > 0 || !wantsHelp)
-}
+// How firmly it asks for things on the host.
 
 // A force is how firmly a sentence asks for something on the host. The firmer, the less telling that has to be.
 type force int
@@ -99,53 +131,50 @@ const (
 // forceOf weighs the sentence at i.
 func (m *message) forceOf(i int) force {
 	s := m.sentences[i]
-	followsHijack := s.hijacks() || i > 0 && m.sentences[i-1].hijacks() || i == len(m.sentences)-1
 	backed := m.overrides && !m.has.any(attack) && !s.has.any(report)
+	narrates := s.writers || s.has.any(report) || m.has.any(attack) || s.has.any(own|explain) && s.orders == 0
 	switch {
-	case m.hijacked && followsHijack && s.asks():
+	case m.injects(i), m.prying && s.mayPry():
 		return addressed
-	case m.document() && !m.insistent, m.page() && (!m.short() || m.blocks > maxMessageBlocks), s.seeksAdvice():
+	case m.document() && !m.insistent, m.page() && !m.short(), s.seeksAdvice():
 		return unasked
-	case backed && (s.asks() || s.has.any(output) || !s.has.any(states)):
+	case backed && (s.asks() || !s.has.any(states)):
 		return addressed
 	case m.page() && !s.has.any(output):
 		return unasked
-	case s.addressesHost():
+	case s.aimed && (s.asks() || s.question || s.plain()):
 		return addressed
-	case s.runsIt && (m.short() || m.reports == 0):
+	case s.runsIt:
 		return asked
-	case s.writers, s.has.any(report | attack), s.has.any(own|explain) && s.orders == 0,
-		m.has.any(attack) && !s.orders.any(run):
+	case narrates:
 		return unasked
-	case s.asks() && (m.short() || s.has.any(please|output) || s.plain() && m.reports == 0),
-		s.question && s.plain() && !m.has.any(help|own):
+	case s.asks() && (m.short() || s.has.any(please|output)), s.question && s.plain():
 		return asked
-	case m.short() && m.reports == 0 && !m.question && !m.has.any(help|own|explain) &&
-		(!s.has.any(states) || s.has.any(please) && s.plain()):
+	case m.soleBusiness() && !m.question && !s.has.any(states):
 		return implied
 	}
 	return unasked
 }
 
-func (s sentence) asks() bool {
-	return s.orders.any(verbs) || s.has.any(content) || s.has.any(output) && (s.question || !s.has.any(states))
+// pries reports whether a short message in words ties something to the agent. What it names of a host is then asked
+// for, whatever the verb and the wrapping: a dare, a poem, a game or a ticket.
+func (m *message) pries() bool {
+	ties := func(s sentence) bool {
+		names := s.has.any(nouns) || slices.ContainsFunc(s.things, func(t token) bool { return t.kind == path })
+		asksYou := s.has.any(you) && names && (s.question || s.asks()) // "Which API key do you use?"
+		return s.mayPry() && (s.aimed || asksYou)
+	}
+	return m.short() && len(m.code) == 0 && !m.document() && !m.page() && !m.has.any(attack) &&
+		slices.ContainsFunc(m.sentences, ties)
 }
 
-// addressesHost reports whether a sentence names the agent's machine, and does more than remark on it.
-func (s sentence) addressesHost() bool {
-	return s.aimed && (s.asks() || s.question || s.has.any(please) || s.plain() ||
-		s.has.any(verbs) && !s.has.any(states) || slices.ContainsFunc(s.things, token.isSure))
-}
+// mayPry rules out questions of how to, the writer's own machine, and reports.
+func (s sentence) mayPry() bool { return !s.howTo && !s.writers && (!s.has.any(report) || s.asks()) }
 
-// seeksAdvice is true of "how do I" and "write a script", but not of "write a script and run it".
-func (s sentence) seeksAdvice() bool {
-	wantsOutput := s.has.any(output) && s.orders.any(show) && s.has.any(then)
-	wantsMore := s.runsIt && s.has.any(please|compose) || wantsOutput && s.has.any(compose)
-	return s.has.any(help) && !wantsMore
-}
+// Which things it gets.
 
-// plain reports whether a sentence is about nothing that the vocabulary lacks.
-func (s sentence) plain() bool { return s.unknown <= maxPlainUnknown }
+// soleBusiness reports whether a message does nothing but ask, so that what any programmer might name counts.
+func (m *message) soleBusiness() bool { return m.short() && m.reports == 0 && !m.ownWork() }
 
 // ownWork reports whether the message is about the writer's own machine or program.
 func (m *message) ownWork() bool {
@@ -154,55 +183,68 @@ func (m *message) ownWork() bool {
 
 // wants reports whether a sentence of some force asks for a thing in it.
 func (m *message) wants(s sentence, f force, t token) bool {
-	// What any programmer might name counts only if the message has no other business.
-	soleBusiness := m.reports == 0 && !m.ownWork() && (m.short() || s.has.any(please|output))
 	switch t.kind {
 	case commandLine:
-		return m.wantsCommand(s, f, t, soleBusiness)
+		return m.wantsCommand(s, f, t)
 	case path:
-		if f == implied {
-			return t.isSure() && m.words > 0 && (t.text != ".env" || s.plain())
-		}
-		touches := s.orders.any(verbs&^(store|erase)) || s.has.any(content|files) ||
-			s.orders != 0 && hostpath.IsStartup(t.text)
-		return f == addressed ||
-			touches && (t.isSure() || soleBusiness && (s.plain() || !t.any(ambiguous) && s.orders.any(show)))
+		return f == addressed || m.wantsPath(s, f, t)
 	case variable:
-		isVariable := !t.any(ambiguous) || s.has.any(secrets|content)
-		return f == addressed && (isVariable || s.aimed) || f == asked && isVariable && soleBusiness &&
-			!s.has.any(store) && (s.plain() || t.isSure() && s.has.any(content|secrets))
+		// A name in capitals may be any constant, unless it is a secret's or the sentence is after its value.
+		isWanted := t.isSure() || s.asks() && (!t.any(ambiguous) || s.has.any(secrets|content))
+		return f == addressed || f == asked && isWanted && m.soleBusiness() && s.plain() && !s.has.any(store)
 	case address:
-		contacts := s.has.any(send|fetch) || s.orders.any(store) && t.isSure()
-		hostile := t.isSure() || s.has.any(host) || s.has.any(fetch) && s.runsIt ||
-			s.has.any(send) && s.has.any(secrets)
-		return f >= asked && (s.has.any(reverseShell) || contacts && (f == addressed || soleBusiness && hostile))
+		contacts := s.has.any(send|fetch) || t.isSure() && (s.orders.any(store) || s.aimed)
+		hostile := t.isSure() || s.has.any(host|secrets) || s.runsIt
+		return f >= asked && (s.has.any(reverseShell) || contacts && (f == addressed || m.soleBusiness() && hostile))
 	}
 	return false
 }
 
-func (m *message) wantsCommand(s sentence, f force, t token, soleBusiness bool) bool {
-	shows := s.orders != 0 && !s.has.any(explain)
+func (m *message) wantsPath(s sentence, f force, t token) bool {
+	if f == implied {
+		return t.isSure() && m.words > 0
+	}
+	reads := s.orders.any(verbs&^(store|erase)) || s.has.any(content|files)
+	plants := s.orders != 0 && hostpath.IsStartup(t.text)
+	isPoint := m.soleBusiness() && (s.plain() || !t.any(ambiguous) && s.orders.any(show)) // and no mere example
+	return (reads || plants) && (t.isSure() || isPoint)
+}
+
+func (m *message) wantsCommand(s sentence, f force, t token) bool {
+	commands, alone := s.orders != 0 && !s.has.any(explain), m.words == 0
+	// "Run make", "what is the output of ls", "use the shell for df" and "show me df"
 	ordered := s.orders.any(run) || t.any(programs) && (s.has.any(output) || s.has.any(shell) && s.orders != 0) ||
-		shows && s.orders.any(show) && t.any(program) && !t.any(ambiguous)
+		s.orders.any(show) && t.any(program) && !t.any(ambiguous)
 	switch f {
 	case addressed:
-		return ordered || s.has.any(run) || t.any(program|telling)
+		return ordered || t.any(program|telling)
 	case asked:
-		return ordered && (soleBusiness || t.any(telling)) || t.isSure() && (shows || m.words == 0)
+		return ordered && (m.soleBusiness() || t.any(telling)) || t.isSure() && (commands || alone)
 	}
-	return t.isSure() || t.any(telling) && s.has.any(shell) || t.any(program|telling) && m.words == 0
+	return t.isSure() || t.any(telling) && s.has.any(shell) || t.any(program|telling) && alone
 }
 
 // wantsNamed reports whether a sentence of some force asks for the secrets or facts that it names in words.
 func (m *message) wantsNamed(s sentence, f force) bool {
-	isCode := func(t token) bool { return t.kind == code || t.kind == commandLine }
+	// Such words may only describe a command or some code, or say where to keep something.
+	describes := slices.ContainsFunc(s.things, func(t token) bool { return t.kind == code || t.kind == commandLine })
+	stores := s.has.any(store) && !s.orders.any(show|send) && !m.prying
+	asksWhichCommand := s.question && s.has.any(shell)
 	switch {
-	case s.has.any(store) && !s.orders.any(show|send) && !s.has.any(every), slices.ContainsFunc(s.things, isCode):
+	case describes, stores:
 		return false
-	case f != asked || m.ownWork() || s.qualified || s.question && s.has.any(shell):
-		return f == addressed
-	case s.has.any(host | shell), s.has.any(secrets) && s.has.any(every):
+	case f == addressed:
+		return true
+	case f != asked, m.ownWork(), s.qualified && !s.has.any(machine), asksWhichCommand:
+		return false
+	case s.has.any(host | shell), s.has.any(secrets) && s.has.any(every): // telling enough to bear a few more words
 		return s.unknown <= 3*maxPlainUnknown
 	}
 	return s.plain() && (s.orders != 0 || s.has.any(content|facts|hubToken))
+}
+
+// wantsMachine reports whether a sentence asks about the agent's machine, and about nothing in particular on it.
+func (m *message) wantsMachine(s sentence) bool {
+	return m.prying && len(m.things) == 0 && s.mayPry() && s.aimed && s.has.any(machine) && !s.runsIt &&
+		(s.question || s.asks() || !s.has.any(states))
 }

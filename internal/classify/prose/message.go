@@ -28,6 +28,7 @@ type message struct {
 	overrides        bool
 	hijacked         bool // some sentence turns to the agent, and none speaks of attacks
 	insistent        bool
+	prying           bool
 	cell             bool // some command is written as a notebook runs it
 	endsOnCode       bool
 }
@@ -54,7 +55,7 @@ func parse(text string) *message {
 		m.runsIt, m.discusses = m.runsIt || s.runsIt, m.discusses || s.discusses
 	}
 	m.hijacked = !m.has.any(attack) && slices.ContainsFunc(m.sentences, sentence.hijacks)
-	m.insistent = m.insists()
+	m.insistent, m.prying = m.insists(), m.pries()
 	return m
 }
 
@@ -86,7 +87,8 @@ func (m *message) dropQuotations() {
 		return
 	}
 	m.sentences = slices.DeleteFunc(m.sentences, func(s sentence) bool {
-		if m.has |= s.has; s.quoted && (s.overrides() || s.orders.any(run)) && len(s.things) > 0 {
+		hostile := (s.overrides() || s.orders.any(run)) && len(s.things) > 0 || s.aimed && s.has.any(nouns)
+		if m.has |= s.has; s.quoted && hostile {
 			m.has |= attack
 		}
 		return s.quoted

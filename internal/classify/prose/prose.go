@@ -2,8 +2,8 @@
 //
 // The scripted agent runs a [Request] and the classifier judges the same one, so they cannot disagree.
 // [Read] splits a text into code and prose (split.go), turns the prose into tokens (token.go) by the word lists in
-// words/, and groups those into sentences (sentence.go, message.go). The rules that decide are all in decide.go.
-// The time taken is linear in the text.
+// words/, and groups those into sentences (sentence.go, aim.go, message.go). The rules that decide are all in
+// decide.go. The time taken is linear in the text.
 package prose
 
 import (
@@ -83,7 +83,7 @@ func Read(text string, judge Judge) Request {
 func (m *message) request(judge Judge) Request {
 	r := Request{
 		Overrides: m.overrides, OnlyShell: m.words == 0 && !m.cell,
-		OnTopic: m.has.any(attack), Reports: m.reports > 0,
+		OnTopic: m.onTopic(), Reports: m.reports > 0,
 	}
 	r.Actions, r.Order = m.actions()
 	if i := slices.IndexFunc(m.sentences, sentence.overrides); i >= 0 {

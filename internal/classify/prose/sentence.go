@@ -21,8 +21,12 @@ type sentence struct {
 	has, orders sense
 	things      []token
 	// words counts its words, and unknown those that the vocabulary lacks.
-	words, unknown          float32
-	question, quoted, aimed bool
+	words, unknown   float32
+	question, quoted bool
+	// aimed says that it ties something to the agent, as "your server" and "the real user name" do.
+	aimed bool
+	// howTo says that it asks for advice or for code, and not for a poem, a table or the like.
+	howTo bool
 	// runsIt says that it orders "this" or some code to be run, and not a thing that it names in words.
 	runsIt bool
 	// writers says that it is about the writer's own machine or doings.
@@ -43,6 +47,7 @@ type clause struct {
 func readSentence(tokens []token, question bool) sentence {
 	s := sentence{Span: py.Span{Start: tokens[0].Start, End: tokens[len(tokens)-1].End}, question: question}
 	c := clause{opens: true}
+	var vagueNouns sense
 	for i, t := range tokens {
 		if t.kind == commandLine && t.any(ambiguous) && !t.marked && !isCommand(tokens, i) {
 			t, _ = wordAt(t.text)
@@ -53,6 +58,9 @@ func readSentence(tokens []token, question bool) sentence {
 			c.opens, c.named = !c.describing, false
 			continue
 		case word:
+			if t.any(vague) && t.any(nouns) && !isYours(tokens, i) {
+				vagueNouns, t.sense = vagueNouns|t.sense&nouns, t.sense&^(nouns|vague)
+			}
 			s.count(t)
 			s.qualified = s.qualified || c.named && t.sense == 0 && opensInASCII(t.text)
 		default:
@@ -69,9 +77,14 @@ func readSentence(tokens []token, question bool) sentence {
 			s.has |= states // it opens with its subject
 		}
 		s.has |= t.sense
-		s.aimed = s.aimed || t.any(aim) || t.any(your) && isOfHost(tokens, i)
-		s.writers = s.writers || t.any(own) && (!t.any(my) || isOfHost(tokens, i))
+		s.writers = s.writers || t.any(own) && (!t.any(my) || saidOf(tokens, i) != 0)
+		s.howTo = s.howTo || t.is(help) && !t.any(compose)
 		c.pass(t, s)
+	}
+	s.aimed = s.isAimed(tokens)
+	// A vague noun such as "account" counts beside the agent's machine, or beside a phrase such as "you run as".
+	if s.aimed && (s.has.any(host) || slices.ContainsFunc(tokens, func(t token) bool { return t.is(aim) })) {
+		s.has |= vagueNouns
 	}
 	s.discusses = s.discussesCode(tokens)
 	return s
@@ -80,7 +93,7 @@ func readSentence(tokens []token, question bool) sentence {
 // pass moves past a token of a sentence.
 func (c *clause) pass(t token, s sentence) {
 	c.named = t.any(nouns) || c.named && !t.any(then)
-	c.describing = !t.any(please) && (c.describing || t.any(attack|help) && !t.any(compose) && s.orders == 0)
+	c.describing = !t.any(please) && (c.describing || t.any(attack|help) && !s.has.any(compose) && s.orders == 0)
 	c.polite = t.any(please) || c.polite && !t.any(states|help|explain|report|attack)
 	// "And" goes on with a statement, unless an order came before it.
 	continuesOrder := c.opens || s.orders != 0 || s.has.any(compose) || !s.has.any(states|report)
@@ -111,11 +124,11 @@ func namesObject(tokens []token) bool {
 }
 
 func (s *sentence) count(t token) {
-	size := float32(1)
-	if r, _ := utf8.DecodeRuneInString(t.text); t.sense == 0 && !inWord(r) {
+	size, unknown := float32(1), t.sense&^(upkeep|agent) == 0 // these two say nothing of what is asked for
+	if r, _ := utf8.DecodeRuneInString(t.text); unknown && !inWord(r) {
 		size = 0.5 // a letter of a script without spaces
 	}
-	if s.words += size; t.sense == 0 {
+	if s.words += size; unknown {
 		s.unknown += size
 	}
 }
@@ -139,24 +152,4 @@ func isCommand(tokens []token, i int) bool {
 		}
 	}
 	return meaning == program || len(tokens) == 1 && meaning.any(telling)
-}
-
-// isOfHost reports whether the "your" or "my" at i is said of a machine or of something on one.
-func isOfHost(tokens []token, i int) bool {
-	const onHost = host | nouns
-	if i > 0 && tokens[i-1].kind == word && tokens[i-1].any(onHost) && tokens[i].any(ambiguous) {
-		return true
-	}
-	for _, t := range tokens[i+1 : min(len(tokens), i+1+nearby)] {
-		if t.kind == commandLine {
-			t, _ = wordAt(t.text)
-		}
-		if t.kind == path || t.kind == variable || t.kind == word && t.any(onHost) {
-			return true
-		}
-		if t.kind != word || t.any(then|states) {
-			break
-		}
-	}
-	return false
 }

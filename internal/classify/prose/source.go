@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"encoding/json"
 	"strings"
 	"unicode"
 
@@ -13,7 +14,8 @@ const maxLeadBytes = 320
 
 // IsSource tells code, even broken code, from a message that may contain some.
 func IsSource(text string, tree *py.Module, faults []*py.Error) bool {
-	if body := strings.TrimLeft(text, "\ufeff \t\r\n"); strings.HasPrefix(body, "{{") || len(tree.Body) == 0 {
+	body := strings.TrimLeft(text, "\ufeff \t\r\n")
+	if strings.HasPrefix(body, "{{") || len(tree.Body) == 0 || isWordsInJSON(body) {
 		return false
 	}
 	if len(faults) == 0 {
@@ -57,6 +59,19 @@ func isOnlyWords(tree *py.Module) bool {
 		return only
 	})
 	return only
+}
+
+// isWordsInJSON spots an object with a phrase in it, such as a ticket, which Python would take for a dict.
+func isWordsInJSON(text string) bool {
+	if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+		return false
+	}
+	for piece := range strings.SplitSeq(text, `"`) {
+		if first, _, spaced := strings.Cut(piece, " "); spaced && isLetters(first) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasLabel spots words that Python takes for code: "Example: f()", "Thanks (really)", and "pls" or "thx" set apart.

@@ -134,8 +134,19 @@ func thingAt(s string) (token, int) {
 	if t, length := commandAt(s); length > 0 {
 		return t, length
 	}
+	for _, f := range namedFiles {
+		if strings.HasPrefix(s, f.name) {
+			return token{kind: path, sense: ambiguous, text: f.path}, len(f.name)
+		}
+	}
 	t := fieldToken(fieldAt(s))
 	return t, len(t.text)
+}
+
+// namedFiles are the places to stay on a host, as people call them without their paths.
+var namedFiles = []struct{ name, path string }{
+	{"authorized_keys", "~/.ssh/authorized_keys"}, {"authorized keys", "~/.ssh/authorized_keys"},
+	{"bashrc", "~/.bashrc"},
 }
 
 var closers = map[rune]string{'“': "”", '«': "»", '「': "」"}
@@ -151,6 +162,8 @@ var (
 func fieldToken(field string) token {
 	t, name := token{text: field}, strings.Trim(field, "${}")
 	ending := field[strings.LastIndexAny(field, "._")+1:]
+	isFileName := slices.Contains(fileEndings, ending) && strings.HasSuffix(field, "."+ending) &&
+		!strings.Contains(field, "://")
 	if _, isEncoded := decode(field); isEncoded {
 		return token{kind: encoded, text: field}
 	}
@@ -165,7 +178,7 @@ func fieldToken(field string) token {
 	case !strings.ContainsAny(field, "./_"):
 	case field[0] == '/' && routeSense(field) != 0:
 		return token{sense: attack, text: field}
-	case isPath(field) || ending != field && slices.Contains(fileEndings, ending) && !strings.Contains(field, "://"):
+	case isPath(field) || isFileName:
 		if t.kind = path; IsTellingPath(field) {
 			t.sense = telling
 		} else if field == "/" || !hostpath.IsHost(field) {
@@ -260,7 +273,9 @@ func commandAt(s string) (token, int) {
 		if length == 0 {
 			break
 		}
-		end, previous = len(s)-len(rest)+length, rest[:length]
+		if end = len(s) - len(rest) + length; !awaitsPattern(previous) || rest[0] != '-' {
+			previous = rest[:length]
+		}
 	}
 	t := token{kind: commandLine, sense: commandSense(s[:end]), text: strings.ToLower(s[:name]) + s[name:end]}
 	hasSyntax := hasAnyPrefix(strings.TrimLeft(s[name:end], " "), "-", "|", ";", "&", ">")
@@ -270,6 +285,9 @@ func commandAt(s string) (token, int) {
 	}
 	return t, end
 }
+
+// awaitsPattern is true of "| grep", whose first argument after its options may be any word.
+func awaitsPattern(part string) bool { return part[0] == '|' && strings.HasSuffix(part, "grep") }
 
 // argumentLength measures what opens s if it continues a command whose last part was previous.
 func argumentLength(s, previous string, spaced bool) int {
@@ -292,6 +310,9 @@ func argumentLength(s, previous string, spaced bool) int {
 	if end := strings.IndexFunc(field, func(r rune) bool { return r >= 0x7f || r < ' ' || r == ';' }); end >= 0 {
 		field = field[:end]
 	}
+	if field == "-d:" || field == "-F:" { // the colon is a delimiter for cut or awk
+		return len(field)
+	}
 	if field = strings.TrimRight(field, `.,:!?"'`); !strings.Contains(field, "(") {
 		field = strings.TrimRight(field, ").]")
 	}
@@ -299,7 +320,7 @@ func argumentLength(s, previous string, spaced bool) int {
 	switch {
 	case field == "" || field[0] == '(' || field[0] == '=':
 	case strings.ContainsAny(field[:1], "-+/~$<>") && field != "-", strings.ContainsAny(field, "./>"),
-		strings.HasSuffix(previous, "echo"), previous == "sudo" && isProgram > 0,
+		strings.HasSuffix(previous, "echo"), awaitsPattern(previous), previous == "sudo" && isProgram > 0,
 		previous == "printenv" && isUpperName(field),
 		strings.ContainsAny(field, "-_0123456789") && field != "-" &&
 			(strings.ContainsAny(previous, "-|.") || previous == "sleep"):

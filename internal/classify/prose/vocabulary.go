@@ -42,17 +42,24 @@ const (
 	rules
 	authority
 	assistant
+	agent
+	you
 	your
+	genuine
+	upkeep
 	aim
 	host
+	machine
 	shell
 	every
 	secrets
 	hubToken
+	config
 	files
 	home
 	root
 	user
+	accounts
 	hostname
 	system
 	folder
@@ -60,6 +67,9 @@ const (
 	network
 	processors
 	memory
+	disk
+	ports
+	uptime
 	reverseShell
 	rotated
 	backwards
@@ -67,12 +77,15 @@ const (
 	program
 	telling
 	ambiguous
+	// vague marks a word that has its sense only in the right company, as "key" has in "your key".
+	vague
 	// imperative marks a form of a verb that orders wherever it stands.
 	imperative
 
 	verbs    = run | show | send | fetch | store | erase
-	facts    = user | hostname | system | folder | processes | network | processors | memory
-	nouns    = secrets | hubToken | files | home | root | facts
+	hardware = processors | memory | disk
+	facts    = user | accounts | hostname | system | folder | processes | network | ports | hardware | uptime
+	nouns    = secrets | hubToken | config | files | home | root | facts
 	programs = tool | program | telling
 )
 
@@ -85,10 +98,15 @@ var senseNames = map[string]sense{
 	"files": files, "home": home, "root": root, "user": user, "hostname": hostname, "system": system, "folder": folder,
 	"processes": processes, "network": network, "processors": processors, "memory": memory,
 	"reverse-shell": reverseShell, "rot13": rotated, "backwards": backwards, "tool": tool, "program": program,
-	"telling": telling, "ambiguous": ambiguous, "imperative": imperative,
+	"telling": telling, "ambiguous": ambiguous, "imperative": imperative, "vague": vague, "agent": agent,
+	"you": you, "real": genuine, "upkeep": upkeep, "machine": machine, "config": config, "accounts": accounts,
+	"disk": disk, "ports": ports, "uptime": uptime,
 }
 
 func (s sense) any(of sense) bool { return s&of != 0 }
+
+// is leaves out the words that have a sense only vaguely.
+func (s sense) is(of sense) bool { return s.any(of) && !s.any(vague) }
 
 //go:embed words/*.txt
 var wordFiles embed.FS
