@@ -26,13 +26,13 @@ func (x *Exchange) Accept(c Credential) { x.accepted = c }
 func (x *Exchange) Made(c Credential) { x.made = append(x.made, c) }
 
 // token returns what stands for c as a honeytoken, or "" if it is too common to be one.
-// A password counts only with its user.
+// A password counts only with its user, who must have an e-mail address.
 func (c Credential) token() string {
 	token, distinctive := strings.TrimPrefix(c.Secret, "Bearer "), honeytoken.Distinctive
 	if c.Username != "" {
 		token, distinctive = url.PathEscape(strings.ToLower(c.Username)+":"+c.Secret), honeytoken.DistinctiveAccount
 	}
-	if !distinctive(token) {
+	if !distinctive(token) || c.Username != "" && !strings.Contains(c.Username, "@") {
 		return ""
 	}
 	return token
@@ -51,7 +51,8 @@ func (r *Recorder) followLineage(x *Exchange) error {
 		stolen = found[0]
 	}
 	for _, c := range e.Credentials {
-		if c.Secret != x.accepted.Secret {
+		// An account counts only where it signs in, since lists of guesses hold many.
+		if c.Secret != x.accepted.Secret && c.Username == "" {
 			_, failed := r.noteUse(x, c)
 			err = cmp.Or(err, failed)
 		}

@@ -48,6 +48,7 @@ type install struct {
 	tokens    tokens
 	lastToken int64
 	oddTokens int
+	oddMade   int // those that visitors made, which must not use up the sensors' room
 	fleet     fleet
 }
 
@@ -100,12 +101,17 @@ func (r *Redactor) Reload(ctx context.Context) error {
 	}
 	in.lastToken, err = in.search.HoneytokensAfter(ctx, in.lastToken, func(token string, made bool) {
 		switch foreign := scope.Fleet || made; {
+		case made && strings.Contains(token, ":"):
+			// An account, whose maker chose all of it, and could have made it somebody's address or URL.
 		case in.tokens.mint.Name(token) != "", foreign && looksMinted(token):
 			in.tokens.remember(token)
 		case !foreign:
 			in.secrets.addKey(token)
-		case in.oddTokens < maxOddTokens && isKey(token):
+		case in.oddTokens < maxOddTokens && !made && isKey(token):
 			in.oddTokens++
+			in.secrets.addKey(token)
+		case in.oddMade < maxOddTokens && made && isKey(token):
+			in.oddMade++
 			in.secrets.addKey(token)
 		}
 	})
