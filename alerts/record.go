@@ -112,14 +112,12 @@ func (g Guard) payload(p capture.Payload) *payloadRecord {
 
 // run describes e's run, without the commands and indicators that may hold a secret.
 func (g Guard) run(e *capture.Event) behaviourRecord {
-	if taxonomy.MayCarrySecrets(e.Run.Intents) {
-		return behaviourRecord{Intents: e.Run.Intents}
-	}
+	run := taxonomy.Shareable(e.Run)
 	safe := func(texts []string) []string {
 		first := slices.Clone(texts[:min(len(texts), maxRecordItems)])
 		return slices.DeleteFunc(first, func(text string) bool { return !g.passes(e, text) })
 	}
-	return g.behaviour(e.Run.Intents, safe(e.Run.Commands), safe(e.Run.Indicators))
+	return g.behaviour(run.Intents, safe(run.Commands), safe(run.Indicators))
 }
 
 func (g Guard) behaviour(intents, commands, indicators []string) behaviourRecord {

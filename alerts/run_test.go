@@ -92,9 +92,9 @@ func TestNoiseGoesIntoTheDigest(t *testing.T) {
 	r := newRig(t)
 	h := newHook(r, true)
 	loader := changed(staging(alice, "http://192.0.2.9/mips"), func(a *capture.Analysis) { a.Techniques = nil })
-	loader.Signatures = []capture.Finding{{Name: "admin-panel"}, {Name: "router", Severity: capture.SeverityHigh}}
+	loader.Signatures = []capture.Signature{{Name: "admin-panel"}, {Name: "router", Severity: capture.SeverityHigh}}
 	events := []*capture.Event{loader, visit(bob), visit(bob), visit(bob), visit(bob)}
-	events[1].Signatures = []capture.Finding{{Name: "admin-panel"}}
+	events[1].Signatures = []capture.Signature{{Name: "admin-panel"}}
 	for _, e := range events[2:] {
 		e.KeyAbuse, e.Model = true, "gpt-4o <!channel>"
 	}

@@ -99,11 +99,12 @@ func (p *pass) urlsOf(ctx context.Context, s outbox.Sighting) (all []stagingURL,
 			all = append(all, stagingURL{url: url, payload: payload})
 		}
 	}
-	ran := s.Run.Indicators
-	if s.Run.Severity == capture.SeverityNone || len(ran) == 0 || taxonomy.MayCarrySecrets(s.Run.Intents) {
+	ran := taxonomy.Shareable(s.Run).Indicators
+	if s.Run.Severity == capture.SeverityNone || len(ran) == 0 {
 		return all, nil
 	}
-	urls, err := p.fetchable(ctx, capture.HashOf(fmt.Sprintf("run %q", ran)), func() ([]string, error) { return ran, nil })
+	name := capture.HashOf(fmt.Sprintf("run %q", ran))
+	urls, err := p.fetchable(ctx, name, func() ([]string, error) { return ran, nil })
 	for _, url := range urls {
 		if !slices.ContainsFunc(all, func(u stagingURL) bool { return u.url == url }) {
 			all = append(all, stagingURL{url: url})

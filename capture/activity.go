@@ -16,6 +16,22 @@ const (
 	ActivityUnknown       Activity = "unknown"
 )
 
+// A Signature names a known probe, which has no severity, or an exploit that is aimed at another product.
+type Signature struct {
+	Name     string   `json:"name"`
+	CVE      string   `json:"cve,omitempty"`
+	Severity Severity `json:"severity"`
+	// ByPath says that the request's path alone matched it, and Own that it is from the operator's files.
+	ByPath bool `json:"by_path,omitempty"`
+	Own    bool `json:"own,omitempty"`
+}
+
+// IsExploit reports whether it is more than a probe.
+func (s Signature) IsExploit() bool { return s.Severity > SeverityNone }
+
+// Finding returns its name, CVE and severity.
+func (s Signature) Finding() Finding { return Finding{s.Name, s.CVE, s.Severity} }
+
 // Conclude sets the verdict, severity, CVEs and activity from the run, the findings,
 // the signatures and the payloads' analyses. attribute may be nil.
 func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
@@ -33,7 +49,12 @@ func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
 			e.CVEs = append(e.CVEs, attribute(a, e.Endpoint)...)
 		}
 	}
-	exploits := slices.Concat(e.Findings, slices.DeleteFunc(slices.Clone(e.Signatures), isProbe))
+	exploits := slices.Clip(e.Findings)
+	for _, s := range e.Signatures {
+		if s.IsExploit() {
+			exploits = append(exploits, s.Finding())
+		}
+	}
 	for _, f := range exploits {
 		if e.Severity = max(e.Severity, f.Severity); f.CVE != "" {
 			e.CVEs = append(e.CVEs, f.CVE)
@@ -47,16 +68,16 @@ func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
 	e.Activity = e.activity()
 }
 
-func isProbe(signature Finding) bool { return signature.Severity == SeverityNone }
-
 func (e *Event) activity() Activity {
 	switch {
 	case e.Run.Severity > SeverityNone && len(e.Run.Intents) > 0, slices.ContainsFunc(e.Submissions, e.triesToEscape):
 		return ActivityCodeExecution
 	case slices.ContainsFunc(e.Findings, func(f Finding) bool { return !slices.Contains(noFlaws, f.Name) }):
 		return ActivityProductFlaw
-	case e.KeyAbuse, len(e.Findings) > 0, e.Run.Severity > SeverityNone:
+	case e.KeyAbuse, len(e.Findings) > 0:
 		return ActivityKeyAbuse
+	case e.Run.Severity > SeverityNone: // a secret was there for the asking
+		return ActivityProductFlaw
 	case e.Verdict == Exploit:
 		return ActivityWebExploit
 	case len(e.Signatures) > 0:
@@ -74,7 +95,7 @@ func (e *Event) triesToEscape(s Submission) bool {
 		return false
 	case e.Endpoint != "" || a.Novel:
 		return true
-	case slices.ContainsFunc(e.Signatures, func(f Finding) bool { return !isProbe(f) }):
+	case slices.ContainsFunc(e.Signatures, Signature.IsExploit):
 		return false
 	default:
 		// A line of shell or a template's arithmetic is sprayed at any web server, and escapes no sandbox.

@@ -16,8 +16,8 @@ func TestConcludeNamesTheFirstActivityThatFits(t *testing.T) {
 	var (
 		touched = Run{Severity: SeverityHigh, Intents: []string{"host-recon"}}
 		flaw    = []Finding{{Name: "flaw", Severity: SeverityMedium}}
-		probe   = []Finding{{Name: "env-file"}}
-		router  = []Finding{{Name: "router", CVE: "CVE-2099-0001", Severity: SeverityHigh}}
+		probe   = []Signature{{Name: "env-file"}}
+		router  = []Signature{{Name: "router", CVE: "CVE-2099-0001", Severity: SeverityHigh}}
 	)
 	for name, c := range map[string]struct {
 		Event
@@ -39,7 +39,7 @@ func TestConcludeNamesTheFirstActivityThatFits(t *testing.T) {
 		"stray shell":    {Event{Submissions: carrying(Exploit)}, ActivityWebExploit, Exploit, SeverityLow},
 		"a flaw":         {Event{Findings: flaw, KeyAbuse: true}, ActivityProductFlaw, Exploit, SeverityMedium},
 		"a stolen key":   {Event{Findings: []Finding{stolenKey}}, ActivityKeyAbuse, Exploit, SeverityCritical},
-		"a secret shown": {Event{TokensIssued: []string{"sk-x"}}, ActivityKeyAbuse, Exploit, SeverityCritical},
+		"a secret shown": {Event{TokensIssued: []string{"sk-x"}}, ActivityProductFlaw, Exploit, SeverityCritical},
 		"a default key":  {Event{KeyAbuse: true, Signatures: probe}, ActivityKeyAbuse, Benign, SeverityNone},
 		"a probe":        {Event{Unrouted: true, Signatures: probe}, ActivityProbe, Benign, SeverityNone},
 		"a mention":      {Event{Submissions: carrying(Mention)}, ActivityUse, Mention, SeverityNone},

@@ -65,8 +65,8 @@ type Event struct {
 
 	Run Run
 
-	// Signatures are the known probes and exploits that the request matches. A probe has no severity.
-	Signatures []Finding
+	// Signatures are the known probes and exploits that the request matches, the most severe first.
+	Signatures []Signature
 	// KeyAbuse says that it called a model or managed the service with a key, and Model is the model asked for.
 	KeyAbuse bool
 	Model    string

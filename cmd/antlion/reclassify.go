@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"antlion/internal/classify"
+	"antlion/internal/classify/signature"
 	"antlion/internal/ops/reclassify"
 	"antlion/internal/personas"
 	"antlion/internal/store/revise"
@@ -62,7 +63,10 @@ func runReclassify(cmd *cobra.Command, store *storage.Store, asJSON bool) error 
 		err = reclassify.Events(ctx, parts.Revise, bars, changes)
 	}
 	if err == nil {
-		recogniser := revise.Recogniser{Digest: catalogue.Digest(), Recognise: personas.Recogniser(catalogue)}
+		recogniser := revise.Recogniser{
+			Digest: catalogue.Digest(), Recognise: personas.Recogniser(catalogue),
+			KeepOwn: catalogue == signature.Shipped(),
+		}
 		err = reclassify.Names(ctx, parts.Revise, recogniser, bars, changes)
 	}
 	screen := view.NewScreen(cmd.OutOrStdout())

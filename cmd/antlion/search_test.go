@@ -65,7 +65,7 @@ func saveSampleEvents(ctx context.Context, dir string) error {
 	events[0].Credentials = []capture.Credential{{Kind: "bearer", Secret: "sk-1234"}}
 	events[2].Submissions[0].Payload.Analysis = capture.Analysis{}
 	events[3].Target, events[3].Status = "/\x1b]0;x\xff", 404
-	events[3].Activity, events[3].Signatures = capture.ActivityProbe, []capture.Finding{{Name: "env-file"}}
+	events[3].Activity, events[3].Signatures = capture.ActivityProbe, []capture.Signature{{Name: "env-file"}}
 	events[2].Activity, events[2].Model = capture.ActivityKeyAbuse, "o3\x1b"
 	events[0].Activity, events[1].Activity = capture.ActivityCodeExecution, capture.ActivityCodeExecution
 	events[3].Head = []byte("POST " + events[3].Target + " HTTP/1.1\n\n")

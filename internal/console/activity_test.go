@@ -24,7 +24,7 @@ func ranDownload(e *capture.Event) {
 }
 
 func probes(name string) func(*capture.Event) {
-	return func(e *capture.Event) { e.Unrouted, e.Signatures = true, []capture.Finding{{Name: name}} }
+	return func(e *capture.Event) { e.Unrouted, e.Signatures = true, []capture.Signature{{Name: name}} }
 }
 
 func asksFor(model string) func(*capture.Event) {

@@ -103,7 +103,7 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 		return
 	}
 	ran := e.Run.Severity > capture.SeverityNone
-	var exploit, overruled, unheeded, deleted bool
+	var exploit, overruled, unheeded, deleted, followed bool
 	for _, c := range e.Payloads {
 		switch {
 		case c.Ruling == triage.RuledHarmless:
@@ -125,7 +125,8 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 	}
 	if j.Role == Source {
 		for _, s := range e.Signatures {
-			if s.Severity > capture.SeverityNone && (exploit || !overruled) {
+			followed = followed || s.IsExploit()
+			if s.IsExploit() && (exploit || !overruled && (!s.ByPath || !e.Link)) {
 				exploit, j.Severity = true, max(j.Severity, s.Severity)
 				j.note(Finding, s.Name)
 			}
@@ -148,7 +149,7 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 		j.unheeded += e.Count
 	case deleted:
 		j.deleted += e.Count
-	case j.Role == Source && len(e.Findings) > 0:
+	case followed, j.Role == Source && len(e.Findings) > 0:
 		j.followed += e.Count
 	default:
 		j.harmless += e.Count

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"antlion/capture"
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/percent"
@@ -20,10 +21,7 @@ const (
 
 // namesIn is the [ledger.Namer]. It returns the URLs and hosts among indicators, and the URLs' hosts.
 func namesIn(indicators, ranWith []string) (names []string) {
-	for _, value := range indicators {
-		if taxonomy.MayCarrySecrets(ranWith) {
-			value = indicator.Host(value)
-		}
+	for _, value := range taxonomy.Shareable(capture.Run{Intents: ranWith, Indicators: indicators}).Indicators {
 		for _, name := range []string{publishableURL(value), indicator.Host(value)} {
 			if isHostOrURL(name) && len(names) < maxNamesPerPayload && !slices.Contains(names, name) {
 				names = append(names, name)

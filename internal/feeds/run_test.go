@@ -39,6 +39,7 @@ func TestARunListsItsSourceAndWhatItFetched(t *testing.T) {
 	r := feedtest.New(t, feedtest.IncludePrivate)
 	r.Exploit("192.0.2.1", "again()", fetched("http://203.0.113.45/bot.x86_64"))
 	r.Exploit("192.0.2.1", "again()", fetched("http://203.0.113.46/c3RvbGVu", "credential-theft"))
+	r.Exploit("192.0.2.1", "again()", fetched("http://c3RvbGVu.example.com/a", "credential-theft"))
 	r.Send("192.0.2.2", "again()")
 	for _, i := range wantListed(t, r, "192.0.2.1", "http://203.0.113.45/bot.x86_64", "203.0.113.45", "203.0.113.46") {
 		download := feeds.Topic{Kind: feeds.Intent, Name: "download"}
@@ -66,12 +67,15 @@ func TestProseListsItsSourceOnlyIfSomethingRan(t *testing.T) {
 
 func TestAWebExploitListsItsSourceAndAProbeDoesNot(t *testing.T) {
 	r := feedtest.New(t, feedtest.IncludePrivate)
-	matching := func(f capture.Finding) func(*capture.Event) {
-		return func(e *capture.Event) { e.Signatures = []capture.Finding{{Name: "panel"}, f} }
+	matching := func(f capture.Signature) func(*capture.Event) {
+		return func(e *capture.Event) { e.Signatures = []capture.Signature{{Name: "panel"}, f} }
 	}
-	r.Exploit("192.0.2.1", "", matching(capture.Finding{Name: "router", CVE: "CVE-2099-0001", Severity: capture.SeverityHigh}))
-	r.Send("192.0.2.1", "", matching(capture.Finding{Name: "env-file"}))
-	r.Send("192.0.2.2", "", matching(capture.Finding{Name: "env-file"}))
+	router := capture.Signature{Name: "router", CVE: "CVE-2099-0001", Severity: capture.SeverityHigh}
+	r.Exploit("192.0.2.1", "", matching(router))
+	router.ByPath = true // and so a crawler could have followed a link
+	r.Exploit("192.0.2.4", "", matching(router))
+	r.Send("192.0.2.1", "", matching(capture.Signature{Name: "env-file"}))
+	r.Send("192.0.2.2", "", matching(capture.Signature{Name: "env-file"}))
 	r.Send("192.0.2.3", "", func(e *capture.Event) { e.KeyAbuse = true })
 	i := wantListed(t, r, "192.0.2.1")[0]
 	want := []feeds.Topic{{Kind: feeds.CVE, Name: "CVE-2099-0001"}, {Kind: feeds.Finding, Name: "router"}}

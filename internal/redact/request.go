@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"antlion/capture"
-	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
 	"antlion/internal/text/percent"
 )
@@ -71,7 +70,7 @@ func (r *Redactor) Request(ctx context.Context, e *capture.Event) (_ Request, fa
 	}
 	r = r.with(local)
 
-	out := Request{Redactor: r, RunIndicators: r.runIndicators(e.Run)}
+	out := Request{Redactor: r, RunIndicators: slices.DeleteFunc(slices.Clone(taxonomy.Shareable(e.Run).Indicators), r.Reveals)}
 	out.Head, out.HeadState = r.publishable(head, string(e.Head))
 	out.Body, out.BodyState = r.publishable(body, content)
 	if packed := content != string(e.Body); packed || contentCoding.Match(e.Head) {
@@ -91,19 +90,6 @@ func (r *Redactor) Request(ctx context.Context, e *capture.Event) (_ Request, fa
 		}
 	}
 	return out, failure
-}
-
-// runIndicators keeps only the hosts of a run that stole a secret, since its URLs may hold it in any encoding.
-func (r *Redactor) runIndicators(run capture.Run) (safe []string) {
-	for _, value := range run.Indicators {
-		if taxonomy.MayCarrySecrets(run.Intents) {
-			value = indicator.Host(value)
-		}
-		if value != "" && !r.Reveals(value) {
-			safe = append(safe, value)
-		}
-	}
-	return safe
 }
 
 func (r *Redactor) publishable(masked, original string) (string, State) {

@@ -135,7 +135,7 @@ func sightingOf(e *capture.Event) sighting {
 	x := sighting{
 		logLine: logLine{e.Time, slog.LevelInfo, "exploit"}, Event: e.ID.String(), Severity: e.Severity.String(),
 		Persona: e.Persona, Source: e.Source.Addr().String(), Country: e.Geo.Country, CVEs: e.CVEs,
-		Techniques: view.Names(e.Findings), Activity: e.Activity, Signatures: view.Names(e.Signatures), Model: e.Model,
+		Techniques: view.Names(e.Findings), Activity: e.Activity, Signatures: view.SignatureNames(e), Model: e.Model,
 		Intents: e.Behaviour().Intents,
 	}
 	for _, s := range e.Submissions {

@@ -13,7 +13,7 @@ func TestAnExploitsLineSaysWhatItWas(t *testing.T) {
 			Run: capture.Run{Severity: capture.SeverityCritical, Intents: []string{"download"}},
 		},
 		`web-exploit log4shell model a\x1b`: {
-			Signatures: []capture.Finding{{Name: "log4shell", Severity: capture.SeverityHigh}}, Model: "a\x1b",
+			Signatures: []capture.Signature{{Name: "log4shell", Severity: capture.SeverityHigh}}, Model: "a\x1b",
 		},
 	} {
 		e.Conclude(nil)

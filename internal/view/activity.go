@@ -89,3 +89,8 @@ func (e *Event) detail() string {
 	}
 	return Doing(e.Activity, e.Signatures, e.Model)
 }
+
+// SignatureNames returns those of an event. The result is never nil.
+func SignatureNames(e *capture.Event) []string {
+	return lists.Map(e.Signatures, func(s capture.Signature) string { return s.Name })
+}

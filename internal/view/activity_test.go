@@ -27,7 +27,7 @@ func ranFor(verdict capture.Verdict) *capture.Event {
 
 func TestEventRowsNameTheActivity(t *testing.T) {
 	for want, e := range map[string]*capture.Event{
-		`probe +- +env-file `:         concluded(capture.Event{Signatures: []capture.Finding{{Name: "env-file"}}}),
+		`probe +- +env-file `:         concluded(capture.Event{Signatures: []capture.Signature{{Name: "env-file"}}}),
 		`key-abuse +- +model a\\x1b `: concluded(capture.Event{KeyAbuse: true, Model: "a\x1b"}),
 		`unknown +- +- `:              concluded(capture.Event{Unrouted: true}),
 		`exploit +- +code-execution `: ranFor(capture.Mention),

@@ -28,7 +28,7 @@ func (s *Screen) Event(e *capture.Event, override string, uses ...search.TokenUs
 	s.field("Decoy", fmt.Sprintf("%s at %s on sensor %s", e.Persona, e.Local, e.Sensor))
 	s.field("Verdict", overridden(verdict(e.Verdict, e.Severity), override))
 	s.field("Activity", string(e.Activity))
-	s.field("Signature", lists.Map(e.Signatures, findingLine)...)
+	s.field("Signature", lists.Map(lists.Map(e.Signatures, capture.Signature.Finding), findingLine)...)
 	s.field("Model", e.Model)
 	s.field("CVEs", strings.Join(e.CVEs, ", "))
 	s.field("Finding", lists.Map(e.Findings, findingLine)...)

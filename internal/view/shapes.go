@@ -95,7 +95,7 @@ func NewEvent(e *capture.Event, rulings triage.Rulings) Event {
 		UserAgent: e.UserAgent, UserAgentBase64: exact(e.UserAgent), HeaderOrder: e.HeaderOrder, JA4: e.JA4,
 		Status: e.Status, Truncated: e.Truncated, Unrouted: e.Unrouted, Fault: e.Fault, Endpoint: e.Endpoint,
 		Verdict: e.Verdict, Severity: e.Severity, Override: override, CVEs: list(e.CVEs),
-		Activity: e.Activity, Model: e.Model, Signatures: Names(e.Signatures),
+		Activity: e.Activity, Model: e.Model, Signatures: SignatureNames(e),
 		Intents: list(did.Intents), Commands: list(did.Commands), Indicators: list(did.Indicators),
 		Effects: list(did.Effects), Techniques: list(techniques(e)), Findings: list(e.Findings),
 		Payloads: []capture.Hash{}, Credentials: lists.Map(e.Credentials, NewCredential),

@@ -89,7 +89,7 @@ func TestReportIsInert(t *testing.T) {
 		render(t, rapid.IntRange(0, 80).Draw(t, "width"), func(s *Screen) {
 			s.Event(&capture.Event{
 				Head: []byte(text), Body: []byte(text), ReplyBody: []byte(text), Sensor: text,
-				Model: text, Signatures: []capture.Finding{{Name: text}}, Run: capture.Run{
+				Model: text, Signatures: []capture.Signature{{Name: text}}, Run: capture.Run{
 					Severity: capture.SeverityLow, Effects: p.Analysis.Effects,
 					Intents: []string{text}, Commands: []string{text}, Indicators: []string{text},
 				},

@@ -129,7 +129,7 @@ func (s *Screen) Visit(v *search.Visit, steps []search.Step) {
 }
 
 func (s *Screen) attempt(e *capture.Event) {
-	s.stepField("Activity", Doing(e.Activity, Names(e.Signatures), e.Model))
+	s.stepField("Activity", Doing(e.Activity, SignatureNames(e), e.Model))
 	if e.Verdict == capture.Exploit {
 		s.stepField("Verdict", verdict(e.Verdict, e.Severity))
 	}

@@ -40,7 +40,7 @@ func IsStartup(name string) bool {
 
 // IsHost reports whether name is a system, home, secrets or start-up path.
 func IsHost(name string) bool {
-	return IsSystem(name) || IsSecret(name) || IsStartup(name)
+	return isSystem(name) || IsSecret(name) || IsStartup(name)
 }
 
 // IsScratch reports whether name lies where anyone keeps temporary files.
@@ -56,8 +56,8 @@ func IsPrecious(name string) bool {
 	return IsHost(name) && !IsScratch(name) && !IsStartup(name) && !strings.HasSuffix(p, "_history/")
 }
 
-// IsSystem reports whether name is the root, or lies in a folder of the system or a home.
-func IsSystem(name string) bool {
+// isSystem reports whether name is the root, or lies in a folder of the system or a home.
+func isSystem(name string) bool {
 	if name == "" || !strings.ContainsAny(name[:1], "/~$") && !hasAnyPrefix(name, "..", "file://", "C:") {
 		return false
 	}

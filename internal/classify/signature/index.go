@@ -115,7 +115,7 @@ func (x *index) candidates(r *request) []entry {
 			g.search(r.texts[in], found)
 		}
 	}
-	return slices.AppendSeq(slices.Clip(x.unfiled), maps.Keys(found))
+	return slices.AppendSeq(slices.Clone(x.unfiled), maps.Keys(found))
 }
 
 func (g *grams) search(text string, found map[entry]bool) {

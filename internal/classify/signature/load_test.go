@@ -44,7 +44,7 @@ body = ["format = shell"]
 
 func TestOwnFile(t *testing.T) {
 	c := load(t, map[string]string{"own.toml": "\ufeff" + strings.ReplaceAll(ownFile, "\n", "\r\n")})
-	want := capture.Finding{Name: "acme-export", CVE: "CVE-2099-0001", Severity: capture.SeverityHigh}
+	want := capture.Signature{Name: "acme-export", CVE: "CVE-2099-0001", Severity: capture.SeverityHigh, Own: true}
 	if got := c.Match(sent("POST /Acme/7/export/", "a=1&format=shell")); len(got) != 1 || got[0] != want {
 		t.Errorf("got %v", got)
 	}
@@ -150,7 +150,7 @@ func TestTemplates(t *testing.T) {
 	} {
 		got := nothing
 		for _, f := range load(t, map[string]string{"a/t.yaml": nuclei("acme", "critical", c.http)}).Match(c.e) {
-			switch f {
+			switch f.Finding() {
 			case capture.Finding{Name: "acme", CVE: "CVE-2099-0002", Severity: capture.SeverityCritical}:
 				got = exploit
 			case capture.Finding{Name: "acme"}:

@@ -88,7 +88,9 @@ func (r *request) explains(s *Signature, u *rule) bool {
 		return false
 	}
 	// A shell command or a path inside a Python escape does not make that an attack on another product.
-	if s.File == "" && s.CVE == "" && slices.ContainsFunc(r.event.Submissions, isEscape) {
+	// Nor do the words of the page that a browser came from.
+	if s.File == "" && s.CVE == "" &&
+		(slices.ContainsFunc(r.event.Submissions, isEscape) || !u.holds(r.withoutReferer())) {
 		return true
 	}
 	if r.texts[partBody] == "" || !slices.Contains(u.conditions[0].parts, partBody) {
@@ -99,6 +101,17 @@ func (r *request) explains(s *Signature, u *rule) bool {
 		r.parameters[partBody] = r.bodyWithoutConversation()
 	}
 	return !u.holds(r.parameters)
+}
+
+func (r *request) withoutReferer() *[partCount]string {
+	texts := r.texts
+	if strings.Contains(texts[partHeader], "referer:") {
+		lines := strings.Split(ends(r.event.Head), "\n")[1:]
+		texts[partHeader] = fold(strings.Join(slices.DeleteFunc(lines, func(line string) bool {
+			return strings.HasPrefix(strings.ToLower(line), "referer:")
+		}), "\n"))
+	}
+	return &texts
 }
 
 func isEscape(s capture.Submission) bool {

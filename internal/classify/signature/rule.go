@@ -105,6 +105,11 @@ func (u *rule) isGeneric() bool {
 	return len(u.conditions) == 1 && u.conditions[0].parts[0] != partPath && u.reach == everywhere
 }
 
+// isByPath reports whether it looks at nothing but the path.
+func (u *rule) isByPath() bool {
+	return !slices.ContainsFunc(u.conditions, func(c condition) bool { return c.parts[0] != partPath })
+}
+
 func (u *rule) String() string {
 	var clauses []string
 	if u.methods != nil {

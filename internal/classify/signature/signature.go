@@ -74,22 +74,24 @@ func (c *Catalogue) Digest() string {
 
 // Match returns the signatures that fit an event's request, the most severe first.
 // It reads only what a store keeps of an event.
-func (c *Catalogue) Match(e *capture.Event) (found []capture.Finding) {
+func (c *Catalogue) Match(e *capture.Event) (found []capture.Signature) {
 	r := newRequest(e)
-	var fitting []int
-	for _, candidate := range c.index.candidates(r) {
-		if s := &c.signatures[candidate.signature]; candidate.rule.matches(r) && !r.explains(s, candidate.rule) {
-			fitting = append(fitting, candidate.signature)
-		}
-	}
-	slices.SortFunc(fitting, func(a, b int) int {
-		return cmp.Or(cmp.Compare(c.signatures[b].Severity, c.signatures[a].Severity), a-b)
+	fitting := slices.DeleteFunc(c.index.candidates(r), func(candidate entry) bool {
+		return !candidate.rule.matches(r) || r.explains(&c.signatures[candidate.signature], candidate.rule)
 	})
-	for _, i := range fitting {
-		f := c.signatures[i].Finding
-		named := slices.ContainsFunc(found, func(g capture.Finding) bool { return g.Name == f.Name })
-		if !named && len(found) < maxMatches {
-			found = append(found, f)
+	slices.SortFunc(fitting, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(c.signatures[b.signature].Severity, c.signatures[a.signature].Severity),
+			a.signature-b.signature)
+	})
+	for _, fit := range fitting {
+		s := &c.signatures[fit.signature]
+		byPath := s.Severity > capture.SeverityNone && fit.rule.isByPath()
+		if i := slices.IndexFunc(found, func(f capture.Signature) bool { return f.Name == s.Name }); i >= 0 {
+			found[i].ByPath = found[i].ByPath && (byPath || s.Severity == capture.SeverityNone)
+		} else if len(found) < maxMatches {
+			found = append(found, capture.Signature{
+				Name: s.Name, CVE: s.CVE, Severity: s.Severity, ByPath: byPath, Own: s.File != "",
+			})
 		}
 	}
 	return found

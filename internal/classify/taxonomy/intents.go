@@ -1,8 +1,6 @@
 package taxonomy
 
 import (
-	"slices"
-
 	"antlion/capture"
 )
 
@@ -38,7 +36,3 @@ var Intents = []Intent{
 	{Mining, "Names a cryptocurrency miner or a mining pool.", critical},
 	{DenialOfService, "Exhausts resources, kills processes or destroys data.", critical},
 }
-
-// MayCarrySecrets reports whether the URLs of a run with these intents must stay unpublished.
-// They can hold what it stole, in any encoding.
-func MayCarrySecrets(intents []string) bool { return slices.Contains(intents, CredentialTheft) }

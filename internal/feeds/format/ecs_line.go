@@ -11,6 +11,7 @@ import (
 	"antlion/capture"
 	"antlion/internal/feeds"
 	"antlion/internal/feeds/mitre"
+	"antlion/internal/lists"
 	"antlion/internal/store/search"
 	"antlion/internal/store/triage"
 	"antlion/internal/text/inert"
@@ -35,7 +36,7 @@ func ecsLineOf(e *capture.Event, annex search.Annex) *ecsLine {
 		Own: ecsOwn{
 			Persona: e.Persona, Verdict: e.Verdict, Severity: e.Severity, Truncated: e.Truncated, Fault: e.Fault,
 			Findings: e.Findings, Credentials: e.Credentials, TokensUsed: e.TokensUsed, TokensIssued: e.TokensIssued,
-			Activity: e.Activity, Signatures: view.Names(e.Signatures), Model: e.Model, Run: e.Run,
+			Activity: e.Activity, Signatures: view.SignatureNames(e), Model: e.Model, Run: e.Run,
 		},
 	}
 	l.ECS.Version = ecsVersion
@@ -119,7 +120,7 @@ func (l *ecsLine) judge(e *capture.Event, annex search.Annex) {
 	if len(e.CVEs) > 0 {
 		l.Vulnerability.IDs, l.Vulnerability.Enumeration = e.CVEs, "CVE"
 	}
-	for _, f := range slices.Concat(e.Findings, e.Signatures) {
+	for _, f := range slices.Concat(e.Findings, lists.Map(e.Signatures, capture.Signature.Finding)) {
 		if f.Severity > capture.SeverityNone {
 			l.addTechniques(feeds.Finding, f.Name)
 		}

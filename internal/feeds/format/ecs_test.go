@@ -167,9 +167,9 @@ func TestECSSaysAsMuchAsTheEvent(t *testing.T) {
 		}
 	})
 	saveRequest(t, e, func(e *capture.Event) {
-		e.Signatures = []capture.Finding{{Name: "log4shell", CVE: "CVE-2021-44228", Severity: capture.SeverityHigh}}
+		e.Signatures = []capture.Signature{{Name: "log4shell", CVE: "CVE-2021-44228", Severity: capture.SeverityHigh}}
 	})
-	saveRequest(t, e, func(e *capture.Event) { e.Signatures = []capture.Finding{{Name: "env-file"}} })
+	saveRequest(t, e, func(e *capture.Event) { e.Signatures = []capture.Signature{{Name: "env-file"}} })
 	saveRequest(t, e, func(e *capture.Event) { e.KeyAbuse, e.Model = true, "gpt-4o" })
 	lines, _ := ecsLinesAfter(t, e, 0)
 	wantInLine(t, lines[0], `"kind":"alert"`, `"severity":99`, `"id":["T1105"]`, `"activity":"code-execution"`,

@@ -78,7 +78,7 @@ func (r *report) addToTables(e *capture.Event, entry timelineEntry) {
 		entry.line, unlessZero(e.Status), strconv.FormatBool(entry.exploit), strings.Join(cves, " "),
 		strings.Join(slices.Compact(entry.techniques), " "), strconv.FormatBool(len(e.TokensUsed) > 0),
 		strings.Trim(fmt.Sprint(entry.payloads), "[]"), e.ID.String(), entry.file, entry.state,
-		string(e.Activity), strings.Join(view.Names(e.Signatures), " "),
+		string(e.Activity), strings.Join(view.SignatureNames(e), " "),
 	})
 }
 

@@ -220,7 +220,7 @@ func TestReportCountsRunsAndKeepsTheirSecrets(t *testing.T) {
 	rig.Send(source, "a drill", ran("download", "http://drill.example/x"))
 	rig.Rule(triage.AboutPayload, capture.HashOf("a drill").String(), triage.RuledHarmless)
 	rig.Send(source, "", func(e *capture.Event) {
-		e.Signatures = []capture.Finding{{Name: "log4shell", Severity: capture.SeverityCritical}}
+		e.Signatures = []capture.Signature{{Name: "log4shell", Severity: capture.SeverityCritical}}
 	})
 
 	files := (&evidenceRig{T: t, feed: rig.Feed}).report("ip:" + source)

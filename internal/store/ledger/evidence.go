@@ -36,8 +36,9 @@ type FeedEvidence struct {
 	// Ruling is that on the source, as in [Rulings].
 	Ruling, Sensor string
 	// Link says that following a link could have made the request.
-	Link                 bool
-	Findings, Signatures []capture.Finding
+	Link       bool
+	Findings   []capture.Finding
+	Signatures []capture.Signature
 	// Run has only the severity and intents of the events' run, and only if that bears on the subject.
 	Run         capture.Run
 	CVEs        []string

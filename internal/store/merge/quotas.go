@@ -9,7 +9,7 @@ import (
 	"antlion/internal/store/record"
 )
 
-// Retention never removes a listener or an outcome, so a sensor that made them up
+// Retention never removes a listener or a plain outcome, so a sensor that made them up
 // could fill the disk budget for good. Past a quota its events lose detail, but are kept.
 const (
 	// Past maxListeners a new listener loses its address, and past sparePersonas more its persona too.
@@ -50,7 +50,7 @@ func limitFindings(tx *db.Tx, e *capture.Event) error {
 	if len(e.Findings) == 0 {
 		return nil
 	}
-	if known, err := record.KnowsOutcome(tx, e); err != nil || known {
+	if known, err := record.KnowsFindings(tx, e); err != nil || known {
 		return err
 	}
 	var held int

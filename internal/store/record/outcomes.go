@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,14 +48,11 @@ func intoOutcome(e *capture.Event) []any {
 }
 
 // Premises is what the feeds tell one source's events apart by, besides their payloads. No new analysis changes it.
-// It has only the worst signature, since a visitor can combine them in any number of ways.
+// It has only the first exploit's signature, since a visitor can combine them in any number of ways.
 func Premises(e *capture.Event) string {
 	premises := string(e.Endpoint) + db.JSONList(e.Findings)
-	if len(e.Signatures) > 0 {
-		bySeverity := func(a, b capture.Finding) int { return cmp.Compare(a.Severity, b.Severity) }
-		if worst := slices.MaxFunc(e.Signatures, bySeverity); worst.Severity > capture.SeverityNone {
-			premises += fmt.Sprint(worst)
-		}
+	if i := slices.IndexFunc(e.Signatures, capture.Signature.IsExploit); i >= 0 {
+		premises += fmt.Sprint(e.Signatures[i])
 	}
 	if e.Run.Severity > capture.SeverityNone {
 		premises += fmt.Sprint(e.Run.Severity, e.Run.Intents)
@@ -70,11 +66,10 @@ func OutcomeID(tx *db.Tx, e *capture.Event) (int64, error) {
 	return db.Intern(tx, distinctOutcomes, o, o.columns(e))
 }
 
-// KnowsOutcome reports whether that row exists.
-func KnowsOutcome(tx *db.Tx, e *capture.Event) (bool, error) {
-	o := outcomeOf(e)
-	id, err := db.Find(tx, distinctOutcomes, o, o.columns(e))
-	return id != 0, err
+// KnowsFindings reports whether some outcome has e's list of findings.
+func KnowsFindings(tx *db.Tx, e *capture.Event) (known bool, err error) {
+	err = tx.Row(`SELECT EXISTS (SELECT 1 FROM outcomes WHERE findings = ?)`, db.JSONList(e.Findings)).Scan(&known)
+	return known, err
 }
 
 // OutcomeOfEvent returns an event that has only the outcome of a stored one.

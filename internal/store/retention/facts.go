@@ -33,7 +33,9 @@ var selectEventFacts = `
 			WHERE h.event = e.seq AND t.made_with IS NULL), -- a thief can make any number of keys
 		EXISTS (SELECT 1 FROM event_honeytokens WHERE event = e.seq AND used),
 		CASE WHEN o.findings = '[]' AND NOT o.run_severity THEN 0
-			ELSE e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) END,
+			ELSE e.seq = (SELECT min(seq) FROM events WHERE outcome = o.id) END
+			OR EXISTS (SELECT 1 FROM run_indicators WHERE run = er.run AND o.run_severity
+				AND e.seq = (SELECT min(event) FROM event_runs WHERE run = er.run)),
 		EXISTS (SELECT 1 FROM retention_paths WHERE event = e.seq),
 		e.head, (SELECT 200 + length(data) + octet_length(target) + 2 * octet_length(path) + octet_length(user_agent)
 			FROM heads WHERE id = e.head),

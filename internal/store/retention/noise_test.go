@@ -22,17 +22,20 @@ func TestProbesAndWebExploitsAreNoise(t *testing.T) {
 		return e
 	}
 	noise := []*capture.Event{
-		old("", func(e *capture.Event) { e.Signatures = []capture.Finding{{Name: "env-file"}} }),
+		old("", func(e *capture.Event) { e.Signatures = []capture.Signature{{Name: "env-file"}} }),
 		old("{{7*7}}", func(*capture.Event) {}),
 		old("", func(e *capture.Event) {
-			e.Signatures = []capture.Finding{{Name: "router", Severity: capture.SeverityHigh}}
+			e.Signatures = []capture.Signature{{Name: "router", Severity: capture.SeverityHigh}}
 		}),
 	}
+	touched := capture.Run{Severity: capture.SeverityLow, Intents: []string{"probe"}}
 	kept := []*capture.Event{
 		old("", func(*capture.Event) {}),
 		old("escape()", func(e *capture.Event) { e.Endpoint = capture.EndpointGuardrail }),
-		old("", func(e *capture.Event) { e.Run = capture.Run{Severity: capture.SeverityLow, Intents: []string{"probe"}} }),
+		old("", func(e *capture.Event) { e.Run = touched }),
 	}
+	s.Exec(`INSERT INTO outcomes SELECT NULL, verdict, severity, cves, endpoint, findings, 'of no event', unrouted,
+		activity, signatures, key_abuse, run_severity, run_intents, premises FROM outcomes`)
 	tidyAll(t, s, s.Retention.Keep(retention.Limits{Budget: smallBudget, MaxNoiseAge: time.Hour}))
 	if stillStored(t, s, noise...) != 0 || stillStored(t, s, kept...) != len(kept) {
 		t.Errorf("%d of the noise is left, and %d of the rest", stillStored(t, s, noise...), stillStored(t, s, kept...))

@@ -57,6 +57,27 @@ const (
 	emptyVisits = `FROM visits WHERE events <= 0 AND id` + db.InList
 )
 
+// Signatures and intents can be combined in any number of ways. The other outcomes are few, and stay.
+var removeUnusedOutcomes = `DELETE FROM outcomes WHERE (signatures != '[]' OR run_severity)
+	AND ` + unused("id", "events", "outcome") + `
+	AND NOT EXISTS (SELECT 1 FROM feed_evidence WHERE outcome = outcomes.id)`
+
+// sweepOutcomes goes round them a page a turn, for those that the feed has let go of or reclassify has replaced.
+func (k *Keeper) sweepOutcomes(tx *db.Tx) error {
+	var page string
+	err := tx.Row(`SELECT json_group_array(id), ifnull(max(id), 0)
+		FROM (SELECT id FROM outcomes WHERE id > ? ORDER BY id LIMIT ?)`, k.sweptOutcome, gradingPage).
+		Scan(&page, &k.sweptOutcome)
+	if err != nil {
+		return err
+	}
+	removed, err := tx.Changes(removeUnusedOutcomes, page)
+	if removed {
+		tx.IDs.Purge()
+	}
+	return err
+}
+
 var sweeps = []sweep{
 	{idsOf("head", "events WHERE seq"), []string{`DELETE FROM heads WHERE ` + unused("id", "head_events", "head")}},
 	{idsOf("source", "events WHERE seq"), []string{
@@ -96,11 +117,7 @@ var sweeps = []sweep{
 		`DELETE FROM retention_paths WHERE ` + unused("path", "rollup_paths", "path"),
 		`DELETE FROM unrouted_paths WHERE ` + unused("id", "rollup_paths", "path"),
 	}},
-	// A visitor can combine signatures in any number of ways. The other outcomes are few, and stay.
-	{idsOf("outcome", "events WHERE seq"), []string{
-		`DELETE FROM outcomes WHERE signatures != '[]' AND ` + unused("id", "events", "outcome") + `
-			AND NOT EXISTS (SELECT 1 FROM feed_evidence WHERE outcome = outcomes.id)`,
-	}},
+	{idsOf("outcome", "events WHERE seq"), []string{removeUnusedOutcomes}},
 }
 
 const unusedBlobs = `(SELECT u.id FROM retention_uses u WHERE kind = 'blobs' AND uses = 0

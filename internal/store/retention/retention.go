@@ -60,6 +60,7 @@ type Keeper struct {
 
 	// Only the writer's goroutine touches these.
 	configured         bool
+	sweptOutcome       int64
 	heldSince, lastTry time.Time
 }
 
@@ -163,6 +164,9 @@ func (k *Keeper) configure(tx *db.Tx) error {
 // work reports whether it stopped for lack of time.
 func (k *Keeper) work(tx *db.Tx) (more bool, err error) {
 	if err := lowerAfterUndo(tx); err != nil {
+		return false, err
+	}
+	if err := k.sweepOutcomes(tx); err != nil {
 		return false, err
 	}
 	for start := time.Now(); ; {

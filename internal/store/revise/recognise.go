@@ -24,6 +24,8 @@ type Recogniser struct {
 	Digest    string
 	Recognise func(*capture.Event)
 	Attribute func(capture.Analysis, capture.Endpoint) []string
+	// KeepOwn leaves events the operator's own signatures, for a Recognise that was not given them.
+	KeepOwn bool
 }
 
 // selectRecognised gives the last event that the recogniser with the digest ?1 has been over.
@@ -44,7 +46,7 @@ func (s *Store) Recognise(ctx context.Context, r Recogniser, progress func(seen,
 	if err == nil {
 		err = s.db.Row(ctx, selectRecognised, r.Digest).Scan(&after)
 	}
-	due := after < last
+	renamed := 0
 	for err == nil && after < last {
 		var page []capture.Event
 		page, err = s.readPage(ctx, after)
@@ -56,9 +58,10 @@ func (s *Store) Recognise(ctx context.Context, r Recogniser, progress func(seen,
 		page = r.changed(page)
 		if err = s.rename(ctx, r, page, after); err == nil {
 			progress(seen, len(page))
+			renamed += len(page)
 		}
 	}
-	if err == nil && due {
+	if err == nil && renamed > 0 {
 		err = s.db.WriteInTurn(ctx, retention.LowerNamed)
 	}
 	return db.Wrap(err, "name events")
@@ -89,6 +92,9 @@ func (r Recogniser) changed(events []capture.Event) (changed []capture.Event) {
 	for _, was := range events {
 		e := was
 		r.Recognise(&e)
+		if r.KeepOwn && slices.ContainsFunc(was.Signatures, func(s capture.Signature) bool { return s.Own }) {
+			e.Signatures = was.Signatures
+		}
 		// Format 1 could give a honeytoken away and call the event benign.
 		understated := len(e.TokensIssued) > 0 && e.Run.Severity < capture.SeverityCritical
 		if understated || e.Model != was.Model || e.KeyAbuse != was.KeyAbuse ||

@@ -23,11 +23,11 @@ func TestRecogniseNamesStoredEventsEverywhere(t *testing.T) {
 	r.Send("192.0.2.4", "", func(e *capture.Event) { e.Target = "/chat" })
 	r.Send("192.0.2.5", "again()", func(e *capture.Event) {
 		e.Run = capture.Run{Severity: capture.SeverityHigh, Intents: []string{"host-recon"}}
-		e.Signatures = []capture.Finding{{Name: "withdrawn"}}
+		e.Signatures = []capture.Signature{{Name: "withdrawn"}}
 	})
 	r.Refresh()
 
-	catalogue := map[string][]capture.Finding{
+	catalogue := map[string][]capture.Signature{
 		"/.env": {{Name: "env-file"}}, "/router": {{Name: "router", Severity: capture.SeverityHigh}},
 	}
 	recognise := func(digest string, wantSeen, wantChanged int) {

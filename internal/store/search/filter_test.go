@@ -153,7 +153,7 @@ func eventHolds(e *capture.Event, t query.Term) bool {
 		"has:fault":      e.Fault != "",
 		"has:location":   e.Geo.Country != "",
 		"activity":       string(e.Activity) == t.Text,
-		"signature": slices.ContainsFunc(e.Signatures, func(s capture.Finding) bool {
+		"signature": slices.ContainsFunc(e.Signatures, func(s capture.Signature) bool {
 			return anyMatches(t, foldASCII, s.Name)
 		}),
 		"has:signature": len(e.Signatures) > 0,

@@ -12,7 +12,7 @@ func TestApplyWeighsAllThatMakesAnExploit(t *testing.T) {
 	const none, low, high = capture.SeverityNone, capture.SeverityLow, capture.SeverityHigh
 	known := []capture.Finding{{Name: "flaw", Severity: high}}
 	ran := func(e *capture.Event) { e.Run = capture.Run{Severity: high, Intents: []string{"host-recon"}} }
-	signed := func(e *capture.Event) { e.Signatures = known }
+	signed := func(e *capture.Event) { e.Signatures = []capture.Signature{{Name: "a", Severity: known[0].Severity}} }
 	found := func(e *capture.Event) { e.Findings = known }
 	leaked := func(e *capture.Event) { e.TokensIssued = []string{"token"} }
 	ranBesideAnother := func(e *capture.Event) {

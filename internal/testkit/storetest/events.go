@@ -129,8 +129,8 @@ func RandomEvent(r *rand.Rand, payloads []*capture.Payload) *capture.Event {
 func addActivity(r *rand.Rand, e *capture.Event) {
 	e.Activity = oneOf(r, capture.ActivityCodeExecution, capture.ActivityKeyAbuse, capture.ActivityUnknown)
 	e.Model = oneOf(r, "", "gpt-4o", "GPT-4o-mini", "a,b")
-	e.Signatures = oneOf(r, nil, []capture.Finding{{Name: "env-file"}},
-		[]capture.Finding{{Name: "log4shell", CVE: "CVE-2021-44228", Severity: capture.SeverityHigh}, {Name: "env"}})
+	e.Signatures = oneOf(r, nil, []capture.Signature{{Name: "env-file"}},
+		[]capture.Signature{{Name: "log4shell", CVE: "CVE-2021-44228", Severity: capture.SeverityHigh}, {Name: "env"}})
 	e.Run = oneOf(r, capture.Run{}, capture.Run{Severity: capture.SeverityCritical},
 		capture.Run{
 			Severity: capture.SeverityHigh, Intents: []string{"host-recon"}, Commands: []string{"uname -m"},

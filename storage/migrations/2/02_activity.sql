@@ -19,6 +19,7 @@ CREATE TABLE outcomes (
     UNIQUE (verdict, severity, cves, endpoint, findings, fault, unrouted, activity, signatures, key_abuse,
         run_severity, run_intents)
 );
+CREATE INDEX outcomes_by_findings ON outcomes (findings);
 -- The activity is as near as these columns tell, until `antlion reclassify` has read the requests.
 INSERT INTO outcomes SELECT id, verdict, severity, cves, endpoint, findings, fault, unrouted, CASE
         WHEN EXISTS (SELECT 1 FROM json_each(findings)
