@@ -9,11 +9,11 @@ import (
 )
 
 // unresolved finds the first part of an address that stands for something else: a ‹mark› of the evaluator's,
-// or a shell's expansion. A $ before a small letter is left alone, as OData's $filter has one.
-var unresolved = lazyregexp.New("[‹›`]|\\$[({A-Z]")
+// a shell's expansion, or a template's {field} or %s. A $ before a small letter is left alone, as OData's $filter has one.
+var unresolved = lazyregexp.New("[‹›`]|\\$[({A-Z]|\\{\\w*\\}|%s")
 
 // lastUnresolved finds the end of the last such part.
-var lastUnresolved = lazyregexp.New("^.*(?:[‹›`)}]|\\$\\w+)")
+var lastUnresolved = lazyregexp.New("^.*(?:[‹›`)}]|\\$\\w+|%s)")
 
 // OfAddress returns the indicator for what a program would connect to: the URL, or else the host without its
 // port, or "". Of an address with an unresolved part it gives only the host, or the domain above that part.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ const (
 	splitFieldSize = 96
 	// compileSteps and patternSteps are the price of a pattern, and of each of its bytes.
 	compileSteps, patternSteps = 200, 20
+	maxHollowWords             = 64
 	// maxOperators bounds what arithmetic may parse from values, which nothing else has checked.
 	maxOperators, bracketWeight = 4096, 8
 )
@@ -43,12 +45,14 @@ type expansion struct {
 	// An explorer needs to know whether the word holds a URL, and which variables have a default in it.
 	inURL     bool
 	defaulted []string
+	// hollow says that a variable or a substitution came to nothing.
+	hollow bool
 }
 
-// expanding calls use to expand node. An error ends the shell.
-func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Config) error) {
+// expanding calls use to expand node, and reports whether a part of it came to nothing. An error ends the shell.
+func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Config) error) (hollow bool) {
 	if s.jump == exitJump {
-		return
+		return false
 	}
 	s.Budget.Step(expansionSteps)
 	e := &expansion{shell: s, computes: computes}
@@ -64,6 +68,16 @@ func (s *shell) expanding(node syntax.Node, computes bool, use func(*expand.Conf
 	}
 	if err != nil && s.jump != exitJump {
 		s.abort(byDialect(s, 2, 2, 1), s.expansionMessage(err))
+	}
+	return e.hollow && !s.exploring()
+}
+
+// noteHollow remembers words that lack a part, which on a real host they may have had.
+func (s *shell) noteHollow(words ...string) {
+	for _, word := range words {
+		if word != "" && len(s.hollowWords) < maxHollowWords && !slices.Contains(s.hollowWords, word) {
+			s.hollowWords = append(s.hollowWords, word)
+		}
 	}
 }
 
@@ -193,6 +207,7 @@ func (e *expansion) Get(name string) expand.Variable {
 	}
 	if name != "PWD" { // like IFS, asked for by every expansion
 		e.noteRead(name, v)
+		e.hollow = e.hollow || name != "IFS" && v.String() == "" && !slices.Contains(e.defaulted, name)
 	}
 	if e.exploring() {
 		v = e.guess(name, v)
@@ -254,6 +269,7 @@ func (e *expansion) commandOutput(w io.Writer, substitution *syntax.CmdSubst) er
 		gaps := e.gaps
 		data, e.substitutionStatus = e.capture(substitution.Stmts)
 		e.madeUp = e.madeUp || !e.exploring() && (e.gaps > gaps || host.IsDownload(data))
+		e.hollow = e.hollow || len(bytes.TrimSpace(data)) == 0
 	}
 	e.admitValue(string(data))
 	_, err := w.Write(data)
@@ -317,11 +333,11 @@ func (g globEntry) Mode() fs.FileMode {
 
 // word expands w, which may be nil, to one string.
 func (s *shell) word(how func(*expand.Config, *syntax.Word) (string, error), w *syntax.Word) (text string) {
-	if w != nil {
-		s.expanding(w, false, func(c *expand.Config) (err error) {
-			text, err = how(c, w)
-			return err
-		})
+	if w != nil && s.expanding(w, false, func(c *expand.Config) (err error) {
+		text, err = how(c, w)
+		return err
+	}) {
+		s.noteHollow(text)
 	}
 	return text
 }
@@ -349,11 +365,14 @@ func (s *shell) fields(words ...*syntax.Word) (fields []string) {
 			continue
 		}
 		for _, w := range s.braces(word) {
-			s.expanding(w, false, func(c *expand.Config) error {
+			before := len(fields)
+			if s.expanding(w, false, func(c *expand.Config) error {
 				more, err := expand.Fields(c, w)
 				fields = append(fields, more...)
 				return err
-			})
+			}) {
+				s.noteHollow(fields[before:]...)
+			}
 		}
 	}
 	return fields

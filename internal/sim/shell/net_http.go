@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
+	"antlion/internal/sim/substring"
 )
 
 // requestSteps is the price of a request, which makes up an answer.
@@ -42,13 +44,14 @@ func (p *process) fetch(method, url string) []byte {
 	return body
 }
 
-// reportedURL gives a host and path their scheme. It marks a URL that may hold made-up text,
+// reportedURL gives a host and path their scheme. It marks a URL that may hold made-up text or lack a part,
 // so that it does not pass for a whole one.
 func (p *process) reportedURL(url string) string {
 	if host, path, _ := strings.Cut(url, "/"); path != "" && strings.Contains(host, ".") {
 		url = parseWebAddress(url).url
 	}
-	if p.sh.madeUp {
+	p.Budget.Scan(len(url) * len(p.sh.hollowWords))
+	if p.sh.madeUp || slices.ContainsFunc(p.sh.hollowWords, func(w string) bool { return substring.Contains(url, w) }) {
 		return url + mark("")
 	}
 	return url

@@ -64,6 +64,8 @@ type session struct {
 	fetched string
 	// madeUp says that a substitution has given what no real host would: a made-up answer, or nothing for a gap.
 	madeUp bool
+	// hollowWords are those in which a variable or a substitution came to nothing.
+	hollowWords []string
 	// gaps counts the programs that have run without being modelled.
 	gaps int
 	// prompted says that an interactive shell has run, so an nc later in the pipeline is a reverse shell.

