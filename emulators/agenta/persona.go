@@ -28,7 +28,7 @@ var Persona = emulators.Persona{
 	},
 	Jobs:        []worker.Offering{jobs.RunCode, jobs.RunSimple, jobs.ProbeJinja},
 	Identifiers: func(secret []byte, o emulators.Options) []string { return Identifiers(secret, o.Apps) },
-	Endpoints:   []capture.Endpoint{capture.EndpointEvaluator},
+	Endpoints:   []capture.Endpoint{capture.EndpointEvaluator, endpointTemplate},
 	Recognise:   recognise,
 	Sample: func(emulators.Options) string {
 		return `/api/evaluators/auto_custom_code_run/run -H 'Content-Type: application/json'` +
