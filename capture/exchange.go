@@ -14,11 +14,12 @@ type Exchange struct {
 	ctx      context.Context
 	conn     *conn
 	recorder *Recorder
+	inputs   []string
 	examiner Examiner
 	event    Event
 	request  *request
 
-	accepted Credential
+	accepted []Credential
 	made     []Credential
 
 	reason      string
@@ -77,6 +78,10 @@ func (x *Exchange) Submit(field, text string) error {
 // Echoes names a field in which clients send the conversation so far back, such
 // as "body.messages.content". It is not searched for code or honeytokens.
 func (x *Exchange) Echoes(field string) { x.request.echoed = field }
+
+// Inputs names the fields, with all below them, that hold data for the submitted code to work on. Attacks are
+// what a filter is tested with, so these are searched for code only if the submitted code is an exploit.
+func (x *Exchange) Inputs(fields ...string) { x.inputs = fields }
 
 // Offer notes a credential that only the persona can recognise. Those in the
 // usual headers, cookies and fields are noted anyway.

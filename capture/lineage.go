@@ -18,8 +18,8 @@ type Lineage interface {
 	OfferedByOthers(ctx context.Context, c Credential, visitor string) (bool, error)
 }
 
-// Accept notes the key, or the user and password, that the request acts under.
-func (x *Exchange) Accept(c Credential) { x.accepted = c }
+// Accept notes the key, or the user and password, that the request acts under, or a key that it replaces.
+func (x *Exchange) Accept(c Credential) { x.accepted = append(x.accepted, c) }
 
 // Made notes a key, or a user and password, that the request created. If what was
 // accepted is a honeytoken, this becomes one too, unless strangers might send it by chance.
@@ -41,23 +41,26 @@ func (c Credential) token() string {
 // followLineage finds the honeytokens that visitors made among the request's credentials, and adds those that it makes.
 func (r *Recorder) followLineage(x *Exchange) error {
 	e := &x.event
-	found := r.config.FindTokens(x.accepted.Secret)
-	if e.TokensUsed = addTokens(e.TokensUsed, found); r.config.Lineage == nil {
-		return nil
-	}
-	// The accepted one is apart, since filler can crowd it out of the event's.
-	stolen, err := r.noteUse(x, x.accepted)
-	if len(found) > 0 {
-		stolen = found[0]
+	var stolen string
+	var err error
+	// The accepted ones are apart, since filler can crowd them out of the event's.
+	for _, c := range x.accepted {
+		found := r.config.FindTokens(c.Secret)
+		e.TokensUsed = addTokens(e.TokensUsed, found)
+		origin, failed := r.noteUse(x, c)
+		if len(found) > 0 {
+			origin = found[0]
+		}
+		stolen, err = cmp.Or(stolen, origin), cmp.Or(err, failed)
 	}
 	for _, c := range e.Credentials {
 		// An account counts only where it signs in, since lists of guesses hold many.
-		if c.Secret != x.accepted.Secret && c.Username == "" {
+		if c.Username == "" && !slices.ContainsFunc(x.accepted, func(a Credential) bool { return a.Secret == c.Secret }) {
 			_, failed := r.noteUse(x, c)
 			err = cmp.Or(err, failed)
 		}
 	}
-	if stolen == "" {
+	if stolen == "" || r.config.Lineage == nil {
 		return err
 	}
 	for _, c := range x.made {
@@ -77,7 +80,7 @@ func (r *Recorder) followLineage(x *Exchange) error {
 // noteUse returns the stolen honeytoken that c descends from, if any.
 func (r *Recorder) noteUse(x *Exchange, c Credential) (stolen string, err error) {
 	e, token := &x.event, c.token()
-	if token == "" || slices.Contains(e.TokensUsed, token) {
+	if token == "" || r.config.Lineage == nil || slices.Contains(e.TokensUsed, token) {
 		return e.MadeWith[token], nil
 	}
 	if stolen, err = r.config.Lineage.MadeWith(x.ctx, token); stolen != "" && len(e.TokensUsed) < maxTokens {

@@ -124,10 +124,11 @@ func TestKeysMadeWithAStolenOneLeadBackToTheTheft(t *testing.T) {
 		`{"user_id": "ops", "user_email": "mallory@evil.example", "password": "open sesame"}`)
 	made := map[string]string{
 		admin: stolen[0],
-		third.manage(admin, "/key/generate", `{"key": "sk-my-own-backdoor-key-123"}`):             stolen[0],
-		third.manage(admin, "/key/"+third.manage(admin, "/key/generate", `{}`)+"/regenerate", ``): stolen[0],
-		s.visitor("203.0.113.10").signIn("Mallory@evil.example", "open sesame"):                   stolen[0],
-		maker.signIn("admin", stolen[1]):                                                          stolen[1],
+		third.manage(admin, "/key/generate", `{"key": "sk-my-own-backdoor-key-123"}`):                           stolen[0],
+		third.manage(admin, "/key/"+third.manage(admin, "/key/generate", `{}`)+"/regenerate", ``):               stolen[0],
+		s.visitor("203.0.113.10").signIn("Mallory@evil.example", "open sesame"):                                 stolen[0],
+		third.manage("sk-1234", "/key/regenerate", `{"key": "`+third.manage(admin, "/key/generate", `{}`)+`"}`): stolen[0],
+		maker.signIn("admin", stolen[1]): stolen[1],
 	}
 
 	// Nothing that strangers send becomes a honeytoken, and nor does what the default key makes.
@@ -135,6 +136,9 @@ func TestKeysMadeWithAStolenOneLeadBackToTheTheft(t *testing.T) {
 	stranger := s.visitor("192.0.2.99")
 	stranger.callModel(shared)
 	maker.manage(admin, "/user/new", `{"user_email": "admin@example.com", "password": "admin"}`)
+	maker.manage(admin, "/user/new", `{"user_email": "root", "password": "P@ssw0rd123x"}`)
+	stranger.send("GET", "litellm", "/manager/html", "",
+		"Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("root:P@ssw0rd123x")))
 	innocent := []string{
 		maker.manage(admin, "/key/generate", `{"key": "sk-12345678"}`),
 		maker.manage(admin, "/key/generate", `{"key": "`+shared+`"}`),

@@ -129,10 +129,12 @@ func (p *proxy) storeKey(c *fastapi.Context, key string, row pyjson.Object) erro
 // regenerateKey gives a key's row a new secret, and the old one stops working.
 func (p *proxy) regenerateKey(c *fastapi.Context) (*fastapi.Response, error) {
 	asked, _ := c.QueryParam("key")
-	old, refusal, err := p.findKey(c, cmp.Or(c.Param("key"), asked, c.Fields().Text("key")))
+	asked = cmp.Or(c.Param("key"), asked, c.Fields().Text("key"))
+	old, refusal, err := p.findKey(c, asked)
 	if refusal != nil {
 		return refusal, err
 	}
+	c.Exchange.Accept(capture.Credential{Secret: asked})
 	key := cmp.Or(c.Fields().Text("new_key"), newKey())
 	settings := declared(&fastapi.Model{Fields: keySettings}, c.Fields())
 	refusal, err = p.checkNewKey(c, pyjson.Obj("key", key, "duration", settings.Get("duration")))
