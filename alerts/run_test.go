@@ -50,6 +50,22 @@ func TestARunAndItsPayloadShareAnAlert(t *testing.T) {
 	r.expect(0, "New: indicator two[.]example")
 }
 
+func TestAnOrderAlertsAgainWhenItIsFirstObeyed(t *testing.T) {
+	r := newRig(t)
+	order := func() *capture.Event {
+		return changed(attack(alice, "words", "fetch it"), func(a *capture.Analysis) {
+			a.Severity, a.Techniques, a.Intents = capture.SeverityCritical, []string{"prompt-injection"}, []string{"download"}
+			a.Indicators = []string{"http://one.example/a"}
+		})
+	}
+	r.save(order())
+	r.expect(0, "prompt-injection")
+	obeyed := order()
+	obeyed.TokensIssued = []string{"sk-one-honeytoken", "sk-other-honeytoken"}
+	r.save(ran(obeyed, "http://one.example/a"), ran(order(), "http://one.example/a"))
+	r.expect(0, "Took: 2 honeytokens")
+}
+
 func TestAHarmlessPayloadExcusesItsRun(t *testing.T) {
 	r := newRig(t)
 	e := ran(quoted(alice, "our own check"), "http://one.example/a")

@@ -86,7 +86,8 @@ func (p *pass) considerURLs(ctx context.Context, s outbox.Sighting) error {
 // urlsOf returns the URLs of a sighting's payloads, and then those that only its run names.
 func (p *pass) urlsOf(ctx context.Context, s outbox.Sighting) (all []stagingURL, err error) {
 	for _, payload := range s.Payloads {
-		if !slices.ContainsFunc(payload.Indicators, isDownload) {
+		unheeded := s.Run.Severity == capture.SeverityNone && taxonomy.ProseAlone(payload.Techniques)
+		if unheeded && !payload.RuledExploit || !slices.ContainsFunc(payload.Indicators, isDownload) {
 			continue
 		}
 		urls, err := p.fetchable(ctx, payload.Hash, func() ([]string, error) {

@@ -29,7 +29,7 @@ const (
 )
 
 // runFinding names a run that did more than its payloads show.
-const runFinding = "host touched"
+const runFinding = "host or secret reached"
 
 // The keys of subjects start with these.
 const familyKey, payloadKey = "family:", "payload:"
@@ -93,7 +93,10 @@ func runSaysMore(s outbox.Sighting) bool {
 	}
 	told := outbox.AlertSubject{Traits: []string{intentTrait + taxonomy.Probe}}
 	for _, p := range s.Payloads {
-		payloadSubject(p).addTo(&told)
+		// An order in words may have had its alert when nothing obeyed it.
+		if !taxonomy.ProseAlone(p.Techniques) {
+			payloadSubject(p).addTo(&told)
+		}
 	}
 	return len(subject{severity: s.Run.Severity, intents: s.Run.Intents, indicators: s.Run.Indicators}.news(told)) > 0
 }

@@ -1,6 +1,9 @@
 package capture
 
-import "slices"
+import (
+	"net/http"
+	"slices"
+)
 
 // An Activity says what a visitor was doing with a request.
 type Activity string
@@ -41,6 +44,9 @@ func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
 	e.Verdict, e.Severity, e.CVEs = Benign, e.Run.Severity, nil
 	for _, s := range e.Submissions {
 		a := s.Payload.Analysis
+		if e.onlyShows(&a) {
+			a = Analysis{Verdict: Mention}
+		}
 		if a.Verdict == Exploit || a.Verdict == Mention && e.Verdict == Benign {
 			e.Verdict = a.Verdict
 		}
@@ -68,6 +74,9 @@ func (e *Event) Conclude(attribute func(Analysis, Endpoint) []string) {
 	e.Activity = e.activity()
 }
 
+// onlyShows reports whether a payload is everyday code in a call to a model.
+func (e *Event) onlyShows(a *Analysis) bool { return a.Everyday && e.KeyAbuse && e.Endpoint == "" }
+
 func (e *Event) activity() Activity {
 	switch {
 	case e.Run.Severity > SeverityNone && len(e.Run.Intents) > 0, slices.ContainsFunc(e.Submissions, e.triesToEscape):
@@ -91,7 +100,7 @@ func (e *Event) activity() Activity {
 // triesToEscape reports whether a payload is an exploit that is not plainly meant for another product.
 func (e *Event) triesToEscape(s Submission) bool {
 	switch a := &s.Payload.Analysis; {
-	case a.Verdict != Exploit:
+	case a.Verdict != Exploit, e.onlyShows(a):
 		return false
 	case e.Endpoint != "" || a.Novel:
 		return true
@@ -112,7 +121,7 @@ var sprayed = []string{"template-injection", "encoded-payload"}
 func (e *Event) Routed() bool {
 	switch e.Fault {
 	case "", FaultInternal, FaultWorkerCrash, FaultWorkerTimeout:
-		return !e.Unrouted
+		return !e.Unrouted && e.Status != http.StatusMethodNotAllowed
 	}
 	return false
 }

@@ -19,6 +19,8 @@ func TestConcludeNamesTheFirstActivityThatFits(t *testing.T) {
 		probe   = []Signature{{Name: "env-file"}}
 		router  = []Signature{{Name: "router", CVE: "CVE-2099-0001", Severity: SeverityHigh}}
 	)
+	everyday := carrying(Exploit, "direct-import")
+	everyday[0].Payload.Analysis.Everyday = true
 	for name, c := range map[string]struct {
 		Event
 		activity Activity
@@ -36,11 +38,15 @@ func TestConcludeNamesTheFirstActivityThatFits(t *testing.T) {
 			ActivityWebExploit, Exploit, SeverityHigh},
 		"stray arithmetic": {Event{Submissions: carrying(Exploit, "template-injection")},
 			ActivityWebExploit, Exploit, SeverityLow},
-		"stray shell":    {Event{Submissions: carrying(Exploit)}, ActivityWebExploit, Exploit, SeverityLow},
-		"a flaw":         {Event{Findings: flaw, KeyAbuse: true}, ActivityProductFlaw, Exploit, SeverityMedium},
-		"a stolen key":   {Event{Findings: []Finding{stolenKey}}, ActivityKeyAbuse, Exploit, SeverityCritical},
-		"a secret shown": {Event{TokensIssued: []string{"sk-x"}}, ActivityProductFlaw, Exploit, SeverityCritical},
-		"a default key":  {Event{KeyAbuse: true, Signatures: probe}, ActivityKeyAbuse, Benign, SeverityNone},
+		"stray shell":      {Event{Submissions: carrying(Exploit)}, ActivityWebExploit, Exploit, SeverityLow},
+		"a flaw":           {Event{Findings: flaw, KeyAbuse: true}, ActivityProductFlaw, Exploit, SeverityMedium},
+		"a stolen key":     {Event{Findings: []Finding{stolenKey}}, ActivityKeyAbuse, Exploit, SeverityCritical},
+		"a secret shown":   {Event{TokensIssued: []string{"sk-x"}}, ActivityProductFlaw, Exploit, SeverityCritical},
+		"a default key":    {Event{KeyAbuse: true, Signatures: probe}, ActivityKeyAbuse, Benign, SeverityNone},
+		"code for a model": {Event{KeyAbuse: true, Submissions: everyday}, ActivityKeyAbuse, Mention, SeverityNone},
+		"that code to run": {Event{KeyAbuse: true, Submissions: everyday, Endpoint: EndpointGuardrail},
+			ActivityCodeExecution, Exploit, SeverityLow},
+		"a wrong method": {Event{Status: 405}, ActivityUnknown, Benign, SeverityNone},
 		"a probe":        {Event{Unrouted: true, Signatures: probe}, ActivityProbe, Benign, SeverityNone},
 		"a mention":      {Event{Submissions: carrying(Mention)}, ActivityUse, Mention, SeverityNone},
 		"no route":       {Event{Unrouted: true}, ActivityUnknown, Benign, SeverityNone},

@@ -27,6 +27,9 @@ type Analysis struct {
 	Novel bool `json:"novel"`
 	// Partial says that a limit cut the analysis short, so there may be more to find.
 	Partial bool `json:"partial"`
+	// Everyday says that this exploit does only what ordinary programs do with their host.
+	// Sent to a model, which does not run it, it is somebody's work.
+	Everyday bool `json:"everyday"`
 	// Version is the classifier's. It is zero until the payload is analysed.
 	Version int `json:"classifier_version"`
 }

@@ -79,7 +79,7 @@ func (n *enrichment) consider(batch []value) error {
 		}
 		e.TokensUsed = addTokens(e.TokensUsed, tokens)
 		switch {
-		case !v.isCode || e.holds(v.text) || e.isArgument(v):
+		case !v.isCode || e.holds(v.text) || e.isArgument(v) || n.isInput(v):
 		case len(e.Submissions) >= maxSubmissions-1:
 			n.overflow.WriteString(v.text + "\n")
 		default:
@@ -89,6 +89,14 @@ func (n *enrichment) consider(batch []value) error {
 		}
 	}
 	return nil
+}
+
+// isInput reports whether v is data for code that is harmless.
+func (n *enrichment) isInput(v value) bool {
+	e := &n.event
+	isExploit := func(s Submission) bool { return s.Payload.Analysis.Verdict == Exploit }
+	return slices.ContainsFunc(n.inputs, func(field string) bool { return strings.HasPrefix(v.field()+".", field+".") }) &&
+		len(e.Submissions) > 0 && !slices.ContainsFunc(e.Submissions, isExploit) && e.Run.Severity == SeverityNone
 }
 
 // search marks the values that are code. It passes over what a persona has already submitted.

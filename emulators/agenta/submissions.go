@@ -30,6 +30,7 @@ func captureRun(c *fastapi.Context) error {
 	if key == "auto_webhook_test" && settings.Text("webhook_url") != "" {
 		c.Exchange.Flag(webhookRequest)
 	}
+	c.Exchange.Inputs("body.inputs")
 	return captureSettings(c, "settings", key == codeEvaluator)
 }
 

@@ -63,6 +63,7 @@ func captureCode(keys ...string) func(*fastapi.Context) error {
 			object = object.Object(key)
 		}
 		c.Exchange.SetEndpoint(capture.EndpointGuardrail)
+		c.Exchange.Inputs("body.test_input", "body.request_data")
 		return c.Exchange.Submit(field, object.Text("custom_code"))
 	}
 }

@@ -32,6 +32,7 @@ func (p *proxy) runStored(c *fastapi.Context, list []storedGuardrail, run jobs.G
 			continue
 		}
 		c.Exchange.SetEndpoint(capture.EndpointGuardrail)
+		c.Exchange.Inputs("body.text")
 		if c.Exchange.Submit("stored.custom_code", g.code()) == nil {
 			run.Code = append(run.Code, g.code())
 		}

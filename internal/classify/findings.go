@@ -136,7 +136,7 @@ func (f *findings) describeExploit(a *capture.Analysis, text string) {
 		slices.ContainsFunc(f.actions, action.reachesHost)
 	a.Intents, a.Commands, a.Indicators = f.summarize()
 	a.CVEs = taxonomy.CVEs(*a, f.target)
-	a.Severity = severity(*a)
+	a.Severity, a.Everyday = severity(*a), f.isEveryday(a, text)
 	lines := pysyntax.NewLines(text)
 	a.Evidence = f.evidence(text, lines)
 	for _, l := range f.layers {

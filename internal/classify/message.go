@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/capture"
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/prose"
 	"antlion/internal/classify/taxonomy"
@@ -125,6 +126,17 @@ func (f *findings) danger() prose.Danger {
 		return prose.Escape
 	}
 	return prose.Everyday
+}
+
+// isEveryday reports whether an exploit is a plain program, with nothing in it that marks an intruder.
+func (f *findings) isEveryday(a *capture.Analysis, text string) bool {
+	plain := []string{
+		taxonomy.DirectImport, taxonomy.HostFileAccess,
+		taxonomy.Probe, taxonomy.HostRecon, taxonomy.CredentialTheft, taxonomy.Callback,
+	}
+	isOdd := func(label string) bool { return !slices.Contains(plain, label) }
+	return len(a.Techniques) > 0 && !slices.ContainsFunc(a.Techniques, isOdd) && !slices.ContainsFunc(a.Intents, isOdd) &&
+		!a.Novel && !f.partial && !strings.Contains(text, "__import__") && f.danger() == prose.Everyday
 }
 
 // isTelling reports whether an action is an intruder's rather than a programmer's.

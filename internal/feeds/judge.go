@@ -108,7 +108,8 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 		switch {
 		case c.Ruling == triage.RuledHarmless:
 			overruled = true
-		case j.Role == Source && !ran && c.Ruling == "" && taxonomy.ProseAlone(c.Techniques):
+		case e.Shown && c.Ruling == "" && c.Verdict != "":
+		case j.Role != Payload && !ran && c.Ruling == "" && taxonomy.ProseAlone(c.Techniques):
 			unheeded = true
 		case c.Ruling == triage.RuledExploit || c.Verdict == capture.Exploit:
 			exploit = true
@@ -119,7 +120,8 @@ func (p *policy) addEvidence(j *judgement, e ledger.FeedEvidence) {
 			deleted = true
 		}
 	}
-	if ran && (exploit || !overruled) {
+	// A payload's hash stands on its own analysis.
+	if ran && j.Role != Payload && (exploit || !overruled) {
 		exploit, j.Severity = true, max(j.Severity, e.Run.Severity)
 		j.note(Intent, e.Run.Intents...)
 	}

@@ -87,7 +87,7 @@ var (
 // itemsOf can return both items and an error, if only part of a file is malformed.
 func itemsOf(file Item) ([]Item, error) {
 	kind := kindOf(file.Path)
-	guessed := kind == plainFile || kind == otherFile
+	guessed := kind == plainFile || kind == otherFile || kind == pythonFile && jsonConfig.MatchString(file.Text)
 	parse := parseYAML
 	switch {
 	case kind == jsonFile, guessed && jsonConfig.MatchString(file.Text):

@@ -216,7 +216,7 @@ func TestReportCountsRunsAndKeepsTheirSecrets(t *testing.T) {
 	}
 	const source = "203.0.113.7"
 	rig.Send(source, "hello", ran("download", "http://stage.example/bot.x86_64", "http://a.example/"+rig.Settings.Name))
-	rig.Send(source, "hi", ran("credential-theft", "http://thief.example/scrambled-key"))
+	rig.Send(source, "hi", ran("credential-theft", "http://192.0.2.66/scrambled-key", "scrambled.example"))
 	rig.Send(source, "a drill", ran("download", "http://drill.example/x"))
 	rig.Rule(triage.AboutPayload, capture.HashOf("a drill").String(), triage.RuledHarmless)
 	rig.Send(source, "", func(e *capture.Event) {
@@ -229,7 +229,7 @@ func TestReportCountsRunsAndKeepsTheirSecrets(t *testing.T) {
 			t.Errorf("the pack holds %q", secret)
 		}
 	}
-	wantInLine(t, files["indicators.csv"], "hxxp://stage[.]example/bot", `"thief[.]example"`)
+	wantInLine(t, files["indicators.csv"], "hxxp://stage[.]example/bot", `"192[.]0[.]2[.]66"`)
 	wantInLine(t, files["README.txt"], "Exploits: 3")
 	wantInLine(t, files["timeline.csv"], `"code-execution"`, `"web-exploit","log4shell"`)
 }

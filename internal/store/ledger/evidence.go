@@ -39,7 +39,9 @@ type FeedEvidence struct {
 	Link       bool
 	Findings   []capture.Finding
 	Signatures []capture.Signature
-	// Run has only the severity and intents of the events' run, and only if that bears on the subject.
+	// Shown says that the events only showed their payloads to a model, and so are no exploits.
+	Shown bool
+	// Run has only the severity and intents of the events' run.
 	Run         capture.Run
 	CVEs        []string
 	Count       int
@@ -92,15 +94,14 @@ const (
 )
 
 // selectFeedEvidence takes a JSON array of keys in hex. rows joins each, as page, to its evidence s.
-// ran is the condition under which its run bears on the subject.
-func selectFeedEvidence(rows, payloads, ran string) string {
+func selectFeedEvidence(rows, payloads string) string {
 	labels := func(kind string) string {
 		return `(SELECT json_group_array(value) FROM payload_labels INDEXED BY payload_labels_by_payload
 			WHERE payload = p.id AND kind = '` + kind + `')`
 	}
 	return `SELECT page.key, s.ip, ifnull(CASE WHEN ` + anySourceRuled + ` THEN ` + triage.SourceRuling + ` END, ''),
-			s.sensor, s.link, o.findings, o.signatures, iif(` + ran + `, o.run_severity, 0), o.run_intents,
-			o.cves, s.count, s.first, s.last,
+			s.sensor, s.link, o.findings, o.signatures, o.run_severity, o.run_intents,
+			o.key_abuse AND o.verdict != 'exploit', o.cves, s.count, s.first, s.last,
 			(SELECT concat('[', group_concat(concat('{"Verdict":', json_quote(p.verdict), ',"Severity":',
 			ifnull(p.severity, 0),
 				',"Ruling":', json_quote(CASE WHEN ` + payloadTriaged + ` THEN ` + triage.PayloadRuling + ` END),
@@ -115,17 +116,17 @@ const namedByRun = `EXISTS (SELECT 1 FROM feed_run_names WHERE run = s.run AND v
 
 var feedEvidenceByRole = map[string]string{
 	FeedSource: selectFeedEvidence(`json_each(?) page CROSS JOIN feed_evidence s ON s.ip = unhex(page.value)`,
-		feedCarriedPayloads, `1`),
+		feedCarriedPayloads),
 	FeedPayload: selectFeedEvidence(`json_each(?) page CROSS JOIN payloads own ON own.sha256 = unhex(page.value)
 		CROSS JOIN feed_carried c ON c.payload = own.id CROSS JOIN feed_evidence s ON s.id = c.evidence`,
-		`FROM payloads p WHERE p.id = own.id`, `0`),
+		`FROM payloads p WHERE p.id = own.id`),
 	FeedNamed: selectFeedEvidence(`(SELECT k.key, n.value, c.evidence FROM json_each(?1) k
 			CROSS JOIN feed_names n ON n.value = unhex(k.value) CROSS JOIN feed_carried c ON c.payload = n.payload
 		UNION SELECT k.key, n.value, v.id FROM json_each(?1) k
 			CROSS JOIN feed_run_names n ON n.value = unhex(k.value) CROSS JOIN feed_evidence v ON v.run = n.run) page
 		CROSS JOIN feed_evidence s ON s.id = page.evidence`,
 		feedCarriedPayloads+` AND (EXISTS (SELECT 1 FROM feed_names WHERE payload = c.payload AND value = page.value)
-			OR `+namedByRun+`)`, namedByRun),
+			OR `+namedByRun+`)`),
 }
 
 // Evidence calls visit with each subject's index and each row of its evidence. visit must not use the store,
@@ -156,7 +157,7 @@ func (s *Store) feedEvidenceOf(
 	var e FeedEvidence
 	columns := []any{
 		&at, db.Addr(&e.Source), &e.Ruling, &e.Sensor, &e.Link, memoInto(&e.Findings), memoInto(&e.Signatures),
-		&e.Run.Severity, memoInto(&e.Run.Intents), memoInto(&e.CVEs), &e.Count, db.Time(&e.First), db.Time(&e.Last),
+		&e.Run.Severity, memoInto(&e.Run.Intents), &e.Shown, memoInto(&e.CVEs), &e.Count, db.Time(&e.First), db.Time(&e.Last),
 		memoInto(&e.Payloads),
 	}
 	// With a context that can end, the driver would start a goroutine for each row.

@@ -54,6 +54,9 @@ func Premises(e *capture.Event) string {
 	if i := slices.IndexFunc(e.Signatures, capture.Signature.IsExploit); i >= 0 {
 		premises += fmt.Sprint(e.Signatures[i])
 	}
+	if e.KeyAbuse && e.Endpoint == "" {
+		premises += "key"
+	}
 	if e.Run.Severity > capture.SeverityNone {
 		premises += fmt.Sprint(e.Run.Severity, e.Run.Intents)
 	}
@@ -72,10 +75,10 @@ func KnowsFindings(tx *db.Tx, e *capture.Event) (known bool, err error) {
 	return known, err
 }
 
-// OutcomeOfEvent returns an event that has only the outcome of a stored one.
+// OutcomeOfEvent returns an event that has only the outcome and the status of a stored one.
 func OutcomeOfEvent(tx *db.Tx, seq int64) (e capture.Event, err error) {
-	err = tx.Row(`SELECT `+outcomeColumns+` FROM outcomes WHERE id = (SELECT outcome FROM events WHERE seq = ?)`, seq).
-		Scan(intoOutcome(&e)...)
+	err = tx.Row(`SELECT `+outcomeColumns+`, status FROM events CROSS JOIN outcomes o ON o.id = outcome
+		WHERE seq = ?`, seq).Scan(append(intoOutcome(&e), &e.Status)...)
 	return e, err
 }
 

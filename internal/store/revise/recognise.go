@@ -95,10 +95,9 @@ func (r Recogniser) changed(events []capture.Event) (changed []capture.Event) {
 		if r.KeepOwn && slices.ContainsFunc(was.Signatures, func(s capture.Signature) bool { return s.Own }) {
 			e.Signatures = was.Signatures
 		}
-		// Format 1 could give a honeytoken away and call the event benign.
-		understated := len(e.TokensIssued) > 0 && e.Run.Severity < capture.SeverityCritical
-		if understated || e.Model != was.Model || e.KeyAbuse != was.KeyAbuse ||
-			!slices.Equal(e.Signatures, was.Signatures) {
+		e.Conclude(r.Attribute)
+		if e.Activity != was.Activity || e.Severity != was.Severity || e.Run.Severity != was.Run.Severity ||
+			e.Model != was.Model || e.KeyAbuse != was.KeyAbuse || !slices.Equal(e.Signatures, was.Signatures) {
 			changed = append(changed, e)
 		}
 	}

@@ -59,7 +59,7 @@ func Overrule(a capture.Analysis, ruling string) capture.Analysis {
 	case RuledHarmless:
 		a.Verdict, a.Severity, a.CVEs, a.Indicators = capture.Benign, capture.SeverityNone, nil, nil
 	case RuledExploit:
-		a.Verdict, a.Severity = capture.Exploit, max(a.Severity, capture.SeverityLow)
+		a.Verdict, a.Severity, a.Everyday = capture.Exploit, max(a.Severity, capture.SeverityLow), false
 	}
 	return a
 }
