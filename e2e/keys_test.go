@@ -127,7 +127,7 @@ func TestKeysMadeWithAStolenOneLeadBackToTheTheft(t *testing.T) {
 		third.manage(admin, "/key/generate", `{"key": "sk-my-own-backdoor-key-123"}`):                           stolen[0],
 		third.manage(admin, "/key/"+third.manage(admin, "/key/generate", `{}`)+"/regenerate", ``):               stolen[0],
 		s.visitor("203.0.113.10").signIn("Mallory@evil.example", "open sesame"):                                 stolen[0],
-		third.manage("sk-1234", "/key/regenerate", `{"key": "`+third.manage(admin, "/key/generate", `{}`)+`"}`): stolen[0],
+		maker.manage("sk-1234", "/key/regenerate", `{"key": "`+third.manage(admin, "/key/generate", `{}`)+`"}`): stolen[0],
 		maker.signIn("admin", stolen[1]): stolen[1],
 	}
 

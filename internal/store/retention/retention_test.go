@@ -64,6 +64,7 @@ func TestRemovingEveryEventEmptiesEveryTable(t *testing.T) {
 		e := storetest.RandomEvent(r, payloads)
 		e.Time = storetest.Noon.AddDate(-1, 0, 0).Add(time.Duration(r.IntN(600)) * time.Minute)
 		e.ReplyBody = fmt.Appendf(nil, "reply %d", i%7)
+		storetest.AddActivity(r, e)
 		s.Must(s.SaveEvent(t.Context(), e))
 	}
 	_, err := s.Spool.Start(t.Context())

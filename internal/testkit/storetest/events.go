@@ -126,7 +126,8 @@ func RandomEvent(r *rand.Rand, payloads []*capture.Payload) *capture.Event {
 	return e
 }
 
-func addActivity(r *rand.Rand, e *capture.Event) {
+// AddActivity gives a random event an activity, a model, signatures and a run.
+func AddActivity(r *rand.Rand, e *capture.Event) {
 	e.Activity = oneOf(r, capture.ActivityCodeExecution, capture.ActivityKeyAbuse, capture.ActivityUnknown)
 	e.Model = oneOf(r, "", "gpt-4o", "GPT-4o-mini", "a,b")
 	e.Signatures = oneOf(r, nil, []capture.Signature{{Name: "env-file"}},
@@ -153,7 +154,7 @@ func Fill(t testing.TB, n int) (*Store, []*capture.Event) {
 		events[i] = RandomEvent(r, payloads)
 	}
 	for _, e := range events {
-		addActivity(r, e)
+		AddActivity(r, e)
 	}
 	writer.Save(events...)
 	writer.Rollups.CatchUp(t.Context())
