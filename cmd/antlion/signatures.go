@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -17,14 +18,15 @@ func newSignaturesCommand() *cobra.Command {
 		Use:   "signatures [NAME]",
 		Short: "List the probes and web exploits that are known by name",
 		Long: `List the shipped signatures and those that --signatures adds, or show what one
-matches. A bad file is named and skipped, as when a sensor starts.`,
+matches. A bad file is named and skipped, as when a sensor starts, and the exit
+status is then 2.`,
 		Example: `  antlion signatures
   antlion signatures log4shell
   antlion signatures --signatures ~/nuclei-templates/http --json | jq -r .name`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			catalogue, err := loadSignatures(cmd)
+			catalogue, report, err := readSignatures(cmd)
 			if err != nil {
 				return err
 			}
@@ -36,9 +38,14 @@ matches. A bad file is named and skipped, as when a sensor starts.`,
 			screen := view.NewScreen(cmd.OutOrStdout())
 			if len(args) == 1 && !asJSON {
 				screen.Signatures(chosen)
-				return screen.Flush()
+				err = screen.Flush()
+			} else {
+				err = view.WriteAll(chooseRows(asJSON, screen, view.NewSignature, view.NewSignatureTable), chosen)
 			}
-			return view.WriteAll(chooseRows(asJSON, screen, view.NewSignature, view.NewSignatureTable), chosen)
+			if err == nil && report.Skipped != nil {
+				return fmt.Errorf("skipped %s", view.Count(len(report.Skipped), "bad file"))
+			}
+			return err
 		},
 	}
 	addSettingFlags(cmd, "signatures")
@@ -48,13 +55,21 @@ matches. A bad file is named and skipped, as when a sensor starts.`,
 
 // loadSignatures is for a command that has the flag of that setting. It says what came of the operator's files.
 func loadSignatures(cmd *cobra.Command) (*signature.Catalogue, error) {
+	catalogue, _, err := readSignatures(cmd)
+	return catalogue, err
+}
+
+func readSignatures(cmd *cobra.Command) (*signature.Catalogue, signature.Report, error) {
 	paths, err := personas.Schema().Signatures(cmd.Flags(), os.Environ())
 	if err != nil {
-		return nil, err
+		return nil, signature.Report{}, err
 	}
 	catalogue, report := signature.Load(paths)
 	for _, err := range report.Skipped {
 		cmd.PrintErrln("Skipped", inert.Line(err.Error()))
+	}
+	for _, name := range report.Replaced {
+		cmd.PrintErrf("Replaced the earlier signature named %s.\n", name)
 	}
 	if len(paths) > 0 {
 		cmd.PrintErrf("Added %s.\n", view.Count(report.Added, "signature"))
@@ -62,5 +77,5 @@ func loadSignatures(cmd *cobra.Command) (*signature.Catalogue, error) {
 	if report.PassedOver > 0 {
 		cmd.PrintErrf("Passed over %s with no HTTP request to tell apart.\n", view.Count(report.PassedOver, "template"))
 	}
-	return catalogue, nil
+	return catalogue, report, nil
 }

@@ -25,6 +25,17 @@ func (e *examination) readInjection(text string, parses bool) bool {
 		e.commandLine = true // like shell, it escapes no sandbox
 		e.cause(effect.Request, address, whole)
 	}
+	for _, w := range found.Windows {
+		e.commandLine = true
+		command := effect.Effect{Kind: effect.Command, Subject: w.Line}
+		e.record(action{Effect: command, place: place{span: whole}, followed: true})
+		if w.Script != "" {
+			e.unpack("shell", w.Script, whole, "base64")
+		}
+		for _, url := range w.URLs {
+			e.cause(effect.Download, url, whole)
+		}
+	}
 	for _, line := range found.Decoded {
 		e.unpack("shell", line, whole, "base64")
 	}

@@ -57,7 +57,8 @@ func (s *station) loadSignatures() {
 		s.config.Logger.Warn("skipped a bad signature file", "error", err)
 	}
 	s.config.Logger.Info("signatures loaded",
-		"added", report.Added, "passed_over", report.PassedOver, "bad_files", len(report.Skipped))
+		"added", report.Added, "passed_over", report.PassedOver, "bad_files", len(report.Skipped),
+		"replaced", len(report.Replaced))
 	s.ownSignatures = &doctor.Signatures{Added: report.Added, BadFiles: len(report.Skipped)}
 }
 

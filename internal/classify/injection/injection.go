@@ -31,6 +31,8 @@ const (
 type Injection struct {
 	// Lines are shell that contacts an address, and Decoded the same from base64.
 	Lines, Decoded []string
+	// Windows are loaders for cmd or PowerShell.
+	Windows []WindowsLine
 	// Lookups are the addresses of JNDI lookups.
 	Lookups []string
 	// Around is the rest of the value.
@@ -56,7 +58,7 @@ var (
 // Find reports false for a value that holds none, or that is prose or a document. Most cost it a few searches.
 func Find(text string) (found Injection, ok bool) {
 	hasLookup, hasEncoded := strings.Contains(text, "${"), containsAny(text, encodedLoaders)
-	if len(text) > maxText || !hasLookup && !hasEncoded && !containsAny(text, contactWords) ||
+	if len(text) > maxText || !hasLookup && !hasEncoded && !containsAny(text, contactWords) && !mayBeWindows(text) ||
 		opensAsSentence(text) || isDocument(text) {
 		return found, false
 	}
@@ -77,6 +79,13 @@ func Find(text string) (found Injection, ok bool) {
 		found.Decoded = encodedLines(text)
 	}
 	ok = len(found.Lines)+len(found.Decoded)+len(found.Lookups) > 0
+	found.Lines = slices.DeleteFunc(found.Lines, func(line string) bool {
+		isWindows := opensWindows(line)
+		if isWindows {
+			found.Windows = append(found.Windows, readWindows(line))
+		}
+		return isWindows
+	})
 	found.Script = around == "" && len(found.Lines) == 1 && strings.Contains(found.Lines[0], "\n")
 	found.Around, found.Foreign = around, found.Lookups != nil || containsAny(around, foreignRunners)
 	return found, ok && !hasSentence(around)
@@ -84,9 +93,10 @@ func Find(text string) (found Injection, ok bool) {
 
 // withSpaces undoes the ways in which a command is fitted into a URL or into XML.
 func withSpaces(text string) string {
+	lower := strings.ToLower(text)
 	spacedBy := func(space string) bool {
-		for _, name := range fetchers {
-			if strings.Contains(text, name+space) {
+		for _, name := range slices.Concat(fetchers, resolvers, windowsPrograms) {
+			if strings.Contains(lower, name+space) || strings.Contains(lower, name+".exe"+space) {
 				return true
 			}
 		}
@@ -129,7 +139,7 @@ func opensAsSentence(text string) bool {
 		return false
 	}
 	first, rest := text[:end], strings.TrimSpace(text[end:])
-	return isPlainWord(first) && !shellWords[first] && !valueWords[first] &&
+	return isPlainWord(first) && !shellWords[first] && !valueWords[first] && !opensWindows(text) &&
 		!strings.ContainsAny(rest[:1], ";|&") && !strings.HasPrefix(rest, "$(")
 }
 

@@ -12,12 +12,15 @@ import (
 var (
 	// fetchers are the programs that a loader hands an address to.
 	fetchers = strings.Fields("wget curl tftp ftpget lwp-download ncat nc nslookup")
+	// resolvers only look a host up, which an injection does to prove that it ran.
+	resolvers = strings.Fields("ping dig traceroute")
 	// contactWords has a part of every line that names an address.
-	contactWords = strings.Split("wget,curl,tftp,ftpget,lwp-download,ncat,nc ,nslookup,/dev/tcp/", ",")
+	contactWords = strings.Split("wget,curl,tftp,ftpget,lwp-download,ncat,nc ,nslookup,/dev/tcp/,"+
+		"ping ,ping+,ping%,ping$,dig ,dig+,traceroute", ",")
 	// shellWords are those that an injected line starts with.
 	shellWords = setOf(strings.Join(fetchers, " ") + ` busybox sh bash ash dash cd rm mkdir mkfifo cp mv chmod
 		echo printf cat id uname whoami nohup sudo export eval exec kill killall pkill sleep ping for if while which
-		command ulimit`)
+		command ulimit dig traceroute`)
 	// runners follow a download that is run.
 	runners = setOf("sh bash ash dash zsh chmod perl python python3 php")
 )
@@ -78,7 +81,9 @@ func opensScript(text string) bool {
 	if first, _, _ := strings.Cut(text, "\n"); opensWithShebang(first) {
 		return strings.HasSuffix(strings.TrimSpace(first), "sh")
 	}
-	text = strings.TrimLeft(text, " \t({")
+	if text = strings.TrimLeft(text, " \t({"); opensWindows(text) {
+		return true
+	}
 	end := strings.IndexAny(text, " \t;|&=")
 	if end <= 0 {
 		return false
@@ -137,7 +142,10 @@ const (
 )
 
 func judgeLine(line string) lineVerdict {
-	var contacts, bare, runs bool
+	if opensWindows(line) {
+		return judgeWindows(line)
+	}
+	var contacts, resolves, bare, runs bool
 	for command := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(";|&\n()`", c) }) {
 		words := strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\r'\"\\", c) })
 		if len(words) == 0 || words[0][0] == '#' {
@@ -153,9 +161,13 @@ func judgeLine(line string) lineVerdict {
 			if _, socket, found := strings.Cut(word, "/dev/tcp/"); found {
 				fetcher, word = "sh", socket
 			}
-			if host := hostIn(word); fetcher != "" && host != "" && host != "localhost" {
+			host, name := hostIn(word), programName(word)
+			switch isRemote := host != "" && host != "localhost"; {
+			case isRemote && fetcher != "":
 				contacts, bare = true, bare || isLoaderAddress(fetcher, word, host)
-			} else if name := programName(word); slices.Contains(fetchers, name) {
+			case isRemote && slices.Contains(resolvers, programName(words[0])):
+				resolves = true
+			case slices.Contains(fetchers, name):
 				fetcher = name
 			}
 		}
@@ -165,7 +177,7 @@ func judgeLine(line string) lineVerdict {
 	switch {
 	case bare, contacts && runs && (!isScript || strings.Contains(line, "/tmp") && strings.Contains(line, "777")):
 		return lineIsLoader
-	case contacts:
+	case contacts, resolves:
 		return lineContacts
 	}
 	return lineIsLocal

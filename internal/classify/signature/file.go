@@ -19,10 +19,10 @@ import (
 type definition struct {
 	About, CVE, Severity                         string
 	Method, Path, URL, Header, Body, Text, Start []string
-	Fault                                        []string
+	Command, Fault                               []string
 }
 
-const keys = "about, cve, severity, method, path, url, header, body, text, start and fault"
+const keys = "about, cve, severity, method, path, url, header, body, text, command, start and fault"
 
 var (
 	namedFaults = []capture.Fault{capture.FaultSilent, capture.FaultHandshake, capture.FaultMalformed}
@@ -108,6 +108,10 @@ func (d definition) rules() (rules []rule, err error) {
 			base.reach = everywhere
 		}
 	}
+	if len(d.Command) > 0 {
+		base.conditions = append(base.conditions, condition{[]part{partCommand}, lists.Map(d.Command, commandPattern)})
+		base.reach = everywhere
+	}
 	if len(d.Start) > 0 {
 		base.conditions = append(base.conditions, condition{[]part{partStart}, lists.Map(d.Start, startPattern)})
 	}
@@ -138,7 +142,7 @@ func (d definition) rules() (rules []rule, err error) {
 		return rules, nil
 	}
 	if base.conditions == nil {
-		return nil, errors.New("want a path, url, header, body, text, start or fault to match")
+		return nil, errors.New("want a path, url, header, body, text, command, start or fault to match")
 	}
 	return []rule{base}, nil
 }
@@ -146,6 +150,8 @@ func (d definition) rules() (rules []rule, err error) {
 func pathCondition(pieces []string) condition {
 	return condition{[]part{partPath}, []pattern{pathPattern(pieces)}}
 }
+
+func commandPattern(name string) pattern { return containing(";" + strings.ToLower(name) + ";") }
 
 func startPattern(start string) pattern {
 	return lists.Map(strings.Split(start+"*", "*"), percent.Decode)

@@ -30,7 +30,10 @@ var Shipped = sync.OnceValue(func() *Catalogue {
 		if err != nil {
 			panic(fmt.Sprintf("%s: %v", name, err))
 		}
-		all = append(all, signatures...)
+		for _, s := range signatures {
+			s.kind = name == "shipped/attacks.toml"
+			all = append(all, s)
+		}
 	}
 	return newCatalogue(all)
 })
@@ -41,6 +44,8 @@ type Report struct {
 	Added int
 	// PassedOver counts the templates that have no HTTP request, or none that can be told from ordinary traffic.
 	PassedOver int
+	// Replaced has the names that they took from a shipped signature, or from an earlier file.
+	Replaced []string
 	// Skipped has an error for each bad file, which names it.
 	Skipped []error
 }
@@ -82,9 +87,27 @@ func Load(paths []string) (*Catalogue, Report) {
 			templates = append(templates, f.template)
 		}
 	}
+	all := slices.Clone(Shipped().signatures)
+	places := map[string]int{}
+	for i, s := range all {
+		places[s.Name] = i
+	}
+	for _, s := range own {
+		if i, taken := places[s.Name]; taken {
+			all[i], report.Replaced = s, append(report.Replaced, s.Name)
+		} else {
+			places[s.Name], all = len(all), append(all, s)
+		}
+	}
+	// A template's author did not mean to replace anything.
+	for _, t := range templates {
+		if _, taken := places[t.Name]; taken {
+			t.Name = "nuclei-" + t.Name[:min(len(t.Name), maxName-len("nuclei-"))]
+		}
+	}
 	converted, used := convertTemplates(templates)
 	report.Added, report.PassedOver = len(own)+used, len(templates)-used
-	return newCatalogue(slices.Concat(Shipped().signatures, own, converted)), report
+	return newCatalogue(append(all, converted...)), report
 }
 
 // list returns the files in a folder and below it, but for hidden ones, or else path itself.

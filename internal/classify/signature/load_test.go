@@ -53,6 +53,19 @@ func TestOwnFile(t *testing.T) {
 	wantNames(t, c, sent("GET /.env", ""), "env-file")
 }
 
+func TestANameIsUsedOnce(t *testing.T) {
+	c, report := Load([]string{folder(t, map[string]string{
+		"a.toml": "[favicon]\npath = ['/a']", "b.yaml": nuclei("phpinfo", "info", get("/acme")),
+	})})
+	if fmt.Sprint(report.Replaced) != "[favicon]" || len(c.All()) != len(Shipped().All())+1 {
+		t.Errorf("got %+v", report)
+	}
+	wantNames(t, c, sent("GET /a", ""), "favicon")
+	wantNames(t, c, sent("GET /favicon.ico", ""), "")
+	wantNames(t, Shipped(), sent("GET /favicon.ico", ""), "favicon")
+	wantNames(t, c, sent("GET /acme", ""), "nuclei-phpinfo")
+}
+
 func TestDigestFollowsWhatMatches(t *testing.T) {
 	digest := func(text string) string { return load(t, map[string]string{"own.toml": text}).Digest() }
 	if digest(ownFile) != digest(ownFile+`about = "x"`) {
@@ -118,6 +131,7 @@ func TestTemplates(t *testing.T) {
 	const login = "POST /acme/login HTTP/1.1\nHost: {{Hostname}}\n\nuser={{username}}"
 	const run = "@timeout: 5s\nPOST /acme/{{id}}/run HTTP/1.1\nHost: {{Hostname}}\nContent-Type: application/json\n\n" +
 		`{"task": "x;whoami", "nonce": "{{base64('{{a}}')}}"}`
+	const chat = `{"model":"gpt-4o-mini","messages":[{"role":"user","content":"hi"}]}`
 	const exploit, probe, nothing = "exploit", "probe", "nothing"
 	for _, c := range []struct {
 		http string
@@ -134,7 +148,13 @@ func TestTemplates(t *testing.T) {
 		{raw(login, run), sent("POST /acme/login", "user=a"), probe},
 		{raw("GET / HTTP/1.1\nX-Acme: ${x}"), served(sent("GET /", "", "x-acme:${x}")), exploit},
 		{raw("GET / HTTP/1.1\nX-Acme: on"), served(sent("GET /", "", "X-Acme: on")), probe},
+		{raw("POST /zork/do HTTP/1.1\n\nop=wipe_disk"), sent("POST /zork/do", "op=wipe_disk"), exploit},
+		{raw("POST /zork/login HTTP/1.1\n\nuser=../x"), sent("POST /zork/login", "user=../x"), exploit},
 		// Ordinary traffic, whatever the template's severity.
+		{raw("POST /zork/login HTTP/1.1\n\nuser={{u}}&pass={{p}}"), sent("POST /zork/login", "user=b&pass=x"), probe},
+		{raw("POST /zork/go HTTP/1.1\n\nwho=root&pwd=toor"), sent("POST /zork/go", "who=root&pwd=toor"), probe},
+		{raw("POST /zork/search HTTP/1.1\n\nquery={{q}}"), sent("POST /zork/search", "query=a"), probe},
+		{raw("POST /v1/chat/completions HTTP/1.1\n\n" + chat), sent("POST /v1/chat/completions", chat), probe},
 		{get(""), served(sent("GET /", "")), nothing},
 		{get("/{{anything}}"), sent("GET /new", ""), nothing},
 		{get("/?page=1"), served(sent("GET /?page=1", "")), nothing},

@@ -20,6 +20,7 @@ const (
 	maxSteps = 256
 	// maxSharers is how many templates may be named for one request that attacks nothing, such as a login.
 	maxSharers = 3
+	maxName    = 64
 )
 
 // templateFile is what is read of a nuclei template. Its matchers are about the reply, and do not matter here.
@@ -76,7 +77,7 @@ func parseTemplate(path, text string) (*template, error) {
 		return nil, errors.New("not a nuclei template: it has no id")
 	}
 	t := &template{Signature: Signature{About: strings.Join(strings.Fields(f.Info.Name), " "), File: path}}
-	t.Finding = capture.Finding{Name: name[:min(len(name), 64)], CVE: f.cve()}
+	t.Finding = capture.Finding{Name: name[:min(len(name), maxName)], CVE: f.cve()}
 	severity := strings.ToLower(strings.TrimSpace(f.Info.Severity))
 	isNone := severity == "" || strings.HasPrefix(severity, "info") || severity == "unknown"
 	if !isNone && t.Severity.UnmarshalText([]byte(severity)) != nil {
@@ -198,13 +199,13 @@ func convertTemplates(templates []*template) (signatures []Signature, used int) 
 // isAttack reports whether a request with no hostile text is still one that only an attacker sends.
 func (t *template) isAttack(s step) bool {
 	switch {
-	case !t.direct || !s.isDistinctive():
+	case !t.direct || !s.isDistinctive() || s.routine:
 		return false
-	case !s.reads():
+	case !s.reads() && s.unusual-s.unusualInPath >= minUnusual:
 		return true
 	case s.path == "/" || s.unusual < 2*minUnusual: // a crawler could ask for it
 		return false
-	case len(s.conditions) > 1:
+	case s.unusual > s.unusualInPath:
 		return t.CVE != "" || t.Severity >= capture.SeverityHigh
 	}
 	isStatic := slices.Contains(staticFiles, filepath.Ext(s.path))

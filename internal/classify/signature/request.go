@@ -36,11 +36,12 @@ func newRequest(e *capture.Event) *request {
 	if !r.served {
 		r.texts[partStart], r.texts[partFault] = string(e.Head[:min(len(e.Head), maxStart)]), string(e.Fault)
 	}
-	fields := e.Head
+	fields, query := e.Head, ""
 	if e.Method != "" {
 		_, fields, _ = bytes.Cut(e.Head, []byte("\n"))
 		target := withoutOrigin(ends(e.Target))
-		path, _, _ := strings.Cut(target, "?")
+		var path string
+		path, query, _ = strings.Cut(target, "?")
 		r.texts[partPath], r.texts[partURL] = withoutDotFolders(fold(path+"/")), fold(target)
 	}
 	r.texts[partHeader] = fold(ends(fields))
@@ -48,6 +49,7 @@ func newRequest(e *capture.Event) *request {
 	if len(e.Body) > 0 && e.Endpoint == "" && !slices.ContainsFunc(e.Findings, isFlaw) {
 		r.texts[partBody] = fold(ends(r.content()))
 	}
+	r.texts[partCommand] = r.commands(query)
 	return r
 }
 

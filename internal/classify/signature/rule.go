@@ -17,11 +17,12 @@ const (
 	partBody
 	partStart // the first bytes, as they came
 	partFault
+	partCommand // the programs that its values would run
 	partCount
 )
 
 var (
-	partNames = [partCount]string{"path", "url", "header", "body", "start", "fault"}
+	partNames = [partCount]string{"path", "url", "header", "body", "start", "fault", "command"}
 	anywhere  = []part{partURL, partHeader, partBody}
 )
 

@@ -18,7 +18,7 @@ const (
 	// maxMatches bounds the signatures of one event.
 	maxMatches = 8
 	// matchingVersion rises whenever the same signatures could match other requests.
-	matchingVersion = 1
+	matchingVersion = 2
 )
 
 // A Signature is a known probe or exploit. A probe has no severity.
@@ -29,6 +29,8 @@ type Signature struct {
 	File string
 
 	rules []rule // any of which matches
+	// kind says that it is for a kind of attack, whatever the product.
+	kind bool
 }
 
 // Requests describes what it matches, with a line for each alternative.
@@ -38,6 +40,17 @@ func (s Signature) Requests() []string {
 		lines[i] = r.String()
 	}
 	return lines
+}
+
+// breadth is lower the more that a match of one of its rules says about the product and the flaw.
+func (s *Signature) breadth(u *rule) int {
+	breadth := 0
+	for _, broad := range []bool{s.kind, s.CVE == "", u.isGeneric()} {
+		if broad {
+			breadth++
+		}
+	}
+	return breadth
 }
 
 // A Catalogue is an indexed set of signatures. It is safe for concurrent use.
@@ -72,16 +85,16 @@ func (c *Catalogue) Digest() string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-// Match returns the signatures that fit an event's request, the most severe first.
-// It reads only what a store keeps of an event.
+// Match returns the signatures that fit an event's request, the most severe first, and then the
+// most specific. It reads only what a store keeps of an event.
 func (c *Catalogue) Match(e *capture.Event) (found []capture.Signature) {
 	r := newRequest(e)
 	fitting := slices.DeleteFunc(c.index.candidates(r), func(candidate entry) bool {
 		return !candidate.rule.matches(r) || r.explains(&c.signatures[candidate.signature], candidate.rule)
 	})
 	slices.SortFunc(fitting, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(c.signatures[b.signature].Severity, c.signatures[a.signature].Severity),
-			a.signature-b.signature)
+		s, t := &c.signatures[a.signature], &c.signatures[b.signature]
+		return cmp.Or(cmp.Compare(t.Severity, s.Severity), s.breadth(a.rule)-t.breadth(b.rule), a.signature-b.signature)
 	})
 	for _, fit := range fitting {
 		s := &c.signatures[fit.signature]

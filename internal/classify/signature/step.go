@@ -29,7 +29,9 @@ type step struct {
 	// hostile says that its fixed text is an attack.
 	hostile bool
 	// unusual counts the letters and digits of that text, but for everyday words.
-	unusual int
+	unusual, unusualInPath int
+	// routine says that it is a login or a call to a model, whose other words are whatever its sender likes.
+	routine bool
 }
 
 var (
@@ -50,6 +52,8 @@ var (
 		set settings sign signin signup site sitemap sort source static stats status stream swagger system team test
 		text theme token true txt type ui update upload url user username users utm v1 v2 v3 value version view web
 		www xml`)
+	routineWords = strings.Fields(`dologin login logon pass passwd password pwd signin
+		chat completions embeddings messages model prompt`)
 	// everydayHeaders are the starts of the names of fields that any client or proxy may send.
 	everydayHeaders = strings.Fields(`accept authorization cache- cf- connection content- cookie date dnt expect
 		forwarded from host if- keep-alive language origin pragma priority range referer sec- te: transfer- upgrade
@@ -68,6 +72,7 @@ func newStep(method, target string, header []string, body string) (s step, ok bo
 	s.conditions = []condition{pathCondition(pieces)}
 	s.path = cmp.Or(strings.TrimSuffix(strings.Join(s.conditions[0].patterns[0], "*"), "/"), "/")
 	s.note(s.path)
+	s.unusualInPath = s.unusual
 	isOpen := len(pieces) > 1 && !s.isDistinctive()
 
 	s.require(partURL, markersOf(query))
@@ -129,6 +134,7 @@ func (s *step) note(text string) {
 		if !slices.Contains(everydayWords, word) {
 			s.unusual += len(word)
 		}
+		s.routine = s.routine || slices.Contains(routineWords, word)
 	}
 	s.hostile = s.hostile || isHostile(text)
 }
