@@ -19,7 +19,9 @@ var (
 	commandFields = strings.Fields("cmd command exec execute")
 	hostFields    = strings.Fields("ip host hostname addr address domain target dest server ping file filename path")
 	// fillers stand before an injection, in place of a real value.
-	fillers = strings.Fields("test foo bar abc aaa xxx asdf admin localhost")
+	fillers       = strings.Fields("test foo bar abc aaa xxx asdf admin localhost")
+	substitutions = strings.NewReplacer("$(", ";", ")", ";", "`", ";")
+	windowsShells = strings.Fields("cmd powershell pwsh")
 )
 
 // commands lists the programs in the values of the query and the body, as [programsIn] does.
@@ -37,7 +39,7 @@ func (r *request) commands(query string) (list string) {
 		return list
 	}
 	for field, text := range r.event.BodyTexts() {
-		if !r.isConversation(field, "") {
+		if !r.isConversation(field, text) {
 			list += programsIn(field[strings.LastIndexByte(field, '.')+1:], text)
 		}
 	}
@@ -49,6 +51,9 @@ func (r *request) commands(query string) (list string) {
 func programsIn(field, value string) (list string) {
 	field = strings.ToLower(field)
 	isCommand := slices.Contains(commandFields, field)
+	if strings.ContainsAny(value, "$`") && !strings.Contains(value, " `") { // Markdown quotes after a space
+		value = substitutions.Replace(value)
+	}
 	end := strings.IndexAny(value, operators)
 	if end < 0 {
 		end = len(value)
@@ -68,10 +73,11 @@ func programsIn(field, value string) (list string) {
 	return list
 }
 
-// carries reports whether text is a word with an option and a long argument.
+// carries reports whether text starts a Windows shell with an option and a long argument.
 func carries(text string) bool {
-	_, arguments, _ := strings.Cut(text, " ")
+	name, arguments, _ := strings.Cut(text, " ")
 	return strings.IndexAny(arguments, "-/") == 0 &&
+		slices.Contains(windowsShells, strings.TrimSuffix(strings.ToLower(name), ".exe")) &&
 		slices.ContainsFunc(strings.Fields(arguments), func(word string) bool { return len(word) >= minCarried })
 }
 
