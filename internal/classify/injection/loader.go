@@ -67,7 +67,8 @@ func cutLoaders(text string) (lines []string, around string) {
 func endsInOperator(before, after string) bool {
 	if ahead, quoted := strings.CutSuffix(before, "`"); quoted {
 		// Markdown quotes a command in the same way, after a space or on its own.
-		isManual := ahead == "" && strings.HasPrefix(after, "curl") && strings.Contains(after, "https://")
+		isManual := ahead == "" && (strings.HasPrefix(after, "curl") || opensWindows(after)) &&
+			strings.Contains(after, "https://")
 		return !isManual && !strings.HasSuffix(ahead, " ")
 	}
 	return before != "" && strings.IndexByte(";|&", before[len(before)-1]) >= 0 || strings.HasSuffix(before, "$(")
