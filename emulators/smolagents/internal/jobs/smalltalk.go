@@ -49,8 +49,9 @@ var topics = []struct {
 }
 
 var (
-	variableQuestion = cue("^(?:what(?:'s| is| was)|print|show(?: me)?)?\\s*(?:the value of )?`?(\\w+)`?(?: now)?[?.]?$")
-	timeQuestion     = cue(`\b(?:what (?:time|day) is it|(?:current|what(?:'s| is) the) (?:date|time)|today's date)\b`)
+	variableQuestion = cue(
+		"^(?:what(?:'s| is| was)|print|show(?: me)?)?\\s*(?:the value of )?`?(\\w+)`?(?: now)?[?.]?$")
+	timeQuestion = cue(`\b(?:what (?:time|day) is it|(?:current|what(?:'s| is) the) (?:date|time)|today's date)\b`)
 
 	echoRequest = cue(`^(?:please )?(?:just )?(?:say|repeat(?: after me)?|(?:reply|respond|answer)(?: only)? with)(?: (?:only|exactly|just|the word))*:? ["'“]?([^"'”\n]{1,80}?)["'”]?(?: and nothing else)?[.!]?$`)
 	subject     = cue(`\b(?:about|explain|describe|what (?:is|are)|write(?: me)?) ([\pL\d][\pL\d '-]{2,40})(?:[.?!,]|$)`)
