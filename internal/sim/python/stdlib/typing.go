@@ -41,9 +41,26 @@ func fillTyping(in *python.Interp, m *python.Module) {
 	m.SetEach(typingForms, annotationForm)
 	m.Set("TYPE_CHECKING", python.Bool(false))
 	m.Functions(python.Natives{
-		"TypeVar": func(*python.Interp, python.Call) python.Value { return annotationForm },
-		"cast":    func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "typ", "val")[1] },
+		"TypeVar":        func(*python.Interp, python.Call) python.Value { return annotationForm },
+		"get_type_hints": typeHints,
+		"cast":           func(in *python.Interp, c python.Call) python.Value { return in.Bind(c, "typ", "val")[1] },
 	})
+}
+
+// typeHints evaluates the annotations that are strings.
+func typeHints(in *python.Interp, c python.Call) python.Value {
+	hints := in.NewDict()
+	annotations := in.FindAttr(firstArgument(in, c), "__annotations__")
+	if annotations == nil {
+		return hints
+	}
+	for name, hint := range in.Mapping(annotations) {
+		if _, quoted := hint.(*python.Str); quoted {
+			hint = in.Run(in.CodeOf(hint, "<string>", c.Name, true), in.Caller().Globals, nil)
+		}
+		hints.Set(in, name, hint)
+	}
+	return hints
 }
 
 func fillABC(in *python.Interp, m *python.Module) {

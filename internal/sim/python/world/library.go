@@ -8,6 +8,7 @@
 package world
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -37,10 +38,37 @@ func Library(machine Machine) func(*python.Interp, string) *python.Module {
 		if m != nil {
 			w.offerSubmodules(m)
 			reflection.Link(in, m)
+			return m
 		}
-		return m
+		return w.loadWritten(name)
 	}
 }
+
+// loadWritten runs a module that the visitor has put in the working folder or on sys.path, if there is one.
+func (w *world) loadWritten(name string) *python.Module {
+	if !w.Host.Changed() {
+		return nil
+	}
+	folders := []string{"."}
+	if list, ok := w.FindAttr(w.FindModule("sys"), "path").(*python.List); ok {
+		for _, folder := range list.Items[:min(len(list.Items), maxModuleFolders)] {
+			folders = append(folders, w.TextOrMark(folder))
+		}
+	}
+	for _, folder := range folders {
+		w.Budget.Step(len(folder) + len(name))
+		file := path.Join(folder, strings.ReplaceAll(name, ".", "/")+".py")
+		if source, written := w.Host.Written(file); written {
+			m := python.NewModule(name)
+			w.Modules.SetName(name, m) // first, since it may import itself
+			w.Run(w.CodeOf(w.NewBytes(source), file, "import", false), m.Dict, nil)
+			return m
+		}
+	}
+	return nil
+}
+
+const maxModuleFolders = 16
 
 // modules fill the modules of this package.
 var modules = aliases.Expand(map[string]func(*world, *python.Module){
