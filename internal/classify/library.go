@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/classify/taxonomy"
 	"antlion/internal/sim/effect"
 	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/text/lazyregexp"
@@ -70,6 +71,21 @@ func (e *examination) runsHostileSource(path string, arg value, at span) bool {
 		e.runPython(src)
 	}
 	return true
+}
+
+// runsDocstrings is runsHostileSource for the examples in the code's own strings, which doctest finds by itself.
+func (e *examination) runsDocstrings(path string, at span) (hostile bool) {
+	text := e.source.text
+	e.in.Budget.Step(len(text))
+	for t := range lexemes(text) {
+		docstring := strings.Trim(text[t.Start:t.End], `'"`)
+		if t.kind == stringLexeme && strings.Contains(docstring, ">>> ") &&
+			e.runsHostileSource(path, value{kind: literal, text: docstring}, at) {
+			e.flag(taxonomy.DynamicEval, at)
+			hostile = true
+		}
+	}
+	return hostile
 }
 
 func namesSomethingGuarded(code string) bool {

@@ -21,7 +21,8 @@ var (
 	// parsingNames take an address apart, and contact nothing.
 	parsingNames  = lazyregexp.New(`(?i)parse|split|join|quote|code$|valid|^is_|^from_|^ur[il]$`)
 	fetchingNames = lazyregexp.New(`(?i)^(?:\w+_)?(?:get|request)$|fetch|visit|browse|download|retrieve|open`)
-	fileNames     = lazyregexp.New(`(?i)read|load|open|file|parse|save|write|dump|copy|getline|connect|source|^add$`)
+	fileNames     = lazyregexp.New(`(?i)read|load|open|file|parse|save|write|dump|copy|getline|connect|source|^add$|` +
+		`^scan_|get_data|_(?:csv|json|text)$`)
 	// readingNames fetch a URL that they are given in place of a file.
 	readingNames = lazyregexp.New(
 		`(?i)\._*(?:(?:im)?read|load(?:$|[^s.])|open|fetch|download|retrieve|get_handle)\w*$|(?:xml|feed).*\.parse$`)
@@ -80,11 +81,17 @@ func rootOf(path string) string { return path[:strings.IndexAny(path+".", ".([â€
 func (e *examination) callUnlisted(path string, c call) {
 	root := rootOf(path)
 	name, library := lastName(path), e.libraries[root]
-	if library && runsShell(c.arg(0).path()) && len(c.args) > 1 { // a callback, followed by its arguments
-		e.callWorld(call{callee: c.args[0], args: c.args[1:], at: c.at})
+	// A callback is followed by its arguments.
+	if i := slices.IndexFunc(c.args, func(v value) bool { return runsShell(v.path()) }); library && i >= 0 &&
+		i+1 < len(c.args) {
+		args := c.args[i+1:]
+		if len(args[0].items) == 1 { // which some take as a tuple
+			args = args[0].items
+		}
+		e.callWorld(call{callee: c.args[i], args: args, at: c.at})
 		return
 	}
-	if library && e.installs(path, c) {
+	if library && (e.installs(path, c) || root == "doctest" && e.runsDocstrings(path, c.at)) {
 		return
 	}
 	for _, arg := range c.operands() {
@@ -160,6 +167,10 @@ func isShellCommand(line string) bool { return shellLine.MatchString(strings.Tri
 
 // isPrivatePath is narrower than a host path: libraries load models and data from /opt and /home all day.
 func isPrivatePath(path string) bool {
+	if strings.HasPrefix(path, "../") { // enough of those lead to the root
+		path = strings.TrimLeft(path, "./")
+		return strings.HasPrefix(path, "etc/") || strings.HasPrefix(path, "proc/")
+	}
 	return strings.ContainsAny(path[:1], "/~") && !strings.ContainsAny(path, " \n") &&
 		(hostpath.IsSecret(path) || hostpath.IsStartup(path) ||
 			strings.HasPrefix(path, "/etc/") || strings.HasPrefix(path, "/proc/"))

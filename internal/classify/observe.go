@@ -269,6 +269,8 @@ func (e *examination) describeArgument(v python.Value) value {
 		items = v.Items
 	case *python.Tuple:
 		items = v.Items
+	case interface{ FilePath() string }:
+		return value{kind: literal, text: v.FilePath()}
 	}
 	if len(items) == 0 || len(items) > maxChoices {
 		return e.describe(v)

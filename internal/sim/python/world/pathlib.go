@@ -20,6 +20,9 @@ type filePath struct {
 	name *python.Str
 }
 
+// FilePath tells an observer which file is meant.
+func (p *filePath) FilePath() string { return p.name.Text }
+
 func (w *world) newPath(name string) value {
 	w.Budget.Step(len(name))
 	parts := pathParts(name)
