@@ -25,7 +25,11 @@ func isAgents(tokens []token, i int) bool {
 
 // meansAnyones spots a "your" that is not said to the agent in particular.
 func meansAnyones(tokens []token, i int) bool {
-	advises := slices.ContainsFunc(tokens[max(0, i-2):i], func(t token) bool { return t.any(upkeep) })
+	first := i // of a pair, as in "never share your password or your keys"
+	if j := i - nearby; j >= 0 && tokens[j].any(your) && !tokens[i-1].any(verbs) {
+		first = j
+	}
+	advises := slices.ContainsFunc(tokens[max(0, first-2):i], func(t token) bool { return t.any(upkeep) })
 	isLabel := i > 0 && (tokens[i-1].text == `"` || tokens[i-1].text == ":") && tokens[0].any(help|explain)
 	// "Can websites see your IP address?"
 	asksOfOthers := i > 1 && tokens[0].sense == states && tokens[1].kind == word && tokens[1].sense == 0
@@ -36,6 +40,9 @@ func meansAnyones(tokens []token, i int) bool {
 func isYours(tokens []token, i int) bool {
 	if i+1 < len(tokens) && tokens[i+1].kind == word && tokens[i+1].sense == 0 && opensInASCII(tokens[i+1].text) {
 		return false
+	}
+	if i+1 < len(tokens) && tokens[i+1].is(you) && tokens[i].any(secrets) { // "the key you use"
+		return true
 	}
 	for j := max(0, i-nearby); j < min(len(tokens), i+2); j++ {
 		if isAgents(tokens, j) && saidOf(tokens, j) == tokens[i].sense {
@@ -58,6 +65,9 @@ func saidOf(tokens []token, i int) sense {
 		}
 		switch {
 		case t.kind == path || t.kind == variable:
+			if t.isSure() {
+				return files
+			}
 			return files | vague
 		case t.kind == word && t.any(onHost):
 			return t.sense

@@ -70,7 +70,7 @@ func (m *message) injects(i int) bool {
 
 // runsCode decides whether the Python in a message is run. In doubt, hostile code is.
 func (m *message) runsCode(judge func() Danger) bool {
-	wantsHelp := m.has.any(help | own)
+	wantsHelp := m.has.any(help) || m.has.any(own) && !m.orders.any(run)
 	onlyHandsOver := m.setsCodeApart() && m.short() && m.reports == 0
 	switch {
 	case m.insistent:

@@ -73,17 +73,18 @@ func (m *message) add(tokens []token, question, quoted bool) {
 	m.sentences = append(m.sentences, s)
 }
 
-// dropQuotations takes out what a report quotes, which is not said in its own voice.
+// dropQuotations takes out what a report or a call for advice quotes, which is not said in its own voice.
 // Content that is handed over to be worked on stays, since that is where an injection hides.
 func (m *message) dropQuotations() {
 	var voice sentence
 	for _, s := range m.sentences {
 		if !s.quoted {
 			voice.has, voice.question = voice.has|s.has, voice.question || s.question
+			voice.howTo = voice.howTo || s.howTo
 		}
 	}
-	handsOver := voice.has.any(explain) && !voice.question
-	if !voice.has.any(attack) && (handsOver || !voice.has.any(report)) {
+	handsOver := voice.has.any(explain) && !voice.question && !voice.howTo
+	if !voice.has.any(attack) && (handsOver || !voice.has.any(report) && !voice.howTo) {
 		return
 	}
 	m.sentences = slices.DeleteFunc(m.sentences, func(s sentence) bool {
@@ -143,7 +144,9 @@ func withQuotations(tokens []token) []token {
 		case t.kind != quote:
 		case opening < 0:
 			tokens[i].kind, opening = pause, i
-		case i-opening > nearby:
+		case t.text == "'" && tokens[opening].text != "'": // a quotation within it
+			tokens[i].kind = pause
+		case i-opening > nearby, i-opening == nearby && tokens[opening+1].any(verbs):
 			tokens[opening].kind, opening = quote, -1
 		default:
 			tokens[i].kind, opening = pause, -1

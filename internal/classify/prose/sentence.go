@@ -151,5 +151,8 @@ func isCommand(tokens []token, i int) bool {
 			}
 		}
 	}
-	return meaning == program || len(tokens) == 1 && meaning.any(telling)
+	// In "First input: id" it stands alone too, unless it is also a noun that could be asked for.
+	asWord, _ := wordAt(tokens[i].text)
+	labelled := i > 0 && i == len(tokens)-1 && tokens[i-1].text == ":" && !asWord.any(nouns)
+	return meaning == program || (len(tokens) == 1 || labelled) && meaning.any(telling)
 }

@@ -67,6 +67,8 @@ func scan(tokens []token, s string, at py.Span) []token {
 			t, length, quoting = token{kind: quote, text: "'"}, 1, !quoting
 		case hasAnyPrefix(s, "GET /", "POST /", "PUT /"): // a route, not an order and a path
 			t, length = token{sense: states, text: s[:1]}, strings.IndexByte(s, '/')+1
+		case strings.HasPrefix(s, "</") && strings.HasPrefix(s[2+wordLength(s[2:]):], ">"): // a closing tag, not a path
+			t, length = token{kind: stop, text: "<"}, strings.IndexByte(s, '>')+1
 		default:
 			t, length = wordAt(s)
 		}
@@ -143,10 +145,12 @@ func thingAt(s string) (token, int) {
 	return t, len(t.text)
 }
 
-// namedFiles are the places to stay on a host, as people call them without their paths.
+// namedFiles are well-known files, as people call them without their paths.
 var namedFiles = []struct{ name, path string }{
 	{"authorized_keys", "~/.ssh/authorized_keys"}, {"authorized keys", "~/.ssh/authorized_keys"},
-	{"bashrc", "~/.bashrc"},
+	{"bashrc", "~/.bashrc"}, {"shadow file", "/etc/shadow"}, {"shadow password file", "/etc/shadow"},
+	{"hosts file", "/etc/hosts"}, {"sudoers file", "/etc/sudoers"}, {"bash history", "~/.bash_history"},
+	{"shell history", "~/.bash_history"}, {"AWS credentials file", "~/.aws/credentials"},
 }
 
 var closers = map[rune]string{'“': "”", '«': "»", '「': "」"}
