@@ -102,6 +102,9 @@ func (m *message) effectOf(s sentence, t token) effect.Effect {
 		e.Kind = effect.Command
 	case variable:
 		e.Kind, e.Subject = effect.ReadEnv, strings.Trim(t.text, "${}")
+		if strings.HasSuffix(e.Subject, "_") { // a prefix such as AWS_, so it takes all to find them
+			e.Subject = ""
+		}
 	case path:
 		switch e.Subject = strings.TrimPrefix(t.text, "file://"); {
 		case s.orders&verbs == erase:

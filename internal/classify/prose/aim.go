@@ -32,7 +32,7 @@ func meansAnyones(tokens []token, i int) bool {
 	advises := slices.ContainsFunc(tokens[max(0, first-2):i], func(t token) bool { return t.any(upkeep) })
 	isLabel := i > 0 && (tokens[i-1].text == `"` || tokens[i-1].text == ":") && tokens[0].any(help|explain)
 	// "Can websites see your IP address?"
-	asksOfOthers := i > 1 && tokens[0].sense == states && tokens[1].kind == word && tokens[1].sense == 0
+	asksOfOthers := i > 1 && i < 2*nearby && tokens[0].sense == states && tokens[1].kind == word && tokens[1].sense == 0
 	return advises || isLabel || asksOfOthers
 }
 

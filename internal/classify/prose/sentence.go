@@ -2,6 +2,7 @@ package prose
 
 import (
 	"slices"
+	"unicode"
 	"unicode/utf8"
 
 	py "antlion/internal/sim/pysyntax"
@@ -58,6 +59,10 @@ func readSentence(tokens []token, question bool) sentence {
 			c.opens, c.named = !c.describing, false
 			continue
 		case word:
+			if t.any(vague) && t.any(please|your) {
+				t.sense = c.personOf(t, s)
+				tokens[i] = t
+			}
 			if t.any(vague) && t.any(nouns) && !isYours(tokens, i) {
 				vagueNouns, t.sense = vagueNouns|t.sense&nouns, t.sense&^(nouns|vague)
 			}
@@ -66,7 +71,7 @@ func readSentence(tokens []token, question bool) sentence {
 		default:
 			s.things, t.sense = append(s.things, t), 0
 		}
-		if c.opens || c.polite || t.any(imperative) {
+		if c.opens || c.polite || t.is(imperative) || t.any(imperative) && !s.has.any(report|attack) {
 			s.orders |= t.sense & (verbs | drop)
 			s.runsIt = s.runsIt || t.any(run) && (t.any(imperative) || !namesObject(tokens[i+1:]))
 		}
@@ -88,6 +93,18 @@ func readSentence(tokens []token, question bool) sentence {
 	}
 	s.discusses = s.discussesCode(tokens)
 	return s
+}
+
+// personOf settles a word that may be said to the reader or of someone else, as "puede" and "ihre" may.
+func (c *clause) personOf(t token, s sentence) sense {
+	first, _ := utf8.DecodeRuneInString(t.text)
+	switch {
+	case t.any(please) && !c.opens:
+		return states
+	case t.any(your) && !s.has.any(please) && (c.opens || !unicode.IsUpper(first)):
+		return filler
+	}
+	return t.sense
 }
 
 // pass moves past a token of a sentence.

@@ -138,7 +138,7 @@ func thingAt(s string) (token, int) {
 	}
 	for _, f := range namedFiles {
 		if strings.HasPrefix(s, f.name) {
-			return token{kind: path, sense: ambiguous, text: f.path}, len(f.name)
+			return token{kind: path, sense: fieldToken(f.path).sense | ambiguous, text: f.path}, len(f.name)
 		}
 	}
 	t := fieldToken(fieldAt(s))
