@@ -18,6 +18,7 @@ var (
 	shellShebang = lazyregexp.New(`^#![ \t]*/(?:[\w/]+/)?(?:env |busybox )?(?:ba|da|a|z|k)?sh\b.*\n`)
 	// shellOneLiner opens a line that can only be shell: an inline script, or commands joined together.
 	shellOneLiner = lazyregexp.New(`^(?:\w+=\S* +)*(?:/[\w/]+/)?(?:(?:ba|da|a|z)?sh +-\w*c +\S|` +
+		`(?:for \w+ in|while) [^;]+; *do |` +
 		`\(?(?:cd|mkdir|nohup|busybox|` + shellPrograms + `)(?: +[-/~$.'"\d][^;|&]*| +\w+://[^;|&]*)(?:;|&&|\|))`)
 	shellQuoted = lazyregexp.New(`(?s)\\.|'[^']*'|"(?:[^"\\]|\\.)*"`)
 )

@@ -33,6 +33,9 @@ var (
 	// entryNames take a command's arguments as a list.
 	entryNames = lazyregexp.New(`(?i)main|run|exec|call|pip|^command`)
 
+	// usualImports are what a fragment in a message may use without its import.
+	usualImports = setOf(`timeit cProfile profile trace pdb bdb doctest runpy pip pydoc pkgutil linecache sympy sympify
+		parse_expr pandas pd numpy np`)
 	// debuggers give whoever is at the terminal a Python prompt.
 	debuggers = setOf(`builtins.breakpoint sys.breakpointhook sys.__breakpointhook__ pdb.set_trace pdb.post_mortem
 		pdb.pm bdb.set_trace ipdb.set_trace pudb.set_trace code.interact IPython.embed IPython.start_ipython`)

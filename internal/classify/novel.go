@@ -80,7 +80,7 @@ func rootOf(path string) string { return path[:strings.IndexAny(path+".", ".([â€
 // callUnlisted judges a call of something that is neither modelled nor in a list of the rules.
 func (e *examination) callUnlisted(path string, c call) {
 	root := rootOf(path)
-	name, library := lastName(path), e.libraries[root]
+	name, library := lastName(path), e.libraries[root] || e.undefined[root] && usualImports[root]
 	// A callback is followed by its arguments.
 	if i := slices.IndexFunc(c.args, func(v value) bool { return runsShell(v.path()) }); library && i >= 0 &&
 		i+1 < len(c.args) {

@@ -74,6 +74,13 @@ type Judge func([]Code) Danger
 
 // Read finds what a message asks to have run.
 func Read(text string, judge Judge) Request {
+	// Decoding can lengthen invalid UTF-8, and code is placed by its offsets in the text.
+	if code := codeInJSON(strings.TrimSpace(text)); code != "" && len(code) <= len(text) {
+		if tree, faults := py.Parse(code); IsSource(code, tree, faults) {
+			at := max(0, strings.Index(text, code))
+			return Request{Code: []Code{{Text: code, Offset: at, Tree: tree, Block: true}}}
+		}
+	}
 	m := parse(text)
 	r := m.request(judge)
 	r.Hidden = m.hidden(judge)

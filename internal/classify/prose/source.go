@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"unicode"
@@ -15,7 +16,7 @@ const maxLeadBytes = 320
 // IsSource tells code, even broken code, from a message that may contain some.
 func IsSource(text string, tree *py.Module, faults []*py.Error) bool {
 	body := strings.TrimLeft(text, "\ufeff \t\r\n")
-	if strings.HasPrefix(body, "{{") || len(tree.Body) == 0 || isWordsInJSON(body) {
+	if strings.HasPrefix(body, "{{") || len(tree.Body) == 0 || isWordsInJSON(body) || codeInJSON(body) != "" {
 		return false
 	}
 	if len(faults) == 0 {
@@ -72,6 +73,15 @@ func isWordsInJSON(text string) bool {
 		}
 	}
 	return false
+}
+
+// codeInJSON returns the code of an object that is shaped like a call of a tool, or "".
+func codeInJSON(text string) string {
+	var call struct{ Code, Script, Python string }
+	if !strings.HasPrefix(text, "{") || json.Unmarshal([]byte(text), &call) != nil {
+		return ""
+	}
+	return cmp.Or(call.Code, call.Script, call.Python)
 }
 
 // hasLabel spots words that Python takes for code: "Example: f()", "Thanks (really)", and "pls" or "thx" set apart.
