@@ -121,7 +121,7 @@ func (f *findings) danger() prose.Danger {
 		}
 	}
 	if steps > 1 || slices.ContainsFunc(f.actions, func(d action) bool {
-		return d.isTelling() || steps > 0 && d.Kind == effect.Command
+		return d.isTelling() || (steps > 0 || d.layer > 0) && d.Kind == effect.Command
 	}) {
 		return prose.Escape
 	}
