@@ -134,6 +134,10 @@ func notFound(*Context) *Response { return Detail(http.StatusNotFound, "Not Foun
 
 // match reports whether path is the route's, and adds its parameters to params unless that is nil.
 func (r *Route) match(path string, params *gin.Params) bool {
+	// A request for an unknown path is tried against every route, and most differ at their first letter.
+	if len(r.Path) > 1 && len(path) > 1 && r.Path[1] != '{' && r.Path[1] != path[1] {
+		return false
+	}
 	if r.AnySlash {
 		path = strings.TrimSuffix(path, "/")
 	}
