@@ -78,7 +78,7 @@ func (e *examination) runsHostileSource(path string, arg value, at span) bool {
 
 // runsDocstrings is runsHostileSource for the examples in the code's own strings, which doctest finds by itself.
 func (e *examination) runsDocstrings(path string, at span) (hostile bool) {
-	text := e.source.text
+	text := e.text
 	e.in.Budget.Step(len(text))
 	for t := range lexemes(text) {
 		docstring := strings.Trim(text[t.Start:t.End], `'"`)
