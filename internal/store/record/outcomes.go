@@ -34,13 +34,6 @@ func outcomeOf(e *capture.Event) outcome {
 	}
 }
 
-func (o outcome) columns(e *capture.Event) func() []any {
-	return func() []any {
-		return []any{o.verdict, o.severity, o.cves, o.endpoint, o.findings, o.fault, o.unrouted, o.activity,
-			o.signatures, o.keyAbuse, o.runSeverity, o.runIntents, Premises(e)}
-	}
-}
-
 // intoOutcome scans outcomeColumns.
 func intoOutcome(e *capture.Event) []any {
 	return []any{&e.Verdict, &e.Severity, db.JSON(&e.CVEs), &e.Endpoint, db.JSON(&e.Findings), &e.Fault, &e.Unrouted,
@@ -66,7 +59,10 @@ func Premises(e *capture.Event) string {
 // OutcomeID returns the row for what has been concluded about e, and adds it if it is new.
 func OutcomeID(tx *db.Tx, e *capture.Event) (int64, error) {
 	o := outcomeOf(e)
-	return db.Intern(tx, distinctOutcomes, o, o.columns(e))
+	return db.Intern(tx, distinctOutcomes, o, func() []any {
+		return []any{o.verdict, o.severity, o.cves, o.endpoint, o.findings, o.fault, o.unrouted, o.activity,
+			o.signatures, o.keyAbuse, o.runSeverity, o.runIntents, Premises(e)}
+	})
 }
 
 // KnowsFindings reports whether some outcome has e's list of findings.
