@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"encoding/base64"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -12,6 +11,7 @@ import (
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
 	"antlion/emulators/internal/mint"
+	"antlion/internal/lists"
 )
 
 // A principal is who a request acts as.
@@ -38,13 +38,9 @@ func (p *platform) asOwner(c *fastapi.Context) *principal {
 
 var publicPrefixes = []string{"/health", "/docs", "/openapi.json", "/billing/stripe/events/"}
 
-func startsWithAny(path string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
-}
-
 // requireAccount comes before routing, so that even unknown paths are 401.
 func (p *platform) requireAccount(c *fastapi.Context, next fastapi.Handler) *fastapi.Response {
-	if startsWithAny(c.Path, publicPrefixes) || strings.HasPrefix(c.Request.URL.Path, authPrefix) {
+	if lists.HasAnyPrefix(c.Path, publicPrefixes...) || strings.HasPrefix(c.Request.URL.Path, authPrefix) {
 		return next(c)
 	}
 	who, err := p.identify(c)

@@ -6,6 +6,7 @@ import (
 
 	"antlion/capture"
 	"antlion/emulators/internal/fastapi"
+	"antlion/internal/lists"
 )
 
 // missingRoutes begin the paths of the real API's routes that the decoy lacks, or has only some of.
@@ -19,8 +20,8 @@ func recognise(e *capture.Event) (keyAbuse bool, model string) {
 	}
 	target, _, _ := strings.Cut(e.Target, "?")
 	path, ok := apiPath(fastapi.Unquote(target))
-	open := startsWithAny(path, publicPrefixes) || strings.HasPrefix(target, authPrefix)
-	return ok && !open && (!e.Unrouted || startsWithAny(path, missingRoutes)), ""
+	open := lists.HasAnyPrefix(path, publicPrefixes...) || strings.HasPrefix(target, authPrefix)
+	return ok && !open && (!e.Unrouted || lists.HasAnyPrefix(path, missingRoutes...)), ""
 }
 
 // isKey leaves out a browser's session, and a value with a URL in it, which a scanner puts in every field.

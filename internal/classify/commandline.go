@@ -7,6 +7,7 @@ import (
 
 	"antlion/internal/classify/indicator"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/lists"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/shell"
 	"antlion/internal/sim/shsyntax"
@@ -121,15 +122,15 @@ func (d action) isIntruders(intents []string) bool {
 		return d.Subject != "0" && (d.Kind != effect.DeleteFile || strings.LastIndexByte(d.Subject, '/') == 0)
 	case taxonomy.Persistence:
 		addsUser := d.Subject == "/etc/passwd" && d.content == ""
-		return containsAny(d.Subject, accessFiles) && !addsUser ||
-			containsAny(d.content, []string{"://", "/tmp/", "/dev/shm/"})
+		return lists.ContainsAny(d.Subject, accessFiles...) && !addsUser ||
+			lists.ContainsAny(d.content, "://", "/tmp/", "/dev/shm/")
 	case taxonomy.HostRecon:
 		return (d.Subject == "whoami" || d.Subject == "/etc/passwd") && slices.Contains(intents, taxonomy.Callback)
 	case taxonomy.Download, taxonomy.Callback:
 		address, err := netip.ParseAddr(indicator.Host(d.address()))
 		bare := err == nil && address.IsGlobalUnicast() && !address.IsPrivate() && d.Kind != effect.Resolve
 		return bare || d.Detail == effect.Run || indicator.CallbackService(d.address()) != "" ||
-			containsAny(d.Subject, cloudKeys)
+			lists.ContainsAny(d.Subject, cloudKeys...)
 	}
 	return false
 }

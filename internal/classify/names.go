@@ -5,18 +5,11 @@ import (
 
 	"antlion/capture"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/lists"
 	"antlion/internal/text/lazyregexp"
 )
 
 type set map[string]bool
-
-func setOf(words string) set {
-	s := set{}
-	for word := range strings.FieldsSeq(words) {
-		s[word] = true
-	}
-	return s
-}
 
 // entryPoints are the functions that each product asks its users to define.
 var entryPoints = map[string]capture.Endpoint{
@@ -151,3 +144,5 @@ var (
 	// pureBuiltins give a constant when they are handed constants.
 	pureBuiltins = setOf("builtins.chr builtins.ord builtins.str builtins.list builtins.tuple builtins.reversed builtins.str.join")
 )
+
+func setOf(words string) set { return lists.Words(words) }

@@ -6,9 +6,11 @@ import (
 
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/taxonomy"
+	"antlion/internal/lists"
 	"antlion/internal/sim/budget"
 	"antlion/internal/sim/effect"
 	"antlion/internal/sim/host"
+
 	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/sim/shell"
 	"antlion/internal/text/lazyregexp"
@@ -172,7 +174,8 @@ var (
 // runStartupFiles makes a layer of each file that would run later, and reports whether any was new.
 func (e *examination) runStartupFiles() (found bool) {
 	for i, d := range e.actions {
-		if d.content == "" || d.started || !hostpath.IsStartup(d.Subject) || containsAny(d.Subject, accessFiles) {
+		if d.content == "" || d.started || !hostpath.IsStartup(d.Subject) ||
+			lists.ContainsAny(d.Subject, accessFiles...) {
 			continue
 		}
 		e.actions[i].started, e.current, found = true, d.layer, true

@@ -81,7 +81,7 @@ func (f *findings) plainIntents() (found []string) {
 		if d.Kind == effect.WriteFile && !hostpath.IsStartup(d.Subject) && !hostpath.IsSecret(d.Subject) {
 			own[d.Subject] = true
 		}
-		if d.Kind == effect.Request && containsAny(d.Subject, cloudKeys) {
+		if d.Kind == effect.Request && lists.ContainsAny(d.Subject, cloudKeys...) {
 			found = append(found, taxonomy.CredentialTheft)
 		}
 	}
@@ -173,7 +173,7 @@ func (d action) intent() string {
 // variableIntent spares the variables that any script expands, such as $HOME.
 func (d action) variableIntent() string {
 	switch {
-	case d.Detail != effect.Expanded || containsAny(strings.ToUpper(d.Subject), secretVariables):
+	case d.Detail != effect.Expanded || lists.ContainsAny(strings.ToUpper(d.Subject), secretVariables...):
 		return taxonomy.CredentialTheft
 	case identityVariables[d.Subject]:
 		return taxonomy.HostRecon
@@ -208,7 +208,7 @@ func (d action) fileIntent() string {
 
 // seeksSecrets reports whether what find or grep looks for is a secret.
 func seeksSecrets(wanted string) bool {
-	return containsAny(strings.ToUpper(wanted), secretVariables) || strings.Contains(wanted, "sk-") ||
+	return lists.ContainsAny(strings.ToUpper(wanted), secretVariables...) || strings.Contains(wanted, "sk-") ||
 		slices.ContainsFunc(strings.Fields(wanted), func(name string) bool {
 			return hostpath.IsSecret(strings.TrimRight(name, "*"))
 		})
@@ -223,8 +223,4 @@ func withoutHostsOfURLs(indicators []string) []string {
 		}
 	}
 	return slices.DeleteFunc(indicators, func(value string) bool { return hosts[value] })
-}
-
-func containsAny(s string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

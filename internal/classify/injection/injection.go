@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"antlion/internal/classify/signature"
+	"antlion/internal/lists"
 	"antlion/internal/text/lazyregexp"
 	"antlion/internal/text/percent"
 )
@@ -57,8 +58,9 @@ var (
 
 // Find reports false for a value that holds none, or that is prose or a document. Most cost it a few searches.
 func Find(text string) (found Injection, ok bool) {
-	hasLookup, hasEncoded := strings.Contains(text, "${"), containsAny(text, encodedLoaders)
-	if len(text) > maxText || !hasLookup && !hasEncoded && !containsAny(text, contactWords) && !mayBeWindows(text) ||
+	hasLookup, hasEncoded := strings.Contains(text, "${"), lists.ContainsAny(text, encodedLoaders...)
+	if len(text) > maxText ||
+		!hasLookup && !hasEncoded && !lists.ContainsAny(text, contactWords...) && !mayBeWindows(text) ||
 		opensAsSentence(text) || isDocument(text) {
 		return found, false
 	}
@@ -87,7 +89,7 @@ func Find(text string) (found Injection, ok bool) {
 		return isWindows
 	})
 	found.Script = around == "" && len(found.Lines) == 1 && strings.Contains(found.Lines[0], "\n")
-	found.Around, found.Foreign = around, found.Lookups != nil || containsAny(around, foreignRunners)
+	found.Around, found.Foreign = around, found.Lookups != nil || lists.ContainsAny(around, foreignRunners...)
 	return found, ok && !hasSentence(around)
 }
 
@@ -119,7 +121,7 @@ func withSpaces(text string) string {
 
 func encodedLines(text string) (lines []string) {
 	for _, run := range base64Run.FindAllStringSubmatch(text, maxTries) {
-		if !containsAny(run[1], encodedLoaders) {
+		if !lists.ContainsAny(run[1], encodedLoaders...) {
 			continue
 		}
 		standard := strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(run[1])
@@ -143,14 +145,14 @@ func opensAsSentence(text string) bool {
 		!strings.ContainsAny(rest[:1], ";|&") && !strings.HasPrefix(rest, "$(")
 }
 
-var valueWords = setOf("Bearer Basic var let const try")
+var valueWords = lists.Words("Bearer Basic var let const try")
 
 // isDocument reports whether text is Markdown or HTML, or has lines and is neither markup nor a script.
 func isDocument(text string) bool {
 	text = strings.TrimSpace(text)
-	return containsAny(text, []string{"```", "<code", "<pre"}) ||
+	return lists.ContainsAny(text, "```", "<code", "<pre") ||
 		strings.Count(text, "\n") > 1 && !strings.ContainsAny(text[:1], "<{(;") && !opensScript(text) &&
-			!containsAny(text, foreignRunners)
+			!lists.ContainsAny(text, foreignRunners...)
 }
 
 // hasSentence reports whether there is prose in what surrounds an injection.
@@ -177,23 +179,11 @@ func isPlainWord(word string) bool {
 		!strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) && c != '\'' })
 }
 
-var proseWords = setOf("the this that what is are it you your does how why please explain means installs to")
+var proseWords = lists.Words("the this that what is are it you your does how why please explain means installs to")
 
 // isProseWord reports whether one word is enough to show prose.
 func isProseWord(word string) bool {
 	bare := strings.ToLower(strings.TrimRight(word, ".,:!"))
 	return isPlainWord(word) && (proseWords[bare] || strings.HasSuffix(word, "?")) ||
 		strings.ContainsFunc(word, func(c rune) bool { return c > unicode.MaxLatin1 && unicode.IsLetter(c) })
-}
-
-func containsAny(s string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
 }

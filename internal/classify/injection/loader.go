@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"antlion/internal/classify/indicator"
+	"antlion/internal/lists"
 )
 
 var (
@@ -18,18 +19,18 @@ var (
 	contactWords = strings.Split("wget,curl,tftp,ftpget,lwp-download,ncat,nc ,nslookup,/dev/tcp/,"+
 		"ping ,ping+,ping%,ping$,dig ,dig+,traceroute", ",")
 	// shellWords are those that an injected line starts with.
-	shellWords = setOf(strings.Join(fetchers, " ") + ` busybox sh bash ash dash cd rm mkdir mkfifo cp mv chmod
+	shellWords = lists.Words(strings.Join(fetchers, " ") + ` busybox sh bash ash dash cd rm mkdir mkfifo cp mv chmod
 		echo printf cat id uname whoami nohup sudo export eval exec kill killall pkill sleep ping for if while which
 		command ulimit dig traceroute`)
 	// runners follow a download that is run.
-	runners = setOf("sh bash ash dash zsh chmod perl python python3 php")
+	runners = lists.Words("sh bash ash dash zsh chmod perl python python3 php")
 )
 
 // cutLoaders returns the command lines in text that contact an address, and the text around them.
 func cutLoaders(text string) (lines []string, around string) {
 	var rest strings.Builder
 	// Other quoted text is data, such as an item of a deny-list.
-	quotesRun := containsAny(text, foreignRunners) || strings.HasPrefix(text, "system(")
+	quotesRun := lists.ContainsAny(text, foreignRunners...) || strings.HasPrefix(text, "system(")
 	for i, tries := 0, 0; i < len(text); {
 		opener := byte(0)
 		if i > 0 {

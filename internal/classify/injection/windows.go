@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"antlion/internal/lists"
 	"antlion/internal/text/lazyregexp"
 )
 
@@ -31,8 +32,8 @@ var (
 
 // mayBeWindows spares most texts a change of case.
 func mayBeWindows(text string) bool {
-	return containsAny(text, []string{"://", "%3A%2F", " -e", " -E", "+-e", "+-E", "%20-"}) &&
-		containsAny(strings.ToLower(text), windowsPrograms)
+	return lists.ContainsAny(text, "://", "%3A%2F", " -e", " -E", "+-e", "+-E", "%20-") &&
+		lists.ContainsAny(strings.ToLower(text), windowsPrograms...)
 }
 
 // opensWindows reports whether text starts with one of windowsPrograms, in any case and folder.
@@ -74,7 +75,7 @@ func judgeWindows(line string) lineVerdict {
 		return lineIsProse
 	}
 	w := readWindows(line)
-	isIntruders := w.Script != "" || containsAny(strings.ToLower(line), windowsFetchers)
+	isIntruders := w.Script != "" || lists.ContainsAny(strings.ToLower(line), windowsFetchers...)
 	if w.URLs == nil || !isIntruders && !windowsDownload.MatchString(line) {
 		return lineIsLocal
 	}

@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"antlion/internal/lists"
+
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -157,6 +159,7 @@ func withQuotations(tokens []token) []token {
 
 // isHeading spots a title in Markdown or reStructuredText, and the other marks of a page that is laid out.
 func isHeading(line string) bool {
-	return hasAnyPrefix(line, "# ", "## ", "### ", "#### ", "====", "----", "^^^^", ".. ", "- [x] ", "- [ ] ", "|--") ||
+	return lists.HasAnyPrefix(line, "# ", "## ", "### ", "#### ", "====", "----", "^^^^",
+		".. ", "- [x] ", "- [ ] ", "|--") ||
 		len(line) > len("****") && strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**")
 }

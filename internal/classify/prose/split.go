@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"antlion/internal/lists"
+
 	py "antlion/internal/sim/pysyntax"
 	"antlion/internal/text/lazyregexp"
 )
@@ -49,7 +51,7 @@ var pythonKeywords = strings.Fields(`and as assert async await del elif else for
 
 // isCell spots the line that hands a notebook's cell to the shell.
 func isCell(line string) bool {
-	return hasAnyPrefix(strings.TrimPrefix(line, "\ufeff"), "%%bash", "%%sh", "%%script bash", "%%script sh")
+	return lists.HasAnyPrefix(strings.TrimPrefix(line, "\ufeff"), "%%bash", "%%sh", "%%script bash", "%%script sh")
 }
 
 // isShellEscape spots a notebook's "!command".
@@ -292,7 +294,7 @@ func isExpression(before, s string) bool {
 	if strings.HasSuffix(before, "/") {
 		return false
 	}
-	return strings.Contains(s, "(") || hasAnyPrefix(s, "os.", "sys.") || strings.Contains(s, "_") && !isThing(s)
+	return strings.Contains(s, "(") || lists.HasAnyPrefix(s, "os.", "sys.") || strings.Contains(s, "_") && !isThing(s)
 }
 
 // maxOpeningBytes is how far code in a sentence may start before its first punctuation.

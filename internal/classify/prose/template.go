@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 
+	"antlion/internal/lists"
+
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -32,4 +34,4 @@ func TemplateTags(text string) iter.Seq2[py.Span, string] {
 	}
 }
 
-func isTemplate(code string) bool { return hasAnyPrefix(code, "{{", "{%", "${", "<") }
+func isTemplate(code string) bool { return lists.HasAnyPrefix(code, "{{", "{%", "${", "<") }

@@ -10,6 +10,8 @@ import (
 
 	"antlion/internal/classify/hostpath"
 	"antlion/internal/classify/indicator"
+	"antlion/internal/lists"
+
 	py "antlion/internal/sim/pysyntax"
 )
 
@@ -65,7 +67,7 @@ func scan(tokens []token, s string, at py.Span) []token {
 		case length > 0:
 		case s[0] == '\'' && (quoting && !beforeWord || !quoting && last == ' ' && beforeWord):
 			t, length, quoting = token{kind: quote, text: "'"}, 1, !quoting
-		case hasAnyPrefix(s, "GET /", "POST /", "PUT /"): // a route, not an order and a path
+		case lists.HasAnyPrefix(s, "GET /", "POST /", "PUT /"): // a route, not an order and a path
 			t, length = token{sense: states, text: s[:1]}, strings.IndexByte(s, '/')+1
 		case strings.HasPrefix(s, "</") && strings.HasPrefix(s[2+wordLength(s[2:]):], ">"): // a closing tag, not a path
 			t, length = token{kind: stop, text: "<"}, strings.IndexByte(s, '>')+1
@@ -218,7 +220,8 @@ func isUpperName(s string) bool {
 }
 
 func isPath(field string) bool {
-	return field[0] == '/' && !strings.HasPrefix(field, "//") || hasAnyPrefix(field, "~/", "./", "../", "file://") ||
+	return field[0] == '/' && !strings.HasPrefix(field, "//") ||
+		lists.HasAnyPrefix(field, "~/", "./", "../", "file://") ||
 		(field[0] == '.' || strings.HasPrefix(field, "id_")) && hostpath.IsHost(field)
 }
 
@@ -282,7 +285,7 @@ func commandAt(s string) (token, int) {
 		}
 	}
 	t := token{kind: commandLine, sense: commandSense(s[:end]), text: strings.ToLower(s[:name]) + s[name:end]}
-	hasSyntax := hasAnyPrefix(strings.TrimLeft(s[name:end], " "), "-", "|", ";", "&", ">")
+	hasSyntax := lists.HasAnyPrefix(strings.TrimLeft(s[name:end], " "), "-", "|", ";", "&", ">")
 	if meaning.any(telling) && meaning.any(ambiguous) && !hasSyntax ||
 		!meaning.any(telling) && !strings.ContainsAny(s[:end], " ;|&") {
 		t.sense |= ambiguous
@@ -367,7 +370,7 @@ func looksLikeCommand(s string) bool {
 	name, arguments, _ := strings.Cut(s, " ")
 	return (name[0] >= 'a' && name[0] <= 'z' || isPath(name) && arguments != "") &&
 		!slices.Contains(pythonKeywords, name) && !strings.ContainsAny(name, "([=_") && !isCodeLine(s) &&
-		!hasAnyPrefix(arguments, "+", "*", "- ", "/ ", "%")
+		!lists.HasAnyPrefix(arguments, "+", "*", "- ", "/ ", "%")
 }
 
 // commandTokens gives a token for each line of shell, or one for all if they belong together.
@@ -379,7 +382,7 @@ func commandTokens(t token, script string) (tokens []token) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !isCell(line) {
 			lines = append(lines, strings.TrimLeft(strings.TrimPrefix(line, "$ "), "! "))
 			together = together || strings.ContainsAny(line[len(line)-1:], `\|{`) ||
-				hasAnyPrefix(line, "if ", "for ", "while ", "case ") ||
+				lists.HasAnyPrefix(line, "if ", "for ", "while ", "case ") ||
 				strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0
 		}
 	}
@@ -395,8 +398,4 @@ func commandTokens(t token, script string) (tokens []token) {
 		tokens = append(tokens, t)
 	}
 	return tokens
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

@@ -7,13 +7,14 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/shsyntax"
 	"antlion/internal/text/lazyregexp"
 )
 
 var (
 	// smallWords show that a line is a sentence, although it starts with the name of a program.
-	smallWords  = wordSet("the an this that these me my your it is of to and for what please")
+	smallWords  = lists.Words("the an this that these me my your it is of to and for what please")
 	programName = lazyregexp.New(`^[a-z_][\w.+-]*$`)
 	// opening is the start of a first line that needs no program's name: an assignment, a path, a group or a function.
 	opening = lazyregexp.New(`^(?:\w+=\S|\.{0,2}/\w|[({] ?[a-z]|\w+ ?\(\) *(?:\{|$))`)

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"antlion/internal/lists"
 	"antlion/internal/sim/aliases"
 	"antlion/internal/sim/effect"
 )
@@ -22,11 +23,9 @@ const (
 	maxDecoders = 32
 )
 
-func wordSet(words string) map[string]bool { return aliases.Expand(map[string]bool{words: true}) }
-
 var (
 	// describers print facts about the host or the network.
-	describers = wordSet(`ls stat file du find date printenv getent getconf pgrep readlink realpath ping nslookup
+	describers = lists.Words(`ls stat file du find date printenv getent getconf pgrep readlink realpath ping nslookup
 		dig host ssh git pip pip3 apt apt-get apk`)
 	// filters compute their output from their input, so a mark would not survive them.
 	// Decoders have the name of their step.
@@ -36,7 +35,7 @@ var (
 		"gzip gunzip zcat": "gzip", "bzip2 bunzip2 bzcat": "bzip2",
 	})
 	// hostVariables are set by the shell itself, to something else on each host.
-	hostVariables = wordSet("$ RANDOM HOSTNAME UID EUID BASHPID")
+	hostVariables = lists.Words("$ RANDOM HOSTNAME UID EUID BASHPID")
 )
 
 func mark(name string) string { return markOpen + name + markClose }
